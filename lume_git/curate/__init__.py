@@ -1,0 +1,1 @@
+"""Facts, proposals and their review, dreams and rituals."""

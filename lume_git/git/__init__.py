@@ -1,0 +1,1 @@
+"""Running git: bytes in, bytes out."""

@@ -1,0 +1,1 @@
+"""Status and doctor, and the warnings that boot is handed."""

@@ -1,0 +1,1 @@
+"""Periods, layouts, merging and every stored record. Pure: no files, clock or git."""

@@ -1,0 +1,1 @@
+"""What is due, its sources, and closing one period."""

@@ -1,0 +1,1 @@
+"""Prompt in, checked text out."""

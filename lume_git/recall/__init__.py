@@ -1,0 +1,1 @@
+"""Reading memory back: boot, show, search and the HTML view."""

@@ -1,0 +1,1 @@
+"""An opened memory repo: its settings, clock, days and local state."""

@@ -1,0 +1,1 @@
+"""A whole close, step by step: ladder, index, curation, notice."""

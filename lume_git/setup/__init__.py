@@ -1,0 +1,1 @@
+"""Init, hook installation and schedules."""

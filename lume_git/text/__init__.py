@@ -1,0 +1,1 @@
+"""Words, sentences, the token estimate and secrets. Pure."""
