@@ -1,0 +1,111 @@
+"""The sentences of Markdown prose, without its code, comments and list marks."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from lume_git.text.words import guess_language
+
+_FENCE = re.compile(r"(`{3,})[^`]*$|(~{3,})")
+_HEADING = re.compile(r"#{1,6}(?:\s+|$)")
+_ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+(?:\[([ xX])\]\s+)?")
+_FIELD = re.compile(
+    r"\*\*[^*]{1,40}(?:\*\*[:：]|[:：]\*\*)|[^\W\d][\w-]{0,20}(?: \w{1,20})?(?:: |：)"
+)
+_RULE = re.compile(r"[-=*_|:+\s]+$")
+_CODE = re.compile(r"`[^`]{1,200}`")
+_STOPS = ".!?:。！？：)`"
+# Editors wrap prose near 80 columns. A much shorter line was ended on purpose.
+_WRAPPED = 55
+# The segmenter looks ahead for closing quotes and brackets; this bounds how far.
+_WINDOW = 4000
+
+
+class Block(NamedTuple):
+    """A stretch of Markdown on one line, without its leading marks."""
+
+    kind: str  # heading, paragraph, item, todo, done or row
+    text: str
+    line: int  # where it starts, from 1
+
+
+def sentences(text: str, language: str | None = None) -> list[str]:
+    """Every sentence of `text`, in order. A list item ends one; headings and code hold none."""
+    language = language or guess_language(text)
+    prose = (block.text for block in blocks(text) if block.kind != "heading")
+    return [sentence for block in prose for sentence in split_sentences(block, language)]
+
+
+def split_sentences(prose: str, language: str = "en") -> list[str]:
+    """The sentences of one block. A stop inside `code` ends nothing."""
+    from sentencex import segment
+
+    # The stand-in has the same length, so that positions in it are positions in `prose`.
+    plain = prose.encode("utf-8", "replace").decode()
+    plain = _CODE.sub(lambda code: "X" * len(code[0]), plain)
+    ends = [0]
+    while (start := ends[-1]) < len(plain):
+        window = plain[start : start + _WINDOW]
+        pieces = [piece for piece in segment(language, window) if piece]
+        for piece in pieces[:-1]:
+            ends.append(plain.index(piece, ends[-1]) + len(piece))
+        if start + _WINDOW >= len(plain):
+            ends.append(len(plain))
+        elif ends[-1] == start:
+            ends.append(start + (window.rfind(" ") + 1 or _WINDOW))
+    found = (prose[start:end].strip() for start, end in pairwise(ends))
+    return [sentence for sentence in found if any(map(str.isalnum, sentence))]
+
+
+def blocks(text: str) -> Iterator[Block]:
+    """The headings, paragraphs, list items and table rows of `text`, with wrapped lines joined."""
+    kind, start = "", 0
+    held: list[str] = []
+    for number, line in _prose_lines(text):
+        new_kind, content = _unmarked(line)
+        can_wrap = held and content and kind not in ("heading", "row") and new_kind == "paragraph"
+        if can_wrap and _continues(held[-1], content):
+            held.append(content)
+            continue
+        if held:
+            yield Block(kind, " ".join(held), start)
+        kind, start, held = new_kind, number, [content] if content else []
+    if held:
+        yield Block(kind, " ".join(held), start)
+
+
+def _prose_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each line, stripped; those of a code fence or a comment come out blank."""
+    fence, in_comment = "", False
+    for number, raw in enumerate(text.removeprefix("\ufeff").split("\n"), 1):
+        line = raw.lstrip("> \t").strip()
+        if fence:
+            if line.startswith(fence) and not line.strip(fence[0]):
+                fence = ""
+            line = ""
+        elif in_comment or line.startswith("<!--"):
+            _, closed, line = line.partition("-->")
+            # A blank line ends a comment too, so that an unclosed one cannot hide the rest.
+            in_comment = not closed and bool(raw.strip())
+        elif opening := _FENCE.match(line):
+            fence, line = opening[1] or opening[2], ""
+        yield number, line.strip()
+
+
+def _unmarked(line: str) -> tuple[str, str]:
+    if _RULE.match(line):
+        return "paragraph", ""
+    if mark := _HEADING.match(line):
+        return "heading", line[mark.end() :]
+    if mark := _ITEM.match(line):
+        return {None: "item", " ": "todo"}.get(mark[1], "done"), line[mark.end() :]
+    if line.startswith("|"):
+        return "row", " | ".join(cell.strip() for cell in line.strip("|").split("|"))
+    return "paragraph", line
+
+
+def _continues(previous: str, line: str) -> bool:
+    if not line[0].islower():
+        return len(previous) >= _WRAPPED and not _FIELD.match(line)
+    return len(previous) >= _WRAPPED or not (previous[-1] in _STOPS or _FIELD.match(line))
