@@ -15,7 +15,7 @@ It is no strict bound: random letters, as in base64, and rare scripts can cost m
 
 # Weights in twentieths of a token, by the byte that starts a character.
 _WEIGHTS = (
-    (range(0x00, 0x80), 20),
+    (range(0x80), 20),
     (range(ord("a"), ord("z") + 1), 6),
     (range(ord("A"), ord("Z") + 1), 12),
     (range(ord(" "), ord(" ") + 1), 3),

@@ -1,0 +1,66 @@
+"""The `claude` backend: one turn of the Claude Code CLI, on the user's own login."""
+
+import json
+import os
+import shutil
+from typing import Any
+
+from lume_git.errors import ModelError
+from lume_git.models.process import Finished, run_model
+from lume_git.models.reply import Reply, quote, require_normal_end, writer
+from lume_git.models.settings import ModelSettings
+
+_MISSING = (
+    "the Claude Code CLI (`claude`) is not on PATH; "
+    "install it, or choose another lume.summariser with `git config`"
+)
+# No hooks, tools, servers, CLAUDE.md or transcript. `--bare` would also drop a subscription login.
+_FLAGS = (
+    *("-p", "--output-format", "json", "--safe-mode", "--tools", "", "--strict-mcp-config"),
+    *("--disable-slash-commands", "--no-session-persistence"),
+    *("--system-prompt", "You have no tools. Answer in text, in the form that the request gives."),
+)
+# Otherwise an `@path` in a journal makes the CLI read that file and send it, even with no tools.
+_VARIABLES = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
+# A prompt that began with `/compact` or the like would be run by the CLI, not sent.
+_OPENING = "The request follows.\n\n"
+_INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+def complete(settings: ModelSettings, prompt: str) -> Reply:
+    program = shutil.which("claude")
+    if not program:
+        raise ModelError(_MISSING)
+    model = [f"--model={settings.model}"] if settings.model else []
+    arguments = [os.path.abspath(program), *_FLAGS, *model]
+    done = run_model("claude", arguments, _OPENING + prompt, settings.seconds, _VARIABLES)
+    result = _result(done)
+    text = str(result.get("result") or "")
+    if done.status or not result or result.get("is_error"):
+        said = quote(text or done.errors or done.output) or f"status {done.status}"
+        raise ModelError(
+            f'claude failed: "{said}"; run `claude` to check its login, limits and version'
+        )
+    require_normal_end(result.get("stop_reason"))
+    usage, models = result.get("usage") or {}, result.get("modelUsage") or {}
+    main_model = max(models, key=lambda name: models[name].get("outputTokens", 0), default="")
+    return Reply(
+        text,
+        writer(settings, main_model.partition("[")[0]),
+        sum(usage.get(key) or 0 for key in _INPUT),
+        usage.get("output_tokens") or 0,
+    )
+
+
+def problem(settings: ModelSettings) -> str | None:
+    return None if shutil.which("claude") else _MISSING
+
+
+def _result(done: Finished) -> dict[str, Any]:
+    try:
+        printed = json.loads(done.output)
+    except ValueError:
+        return {}
+    # With `verbose` in the user's settings, the result is the last of a list of messages.
+    result = printed[-1] if isinstance(printed, list) and printed else printed
+    return result if isinstance(result, dict) else {}

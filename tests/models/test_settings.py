@@ -1,0 +1,58 @@
+import subprocess
+import sys
+
+import pytest
+
+from lume_git.errors import ModelError, UsageError
+from lume_git.models.ask import ask, problem
+from lume_git.models.catalogue import context_size, dollars, prompt_room
+from lume_git.models.reply import writer
+from lume_git.models.settings import ModelSettings
+
+
+def test_no_config_means_no_model():
+    settings = ModelSettings.from_config({"user.name": "A"})
+    assert (settings.has_model, writer(settings), problem(settings)) == (False, "extractive", None)
+    with pytest.raises(ModelError, match="needs a model"):
+        ask(settings, "Hi")
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("lume.summariser", "gpt"),
+        ("lume.baseurl", "localhost:8080"),
+        ("lume.contexttokens", "lots"),
+        ("lume.contexttokens", "8"),
+    ],
+)
+def test_a_bad_value_names_its_key(key, value):
+    with pytest.raises(UsageError, match=key):
+        ModelSettings.from_config({key: value})
+
+
+def test_context_sizes():
+    assert context_size(ModelSettings("anthropic")) == 1_000_000
+    assert context_size(ModelSettings("anthropic", "claude-future")) == 200_000
+    assert context_size(ModelSettings("command", "claude-opus-5-6")) == 32_000
+    assert prompt_room(ModelSettings.from_config({"lume.contextTokens": "8k"})) == 6144
+
+
+def test_only_known_api_models_have_a_price():
+    assert dollars(writer(ModelSettings("anthropic")), 1_000_000, 100_000) == 6
+    assert dollars("anthropic:other", 1, 1) is None
+    assert dollars("claude:claude-opus-5-6", 1, 1) is None
+
+
+def test_a_model_name_cannot_break_a_marker():
+    assert writer(ModelSettings("anthropic"), "a --> b\nc=d") == "anthropic:a-b-c-d"
+
+
+def test_only_a_call_imports_the_sdk():
+    code = """
+import sys
+from lume_git.models import api, ask, catalogue, claude, command, settings
+ask.problem(settings.ModelSettings("anthropic"))
+sys.exit("anthropic" in sys.modules)
+"""
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
