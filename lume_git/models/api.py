@@ -105,6 +105,8 @@ def _explain(error: Exception, settings: ModelSettings) -> str:
     if isinstance(error, anthropic.APIConnectionError):
         # The cause's text stays out: for a malformed key it would repeat the header.
         cause = type(error.__cause__ or error).__name__
+        if cause in ("RemoteProtocolError", "ReadError"):
+            return f"the Anthropic API's reply was cut off ({cause}); {_LATER}"
         return (
             f"the Anthropic API could not be reached ({cause}); "
             "check the network, lume.baseurl, and that the key is on one line"

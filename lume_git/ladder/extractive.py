@@ -1,0 +1,194 @@
+"""The built-in summariser: it quotes the sentences that carry a period, and invents nothing.
+
+A summary has a paragraph for each thread, the weightiest first and the rest in time order:
+
+    **Pool exhaustion** (09:10, 14:05): The cause was a leaked cursor. We keep the pool at 20.
+
+    *Also:* Inbox (11:00); Standup (12:00).
+
+The rung above reads these paragraphs back, so a thread can run on through a week or a quarter.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from lume_git.ladder.passages import ALSO, Part, clip, plain
+from lume_git.ladder.ranking import Ranked, language_of, rank, repeats
+from lume_git.text.cues import Kind
+from lume_git.text.words import length
+
+__all__ = ["Item", "Part", "key_items", "summarise", "themes"]
+
+Priority = Literal["high", "med", "low"]
+
+# Below this a passage is quoted only to speak for its part: spare room is no reason to pad.
+_WORTH_QUOTING = 1.0
+_MOST_LABELS = 4
+
+
+class Item(NamedTuple):
+    text: str
+    kind: Kind  # decision, learning, question, outcome, or note when nothing shows which
+    priority: Priority
+    label: str  # of its part
+    title: str
+
+
+def summarise(parts: Sequence[Part], max_words: int) -> str:
+    """Prose of at most `max_words`, by `length`; empty only if `parts` hold no words.
+
+    Every part is quoted if there is room, else named, else counted.
+    """
+    language = language_of(parts)
+    ranked = rank(parts, language)
+    if not ranked or max_words < 1:
+        return ""
+    names = {one.passage.part: _name(parts[one.passage.part]) for one in ranked}
+    chosen = _choose(parts, ranked, names, max_words)
+    if not chosen:
+        return _as_text(clip(ranked[0].passage.text, max_words))
+    paragraphs = [_paragraph(parts, thread) for thread in _threads(chosen)]
+    quoted = {one.passage.part for one in chosen}
+    rest = [parts[number] for number in sorted(names.keys() - quoted)]
+    also = _also(rest, language, max_words - sum(map(length, paragraphs)))
+    return "\n\n".join([*paragraphs, also] if also else paragraphs)
+
+
+def key_items(parts: Sequence[Part], limit: int, kinds: Iterable[Kind] = ()) -> list[Item]:
+    """Up to `limit` one-line items, most important first, of the given kinds or of any."""
+    wanted = set(kinds)
+    chosen: list[Ranked] = []
+    for turn, one in _in_turn(rank(parts, language_of(parts))):
+        if len(chosen) >= limit:
+            break
+        suits = not wanted or one.passage.kind in wanted
+        if suits and (turn == 0 or one.score >= _WORTH_QUOTING) and not repeats(one, chosen):
+            chosen.append(one)
+    chosen.sort(key=lambda one: (-one.score, one.position))
+    return [_item(parts, one) for one in chosen]
+
+
+def themes(parts: Sequence[Part], limit: int = 3) -> list[str]:
+    """The titles of the weightiest threads, from which to say what a period was about."""
+    titled = [one for one in rank(parts, language_of(parts)) if one.thread]
+    return [thread[0].thread for thread in sorted(_threads(titled), key=_weight)[::-1][:limit]]
+
+
+def _in_turn(ranked: list[Ranked]) -> list[tuple[int, Ranked]]:
+    """Passages with their places in their parts, so ordered that no part crowds out the rest."""
+    places: Counter[int] = Counter()
+    queue = []
+    for one in ranked:
+        turn = places[one.passage.part]
+        places[one.passage.part] += 1
+        queue.append((one.score + (2.5 if turn == 0 else -0.15 * min(turn, 8)), turn, one))
+    queue.sort(key=lambda queued: -queued[0])
+    return [(turn, one) for _, turn, one in queue]
+
+
+def _choose(
+    parts: Sequence[Part], ranked: list[Ranked], names: dict[int, str], max_words: int
+) -> list[Ranked]:
+    chosen: list[Ranked] = []
+    threads: dict[object, list[Ranked]] = {}
+    unquoted = {number: length(name) for number, name in names.items()}
+    to_name, room = sum(unquoted.values()), max_words
+    for turn, one in _in_turn(ranked):
+        own_name = unquoted.get(one.passage.part, 0)
+        # Naming the other parts may take up to a quarter of the summary.
+        reserved = min(max_words // 4, to_name - own_name + 3) if to_name > own_name else 0
+        fits = length(one.passage.text) <= room - reserved
+        if not fits or (turn and one.score < _WORTH_QUOTING) or repeats(one, chosen):
+            continue
+        before = threads.get(_thread_key(one), [])
+        after = sorted([*before, one], key=lambda one: one.position)
+        cost = length(_paragraph(parts, after)) - length(
+            (before and _paragraph(parts, before)) or ""
+        )
+        if cost <= room - reserved:
+            chosen.append(one)
+            threads[_thread_key(one)] = after
+            room -= cost
+            to_name -= unquoted.pop(one.passage.part, 0)
+    return chosen
+
+
+def _thread_key(one: Ranked) -> object:
+    return one.thread or one.passage.part
+
+
+def _threads(chosen: list[Ranked]) -> list[list[Ranked]]:
+    grouped: dict[object, list[Ranked]] = {}
+    for one in sorted(chosen, key=lambda one: one.position):
+        grouped.setdefault(_thread_key(one), []).append(one)
+    threads = list(grouped.values())
+    # Without a title, a paragraph makes sense only in its place in time.
+    first = max((thread for thread in threads if thread[0].thread), key=_weight, default=None)
+    return sorted(threads, key=lambda thread: thread is not first)
+
+
+def _weight(thread: list[Ranked]) -> float:
+    return sum(one.score for one in thread if one.score >= _WORTH_QUOTING)
+
+
+def _paragraph(parts: Sequence[Part], thread: list[Ranked]) -> str:
+    pieces, intro = [], ""
+    for passage in (one.passage for one in thread):
+        if passage.intro and passage.intro not in (intro, *pieces[-1:]):
+            pieces.append(passage.intro)
+        pieces.append(passage.text)
+        intro = passage.intro
+    text = re.sub(r"(?<=[。！？]) ", "", " ".join(pieces))
+    title, when = _title(thread[0].thread), _when(parts[one.passage.part] for one in thread)
+    if title:
+        return f"**{title}** ({when or '…'}): {text}"
+    return f"*{when}:* {text}" if when else _as_text(text)
+
+
+def _also(rest: list[Part], language: str, room: int) -> str:
+    """The line that names what was not quoted; parts of one title share a mention."""
+    by_title: dict[str, list[Part]] = {}
+    for part in rest:
+        by_title.setdefault(_title(part.title) or _when([part]), []).append(part)
+    lead = f"*{ALSO.get(language, '…')}:*"
+    room -= length(lead)
+    mentions, unnamed = [], len(rest)
+    for group in by_title.values():
+        mention = _name(*group)
+        # One word is kept back for the count, unless this mention leaves none to count.
+        if mention and length(mention) <= room - (unnamed > len(group)):
+            mentions.append(mention)
+            room -= length(mention)
+            unnamed -= len(group)
+    if unnamed and room > 0:
+        mentions.append(f"+{unnamed}")
+    return f"{lead} {'; '.join(mentions)}." if mentions else ""
+
+
+def _name(*alike: Part) -> str:
+    title, when = _title(alike[0].title), _when(alike)
+    return f"{title} ({when})" if title and when else title or when
+
+
+def _title(title: str) -> str:
+    return clip(plain(title).replace("*", "∗"), 16)[:400]
+
+
+def _when(parts: Iterable[Part]) -> str:
+    labels = [label for label in dict.fromkeys(part.label for part in parts) if label]
+    when = ", ".join(labels) if len(labels) <= _MOST_LABELS else f"{labels[0]} – {labels[-1]}"
+    return plain(re.sub(r"[()*]", "", when))[:200]
+
+
+def _as_text(line: str) -> str:
+    """At the start of a line, these would open a heading or a fence."""
+    return "\\" + line if line.startswith(("#", "```", "~~~")) else line
+
+
+def _item(parts: Sequence[Part], one: Ranked) -> Item:
+    passage = one.passage
+    priority: Priority = "high" if one.score >= 3.7 else "med" if one.score >= 2.2 else "low"
+    text = f"{passage.intro} {passage.text}".strip()
+    return Item(text, passage.kind, priority, parts[passage.part].label, passage.title)

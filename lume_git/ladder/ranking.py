@@ -1,0 +1,104 @@
+"""Which passages carry a period, and which belong to one thread."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from lume_git.ladder.passages import Part, Passage, passages
+from lume_git.text.cues import shows
+from lume_git.text.words import guess_language, length, terms, words
+
+_KINDS = {"decision": 3.5, "learning": 2.8, "question": 2.0, "outcome": 2.0, "note": 0.0}
+_SIGNS = {"rule": 1.2, "reason": 0.8, "grave": 0.6, "routine": -1.2}
+_TAGS = {"high": 2.0, "med": 0.7, "low": -0.7, "": 0.0}
+_NEGATIONS = frozenset(("no", "not", "never", "don't", "won't", "не", "nicht", "pas"))
+
+
+class Ranked(NamedTuple):
+    score: float
+    position: int
+    thread: str  # the first title of its subject; empty if it has none
+    passage: Passage
+    wording: frozenset[str]
+
+
+def language_of(parts: Sequence[Part]) -> str:
+    spread = parts[:: len(parts) // 10 + 1]
+    return guess_language(" ".join(part.text[: 4000 // len(spread)] for part in spread))
+
+
+def rank(parts: Sequence[Part], language: str) -> list[Ranked]:
+    """Every passage of `parts`, the best first."""
+    found = [one for number, part in enumerate(parts) for one in passages(number, part, language)]
+    stems = [frozenset(terms(passage.text, language)) for passage in found]
+    titles = {title: frozenset(terms(title, language)) for title in _titles(found)}
+    threads = _threads(titles)
+    in_parts = {(stem, one.part) for one, own in zip(found, stems, strict=True) for stem in own}
+    spread = Counter(stem for stem, _ in in_parts)
+    copies = Counter(passage.text for passage in found)
+    ranked = []
+    for position, (passage, own) in enumerate(zip(found, stems, strict=True)):
+        score = _own_worth(passage, own) + _recurrence(own, spread, len(parts))
+        score += 0.4 * bool(own & titles[passage.title])
+        # An entry tends to open with what was tried and to end with what came of it.
+        following = found[position + 1 : position + 2]
+        score += 0.3 * (not following or following[0].part != passage.part)
+        # Word for word, three times over, is a template or a heartbeat.
+        score -= 1.5 * (copies[passage.text] > 2)
+        wording = frozenset(words(passage.text))
+        ranked.append(Ranked(round(score, 6), position, threads[passage.title], passage, wording))
+    return sorted(ranked, key=lambda one: (-one.score, one.position))
+
+
+def repeats(candidate: Ranked, chosen: Iterable[Ranked]) -> bool:
+    """Whether one of `chosen` says the same. A changed number or a "not" makes it news."""
+    for other in chosen:
+        shared = len(candidate.wording & other.wording)
+        if shared >= 0.75 * max(len(candidate.wording), len(other.wording)):
+            changed = candidate.wording ^ other.wording
+            if not any(word in _NEGATIONS or word[0].isdigit() for word in changed):
+                return True
+    return False
+
+
+def _own_worth(passage: Passage, stems: frozenset[str]) -> float:
+    text = passage.text
+    if text.endswith((":", "：")):  # what it announces is elsewhere
+        return -2.0
+    worth = _KINDS[passage.kind] + _TAGS[passage.tagged]
+    worth += sum(weight for sign, weight in _SIGNS.items() if shows(sign, text))
+    worth += 0.3 * any(map(str.isdigit, text))
+    worth -= 1.5 * (len(stems) < 2) + 0.01 * max(0, length(text) - 25)
+    is_log_or_code = sum(map(str.isalpha, text)) < len(text) / 2
+    return worth - 1.5 * is_log_or_code
+
+
+def _recurrence(stems: frozenset[str], spread: Counter[str], parts: int) -> float:
+    """Up to 1, for words that other parts come back to but that not all of them use."""
+    weights = (math.log(spread[stem]) * math.log((parts + 1) / spread[stem]) for stem in stems)
+    best = (math.log(parts + 1) / 2) ** 2
+    return min(1.0, math.fsum(weights) / best / max(4, len(stems)) * 1.5)
+
+
+def _titles(found: Iterable[Passage]) -> Iterable[str]:
+    return dict.fromkeys(passage.title for passage in found)
+
+
+def _threads(titles: dict[str, frozenset[str]]) -> dict[str, str]:
+    """For each title, the earliest one that has nearly the same words."""
+    threads: dict[str, str] = {}
+    by_stem: dict[str, list[str]] = {}
+    for title, stems in titles.items():
+        # Only the latest few, or a word that is in every title would make this quadratic.
+        near = (other for stem in sorted(stems) for other in by_stem.get(stem, [])[-8:])
+        threads[title] = next((other for other in near if _alike(stems, titles[other])), title)
+        if threads[title] == title:
+            for stem in stems:
+                by_stem.setdefault(stem, []).append(title)
+    return threads
+
+
+def _alike(one: frozenset[str], other: frozenset[str]) -> bool:
+    # The first title heads the thread, so it must be true of the later ones.
+    return other <= one and len(other) * 2 >= len(one)

@@ -1,0 +1,100 @@
+"""The wording by which a sentence shows itself a decision, a learning, a question or an outcome.
+
+Cues cover English well, and Chinese, Japanese, Korean, Russian, German, French and Spanish in
+their commonest forms. In other languages only a question mark counts.
+"""
+
+import re
+from functools import cache
+from typing import Literal
+
+Kind = Literal["decision", "learning", "question", "outcome", "note"]
+
+# Each cue is a pair: what must start a word, and what may stand anywhere (unspaced scripts).
+# The first kind that matches wins, so that "not decided yet" is a question.
+_KINDS: dict[Kind, tuple[str, str]] = {
+    "question": (
+        r"open (?:question|item|issue|point)|unclear|unsure|not sure|undecided|unresolved|to-?do\b"
+        r"|(?:n't|not|never|to be|yet to|needs? to|must) (?:yet )?(?:decide|agree|settle|know)"
+        r"|no (?:decision|idea)|tbd\b|remains? (?:open|to be)|next steps?\b|blocked (?:on|by)"
+        r"|still (?:open|need|unknown|waiting|ha(?:ve|s) to)|wonder|waiting (?:on|for)"
+        r"|questions?:|неясно|непонятно|не решил|открыт\w+ вопрос|unklar|offene frage"
+        r"|reste à|pas clair|no está claro|pendiente",
+        r"[?？؟]\W{0,3}$|^\[ \]|待定|待办|不确定|不清楚|尚未|还没|未定|未解決|不明|미정|아직",
+    ),
+    "decision": (
+        r"decid(?:ed|es)|decisions?\b|chose|opted|agreed|settled on|(?:go|going|went) with"
+        r"|ruled out|rejected|approved|abandon|postponed|deferred|from now on|going forward"
+        r"|switch(?:ed|ing) (?:\w+ ){0,3}to|stick(?:ing)? (?:with|to)|the plan is"
+        r"|(?:we|i)(?:'ll| will| won't)\b|(?:we|i)(?:'re| are|'m| am) (?:not )?(?:keep|dropp|mov)"
+        r"|решил|решено|решение|выбрал|договорил|отказал|будем|entschied|beschlossen"
+        r"|décid|décision|choisi|decidi|decisión|elegi|acordamos",
+        r"决定|決定|决策|采用|改用|选择了|放弃|今后|ことにした|ことにしま|採用|方針|결정|기로 했",
+    ),
+    "learning": (
+        r"learn(?:ed|t|ings?)\b|lessons?\b|reali[sz]ed|turn(?:s|ed) out|root cause|discovered"
+        r"|found (?:that|out)|the (?:real |actual )?(?:cause|culprit|problem|trick|catch) (?:is|was)"
+        r"|caused by|takeaway|insight|gotcha|note to self|next time|mistake|i was wrong|til:"
+        r"|оказал|выяснил|понял|урок|вывод|причин|gelernt|ursache|appris|leçon|aprend|resultó",
+        r"发现|原来|教训|学到|原因|根因|分かった|わかった|学んだ|判明|배웠|원인|알게",
+    ),
+    "outcome": (
+        r"fixed|shipped|released|deployed|merged|finished|completed|resolved|landed|launched"
+        r"|published|delivered|signed|solved|failed|broke\b|reverted|rolled back|outage|outcome"
+        r"|results?:|done\b|now (?:pass|work|run|take)|(?:is|are|went) (?:now )?(?:live|green)"
+        r"|(?:fell|dropped|rose|went|down|up|cut) (?:\w+ ){0,3}(?:from|to|by) \W?\d"
+        r"|исправил|выпустил|завершил|готово|behoben|fertig|corrigé|terminé|arregl|publicad",
+        r"完成|修复|上线|发布|解决了|失败|完了|修正|リリース|완료|수정|배포",
+    ),
+}
+
+_SIGNS = {
+    "reason": (
+        r"because|instead|rather than|so that|in favou?r of|which means|therefore|not worth"
+        r"|потому что|вместо|поэтому|weil\b|statt\b|parce que|au lieu|porque|en lugar",
+        r"因为|所以|而不是|ので|ため|때문",
+    ),
+    # How things stand from here on, which is how most decisions are put when none is announced.
+    "rule": (
+        r"no (?:longer|more)|any ?more|(?:will|won't|must|should|never|always|only|until|now)\b"
+        r"|(?:stays?|goes|go|gets?|moves?|becomes?|keeps?|owns?|waits?|remains?)\b"
+        r"|(?:is|are) (?:out|off|in|on hold)\b|from (?:today|tomorrow|next|here)|starting \w+day"
+        r"|больше не|теперь|только|остает|künftig|désormais|a partir de",
+        r"不再|以后|必须|一律|今後|앞으로",
+    ),
+    "grave": (
+        r"important|critical|urgent|incident|data loss|security|deadline|production|важно",
+        r"重要|紧急|事故|중요",
+    ),
+    "routine": (
+        r"(?:nothing (?:new|to|much|else|unusual)|no (?:changes?|news)|as usual|heartbeat)"
+        r"|^(?:re-?)?(?:look|check|read|ran\b|start|open|spent|went through|skim|review|continu)",
+        r"^(?:查看|检查|看了)",
+    ),
+    # It cannot be understood without the sentence before.
+    "leaning": (
+        r"^(?:it|its|they|he|she|so|but|then|both|neither|instead|otherwise|that|those|these"
+        r"|this(?! (?:morning|afternoon|evening|week|month))|yes|это|поэтому|но|он|она|они)\b",
+        r"^(?:所以|因此|但是|这样|そのため|しかし)",
+    ),
+}
+
+
+def kind_of(sentence: str) -> Kind:
+    """What `sentence`, or a heading above it, says that it is; `note` if it does not say."""
+    folded = _folded(sentence)
+    return next((kind for kind, cue in _KINDS.items() if _compiled(cue).search(folded)), "note")
+
+
+def shows(sign: str, sentence: str) -> bool:
+    """Whether `sentence` gives a `reason` or a `rule`, or is `grave`, `routine` or `leaning`."""
+    return _compiled(_SIGNS[sign]).search(_folded(sentence)) is not None
+
+
+def _folded(sentence: str) -> str:
+    return sentence.lower().replace("’", "'").replace("ё", "е")
+
+
+@cache
+def _compiled(cue: tuple[str, str]) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{cue[0]})|{cue[1]}")
