@@ -23,8 +23,10 @@ __all__ = ["Item", "Part", "key_items", "summarise", "themes"]
 
 Priority = Literal["high", "med", "low"]
 
-# Below this a passage is quoted only to speak for its part: spare room is no reason to pad.
+# A passage below this is background. It may speak for its part, or fill the summary up to a
+# share of the sources' length; beyond that, spare room is no reason to pad.
 _WORTH_QUOTING = 1.0
+_BACKGROUND_SHARE = 0.6
 _MOST_LABELS = 4
 
 
@@ -77,13 +79,17 @@ def themes(parts: Sequence[Part], limit: int = 3) -> list[str]:
 
 
 def _in_turn(ranked: list[Ranked]) -> list[tuple[int, Ranked]]:
-    """Passages with their places in their parts, so ordered that no part crowds out the rest."""
-    places: Counter[int] = Counter()
+    """Passages with their places under their titles, so ordered that none crowds out the rest."""
+    places: Counter[tuple[int, str]] = Counter()
+    heard: set[int] = set()
     queue = []
     for one in ranked:
-        turn = places[one.passage.part]
-        places[one.passage.part] += 1
-        queue.append((one.score + (2.5 if turn == 0 else -0.15 * min(turn, 8)), turn, one))
+        part, title = one.passage.part, one.passage.title
+        turn = places[part, title]
+        places[part, title] += 1
+        head_start = (one.score >= _WORTH_QUOTING) + (1.0 if part in heard else 1.5)
+        heard.add(part)
+        queue.append((one.score + (-0.15 * min(turn, 8) if turn else head_start), turn, one))
     queue.sort(key=lambda queued: -queued[0])
     return [(turn, one) for _, turn, one in queue]
 
@@ -93,23 +99,25 @@ def _choose(
 ) -> list[Ranked]:
     chosen: list[Ranked] = []
     threads: dict[object, list[Ranked]] = {}
+    spent: Counter[object] = Counter()
     unquoted = {number: length(name) for number, name in names.items()}
     to_name, room = sum(unquoted.values()), max_words
+    enough = _BACKGROUND_SHARE * sum(length(one.passage.text) for one in ranked)
     for turn, one in _in_turn(ranked):
+        floor = 0 if max_words - room < enough else _WORTH_QUOTING
         own_name = unquoted.get(one.passage.part, 0)
         # Naming the other parts may take up to a quarter of the summary.
         reserved = min(max_words // 4, to_name - own_name + 3) if to_name > own_name else 0
         fits = length(one.passage.text) <= room - reserved
-        if not fits or (turn and one.score < _WORTH_QUOTING) or repeats(one, chosen):
+        if not fits or (turn and one.score < floor) or repeats(one, chosen):
             continue
-        before = threads.get(_thread_key(one), [])
-        after = sorted([*before, one], key=lambda one: one.position)
-        cost = length(_paragraph(parts, after)) - length(
-            (before and _paragraph(parts, before)) or ""
-        )
+        key = _thread_key(one)
+        grown = sorted([*threads.get(key, []), one], key=lambda one: one.position)
+        cost = length(_paragraph(parts, grown)) - spent[key]
         if cost <= room - reserved:
             chosen.append(one)
-            threads[_thread_key(one)] = after
+            threads[key] = grown
+            spent[key] += cost
             room -= cost
             to_name -= unquoted.pop(one.passage.part, 0)
     return chosen
@@ -134,16 +142,20 @@ def _weight(thread: list[Ranked]) -> float:
 
 
 def _paragraph(parts: Sequence[Part], thread: list[Ranked]) -> str:
-    pieces, intro = [], ""
+    pieces: list[str] = []
+    intro = ""
     for passage in (one.passage for one in thread):
-        if passage.intro and passage.intro not in (intro, *pieces[-1:]):
+        if passage.intro and passage.intro == intro:
+            # A list stays one sentence, so that no rung parts an item from its opening.
+            pieces[-1] = re.sub(r"[.。]$", ";", pieces[-1])
+        elif passage.intro and passage.intro not in pieces[-1:]:
             pieces.append(passage.intro)
         pieces.append(passage.text)
         intro = passage.intro
     text = re.sub(r"(?<=[。！？]) ", "", " ".join(pieces))
     title, when = _title(thread[0].thread), _when(parts[one.passage.part] for one in thread)
     if title:
-        return f"**{title}** ({when or '…'}): {text}"
+        return f"**{title}** ({when}): {text}" if when else f"**{title}** — {text}"
     return f"*{when}:* {text}" if when else _as_text(text)
 
 
@@ -189,6 +201,6 @@ def _as_text(line: str) -> str:
 
 def _item(parts: Sequence[Part], one: Ranked) -> Item:
     passage = one.passage
-    priority: Priority = "high" if one.score >= 3.7 else "med" if one.score >= 2.2 else "low"
+    priority: Priority = "high" if one.score >= 3.5 else "med" if one.score >= 2.2 else "low"
     text = f"{passage.intro} {passage.text}".strip()
     return Item(text, passage.kind, priority, parts[passage.part].label, passage.title)

@@ -26,15 +26,16 @@ ALSO = {
 
 _FRONT_MATTER = re.compile(r"\A---\r?\n(?:[\w-]+:.*\n(?:[ -] .*\n){0,999}){1,99}---\r?\n")
 # How a paragraph of an extractive summary opens, so that the rung above can follow its threads.
-_LEAD = re.compile(r"\*\*([^*]{1,400})\*\* \([^()]{0,200}\): |\*([^*]{1,200}):\* ")
+_LEAD = re.compile(r"\*\*([^*]{1,400})\*\*(?: \([^()]{1,200}\): | — )|\*([^*]{1,200}):\* ")
 _PRIORITY = re.compile(r"\[P:(high|med|low)\]")
 _MARKUP = re.compile(
     r"(`[^`]{1,200}`)|!?\[([^\[\]]{1,200})\]\([^()]{1,500}\)|\*\*|<!--.{0,300}?-->"
 )
-_CLOCK = re.compile(r"\d\d?:\d\d[a-z]?\W*")
+_CLOCK = re.compile(r"^\d\d?:\d\d[a-z]?\W*")
 _SECTION = re.compile(r"(?i)what happened|(?:the )?(?:week's )?theme|summary|notes?|\d{4}-\S+.*")
 _BOOKKEEPING = re.compile(r"(?i)(?:day|daily) files.*|.*suggestions.*memory\.md.*")
 _ENDED = re.compile(r"[.!?…。！？؟।][\"'”’»)）」*]{0,3}$")
+_BOXES = {"todo": "[ ] ", "done": "[x] "}
 _LONGEST = 70
 
 
@@ -82,13 +83,15 @@ def _passages(number: int, part: Part, language: str) -> Iterator[Passage]:
     title, intro, skipping = plain(part.title), "", False
     section: Kind = "note"
     for block in blocks(_FRONT_MATTER.sub("", part.text)):
-        lead = _LEAD.match(block.text) if block.kind == "paragraph" else None
+        lead = _LEAD.match(block.text) if block.kind == "paragraph" and not part.title else None
         tag = _PRIORITY.search(block.text)
         text = plain(_PRIORITY.sub("", block.text[lead.end() if lead else 0 :]))
         if _is_heading(block):
             section, intro = kind_of(text.rstrip(":") + ":"), ""
-            skipping = bool(_BOOKKEEPING.fullmatch(text))
-            if not part.title:
+            skipping = not part.title and bool(_BOOKKEEPING.fullmatch(text[:80]))
+            if part.title:
+                intro = clip(text.rstrip(":："), 20) + ":"
+            else:
                 names_a_class = section != "note" and length(text) <= 2
                 title = "" if names_a_class or _SECTION.fullmatch(text) else _CLOCK.sub("", text)
             continue
@@ -99,10 +102,9 @@ def _passages(number: int, part: Part, language: str) -> Iterator[Passage]:
             intro = ""
         own_title = lead[1] if lead and lead[1] else title
         for sentence in found:
-            quoted = _finished(("[ ] " if block.kind == "todo" else "") + sentence, language)
+            quoted = _finished(_BOXES.get(block.kind, "") + sentence, language)
             kinds = (kind_of(quoted), kind_of(intro) if intro else "note", section)
-            default: Kind = "outcome" if block.kind == "done" else "note"
-            kind = next((kind for kind in kinds if kind != "note"), default)
+            kind = next((kind for kind in kinds if kind != "note"), "note")
             yield Passage(number, own_title, intro, quoted, kind, tag[1] if tag else "")
         if found and found[-1].endswith((":", "：")):
             intro = clip(found[-1], 20)

@@ -33,7 +33,8 @@ _KINDS: dict[Kind, tuple[str, str]] = {
     ),
     "learning": (
         r"learn(?:ed|t|ings?)\b|lessons?\b|reali[sz]ed|turn(?:s|ed) out|root cause|discovered"
-        r"|found (?:that|out)|the (?:real |actual )?(?:cause|culprit|problem|trick|catch) (?:is|was)"
+        r"|found (?:that|out)"
+        r"|the (?:real |actual )?(?:cause|culprit|problem|trick|catch) (?:is|was)"
         r"|caused by|takeaway|insight|gotcha|note to self|next time|mistake|i was wrong|til:"
         r"|оказал|выяснил|понял|урок|вывод|причин|gelernt|ursache|appris|leçon|aprend|resultó",
         r"发现|原来|教训|学到|原因|根因|分かった|わかった|学んだ|判明|배웠|원인|알게",
@@ -44,7 +45,7 @@ _KINDS: dict[Kind, tuple[str, str]] = {
         r"|results?:|done\b|now (?:pass|work|run|take)|(?:is|are|went) (?:now )?(?:live|green)"
         r"|(?:fell|dropped|rose|went|down|up|cut) (?:\w+ ){0,3}(?:from|to|by) \W?\d"
         r"|исправил|выпустил|завершил|готово|behoben|fertig|corrigé|terminé|arregl|publicad",
-        r"完成|修复|上线|发布|解决了|失败|完了|修正|リリース|완료|수정|배포",
+        r"^\[x\]|完成|修复|上线|发布|解决了|失败|完了|修正|リリース|완료|수정|배포",
     ),
 }
 
