@@ -3,6 +3,7 @@ import sys
 
 import pytest
 from hypothesis import settings
+from scratch import NOW, Scratch
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -24,5 +25,32 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("TZ", "UTC")
+    monkeypatch.setenv("LUME_NOW", NOW)
     monkeypatch.setenv("PATH", os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"])
     return home
+
+
+@pytest.fixture
+def plain(tmp_path):
+    """An empty git repo."""
+    return Scratch.create(tmp_path / "repo")
+
+
+@pytest.fixture
+def repo(plain):
+    """A new memory in the `lume` layout, set up on Saturday 2026-04-11, in UTC."""
+    plain.lume("init")
+    return plain
+
+
+@pytest.fixture
+def workspace(plain):
+    """A new memory in the `workspace` layout."""
+    plain.lume("init", "--layout", "workspace")
+    return plain
+
+
+@pytest.fixture(params=["repo", "workspace"])
+def either(request):
+    """Runs a test once for each layout."""
+    return request.getfixturevalue(request.param)

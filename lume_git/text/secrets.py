@@ -23,12 +23,12 @@ _TABLE = (
     ("OpenAI key", ("sk-",), r"sk-(?:(?:proj|svcacct|admin|or-v1)-[\w-]{32,}|[A-Za-z0-9]{32,})"),
     ("GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"gh[pousr]_[A-Za-z0-9]{30,}"),
     ("GitHub token", ("github_pat_",), r"github_pat_\w{40,}"),
-    ("GitLab token", ("glpat-",), r"glpat-[\w-]{20,}"),
+    ("GitLab token", ("glpat-",), r"glpat-[\w-]{20,}(?:\.[0-9a-z]{2}\.[0-9a-z]{9})?"),
     ("AWS access key", ("AKIA", "ASIA"), r"(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
     (
         "AWS secret key",
-        ("secret_access_key", "SECRET_ACCESS_KEY"),
-        r"(?i:secret_access_key)[\"']? ?[=:] ?[\"']?(?P<secret>[A-Za-z0-9/+]{40})",
+        ("secret_access_key", "SECRET_ACCESS_KEY", "SecretAccessKey"),
+        r"(?i:secret_?access_?key)[\"']? ?[=:] ?[\"']?(?P<secret>[A-Za-z0-9/+]{40})",
     ),
     ("Google key", ("AIza",), r"AIza[\w-]{35}"),
     ("Google OAuth secret", ("GOCSPX-", "ya29."), r"(?:GOCSPX-[\w-]{28}|ya29\.[\w-]{40,})"),
@@ -46,10 +46,15 @@ _TABLE = (
     ("age key", ("AGE-SECRET-KEY-",), r"AGE-SECRET-KEY-1[A-Z0-9]{58}"),
     ("signed web token", (".eyJ",), r"eyJ[\w-]{10,500}\.eyJ[\w-]{10,}\.[\w-]{20,}"),
     (
+        "bearer token",
+        ("Bearer ",),
+        r"Authorization[\"']?: ?[\"']?Bearer (?P<secret>(?=[a-zA-Z_.-]{0,40}\d)[\w.~+/-]{32,}=*)",
+    ),
+    (
         "password in a URL",
         ("@",),
-        r"[a-z][a-z0-9+]{1,20}://[^\s:/@]{1,64}:"
-        r"(?P<secret>(?=[^\s@/]{0,99}\d)[^\s@/$<{\[*]{8,100})@",
+        r"[a-z][a-z0-9+]{1,20}://[^\s:/@]{0,64}:"
+        r"(?P<secret>(?=[^\s@/]{0,99}\d)[^\s@/$<{\[]{8,100})@",
     ),
 )
 
@@ -57,7 +62,7 @@ _PLACEHOLDER = r"EXAMPLE|[xX*.]{8}|(?i:your[_-]|redacted|placeholder)"
 _PASSWORD = (
     r"(?i)(?:pass(?:word|wd|phrase|code)|pwd|secret|token|api[ _-]?key|пароль|密码|パスワード)"
     r"[^\n:=：]{0,40}?(?:[:=：是]|\bis\b|\bwas\b|\bto\b)[\s*`'\"]*[^\s*`'\"]{4,}"
-    r"|pass(?:word|wd|phrase)\W+\S*\d"
+    r"|pass(?:word|wd|phrase)\W{1,5}\S{0,60}\d"
 )
 
 

@@ -1,0 +1,21 @@
+# Starting Python costs more than the commit, so find out here whether memory is involved.
+memory_is_untouched() {
+    if [ -d .git ]; then
+        [ ! -e .git/MERGE_HEAD ] || return 1
+    elif git rev-parse -q --verify MERGE_HEAD >/dev/null; then
+        return 1
+    fi
+    [ -f .lume.toml ] || return 1
+    while read -r line; do
+        case $line in "root = \"$root\""*)
+            git diff-index --cached --quiet HEAD -- ":(literal)$root" .lume.toml \
+                :\(icase\)memory.md :\(icase\)now.md :\(icase\)user.md \
+                :\(icase\)soul.md :\(icase\)self-narrative.md 2>/dev/null
+            return
+        esac
+    done <.lume.toml
+    return 1
+}
+
+run_chained "$@" || exit
+memory_is_untouched || run_lume

@@ -1,0 +1,2 @@
+run_chained "$@" || exit
+run_lume

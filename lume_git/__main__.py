@@ -1,0 +1,3 @@
+from lume_git.cli.main import main
+
+main()

@@ -1,0 +1,97 @@
+"""Set up a new repo, one that already holds a memory, a fresh clone, or a bare remote.
+Safe to repeat. It moves no file."""
+
+import os
+import shutil
+from argparse import ArgumentParser, Namespace
+
+from lume_git.cli.report import Report, counted
+from lume_git.config import LAYOUTS
+from lume_git.git.process import Git
+from lume_git.models.settings import SUMMARISERS
+from lume_git.setup.init import HOOK_MODES, Initialised, Options, init, init_server
+from lume_git.setup.policy import Choices
+
+_SUMMARISERS = {
+    "extractive": "built in; nothing leaves this machine",
+    "anthropic": "each close sends that period's journals to Anthropic's API",
+    "claude": "each close sends that period's journals to Anthropic, through Claude Code",
+    "command": "each close gives that period's journals to the program in `lume.command`",
+}
+_HOOKS = {
+    "native": "installed; any that you had still run",
+    "pre-commit": "lume-check and lume-verify, in .pre-commit-config.yaml",
+    "none": "none; only lume's own commits are checked",
+}
+_NEXT = """
+Next:
+  git lume write "Title" -m "What happened"   add an entry
+  git lume boot                               what an agent reads on waking
+  git lume search "a question"                find it again
+  git lume close                              summarise the days and weeks that have ended
+  git lume connect claude-code                let an agent do this by itself"""
+_TIMER = """
+If a timer runs `git add -A && git commit && git pull && git push`, replace it with
+`git lume sync --all`: that timer stops for good at the first commit that a hook refuses."""
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--layout", choices=LAYOUTS, help="default: what is there, else lume")
+    add("--root", metavar="DIR", help="the memory's folder; default: what is there, else memory")
+    add("--timezone", metavar="TZ", help="an IANA zone; default: this machine's")
+    add("--day-starts", metavar="HH:MM", help="earlier entries belong to the day before")
+    add("--hooks", choices=HOOK_MODES, help="default: native")
+    add("--summariser", choices=SUMMARISERS, help="default: anthropic if a key is set")
+    add("--strict", action="store_true", help="make every rule an error, rewording too")
+    add("--remote", metavar="URL", help="publish the memory there, or join the one that is there")
+    add("--guard-refs", action="store_true", help="also stop --no-verify, reset and rebase")
+    add("--ci", choices=["github"], help="add a workflow that checks every push")
+
+
+def run(args: Namespace) -> Report:
+    named = args.directory or os.environ.get("LUME_REPO")
+    git = Git(named or os.getcwd(), inherit=not named)  # `lume.repo` would set up the wrong repo.
+    choices = Choices(args.layout, args.root, args.timezone, args.day_starts, args.strict)
+    choices.checked()
+    if git.top is None:
+        init_server(git)
+        text = "Installed the pre-receive hook: a push that loses memory is now refused."
+        return Report({"ok": True, "hooks": "pre-receive"}, text)
+    options = Options(choices, args.hooks, args.summariser, args.guard_refs, args.ci)
+    if args.remote:
+        from lume_git.setup.remote import init_with_remote
+
+        done = init_with_remote(git, options, args.remote)
+    else:
+        done = init(git, options)
+    config = done.repo.config
+    data = {key: getattr(config, key) for key in ("layout", "root", "timezone")}
+    data |= {key: getattr(done, key) for key in ("created", "adopted", "hooks", "summariser")}
+    return Report({"ok": True, **data}, _described(done, args), notices=done.notices)
+
+
+def _described(done: Initialised, args: Namespace) -> str:
+    config = done.repo.config
+    rows = {
+        "memory": f"{config.root}/, in the {config.layout} layout",
+        "time": f"{config.timezone}; a day starts at {config.day_starts:%H:%M}",
+        "hooks": _HOOKS[done.hooks],
+        "summariser": f"{done.summariser} ({_SUMMARISERS.get(done.summariser, 'unknown')})",
+    }
+    if args.remote:
+        rows["remote"] = "in step; `git lume schedule` keeps it so"
+    if args.ci:
+        rows["ci"] = "the top of .github/workflows/lume.yml says which variables to set"
+    lines = ["Wrote and committed .lume.toml." if done.created else "This clone is set up."]
+    lines += [f"  {name:<11} {value}" for name, value in rows.items()]
+    if done.summariser == "extractive" and shutil.which("claude"):
+        lines.append("Claude Code could write the summaries: `git lume init --summariser claude`.")
+    if done.adopted:
+        found = counted(done.adopted, "journal file")
+        lines.append(
+            f"\nFound {found} and moved none. `git lume verify` shows what they have lost."
+        )
+    if done.created and (done.adopted or done.repo.git.text("remote")):
+        lines.append(_TIMER)
+    return "\n".join([*lines, _NEXT])

@@ -1,0 +1,97 @@
+"""Bring lost text back, keep the new text that replaced it, and commit both. Without --history it
+mends the work tree and the index. Secrets, waived text and older wordings never come back."""
+
+from argparse import ArgumentParser, Namespace
+
+from lume_git.cli.history import add_guess_options, assumed_policy, verified
+from lume_git.cli.opening import open_memory
+from lume_git.cli.report import Report, counted
+from lume_git.errors import UsageError
+from lume_git.guard.findings import Finding, heading_of
+from lume_git.guard.history import guess_policy
+from lume_git.guard.policies import policy_at
+from lume_git.guard.staged import check_staged
+from lume_git.guard.standing import check_work
+from lume_git.repo.opened import Repo, find_git, open_repo, repo_of
+from lume_git.store.restore import plan_returns, restore_work, return_entries
+from lume_git.store.transaction import transact
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--history",
+        nargs="*",
+        metavar="COMMIT",
+        help="return what commits lost: the open losses, or those of the commits named",
+    )
+    parser.add_argument("--all", action="store_true", help="also the losses from before `init`")
+    parser.add_argument("--dry-run", action="store_true", help="only say what would come back")
+    add_guess_options(parser)
+
+
+def run(args: Namespace) -> Report:
+    if args.history is not None:
+        return _from_history(args)
+    if args.all:
+        raise UsageError("--all goes with --history; run `git lume restore --history --all`")
+    if args.dry_run:
+        repo = open_repo(args.directory)
+        found = {str(f): f for f in (*check_staged(repo.git), *check_work(repo)) if f.is_open_error}
+        text = "\n".join(f"would mend {line}" for line in found) or "Nothing to restore."
+        return Report({"ok": True, "restored": [f.as_json() for f in found.values()]}, text)
+    done = transact(open_memory(args), restore_work, during_merge=True)
+    data = {"ok": not done.refused, "restored": [finding.as_json() for finding in done.healed]}
+    idle = "Nothing is lost in the work tree or the index. For commits, add --history."
+    text = "\n".join(done.notices) or idle
+    return Report({**data, "held": done.held}, text, int(bool(done.refused)))
+
+
+def _from_history(args: Namespace) -> Report:
+    git = find_git(args.directory)
+    head, named = git.head(), {git.commit_named(name) for name in args.history}
+    if head and policy_at(git, head) is None:
+        repo = Repo(git, assumed_policy(args) or guess_policy(git, head))
+    else:
+        repo = repo_of(git)
+    losses = [f for f in verified(git, args, head).findings if f.losses and f.level == "error"]
+    lost = [finding for finding in losses if finding.state in ("open", "inherited")]
+    chosen = [f for f in lost if (f.commit in named if named else args.all or f.state == "open")]
+    returns, passed = plan_returns(chosen)
+    if returns and not args.dry_run:
+        returns = transact(repo, lambda tx: return_entries(tx, returns))
+    verb = "Would restore" if args.dry_run else "Restored"
+    lines = [f'{r.path}: "{heading_of(r.entry)}", lost in {r.commit[:12]}' for r in returns]
+    lines += [
+        f"Left out, since {why}: {finding.path} in {finding.commit:.12}" for finding, why in passed
+    ]
+    lines.append(f"{verb} {counted(len(returns), 'entry', 'entries')}.")
+    waiting = [
+        finding for finding in lost if finding.state == "inherited" and finding not in chosen
+    ]
+    data = {
+        "ok": True,
+        "dry_run": args.dry_run,
+        "restored": [
+            {"path": r.path, "heading": heading_of(r.entry), "commit": r.commit} for r in returns
+        ],
+        "left_out": [{**finding.as_json(), "why": why} for finding, why in passed],
+        "inherited": [finding.as_json() for finding in waiting],
+    }
+    return Report(data, "\n".join([*lines, *_inherited(waiting)]))
+
+
+def _inherited(findings: list[Finding]) -> list[str]:
+    if not findings:
+        return []
+    by_commit: dict[tuple[str | None, str], int] = {}
+    for finding in findings:
+        key = (finding.commit, finding.subject)
+        by_commit[key] = by_commit.get(key, 0) + sum(loss.line_count for loss in finding.losses)
+    return [
+        "\nThese commits are older than `init`, and may have deleted on purpose:",
+        *(
+            f"  {id:.12}  {counted(n, 'line'):>10}  {subject}"
+            for (id, subject), n in by_commit.items()
+        ),
+        "Bring some back with `git lume restore --history COMMIT…`, or all with `--history --all`.",
+    ]

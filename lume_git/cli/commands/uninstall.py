@@ -1,0 +1,26 @@
+"""Remove lume's hooks and merge driver from this clone, and put back the hooks that were there.
+The memory and .lume.toml stay."""
+
+import os
+from argparse import ArgumentParser, Namespace
+
+from lume_git.cli.report import Report
+from lume_git.git.process import Git
+from lume_git.repo.state import read_bytes
+from lume_git.setup.framework import FRAMEWORK_CONFIG, lists_lume
+from lume_git.setup.init import uninstall
+
+
+def configure(parser: ArgumentParser) -> None:
+    """It has no options of its own."""
+
+
+def run(args: Namespace) -> Report:
+    git = Git(args.directory or os.environ.get("LUME_REPO") or os.getcwd())
+    removed = uninstall(git)
+    text = (
+        f"Removed lume's hooks: {', '.join(removed)}." if removed else "No hook of lume's is here."
+    )
+    listed = lists_lume(os.fsdecode(read_bytes(os.path.join(git.cwd, FRAMEWORK_CONFIG)) or b""))
+    notices = [f"{FRAMEWORK_CONFIG} is shared by every clone, so it still lists lume"] * listed
+    return Report({"ok": True, "removed": removed}, f"{text} The memory is untouched.", 0, notices)

@@ -1,0 +1,35 @@
+"""Add an entry to this session's shard and commit it. If git cannot commit just now, the entry is
+still safe, and the next command commits it."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from lume_git.cli.report import Report
+from lume_git.journal.markers import decode
+from lume_git.repo.opened import open_repo
+from lume_git.store.write import MAX_ENTRY, write
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("title", metavar="TITLE", help="a few words for the heading")
+    parser.add_argument(
+        "-m",
+        "--message",
+        action="append",
+        metavar="TEXT",
+        help="the body; repeat it for more paragraphs (default: standard input)",
+    )
+    parser.add_argument("--session", metavar="ID", help="default: LUME_SESSION, or the agent's own")
+
+
+def run(args: Namespace) -> Report:
+    repo = open_repo(args.directory)
+    if args.message:
+        body = "\n\n".join(args.message)
+    elif sys.stdin is None or sys.stdin.isatty():
+        body = ""
+    else:
+        body = decode(sys.stdin.buffer.read(MAX_ENTRY + 1)).removeprefix("\ufeff")
+    done = write(repo, args.title, body, session=args.session, project=repo.project())
+    text = f"{'Committed' if done.committed else 'Saved'} {done.id} in {done.path}"
+    return Report(done._asdict(), text, notices=done.warnings)

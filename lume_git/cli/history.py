@@ -1,0 +1,31 @@
+"""Walking history for a command, also in a repo that has no policy."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+
+from lume_git.cli.progress import progress
+from lume_git.config import LAYOUTS, Config, build_config
+from lume_git.git.process import Git
+from lume_git.guard.history import Verdict, verify
+
+
+def add_guess_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--root", metavar="DIR", help="where the journals were before `init`")
+    parser.add_argument("--layout", choices=LAYOUTS, help="their layout (default: workspace)")
+
+
+def assumed_policy(args: Namespace) -> Config | None:
+    if not (args.root or args.layout):
+        return None
+    layout, root = args.layout or "workspace", args.root or "memory"
+    return build_config({"layout": layout, "root": root, "append_only": "lines"})
+
+
+def verified(git: Git, args: Namespace, tip: str | None, excluding: Sequence[str] = ()) -> Verdict:
+    with progress() as show:
+
+        def tick(commits: int) -> None:
+            if commits % 100 == 1:
+                show(f"Checking history: {commits - 1:,} commits")
+
+        return verify(git, tip, excluding, assume=assumed_policy(args), progress=tick)

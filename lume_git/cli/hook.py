@@ -1,0 +1,74 @@
+"""`git-lume hook NAME`: what the shims, the merge driver and the pre-commit framework call."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from lume_git.cli.findings import findings_report
+from lume_git.cli.report import Report
+from lume_git.config import RULES
+from lume_git.errors import UsageError
+from lume_git.git.process import Git
+from lume_git.guard.findings import Finding
+
+
+def run_hook(argv: Sequence[str]) -> Report:
+    name, *args = argv or [""]
+    if name == "claude-code":
+        from lume_git.cli.agent_hook import run_agent_hook
+
+        return run_agent_hook(args)
+    git = Git(os.getcwd(), inherit=True)  # Never LUME_REPO: a hook judges the repo that called it.
+    if name == "merge-driver":
+        from lume_git.sync.driver import merge_in_place
+
+        return Report(None, status=0 if merge_in_place(git, *args) else 1)
+    findings = [finding for finding in _findings(git, name, args) if finding.state == "open"]
+    return findings_report(findings, any(finding.is_open_error for finding in findings))
+
+
+def _findings(git: Git, name: str, args: Sequence[str]) -> list[Finding]:
+    in_commit = "GIT_INDEX_FILE" in os.environ
+    if name in ("pre-commit", "pre-merge-commit") or (name == "check" and in_commit):
+        from lume_git.guard.staged import NoPolicy, check_staged
+
+        try:
+            return check_staged(git, _rules(args))
+        except NoPolicy:
+            return []
+    from lume_git.guard import moves
+
+    if name in ("check", "verify"):
+        return [] if in_commit else _for_framework(git, _rules(args))
+    updates = [line.split(" ") for line in sys.stdin.read().splitlines() if line]
+    if name == "pre-push":
+        return moves.check_push(git, args[0], [(old, new, ref) for _, new, ref, old in updates])
+    if name == "pre-receive":
+        return moves.check_updates(git, [(old, new, ref) for old, new, ref in updates], "--all")
+    if name == "reference-transaction":
+        return moves.check_memory_branch(git, [(old, new, ref) for old, new, ref in updates])
+    raise UsageError(f"there is no hook {name!r}; run `git lume init` to renew the hooks")
+
+
+def _for_framework(git: Git, rules: Sequence[str]) -> list[Finding]:
+    """A push, `--from-ref … --to-ref …`, or else a run by hand such as `--all-files`."""
+    from lume_git.guard.history import verify
+    from lume_git.guard.moves import check_push
+    from lume_git.guard.standing import check_standing
+
+    old, new = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+    if remote := os.environ.get("PRE_COMMIT_REMOTE_NAME"):
+        new = new or git.resolve(os.environ.get("PRE_COMMIT_LOCAL_BRANCH", "HEAD"))
+        ref = os.environ.get("PRE_COMMIT_REMOTE_BRANCH", "refs/heads/")
+        found = check_push(git, remote, [(old or git.zero, new or git.zero, ref)])
+    elif old and new:
+        found = verify(git, git.commit_named(new), [git.commit_named(old)]).failures()
+    else:
+        found = check_standing(git)
+    return [finding for finding in found if finding.rule in rules]
+
+
+def _rules(names: Sequence[str]) -> Sequence[str]:
+    if unknown := [name for name in names if name not in RULES]:
+        raise UsageError(f"there is no rule {unknown[0]!r}; the rules are {', '.join(RULES)}")
+    return names or RULES

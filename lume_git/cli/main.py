@@ -1,0 +1,67 @@
+"""The entry point, and the one place where failures become messages and exit statuses."""
+
+import gc
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from lume_git.cli.report import Report, emit, say
+from lume_git.errors import LumeError
+
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+
+
+def main() -> NoReturn:
+    gc.set_threshold(50_000)  # Imports make many objects and no garbage.
+    sys.exit(execute(sys.argv[1:]))
+
+
+def execute(argv: Sequence[str]) -> int:
+    as_json = "--json" in argv
+    try:
+        if argv and argv[0] == "hook":  # Runs on every commit, so it does without argparse.
+            from lume_git.cli.hook import run_hook
+
+            report = run_hook(argv[1:])
+        else:
+            from lume_git.cli.parser import parse_arguments
+
+            args = parse_arguments(argv)
+            as_json, report = args.json, args.run(args)
+        emit(report, as_json)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    except KeyboardInterrupt:
+        say("interrupted; nothing is lost, and it is safe to run again")
+        return _INTERRUPTED
+    except Exception as error:
+        report = _failure(error)
+        emit(report, as_json)
+    return report.status
+
+
+def _failure(error: Exception) -> Report:
+    status = 3
+    if isinstance(error, LumeError):
+        message, status = str(error), error.status
+    elif isinstance(error, OSError):
+        where = f": {error.filename}" if error.filename else ""
+        message = f"{error.strerror or error}{where}; mend that and run it again"
+    else:
+        message = f"this is a bug in lume-git: {error!r}; {_log_traceback()}"
+    return Report({"ok": False, "error": message}, status=status, notices=message.split("\n"))
+
+
+def _log_traceback() -> str:
+    from tempfile import NamedTemporaryFile
+    from traceback import format_exc
+
+    try:
+        with NamedTemporaryFile("w", prefix="lume-", suffix=".log", delete=False) as log:
+            log.write(format_exc())
+    except OSError:
+        return format_exc()
+    return f"the traceback is in {log.name}"

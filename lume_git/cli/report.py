@@ -1,0 +1,48 @@
+"""What a command hands back, and how it is printed."""
+
+import json
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, TextIO
+
+
+class Report(NamedTuple):
+    data: Mapping[str, object] | None  # For `--json`; None if the command has printed by itself.
+    text: str = ""  # For standard output otherwise.
+    status: int = 0
+    notices: Sequence[str] = ()  # For standard error, either way.
+
+
+def emit(report: Report, as_json: bool) -> None:
+    if as_json and report.data is not None:
+        put(json.dumps(report.data, ensure_ascii=False, default=str))
+    elif report.text:
+        put(report.text)
+    for notice in report.notices:
+        say(notice)
+
+
+def put(text: str) -> None:
+    """A result, on standard output."""
+    _write(sys.stdout, text)
+
+
+def say(message: str) -> None:
+    """A message, on standard error."""
+    _write(sys.stderr, f"lume: {message}")
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def _write(stream: TextIO, text: str) -> None:
+    """Always UTF-8, since cron has no locale; and stored text never steers a terminal."""
+    if not text.isascii():
+        text = re.sub("[\ud800-\udfff]", "\ufffd", text)
+    if stream.isatty():
+        text = re.sub(r"[\0-\b\v-\x1f\x7f-\x9f]", "", text)
+    stream.flush()
+    stream.buffer.write(text.removesuffix("\n").encode() + b"\n")
+    stream.buffer.flush()

@@ -1,0 +1,202 @@
+"""The one way to call git."""
+
+import os
+import subprocess
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import IO, cast
+
+from lume_git.errors import GitError, UsageError
+
+# Git sets these for a hook. A child that works in another repo must not see them.
+LOCATING = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
+)
+_QUIET = {
+    "GIT_NO_REPLACE_OBJECTS": "1",  # A replace ref could hide a commit from the rules.
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_LITERAL_PATHSPECS": "0",
+    "LANGUAGE": "en",  # Some of git's messages are matched.
+}
+
+
+class TooLarge(GitError):
+    """An object is over the size that the caller would read."""
+
+
+class Git:
+    """A repository. `top` is None where there is no work tree."""
+
+    def __init__(self, directory: str, *, inherit: bool = False) -> None:
+        """With `inherit`, git's variables may say where the repo is, as they do in a hook."""
+        hidden = ("GIT_INDEX_FILE",) if inherit else LOCATING
+        self.env = {key: value for key, value in os.environ.items() if key not in hidden} | _QUIET
+        self.cwd = directory
+        self._batch: subprocess.Popen[bytes] | None = None
+        if not os.path.isdir(directory):
+            raise UsageError(f"{directory} is not a folder; name your memory repo with -C")
+        found = self.attempt(
+            *("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"),
+            *("--show-object-format", "--show-toplevel"),
+        )
+        lines = os.fsdecode(found.stdout).splitlines()
+        if len(lines) < 3:
+            if b"not a git repository" not in found.stderr:
+                raise UsageError(reason(found.stderr))
+            raise UsageError(
+                f"{os.path.abspath(directory)} is not in a git repo; "
+                "run `git init` there, or name your memory repo with -C"
+            )
+        self.dir, self.common_dir = lines[:2]
+        self.zero = "0" * (64 if lines[2] == "sha256" else 40)
+        self.top = lines[3] if len(lines) > 3 else None
+        self.cwd = self.top or self.dir
+        if "GIT_DIR" in self.env:
+            self.env |= {"GIT_DIR": self.dir} | ({"GIT_WORK_TREE": self.top} if self.top else {})
+        index = os.environ.get("GIT_INDEX_FILE") if inherit else None
+        # `commit -a` and `commit --only` stage into an index of their own.
+        self.staging_env = {"GIT_INDEX_FILE": os.path.abspath(index)} if index else {}
+
+    def attempt(
+        self,
+        *args: str,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        holding: int | None = None,
+    ) -> subprocess.CompletedProcess[bytes]:
+        """Run git, whatever its exit status.
+
+        Given a lock's descriptor as `holding`, git runs in a session of its own and shares the
+        lock: if we are killed it still finishes, and the next holder waits until it has.
+        """
+        try:
+            return subprocess.run(
+                ("git", *args),
+                cwd=self.cwd,
+                env={**self.env, **env} if env else self.env,
+                input=stdin,
+                capture_output=True,
+                start_new_session=holding is not None,
+                pass_fds=() if holding is None else (holding,),
+            )
+        except FileNotFoundError:
+            raise UsageError("git is not on PATH; install git 2.39 or newer") from None
+
+    def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+        done = self.attempt(*args, stdin=stdin, env=env)
+        if done.returncode:
+            raise GitError(f"git {args[0]} failed: {reason(done.stderr)}")
+        return done.stdout
+
+    def text(self, *args: str, env: Mapping[str, str] | None = None) -> str:
+        return os.fsdecode(self.run(*args, env=env)).strip()
+
+    def maybe(self, *args: str) -> str | None:
+        """The answer to a question that git answers with failure when there is none."""
+        done = self.attempt(*args)
+        return None if done.returncode else os.fsdecode(done.stdout).strip()
+
+    def fields(self, *args: str, env: Mapping[str, str] | None = None) -> list[str]:
+        """The output of a command that was given `-z`."""
+        return os.fsdecode(self.run(*args, env=env)).split("\0")[:-1]
+
+    def stream(self, *args: str, stdin: bytes = b"") -> Iterator[str]:
+        """Like `fields`, for output that is too long to hold."""
+        with self.start(*args, stderr=subprocess.PIPE) as process:
+            with cast(IO[bytes], process.stdin) as pipe:
+                pipe.write(stdin)
+            output, rest = cast(IO[bytes], process.stdout), b""
+            while chunk := os.read(output.fileno(), 1 << 16):
+                whole, separator, rest = (rest + chunk).rpartition(b"\0")
+                if separator:
+                    yield from os.fsdecode(whole).split("\0")
+            error = cast(IO[bytes], process.stderr).read()
+        if process.returncode:
+            raise GitError(f"git {args[0]} failed: {reason(error)}")
+
+    def start(self, *args: str, stderr: int = subprocess.DEVNULL) -> "subprocess.Popen[bytes]":
+        pipe = subprocess.PIPE
+        return subprocess.Popen(
+            ("git", *args), cwd=self.cwd, env=self.env, stdin=pipe, stdout=pipe, stderr=stderr
+        )
+
+    def lookup(self, name: str, limit: int | None = None) -> tuple[str, bytes] | None:
+        """The id and bytes of an object (`ID`, `HEAD`, `COMMIT:path`), from one long-lived git."""
+        if "\n" in name:
+            found = self.maybe("rev-parse", "--verify", "--quiet", name)
+            return self.lookup(found, limit) if found else None
+        if self._batch is None:
+            self._batch = self.start("cat-file", "--batch")
+        ask, answer = cast(IO[bytes], self._batch.stdin), cast(IO[bytes], self._batch.stdout)
+        ask.write(os.fsencode(name) + b"\n")
+        ask.flush()
+        header = answer.readline()
+        if not header:
+            raise GitError("git stopped while reading the repo; run `git fsck` to see why")
+        if header.endswith((b" missing\n", b" ambiguous\n", b" submodule\n")):
+            return None
+        found_id, _, size = header.split()
+        if limit is not None and int(size) > limit:
+            self.close()
+            raise TooLarge(name)
+        data = answer.read(int(size))
+        answer.read(1)
+        return found_id.decode(), data
+
+    def read(self, name: str) -> bytes | None:
+        found = self.lookup(name)
+        return found[1] if found else None
+
+    def resolve(self, revision: str) -> str | None:
+        """The commit that `revision` names, if any."""
+        found = self.lookup(f"{revision}^{{commit}}")
+        return found[0] if found else None
+
+    def commit_named(self, revision: str) -> str:
+        if commit := self.resolve(revision):
+            return commit
+        raise UsageError(f"{revision!r} names no commit here; check it, or fetch it first")
+
+    def head(self) -> str | None:
+        return self.resolve("HEAD")
+
+    def branch(self) -> str | None:
+        """The full name of the current branch."""
+        return self.maybe("symbolic-ref", "--quiet", "HEAD")
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return older == newer or self.maybe("merge-base", "--is-ancestor", older, newer) is not None
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        """Git's configuration. Section and key names are in lower case."""
+        pairs = (field.partition("\n") for field in self.fields("config", "--list", "-z"))
+        return {key: value if newline else "true" for key, newline, value in pairs}
+
+    def enabled(self, key: str) -> bool:
+        return self.settings.get(key, "").lower() in ("true", "yes", "on", "1")
+
+    def configure(self, key: str, value: str | None) -> None:
+        """Set a key for this clone, or with None remove it."""
+        if value is None:
+            self.attempt("config", "--local", "--unset-all", key)
+        else:
+            self.run("config", "--local", "--replace-all", key, value)
+        self.__dict__.pop("settings", None)
+
+    def close(self) -> None:
+        if self._batch is not None:
+            batch, self._batch = self._batch, None
+            batch.kill()  # A forked child may hold its input open.
+            batch.communicate()
+
+    __del__ = close
+
+
+def reason(stderr: bytes) -> str:
+    """Git's complaint, on one line."""
+    lines = [line.strip() for line in stderr.decode(errors="replace").splitlines()]
+    said = [line for line in lines if line and not line.startswith("hint:")]
+    return " ".join(line.removeprefix("fatal: ").removeprefix("error: ") for line in said[:6])

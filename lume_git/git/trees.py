@@ -1,0 +1,116 @@
+"""What trees, the index and commits hold, and how they differ."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from lume_git.git.process import Git
+
+FILE_MODES = ("100644", "100755")
+
+
+class Blob(NamedTuple):
+    mode: str
+    id: str
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode in FILE_MODES
+
+
+class Difference(NamedTuple):
+    path: str
+    old: Blob | None
+    new: Blob | None
+
+
+class Commit(NamedTuple):
+    id: str
+    parents: tuple[str, ...]
+    timestamp: int
+    author: str
+    subject: str
+    differences: dict[str | None, list[Difference]]  # By parent; None for a first commit.
+
+
+def empty_tree(git: Git) -> str:
+    return git.text("hash-object", "-t", "tree", "--stdin")
+
+
+def list_tree(git: Git, tree: str | None, folder: str = "") -> dict[str, Blob]:
+    if tree is None:
+        return {}
+    rows = git.fields("ls-tree", "-rz", "--full-tree", tree, "--", f":(literal){folder or '.'}")
+    split = (row.partition("\t") for row in rows)
+    return {path: Blob(*info.split()[::2]) for info, _, path in split}
+
+
+def list_index(git: Git, folder: str = "") -> dict[str, Blob]:
+    rows = git.fields("ls-files", "-sz", "--", f":(literal){folder or '.'}", env=git.staging_env)
+    split = (row.partition("\t") for row in rows)
+    return {path: Blob(*info.split()[:2]) for info, _, path in split if info.endswith(" 0")}
+
+
+def diff_trees(git: Git, old: str | None, new: str) -> list[Difference]:
+    fields = git.fields("diff-tree", "-rz", "--no-renames", old or empty_tree(git), new)
+    return list(map(_difference, fields[::2], fields[1::2]))
+
+
+def diff_index(git: Git, old: str | None) -> list[Difference]:
+    """What is staged. Paths with an unsettled conflict are left out."""
+    fields = git.fields(
+        *("diff-index", "--cached", "-z", "--no-renames", "--diff-filter=u"),
+        *("--ita-invisible-in-index", old or empty_tree(git), "--"),
+        env=git.staging_env,
+    )
+    return list(map(_difference, fields[::2], fields[1::2]))
+
+
+def dirty_paths(git: Git, pathspecs: Iterable[str] = ()) -> dict[str, str]:
+    """Each staged, changed or untracked path, with git's two-letter status."""
+    rows = git.fields("status", "--porcelain", "-z", "-uall", "--no-renames", "--", *pathspecs)
+    return {row[3:]: row[:2] for row in rows}
+
+
+def walk(git: Git, revisions: Sequence[str]) -> Iterator[Commit]:
+    """Commits, parents first, each compared with every parent.
+
+    The output is raw ids, so no attribute, diff driver or `log.*` setting can hide a change.
+    """
+    fields = git.stream(
+        *("log", "--reverse", "--topo-order", "--root", "--raw", "-z", "--no-abbrev"),
+        *("--no-renames", "--no-relative", "--no-show-signature", "--diff-merges=separate"),
+        *("--encoding=UTF-8", "--format=%H %ct %P%n%an <%ae>%n%s", *revisions, "--"),
+    )
+    header = ""
+    sections: list[list[Difference]] = []
+    for field in fields:
+        field = field.lstrip("\n")
+        if field.startswith(":"):
+            sections[-1].append(_difference(field, next(fields)))
+        elif field == header:
+            sections.append([])
+        else:
+            if header:
+                yield _commit(git, header, sections)
+            header, sections = field, [[]]
+    if header:
+        yield _commit(git, header, sections)
+
+
+def _commit(git: Git, header: str, sections: list[list[Difference]]) -> Commit:
+    ids, author, subject = header.split("\n", 2)
+    name, timestamp, *parents = ids.rstrip().split(" ")
+    if len(sections) < len(parents):  # Git skips a parent with no changes, and does not say which.
+        sections = [diff_trees(git, parent, name) for parent in parents]
+    keys: list[str | None] = [*parents] or [None]
+    differences = dict(zip(keys, sections, strict=True))
+    return Commit(name, tuple(parents), int(timestamp or 0), author, subject, differences)
+
+
+def _difference(info: str, path: str) -> Difference:
+    old_mode, new_mode, old, new, _ = info[1:].split()
+    return Difference(
+        path,
+        Blob(old_mode, old) if old_mode != "000000" else None,
+        Blob(new_mode, new) if new_mode != "000000" else None,
+    )

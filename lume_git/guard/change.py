@@ -1,0 +1,90 @@
+"""A change as the rules see it: the same for a staged diff, a commit, and lume's own edits."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from functools import cached_property
+from typing import NamedTuple
+
+from lume_git.config import POLICY_FILE, Config
+from lume_git.git.process import Git
+from lume_git.git.trees import Difference
+from lume_git.guard.policies import layout_of, read_policy
+from lume_git.journal.layouts import Place
+from lume_git.journal.waivers import Waivers
+from lume_git.repo.version import Content, Version
+
+
+class Edge(NamedTuple):
+    """One parent, and the paths in which the change differs from it."""
+
+    before: Version
+    paths: Sequence[str]
+
+
+class Change:
+    def __init__(
+        self,
+        config: Config,
+        edges: Sequence[Edge],
+        after: Version,
+        now: datetime,
+        commit: str | None = None,
+        *,
+        spans_commits: bool = False,
+    ) -> None:
+        self.config = config  # The policy that judges it: a parent's, never its own.
+        self.edges = edges
+        self.after = after
+        self.now = now
+        self.commit = commit  # None until it is one.
+        self.spans_commits = spans_commits  # Two tips compared, rather than one step.
+        self.git = after.git
+        if POLICY_FILE in edges[0].paths and (own := read_policy(after.text(POLICY_FILE))):
+            after.layout = layout_of(own)  # Text that moves with a new root is not lost.
+
+    @classmethod
+    def of_differences(
+        cls,
+        git: Git,
+        config: Config,
+        differences: Mapping[str | None, Sequence[Difference]],
+        now: datetime,
+        commit: str | None = None,
+    ) -> "Change":
+        layout = layout_of(config)
+        edges = [
+            Edge(Version(git, layout, parent, {d.path: d.old for d in diff}), [d[0] for d in diff])
+            for parent, diff in differences.items()
+        ]
+        news = {d.path: d.new for diff in differences.values() for d in diff}
+        return cls(config, edges, Version(git, layout, edges[0].before.commit, news), now, commit)
+
+    @classmethod
+    def of_edits(
+        cls, config: Config, before: Version, edits: Mapping[str, Content], now: datetime
+    ) -> "Change":
+        return cls(config, [Edge(before, list(edits))], before.edited(edits), now)
+
+    @cached_property
+    def written(self) -> dict[str, Place]:
+        """The files of the memory that differ from every parent."""
+        others = [set(edge.paths) for edge in self.edges[1:]]
+        return {
+            path: place
+            for path in self.edges[0].paths
+            if (place := self.after.layout.place(path)) and all(path in paths for paths in others)
+        }
+
+    @cached_property
+    def waivers(self) -> Waivers:
+        return Waivers(self.after.waiver_log, *(edge.before.waiver_log for edge in self.edges))
+
+    @cached_property
+    def base(self) -> Version:
+        """Where the parents of a merge parted."""
+        parents = [edge.before.commit or "" for edge in self.edges]
+        commit = self.git.maybe("merge-base", "--octopus", *parents)
+        return Version(self.git, self.edges[0].before.layout, commit)
+
+    def level(self, rule: str) -> str:
+        return self.config.rules[rule]

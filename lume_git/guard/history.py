@@ -1,0 +1,166 @@
+"""Judging a stretch of history, and what has become of each fault since."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from lume_git.config import POLICY_FILE, RULES, Config, build_config, loosened
+from lume_git.errors import UsageError
+from lume_git.git.process import Git
+from lume_git.git.trees import Commit, list_tree, walk
+from lume_git.guard.append_only import loss_finding
+from lume_git.guard.change import Change
+from lume_git.guard.findings import Finding
+from lume_git.guard.policies import layout_of, policy_at, read_policy, strictest
+from lume_git.guard.rules import judge
+from lume_git.journal.entries import Document
+from lume_git.journal.loss import Holdings, Loss, find_losses
+from lume_git.journal.waivers import Waivers
+from lume_git.repo import clock
+from lume_git.repo.detect import detect_layout
+from lume_git.repo.version import Version
+from lume_git.text.secrets import mask_secrets
+
+LASTING_RULES = ("append-only", "secret", "policy")
+_LATEST = 4_000_000_000  # A commit may claim any date, even one that datetime cannot hold.
+
+
+class Verdict(NamedTuple):
+    findings: list[Finding]
+    commits: int
+    whole: bool  # The whole history, rather than a range.
+
+    def failures(self, *, inherited: bool = False) -> list[Finding]:
+        """A range fails on any open error; the whole history only on those that still matter."""
+        states = ("open", "inherited") if inherited else ("open",)
+        return [
+            finding
+            for finding in self.findings
+            if finding.level == "error"
+            and finding.state in states
+            and (finding.rule in LASTING_RULES or not self.whole)
+        ]
+
+
+def verify(
+    git: Git,
+    tip: str | None = None,
+    excluding: Sequence[str] = (),
+    *,
+    assume: Config | None = None,
+    progress: Callable[[int], None] | None = None,
+) -> Verdict:
+    """Judge the commits of `tip` (HEAD by default) that the revisions in `excluding` lack.
+
+    Commits from before any policy are judged by `assume`, else the tip's policy, else a guess.
+    """
+    if git.text("rev-parse", "--is-shallow-repository") == "true":
+        raise UsageError(
+            "this clone is shallow, so losses could hide in the missing commits; "
+            "run `git fetch --unshallow` (in CI, fetch with depth 0)"
+        )
+    tip = tip or git.head()
+    if tip is None:
+        return Verdict([], 0, not excluding)
+    current = policy_at(git, tip) or assume or guess_policy(git, tip)
+    walker = _Walker(git, assume or current)
+    for commit in walk(git, [tip, "--not", *excluding] if excluding else [tip]):
+        walker.judge(commit)
+        if progress:
+            progress(walker.commits)
+    outcome = _Outcome(Version(git, layout_of(current), tip), current)
+    findings = [settled for finding in walker.findings for settled in outcome.settle(finding)]
+    return Verdict(findings, walker.commits, not excluding)
+
+
+def guess_policy(git: Git, tip: str) -> Config:
+    found = detect_layout(list_tree(git, tip))
+    if found is None:  # Perhaps the journals are all gone.
+        found = detect_layout(git.fields("log", "--format=", "--name-only", "-z", tip, "--"))
+    layout, root = found or ("lume", "memory")
+    return build_config({"layout": layout, "root": root, "append_only": "lines"})
+
+
+class _Walker:
+    def __init__(self, git: Git, inherited_policy: Config) -> None:
+        self._git = git
+        self._inherited_policy = inherited_policy
+        self._policies: dict[str, Config | None] = {}
+        self._reported: set[tuple[str, str, bool]] = set()
+        self._set_time = clock.set_time()
+        self.findings: list[Finding] = []
+        self.commits = 0
+
+    def judge(self, commit: Commit) -> None:
+        self.commits += 1
+        config = strictest(map(self._policy_at, commit.parents))
+        made = datetime.fromtimestamp(min(commit.timestamp, _LATEST), UTC)
+        now = max(made, self._set_time or made)
+        judging = config or self._inherited_policy
+        change = Change.of_differences(self._git, judging, commit.differences, now, commit.id)
+        changed = any(POLICY_FILE in edge.paths for edge in change.edges)
+        own = read_policy(change.after.text(POLICY_FILE)) if changed else None
+        self._policies[commit.id] = own or config
+        for finding in judge(change, RULES if config else LASTING_RULES):
+            if fresh := self._unreported(finding, commit, inherited=config is None):
+                state = "inherited" if config is None else "open"
+                fresh = fresh._replace(state=state, commit=commit.id, author=commit.author)
+                self.findings.append(fresh._replace(subject=mask_secrets(commit.subject)))
+
+    def _policy_at(self, commit: str) -> Config | None:
+        if commit not in self._policies:
+            self._policies[commit] = policy_at(self._git, commit)
+        return self._policies[commit]
+
+    def _unreported(self, finding: Finding, commit: Commit, inherited: bool) -> Finding | None:
+        """A merge that carries a branch's loss is not a second fault."""
+        if not finding.losses:
+            return finding
+        keys = {(finding.unit, loss.entry.digest, inherited): loss for loss in finding.losses}
+        is_merge = len(commit.parents) > 1
+        losses = [loss for key, loss in keys.items() if not (is_merge and key in self._reported)]
+        if finding.level == "error":
+            self._reported.update(keys)
+        elif is_merge:
+            return None
+        return loss_finding(finding.unit, losses, finding.level) if losses else None
+
+
+class _Outcome:
+    """What the tip has made of earlier faults."""
+
+    def __init__(self, tip: Version, config: Config) -> None:
+        self._tip, self._config = tip, config
+        self._waivers = Waivers(tip.waiver_log)
+
+    def settle(self, finding: Finding) -> Iterator[Finding]:
+        if not finding.losses:
+            state = "waived" if finding.mark in self._waivers.stay else finding.state
+            yield finding._replace(state="restored" if self._retightened(finding) else state)
+            return
+        files = list(self._tip.unit(finding.unit).values())
+        held = Holdings(files)
+        groups: dict[str, list[Loss]] = {}
+        for loss in finding.losses:
+            if self._waivers.lets_go(finding.unit, loss):
+                state = "waived"
+            else:
+                state = "restored" if held.holds(loss.entry) or _is_back(loss, files) else ""
+            groups.setdefault(state or finding.state, []).append(loss)
+        for state, losses in groups.items():
+            part = loss_finding(finding.unit, losses, finding.level)
+            yield finding._replace(
+                line=part.line, message=part.message, losses=part.losses, state=state
+            )
+
+    def _retightened(self, finding: Finding) -> bool:
+        if finding.rule != "policy" or not read_policy(self._tip.text(POLICY_FILE)):
+            return False
+        before = policy_at(self._tip.git, self._tip.git.resolve(f"{finding.commit}^"))
+        return before is not None and not loosened(before, self._config)
+
+
+def _is_back(loss: Loss, files: list[Document]) -> bool:
+    """Whether all that went is there again, apart from wording that was only replaced."""
+    still = find_losses({loss.path: Document(entries=(loss.entry,))}, files, "lines")
+    return bool(loss.gone) and not (still and set(loss.gone).intersection(still[0].missing))

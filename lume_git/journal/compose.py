@@ -1,0 +1,86 @@
+"""Writing entries, strictly. Text from a user or a model stays text."""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import time
+
+from lume_git.journal.entries import Entry, structure
+from lume_git.journal.markers import format_marker
+
+CONFLICT_MARKER = r"(?m)^(?:<{7}|>{7})(?: |\r?$)"
+
+
+def as_text(text: str) -> str:
+    """`text` made unable to open an entry, forge a marker or leave a fence open."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip().lstrip("\n")
+    text = re.sub(r"(?m)^(?=<!-- lume )", r"\\", text)
+    for start, kind, end in structure(text):
+        if kind == "unclosed":
+            opener = text[start:end].lstrip()
+            text += "\n" + opener[: len(opener) - len(opener.lstrip(opener[0]))]
+            break
+    pieces, position = [], 0
+    for start in outside_fences(rf"{CONFLICT_MARKER}|^## ", text):
+        pieces += [text[position:start], "\\"]
+        position = start
+    return "".join(pieces) + text[position:]
+
+
+def outside_fences(pattern: str, text: str) -> Iterator[int]:
+    """Where `pattern` matches, leaving out code blocks."""
+    fences = ((start, end) for start, kind, end in structure(text) if kind == "fence")
+    start = end = -1
+    for match in re.finditer(pattern, text):
+        while end < match.start():
+            start, end = next(fences, (len(text) + 1, len(text) + 1))
+        if match.start() < start:
+            yield match.start()
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def compose(heading: str, marker: Mapping[str, str], body: str) -> Entry:
+    """An entry or a summary, as lume writes it."""
+    return Entry(f"## {one_line(heading)}\n{format_marker(marker)}\n\n{as_text(body)}\n")
+
+
+def filed(entry: Entry, clock: time | None) -> Entry:
+    """Text with no heading, or a bad one, as a proper entry. Its words and identity stay."""
+    prefix = f"{clock:%H:%M} — " if clock else ""
+    if entry.kind == "entry" and entry.heading:
+        rest = entry.text.partition("\n")[2]
+        text = f"## {prefix}{entry.heading}\n{format_marker({'filed': 'time'})}\n{rest}"
+    else:
+        words = entry.content if entry.kind == "front" else entry.text.lstrip("\r\n")
+        words = re.sub(r"\A## ", "##", words)  # An empty heading would open a second entry.
+        text = f"## {prefix}Notes\n{format_marker({'filed': 'heading'})}\n\n{words}"
+    return Entry(text, entry.line, last=entry.last)
+
+
+def restored_from(entry: Entry, commit: str) -> Entry:
+    """`entry`, noting the commit that lost it."""
+    if entry.kind == "record":
+        return entry
+    if entry.kind != "entry":
+        entry = filed(entry, None)
+    lines = entry.text.rstrip("\r\n").split("\n")
+    lines = [line for line in lines if not line.startswith("<!-- lume restored=")]
+    lines.insert(
+        2 if entry.marker.keys() - {"restored"} else 1, format_marker({"restored": commit})
+    )
+    return Entry("\n".join(lines) + "\n", entry.line, last=entry.last)
+
+
+def rewritten(entry: Entry, changes: Mapping[str, str | None]) -> Entry:
+    """`entry` with some of its `lines` replaced, or dropped where the change is None."""
+    rows = entry.text.split("\n")
+    keys = [row.rstrip() for row in rows]
+    kind = entry.kind
+    if kind == "entry" and entry.marker.get("filed") != "heading":
+        keys[0] = entry.lines[0]
+        if changes.get(keys[0], "") is None:
+            kind = "preamble"
+    kept = (changes.get(key, row) for key, row in zip(keys, rows, strict=True))
+    return Entry("\n".join(row for row in kept if row is not None), entry.line, kind, entry.last)

@@ -1,0 +1,92 @@
+"""A day as readers see it: each entry once, in the order in which things happened."""
+
+from collections.abc import Iterable, Mapping
+from datetime import date, datetime
+from itertools import pairwise
+from typing import NamedTuple
+
+from lume_git.journal.entries import Document, Entry
+from lume_git.journal.markers import digest
+from lume_git.journal.periods import Calendar
+
+
+class DayEntry(NamedTuple):
+    id: str
+    day: date
+    path: str
+    entry: Entry
+    when: datetime  # An entry with no time counts as written with the one before it.
+
+    @property
+    def time(self) -> str | None:
+        return f"{self.entry.time:%H:%M}" if self.entry.time else None
+
+    @property
+    def session(self) -> str | None:
+        folders, _, name = self.path.rpartition("/")
+        in_shard = folders.endswith(f"shards/{self.day}")
+        return self.entry.marker.get("session") or (name[:-3] if in_shard else None)
+
+    @property
+    def project(self) -> str | None:
+        return self.entry.marker.get("project")
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "id": self.id,
+            "date": str(self.day),
+            "time": self.time,
+            "title": self.entry.title,
+            "body": self.entry.body,
+            "session": self.session,
+            "project": self.project,
+            "generated": self.entry.is_generated,
+            "path": self.path,
+            "line": self.entry.line,
+        }
+
+
+def in_time_order(day: date, files: Mapping[str, Document], calendar: Calendar) -> list[DayEntry]:
+    """Every stretch of text in `files`, copies and titles included."""
+    found = []
+    for path, document in files.items():
+        when = calendar.start_of(day)
+        for entry in document.entries:
+            if not entry.lines:
+                continue
+            when = entry.at or (calendar.instant(day, entry.time) if entry.time else when)
+            identity = entry.marker.get("id") or digest(str(day), entry.digest)[:12]
+            found.append(DayEntry(identity, day, path, entry, when))
+    # Timestamps, since two datetimes of one zone compare by wall clock in the doubled hour.
+    return sorted(found, key=lambda item: item.when.timestamp())
+
+
+def read_day(day: date, files: Mapping[str, Document], calendar: Calendar) -> list[DayEntry]:
+    """Each entry once; of two copies where one has grown, the longer."""
+    ordered = [item for item in in_time_order(day, files, calendar) if not item.entry.is_title]
+    wanted = distinct(item.entry for item in ordered)
+    result: dict[str, DayEntry] = {}
+    for item in ordered:
+        if item.entry.content in wanted:
+            wanted.remove(item.entry.content)
+            if item.id in result:  # A reworded copy: both stay, under ids of their own.
+                item = item._replace(id=digest(str(day), item.entry.digest)[:12])
+            result[item.id] = item
+    return list(result.values())
+
+
+def distinct(entries: Iterable[Entry]) -> set[str]:
+    """The contents of `entries`, less those that another one only extends."""
+    anchors = {entry.content: entry.anchor for entry in entries}
+    outgrown = {
+        shorter
+        for shorter, longer in pairwise(sorted(anchors))
+        if longer.startswith(shorter) and anchors[shorter] == anchors[longer]
+    }
+    return anchors.keys() - outgrown
+
+
+def source_hash(entries: Iterable[DayEntry]) -> str:
+    """Names the set of raw entries, whatever their files and letters. Empty if there are none."""
+    digests = sorted(item.entry.digest for item in entries if not item.entry.is_generated)
+    return digest(*digests) if digests else ""

@@ -1,0 +1,255 @@
+"""The one entry parser. It reads generously and keeps every byte."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime, time
+from functools import cached_property
+from typing import NamedTuple
+
+from lume_git.journal.markers import MARKER_START, digest, instant_of, parse_marker
+
+MAX_FRONT_MATTER = 64 * 1024
+CHECKPOINT_START = "<!-- lume checkpoint -->"
+CHECKPOINT_END = "<!-- lume end-checkpoint -->"
+OWN_KEYS = ("consolidated:", "weekly_ref:")
+
+# What lume notes on an entry that it moves. Notes are no part of the entry's identity.
+_NOTES = frozenset({"filed", "restored"})
+_STRUCTURE = re.compile(r"^(?:## | {0,3}(`{3,}|~{3,}))(.*)", re.MULTILINE)
+_TIMED = re.compile(r"(\d\d:\d\d)([a-z]{0,3}) — (.*)")
+_ANY_TIME = r"(?<![\d:.])(\d{1,2})[:：](\d\d)(?::\d\d)?(?!\d)(?: ?([AaPp])\.?[Mm]\b)?"
+_TIME_PREFIX = (
+    rf"\[?(?:\d{{4}}-\d\d-\d\d[ T])?~?{_ANY_TIME}(?: ?[-–] ?\d\d?:\d\d)?"
+    r"(?: (?:UTC|GMT|[A-Z]{1,2}[SD]T|CET|MSK)\b)?\]?[\s:|—–-]*"
+)
+
+
+class Entry:
+    """A stretch of a journal: an `entry` under its heading, the `preamble` before the first one,
+    the `front` matter, or one `record` of a log."""
+
+    def __init__(self, text: str, line: int = 1, kind: str = "entry", last: bool = True) -> None:
+        self.text = text
+        self.line = line
+        self.kind = kind
+        self.last = last  # Only a file's last entry may grow.
+
+    def __repr__(self) -> str:
+        return f"Entry({self.text!r}, {self.line}, {self.kind!r})"
+
+    @cached_property
+    def _parts(self) -> tuple[str, dict[str, str], list[str], str]:
+        if self.kind != "entry":
+            return "", {}, [], self.text
+        heading, _, rest = self.text.partition("\n")
+        marker: dict[str, str] = {}
+        own_lines = []
+        for _ in range(3):
+            if not rest.startswith(MARKER_START):
+                break
+            line, _, after = rest.partition("\n")
+            if (fields := parse_marker(line)) is None:
+                break
+            marker, rest = {**fields, **marker}, after
+            if not fields.keys() <= _NOTES:
+                own_lines.append(line.rstrip())
+        return heading[3:].strip(), marker, own_lines, rest
+
+    @property
+    def heading(self) -> str:
+        return self._parts[0]
+
+    @property
+    def marker(self) -> dict[str, str]:
+        return self._parts[1]
+
+    @property
+    def body(self) -> str:
+        return self._parts[3].replace("\r\n", "\n").rstrip().lstrip("\n")
+
+    @cached_property
+    def lines(self) -> tuple[str, ...]:
+        """What the entry says: its lines, less blanks, line endings and all that lume adds."""
+        heading, marker, own_lines, rest = self._parts
+        lines = [line for line in map(str.rstrip, rest.split("\n")) if line]
+        if self.kind == "front":
+            return tuple(line for line in lines[1:-1] if not line.startswith(OWN_KEYS))
+        if "## " in rest:  # A fence that opens earlier can make headings part of a body.
+            lines = [_plain(line[3:]) if line.startswith("## ") else line for line in lines]
+        if self.kind != "entry" or marker.get("filed") == "heading":
+            return (*own_lines, *lines)
+        if marker.get("filed") == "time" and (timed := _TIMED.match(heading)):
+            heading = timed[3]
+        return (_plain(heading), *own_lines, *lines)
+
+    @cached_property
+    def content(self) -> str:
+        return "\n".join(self.lines)
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.content)
+
+    @property
+    def anchor(self) -> str:
+        """What stays the same when the entry is edited: its id, or else its heading."""
+        if self.kind == "record":
+            return self.content
+        if self.kind == "entry" and self.marker.get("filed") != "heading":
+            return self.marker.get("id") or self.lines[0]
+        return "---" if self.kind == "front" else ""
+
+    @property
+    def is_title(self) -> bool:
+        """A lone `# Title` line: kept and guarded, but nothing that happened."""
+        return not self.anchor and len(self.lines) == 1 and self.lines[0].startswith("# ")
+
+    @property
+    def is_generated(self) -> bool:
+        """Written by a program about other text, so never a source or evidence."""
+        return "generated" in self.marker
+
+    @property
+    def timed(self) -> tuple[str, str, str] | None:
+        """Time, letter and title, if the heading has lume's own form."""
+        match = _TIMED.fullmatch(self.heading)
+        return (match[1], match[2], match[3]) if match else None
+
+    @cached_property
+    def time(self) -> time | None:
+        """The first clock time in the heading, in any of the forms that people use."""
+        if timed := self.timed:
+            hour, minute = int(timed[0][:2]), int(timed[0][3:])
+        elif match := re.search(_ANY_TIME, self.heading):
+            hour, minute = int(match[1]), int(match[2])
+            if match[3] and hour <= 12:
+                hour = hour % 12 + (12 if match[3] in "Pp" else 0)
+        else:
+            return None
+        return time(hour, minute) if hour < 24 and minute < 60 else None
+
+    @property
+    def title(self) -> str:
+        if timed := self.timed:
+            return timed[2]
+        prefix = re.match(_TIME_PREFIX, self.heading)
+        return (prefix and self.heading[prefix.end() :]) or self.heading
+
+    @property
+    def at(self) -> datetime | None:
+        return instant_of(self.marker)
+
+
+class Document(NamedTuple):
+    """A parsed file. `text` is exactly what was read."""
+
+    bom: str = ""
+    front: str = ""
+    checkpoint: str = ""
+    entries: tuple[Entry, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return self.bom + self.front + self.checkpoint + "".join(e.text for e in self.entries)
+
+    @property
+    def guarded(self) -> list[Entry]:
+        """Everything that must not be lost."""
+        front = [Entry(self.front, kind="front", last=False)] if self.front else []
+        return [entry for entry in (*front, *self.entries) if entry.lines]
+
+
+def parse(text: str) -> Document:
+    bom = "\ufeff" if text.startswith("\ufeff") else ""
+    text = text[len(bom) :]
+    front = _front_matter(text)
+    checkpoint = _checkpoint(text, len(front))
+    line = (front + checkpoint).count("\n") + 1
+    text = text[len(front) + len(checkpoint) :]
+    starts = [start for start, kind, _ in structure(text) if kind == "heading"]
+    entries = []
+    for index, (start, end) in enumerate(zip([0, *starts], [*starts, len(text)], strict=True)):
+        if end > start:
+            kind = "entry" if index else "preamble"
+            entries.append(Entry(text[start:end], line, kind, last=end == len(text)))
+            line += text.count("\n", start, end)
+    return Document(bom, front, checkpoint, tuple(entries))
+
+
+def parse_log(text: str) -> Document:
+    """A JSON Lines log, each line an entry of its own."""
+    bom = "\ufeff" if text.startswith("\ufeff") else ""
+    lines = re.findall(r"[^\n]*\n|[^\n]+", text[len(bom) :])
+    records = (Entry(line, number, "record", last=False) for number, line in enumerate(lines, 1))
+    return Document(bom, entries=tuple(records))
+
+
+def structure(text: str) -> Iterator[tuple[int, str, int]]:
+    """Start, kind and end of each `heading`, each closed `fence` and each `unclosed` one's line.
+
+    A fence counts only if it closes before the next heading that has a marker. So a fence left
+    open by hand cannot swallow what is written after it.
+    """
+    run: list[re.Match[str]] = []
+    for match in _STRUCTURE.finditer(text):
+        if not match[1] and text.startswith(MARKER_START, match.end() + 1):
+            yield from _pair_fences(run)
+            run = []
+        run.append(match)
+    yield from _pair_fences(run)
+
+
+def _pair_fences(run: list[re.Match[str]]) -> Iterator[tuple[int, str, int]]:
+    longest_closer = {"`": 0, "~": 0}
+    closable = []
+    for match in reversed(run):
+        fence = match[1]
+        closable.append(bool(fence) and longest_closer[fence[0]] >= len(fence))
+        if fence and not match[2].strip():
+            longest_closer[fence[0]] = max(longest_closer[fence[0]], len(fence))
+    opener = None
+    for match, closes in zip(run, reversed(closable), strict=True):
+        fence = match[1]
+        if opener:
+            if fence and fence.startswith(opener[1]) and not match[2].strip():
+                yield opener.start(), "fence", match.end()
+                opener = None
+        elif not fence:
+            yield match.start(), "heading", match.end()
+        elif fence[0] == "`" and "`" in match[2]:
+            continue  # Inline code.
+        elif closes:
+            opener = match
+        else:
+            yield match.start(), "unclosed", match.end()
+
+
+def _plain(heading: str) -> str:
+    """A heading line without its same-minute letter."""
+    heading = heading.strip()
+    if heading[5:6].islower() and (timed := _TIMED.match(heading)):
+        heading = f"{timed[1]} — {timed[3]}"
+    return f"## {heading}"
+
+
+def _front_matter(text: str) -> str:
+    """The leading YAML block. A `---` that is only a rule, with prose after it, opens none."""
+    if not text.startswith("---"):
+        return ""
+    pattern = r"---[ \t\r]*\n((?:.*\n)*?)---[ \t\r]*(?:\n|\Z)"
+    match = re.match(pattern, text[:MAX_FRONT_MATTER])
+    if match is None or re.search(r"^## ", match[1], re.MULTILINE):
+        return ""
+    lines = [line for line in match[1].split("\n") if line.strip() and not line.startswith("#")]
+    key = r"[\"']?[\w.-]+[\"']?:(\s|$)"
+    if not lines:
+        return "" if match[1].strip() else match[0]
+    all_yaml = all(re.match(rf"{key}|\s|- ", line) for line in lines)
+    return match[0] if re.match(key, lines[0]) and (all_yaml or lines[0][0].islower()) else ""
+
+
+def _checkpoint(text: str, start: int) -> str:
+    if not text.startswith(CHECKPOINT_START, start):
+        return ""
+    end = re.compile(rf"^{CHECKPOINT_END}\r?\n?", re.MULTILINE).search(text, start)
+    return text[start : end.end()] if end else ""

@@ -1,0 +1,187 @@
+"""The one function from old and new text to what was lost."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from lume_git.journal.entries import Document, Entry
+from lume_git.journal.markers import MARKER_START
+
+SLIGHT_LINES = 5
+# Comparing lines pairwise is quadratic, so past this many they simply count as gone.
+_COMPARED = 200
+
+
+class Loss(NamedTuple):
+    path: str
+    entry: Entry
+    missing: tuple[str, ...]  # Empty when an entry that had to stay whole only gained lines.
+    reworded: Mapping[str, str]  # Those missing lines that live on in a recognisable form.
+    replaced: bool  # Whether every missing line has another in its place.
+
+    @property
+    def gone(self) -> tuple[str, ...]:
+        return tuple(line for line in self.missing if line not in self.reworded)
+
+    @property
+    def line_count(self) -> int:
+        return sum(not line.startswith(MARKER_START) for line in self.missing)
+
+
+class Holdings:
+    """All the text of some files, to ask whether an entry is among it."""
+
+    def __init__(self, documents: Iterable[Document]) -> None:
+        self._files = [document.guarded for document in documents]
+        self.entries = [entry for entries in self._files for entry in entries]
+        self.contents = {entry.content for entry in self.entries}
+
+    def holds(self, entry: Entry) -> bool:
+        if entry.content in self.contents or not entry.lines:
+            return True
+        if entry.last and _begins_one_of(entry.content, self._sorted):
+            return True
+        # Appending can change how earlier text parses, so look for the text itself.
+        if not self.lines.issuperset(entry.lines[:-1]):
+            return False
+        if entry.last:
+            ending = "" if len(entry.lines) > 1 else "\n"
+            return f"\n{entry.content}{ending}" in self._flat
+        return f"\n{entry.content}\n## " in self._flat
+
+    @cached_property
+    def lines(self) -> set[str]:
+        return {line for entry in self.entries for line in entry.lines}
+
+    @cached_property
+    def by_anchor(self) -> dict[str, list[Entry]]:
+        found: dict[str, list[Entry]] = {}
+        for entry in self.entries:
+            found.setdefault(entry.anchor, []).append(entry)
+        return found
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self.contents)
+
+    @cached_property
+    def _flat(self) -> str:
+        texts = ("\n".join(entry.content for entry in entries) for entries in self._files)
+        return "".join(f"\n{text}\n## \0" for text in texts)
+
+
+def find_losses(old: Mapping[str, Document], new: Iterable[Document], mode: str) -> list[Loss]:
+    """What the files of one day (or one file on its own) held in `old` and lack in `new`."""
+    now = Holdings(new)
+    suspects = {
+        entry.content: (path, entry)
+        for path, document in old.items()
+        for entry in document.guarded
+        if not now.holds(entry)
+    }
+    if not suspects:
+        return []
+    edit = _Edit(Holdings(old.values()), now, [entry for _, entry in suspects.values()])
+    losses = (edit.loss(path, entry) for path, entry in suspects.values())
+    whole = mode == "entries"
+    return [loss for loss in losses if loss.missing or (whole and loss.entry.kind != "front")]
+
+
+def is_slight(
+    losses: Sequence[Loss], old: Mapping[str, Document], allowed: int | None = SLIGHT_LINES
+) -> bool:
+    """Whether `losses` only reword a few lines: no heading goes, nor half of a file."""
+    if allowed and sum(len(loss.missing) for loss in losses) > allowed:
+        return False
+    for path in {loss.path for loss in losses}:
+        lost = sum(len(loss.missing) for loss in losses if loss.path == path)
+        if lost * 2 >= sum(len(entry.lines) for entry in old[path].guarded):
+            return False
+    return all(is_rewording(loss) for loss in losses)
+
+
+def is_rewording(loss: Loss) -> bool:
+    return loss.replaced and not any(re.match(r"#+ ", line) for line in loss.missing)
+
+
+class _Edit:
+    """Follows the lines of entries that did not survive whole into the text that changed."""
+
+    def __init__(self, before: Holdings, now: Holdings, suspects: list[Entry]) -> None:
+        self._before, self._now = before, now
+        anchors = {entry.anchor for entry in suspects}
+        # A line that an untouched entry merely shares ("- no change") has not survived.
+        pool = [e for e in now.entries if e.content not in before.contents or e.anchor in anchors]
+        self._pool = {_unticked(line) for entry in pool for line in entry.lines}
+        self._fresh = sorted(map(_unticked, now.lines - before.lines))
+        self._fresh_text = "\n".join(self._fresh)
+        self._searches = _COMPARED
+        self._comparisons = _COMPARED
+
+    def loss(self, path: str, entry: Entry) -> Loss:
+        if entry.kind == "record":
+            return Loss(path, entry, entry.lines, {}, replaced=False)
+        missing = tuple(line for line in entry.lines if not self._survives(_unticked(line)))
+        self._comparisons -= len(missing)
+        successor = self._successor(entry) if missing and self._comparisons >= 0 else None
+        if successor is None:
+            return Loss(path, entry, missing, {}, replaced=False)
+        reworded, replaced = _pair_lines(entry.lines, successor.lines, set(missing))
+        return Loss(path, entry, missing, reworded, replaced.issuperset(missing))
+
+    def _survives(self, line: str) -> bool:
+        if line in self._pool or _begins_one_of(line, self._fresh):
+            return True
+        self._searches -= 1
+        return self._searches >= 0 and len(line) > 3 and line in self._fresh_text
+
+    def _successor(self, entry: Entry) -> Entry | None:
+        """The changed entry that `entry` became: same anchor, or else most of the same lines."""
+        lines, known = set(entry.lines), self._before.contents
+        same = [e for e in self._now.by_anchor.get(entry.anchor, ()) if e.content not in known]
+        candidates = same or [
+            other
+            for other in self._now.entries
+            if other.content not in known and len(lines.intersection(other.lines)) * 2 >= len(lines)
+        ]
+        return max(candidates, key=lambda e: len(lines.intersection(e.lines)), default=None)
+
+
+def _pair_lines(
+    old: Sequence[str], new: Sequence[str], missing: set[str]
+) -> tuple[dict[str, str], set[str]]:
+    """Which missing lines have a similar successor, and which have any line in their place."""
+    from difflib import SequenceMatcher
+
+    reworded: dict[str, str] = {}
+    replaced: set[str] = set()
+    for action, i, j, k, m in SequenceMatcher(None, old, new).get_opcodes():
+        if action != "replace":
+            continue
+        if j - i <= m - k:
+            replaced.update(old[i:j])
+        unpaired = list(new[k:m][:_COMPARED])
+        for line in old[i:j]:
+            if line in missing and unpaired:
+                score, closest = max((_likeness(line, other), other) for other in unpaired)
+                if score >= 0.5:
+                    reworded[line] = closest
+                    unpaired.remove(closest)
+    return reworded, replaced | reworded.keys()
+
+
+def _likeness(one: str, other: str) -> float:
+    """Dice's coefficient over runs of three characters, which suits every script."""
+    a, b = ({text[i : i + 3] for i in range(min(len(text), 2000))} for text in (one, other))
+    return 2 * len(a & b) / (len(a) + len(b))
+
+
+def _unticked(line: str) -> str:
+    return line.strip().replace("[x]", "[ ]", 1).replace("[X]", "[ ]", 1)
+
+
+def _begins_one_of(text: str, ordered: Sequence[str]) -> bool:
+    index = bisect_left(ordered, text)
+    return index < len(ordered) and ordered[index].startswith(text)

@@ -1,0 +1,123 @@
+"""Days, weeks, months and quarters, and the one way from an instant to its day."""
+
+import re
+from datetime import date, datetime, time, timedelta, tzinfo
+from typing import NamedTuple
+
+from lume_git.errors import UsageError
+
+# Spelled out, since strftime's names follow the machine's locale.
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+_MONTHS_IN = {"month": 1, "quarter": 3}
+_DAYS_IN = {"day": 1, "week": 7}
+_EXAMPLES = {"day": "2026-04-11", "week": "2026-W15", "month": "2026-04", "quarter": "2026-Q2"}
+
+
+class Calendar(NamedTuple):
+    """A repo's zone, and the time at which its days begin."""
+
+    zone: tzinfo
+    day_starts: time
+
+    def day_of(self, instant: datetime) -> date:
+        local = instant.astimezone(self.zone)
+        return local.date() - timedelta(days=local.time() < self.day_starts)
+
+    def instant(self, day: date, clock: time) -> datetime:
+        """When the clock showed `clock` during `day`; the small hours come last."""
+        return datetime.combine(day + timedelta(days=clock < self.day_starts), clock, self.zone)
+
+    def start_of(self, day: date) -> datetime:
+        return self.instant(day, self.day_starts)
+
+
+class Period(NamedTuple):
+    rung: str
+    start: date
+
+    @classmethod
+    def containing(cls, rung: str, day: date) -> "Period":
+        if rung in _MONTHS_IN:
+            month = day.month - (day.month - 1) % _MONTHS_IN[rung]
+            return cls(rung, date(day.year, month, 1))
+        return cls(rung, day - timedelta(days=day.weekday() % _DAYS_IN[rung]))
+
+    @property
+    def next(self) -> "Period":
+        if self.rung in _DAYS_IN:
+            return Period(self.rung, self.start + timedelta(days=_DAYS_IN[self.rung]))
+        years, month = divmod(self.start.month - 1 + _MONTHS_IN[self.rung], 12)
+        return Period(self.rung, date(self.start.year + years, month + 1, 1))
+
+    @property
+    def previous(self) -> "Period":
+        return Period.containing(self.rung, self.start - timedelta(days=1))
+
+    @property
+    def end(self) -> date:
+        """The last day."""
+        return self.next.start - timedelta(days=1)
+
+    @property
+    def days(self) -> list[date]:
+        return [self.start + timedelta(days=n) for n in range((self.next.start - self.start).days)]
+
+    @property
+    def label(self) -> str:
+        """Its address: `2026-04-11`, `2026-W15`, `2026-04` or `2026-Q2`."""
+        start = self.start
+        if self.rung == "week":
+            year, week, _ = start.isocalendar()
+            return f"{year}-W{week:02}"
+        if self.rung == "quarter":
+            return f"{start.year}-Q{(start.month + 2) // 3}"
+        return start.isoformat()[: 7 if self.rung == "month" else 10]
+
+    @property
+    def title(self) -> str:
+        """How a heading names it."""
+        if self.rung == "day":
+            return f"{self.label} ({WEEKDAYS[self.start.weekday()]})"
+        if self.rung == "week":
+            return f"Week of {self.start} (Monday–Sunday)"
+        first = MONTHS[self.start.month - 1]
+        if self.rung == "month":
+            return f"{self.label} ({first})"
+        return f"{self.label} ({first}–{MONTHS[self.end.month - 1]})"
+
+
+def read_period(label: str) -> Period | None:
+    """The period with this address, if it is a real one."""
+    match = re.fullmatch(r"([12]\d{3})-(?:(\d\d)(?:-(\d\d))?|[Ww](\d\d?)|[Qq](\d))", label)
+    if match is None:
+        return None
+    year, month, day, week, quarter = match.groups()
+    try:
+        if day:
+            return Period("day", date(int(year), int(month), int(day)))
+        if week:
+            return Period("week", date.fromisocalendar(int(year), int(week), 1))
+        if month:
+            return Period("month", date(int(year), int(month), 1))
+        return Period("quarter", date(int(year), int(quarter) * 3 - 2, 1))
+    except ValueError:
+        return None
+
+
+def parse_period(text: str, today: date, rung: str | None = None) -> Period:
+    """A period as a user names it. Given a `rung`, any day stands for the period that holds it."""
+    days_back = {"today": 0, "yesterday": 1}.get(text.lower())
+    period = read_period(text) if days_back is None else Period("day", today - timedelta(days_back))
+    if period and rung and period.rung == "day":
+        return Period.containing(rung, period.start)
+    if period and rung in (None, period.rung):
+        return period
+    examples = _EXAMPLES[rung] if rung else ", ".join(_EXAMPLES.values())
+    raise UsageError(
+        f"{text!r} is not a real {rung or 'date or period'}; write it like {examples}, "
+        "or say today or yesterday"
+    )

@@ -1,0 +1,83 @@
+"""Summaries as they are stored, and which of a period's summaries is the current one."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from lume_git.journal.entries import Entry, parse
+from lume_git.journal.layouts import Layout
+from lume_git.journal.markers import instant_of, parse_marker
+from lume_git.journal.periods import Period, read_period
+
+# Writers that are not models. A model's summary of the same entries is preferred to theirs.
+BUILT_IN_WRITERS = ("extractive", "lume")
+
+
+class Summary(NamedTuple):
+    period: Period
+    text: str
+    marker: dict[str, str]  # `by`, `hash` and `at` at least; empty on the user's own.
+    path: str
+    line: int
+
+    @property
+    def by(self) -> str:
+        return self.marker.get("by", "user")
+
+    @property
+    def is_users_own(self) -> bool:
+        return "hash" not in self.marker
+
+    def covers(self, source_hash: str) -> bool:
+        return self.is_users_own or self.marker["hash"] == source_hash
+
+
+def read_summaries(layout: Layout, path: str, text: str) -> list[Summary]:
+    """Every summary in a file, revisions included."""
+    place = layout.place(path)
+    if place is None or not place.rung:
+        return []
+    if place.kind == "summary":
+        return [
+            Summary(period, entry.body, entry.marker, path, entry.line)
+            for entry in parse(text).entries
+            if (period := period_of_heading(entry, place.rung))
+        ]
+    period = read_period(path.rpartition("/")[2].removesuffix(".md"))
+    if period is None or not text.strip():
+        return []
+    document = parse(text)
+    body = text[len(document.bom + document.front) :]
+    line = re.search(r"(?m)^<!-- lume .*\bhash=.*\n?", body)
+    marker = (parse_marker(line[0]) or {}) if line else {}
+    body = body.replace(line[0], "", 1) if line else body
+    return [Summary(Period.containing(place.rung, period.start), body.strip(), marker, path, 1)]
+
+
+def period_of_heading(entry: Entry, rung: str) -> Period | None:
+    """The period that a section of a summary file is about, read generously."""
+    forms = {
+        "day": r"\d{4}-\d\d-\d\d",
+        "week": r"\d{4}-(?:\d\d-\d\d|W\d\d)",
+        "month": r"\d{4}-\d\d(?!-?\d)",
+        "quarter": r"\d{4}-Q\d",
+    }
+    match = re.search(forms[rung], entry.heading)
+    period = read_period(match[0]) if match else None
+    return Period.containing(rung, period.start) if period else None
+
+
+def current(summaries: Iterable[Summary], source_hash: str) -> Summary | None:
+    """One that covers the entries; then the user's, then a model's; then the newest.
+
+    File order decides only between summaries of one second, and every clone has the same order.
+    """
+
+    def rank(summary: Summary) -> tuple[bool, bool, bool, float, int, str]:
+        at = instant_of(summary.marker)
+        by_model = summary.by not in BUILT_IN_WRITERS
+        covers = summary.covers(source_hash)
+        when = at.timestamp() if at else 0
+        return covers, summary.is_users_own, covers and by_model, when, summary.line, summary.text
+
+    return max(summaries, key=rank, default=None)

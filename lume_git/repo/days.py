@@ -1,0 +1,143 @@
+"""The one finder of a day's files, and the reader of their entries."""
+
+import os
+import time
+from collections.abc import Iterator
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+from lume_git.errors import LumeError
+from lume_git.journal.days import DayEntry, read_day, source_hash
+from lume_git.journal.entries import Document, parse
+from lume_git.journal.merge import add_entries
+from lume_git.repo.opened import Repo
+from lume_git.repo.queue import Queued, queued
+
+_CACHE = "cache/days-1.json"
+
+
+class Tally(NamedTuple):
+    hash: str  # Of the day's raw entries; empty if it has none.
+    entries: int
+
+
+class Days:
+    """The work tree's days, listed once; make a new one to see later changes.
+
+    Entries that wait in the queue are read as part of their shards.
+    """
+
+    def __init__(self, repo: Repo) -> None:
+        self._repo = repo
+        self.unreadable: dict[str, str] = {}  # Path and cause. One bad file hides no other.
+
+    @cached_property
+    def files(self) -> dict[date, list[str]]:
+        """Each day's day files and then its shards; oldest day first."""
+        layout = self._repo.layout
+        shape = layout.shape
+        paths = set(list_files(self._repo, layout.under_root(shape.days), nested=False))
+        for folder in {*shape.older_days, shape.shards}:
+            paths.update(list_files(self._repo, layout.under_root(folder)))
+        paths.update(item.path for item in self._queue)
+        found: dict[date, list[str]] = {}
+        for path in sorted(paths):
+            if (place := layout.place(path)) and place.day:
+                found.setdefault(place.day, []).append(path)
+        for day, several in found.items():
+            if len(several) > 1:
+                main = layout.day_file(day)
+                several.sort(key=lambda path: (self.is_shard(path), path != main))
+        return dict(sorted(found.items()))
+
+    def is_shard(self, path: str) -> bool:
+        layout = self._repo.layout
+        return path.startswith(layout.under_root(layout.shape.shards) + "/")
+
+    def shards(self) -> dict[date, list[str]]:
+        """The days that have shards, and those shards."""
+        found = {day: list(filter(self.is_shard, paths)) for day, paths in self.files.items()}
+        return {day: paths for day, paths in found.items() if paths}
+
+    def documents(self, day: date) -> dict[str, Document]:
+        documents = {}
+        for path in self.files.get(day, ()):
+            try:
+                text = self._repo.read(path)
+            except LumeError as error:
+                self.unreadable[path] = str(error)
+                continue
+            if "\0" in text:
+                self.unreadable[path] = f"{path} is UTF-16 or binary; save it as UTF-8"
+                continue
+            if waiting := [item.entry for item in self._queue if item.path == path]:
+                text = add_entries(parse(text), waiting)
+            documents[path] = parse(text)
+        return documents
+
+    def entries(self, day: date) -> list[DayEntry]:
+        return read_day(day, self.documents(day), self._repo.calendar)
+
+    def signature(self, day: date) -> str | None:
+        """Changes whenever the day's files do. None while they are too fresh to tell by."""
+        parts = []
+        for path in self.files.get(day, ()):
+            part = file_signature(f"{self._repo.top}/{path}")
+            if part is None or any(item.path == path for item in self._queue):
+                return None
+            parts.append(part)
+        return " ".join(parts)
+
+    @cached_property
+    def tallies(self) -> dict[date, Tally]:
+        """Every day's hash and number of raw entries. Only days that changed are read."""
+        cached = self._repo.state.load(_CACHE)
+        tallies, cache = {}, {}
+        for day, paths in self.files.items():
+            signature, name = self.signature(day), day.isoformat()
+            known = cached.get(name)
+            if not (signature and known and known[0] == signature):
+                entries = self.entries(day)
+                raw = sum(not item.entry.is_generated for item in entries)
+                known = [signature, source_hash(entries), raw]
+            if signature and self.unreadable.keys().isdisjoint(paths):
+                cache[name] = known
+            tallies[day] = Tally(known[1], known[2])
+        if cache != cached:
+            self._repo.state.cache(_CACHE, cache)
+        return tallies
+
+    @cached_property
+    def _queue(self) -> list[Queued]:
+        return queued(self._repo)
+
+
+def list_files(repo: Repo, folder: str, *, nested: bool = True) -> Iterator[str]:
+    """The files in a folder of the work tree. Links to folders are not followed."""
+    try:
+        with os.scandir(os.path.join(repo.top, folder)) as listing:
+            found = [(item.name, item.is_dir(follow_symlinks=False)) for item in listing]
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    prefix = f"{folder}/" if folder else ""
+    for name, is_folder in found:
+        if not is_folder:
+            yield prefix + name
+        elif nested and name != ".git":
+            yield from list_files(repo, prefix + name)
+
+
+def file_signature(absolute: str) -> str | None:
+    """A key for caching what a file holds.
+
+    None if the file is missing, or changed so lately that a second change could get the same time.
+    """
+    try:
+        stat = os.stat(absolute)
+    except OSError:
+        return None
+    coarse = stat.st_ctime_ns % 1_000_000_000 == 0
+    if time.time_ns() - stat.st_ctime_ns < (2_000_000_000 if coarse else 50_000_000):
+        return None
+    return f"{stat.st_ctime_ns}:{stat.st_size}:{stat.st_ino}"

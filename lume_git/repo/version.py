@@ -1,0 +1,81 @@
+"""The memory as a commit holds it, or would with some edits."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property, lru_cache
+
+from lume_git.git.process import Git, TooLarge
+from lume_git.git.trees import Blob, list_tree
+from lume_git.journal.entries import Document
+from lume_git.journal.layouts import Layout, Place
+from lume_git.journal.markers import decode
+from lume_git.journal.waivers import WAIVERS_FILE
+from lume_git.repo.opened import MAX_FILE
+
+# A file's content: text in hand, a blob still to read, or None for no file.
+Content = str | Blob | None
+
+
+class Version:
+    def __init__(
+        self,
+        git: Git,
+        layout: Layout,
+        commit: str | None,
+        edits: Mapping[str, Content] | None = None,
+    ) -> None:
+        self.git = git
+        self.layout = layout
+        self.commit = commit
+        self._known = dict(edits or {})
+
+    def edited(self, edits: Mapping[str, Content]) -> "Version":
+        return Version(self.git, self.layout, self.commit, {**self._known, **edits})
+
+    def text(self, path: str) -> str | None:
+        """None where there is no plain file. Raises `TooLarge` past the limit."""
+        if path in self._known:
+            content = self._known[path]
+            if not isinstance(content, Blob):
+                return content
+            name = content.id if content.is_file else None
+        else:
+            name = self.commit and f"{self.commit}:{path}"
+        try:
+            found = self.git.lookup(name, MAX_FILE) if name else None
+        except TooLarge:
+            raise TooLarge(f"{path} is over the limit of 32 MB") from None
+        text = self._known[path] = decode(found[1]) if found else None
+        return text
+
+    def documents(self, paths: Iterable[str]) -> dict[str, Document]:
+        """Those of `paths` that exist and have a place, parsed."""
+        return {
+            path: _parsed(place, text)
+            for path in paths
+            if (place := self.layout.place(path)) and (text := self.text(path)) is not None
+        }
+
+    def unit(self, unit: str) -> dict[str, Document]:
+        """All the files of a day, or the one file that is a unit by itself."""
+        if unit.endswith((".md", ".jsonl")) or not unit[:4].isdigit():
+            return self.documents([self.layout.under_root(unit)])
+        named = sorted({path for path in (*self._listing, *self._known) if unit in path})
+        return self.documents(p for p in named if (at := self.layout.place(p)) and at.unit == unit)
+
+    @property
+    def waiver_log(self) -> str:
+        return self.text(self.layout.under_root(WAIVERS_FILE)) or ""
+
+    @cached_property
+    def _listing(self) -> list[str]:
+        return _files(self.git, self.commit, self.layout.under_root())
+
+
+@lru_cache(maxsize=4)
+def _files(git: Git, commit: str | None, folder: str) -> list[str]:
+    return [path for path, blob in list_tree(git, commit, folder).items() if blob.is_file]
+
+
+@lru_cache(maxsize=16)
+def _parsed(place: Place, text: str) -> Document:
+    return place.parse(text)

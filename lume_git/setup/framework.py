@@ -1,0 +1,69 @@
+"""Running lume's checks through the pre-commit framework instead of native hooks."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+from lume_git.errors import UsageError
+from lume_git.git.hooks import configured_hooks, hook_files
+from lume_git.git.process import Git
+from lume_git.setup.hooks import CLONE_HOOKS
+
+FRAMEWORK_CONFIG = ".pre-commit-config.yaml"
+STASH_WARNING = (
+    "the pre-commit framework stashes unstaged changes while its hooks run, which can destroy "
+    "what another session appends by hand just then; entries made by `git lume write` are safe"
+)
+_HOOKS = """\
+- repo: local
+  hooks:
+    - id: lume-check
+      name: 'lume: every rule'
+      entry: git-lume hook check
+      language: system
+      always_run: true
+      pass_filenames: false
+      stages: [pre-commit, pre-merge-commit, manual]
+    - id: lume-verify
+      name: 'lume: the commits being pushed'
+      entry: git-lume hook verify
+      language: system
+      always_run: true
+      pass_filenames: false
+      stages: [pre-push, pre-commit, manual]
+"""
+
+
+def lists_lume(config: str) -> bool:
+    return re.search(r"(?m)^[^#\n]*\bid: *['\"]?lume-check\b", config) is not None
+
+
+def with_lume(config: str) -> str:
+    """The framework's config with lume's hooks first. Edited as text, so comments stay."""
+    if lists_lume(config):
+        return config
+    config = config if config.strip() else "repos:\n"
+    opening = re.search(r"(?m)^repos:[ \t]*(\[ *\])?[ \t]*(#.*)?(?:\r?\n|\Z)", config)
+    if opening is None:
+        raise UsageError(f"{FRAMEWORK_CONFIG} has no `repos:` on a line of its own; give it one")
+    rest = config[opening.end() :]
+    first = re.match(r"(?:[ \t]*(?:#.*)?\r?\n)*( *)-", rest)
+    indent = first[1] if first else "  "
+    block = "".join(f"{indent}{line}\n" for line in _HOOKS.splitlines())
+    head = f"repos: {opening[2] or ''}".rstrip()
+    return f"{config[: opening.start()]}{head}\n{block}{rest}"
+
+
+def is_active(git: Git, hook: str = "pre-commit") -> bool:
+    found = (*hook_files(git, hook), *configured_hooks(git, hook))
+    return any(whose == "framework" for _, whose in found)
+
+
+def activate(git: Git) -> str | None:
+    """Have the framework install its hooks. If that fails, what to run."""
+    types = [word for name in CLONE_HOOKS for word in ("-t", name)]
+    program = shutil.which("pre-commit") or shutil.which("prek")
+    command = [program] if program else [sys.executable, "-E", "-P", "-m", "pre_commit"]
+    done = subprocess.run([*command, "install", *types], cwd=git.cwd, capture_output=True)
+    return f"pre-commit install {' '.join(types)}" if done.returncode else None

@@ -1,0 +1,130 @@
+"""Installing lume's shims beside whatever hooks a repo already has, and taking them away."""
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Sequence
+
+from lume_git.errors import UsageError
+from lume_git.git.hooks import (
+    CHAINED_SUFFIX,
+    FORMER_PATH_KEY,
+    chained_path,
+    hook_files,
+    hooks_dir,
+    owner,
+)
+from lume_git.git.process import Git
+from lume_git.repo.state import remove_file, write_atomically
+from lume_git.shipped import shipped
+
+CLONE_HOOKS = ("pre-commit", "pre-merge-commit", "pre-push")
+REF_HOOK = "reference-transaction"
+SERVER_HOOK = "pre-receive"
+_SCRIPTS = {name: name for name in (*CLONE_HOOKS, REF_HOOK)} | {SERVER_HOOK: "pre-push"}
+# Forwarded even if absent today, so that one added to the user's folder later runs too.
+_USUAL = ("prepare-commit-msg", "commit-msg", "post-commit", "post-checkout", "post-merge")
+_FORMER_SCOPE_KEY = "lume.formerhookspathwaslocal"
+
+
+def lume_command(*args: str) -> list[str]:
+    """How to start this very installation from a hook or a timer, whatever its PATH."""
+    return [sys.executable, "-E", "-P", "-m", "lume_git", *args]
+
+
+def install_hooks(git: Git, names: Sequence[str], root: str) -> None:
+    if git.settings.get("core.hookspath"):
+        _stand_in_for_hooks_path(git, root)
+    for name in names:
+        ours = [path for path, whose in hook_files(git, name) if whose == "lume"]
+        path = ours[0] if ours else os.path.join(hooks_dir(git), name)
+        if not ours and os.path.lexists(path) and not _is_shim(path):
+            _chain(path)
+        _write_shim(git, path, name, _SCRIPTS[name], root)
+
+
+def remove_hooks(git: Git) -> list[str]:
+    """Put back what was there. Says which hooks were removed."""
+    removed = [name for name in _SCRIPTS if is_installed(git, name)]
+    if former := git.settings.get(FORMER_PATH_KEY):
+        if hooks_dir(git) == _own_folder(git):
+            git.configure("core.hooksPath", former if git.enabled(_FORMER_SCOPE_KEY) else None)
+        git.configure(FORMER_PATH_KEY, None)
+        git.configure(_FORMER_SCOPE_KEY, None)
+    for folder in (_own_folder(git), os.path.join(git.common_dir, "hooks")):
+        for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
+            if _is_shim(path := os.path.join(folder, name)):
+                remove_file(path)
+                chained = path.removesuffix(".legacy") + CHAINED_SUFFIX
+                if name.endswith(".legacy") and owner(chained) == "framework":
+                    remove_file(chained)  # The framework has since installed itself afresh.
+                elif os.path.lexists(chained):
+                    os.rename(chained, path)
+    return removed
+
+
+def is_installed(git: Git, name: str) -> bool:
+    """Whether git would reach lume's shim for this hook."""
+    for path, whose in hook_files(git, name):
+        if whose == "lume":
+            with open(path, errors="replace") as file:
+                return shipped("hooks/forward.sh") != file.read().rpartition("\n\n")[2]
+    return False
+
+
+def recorded_python(git: Git) -> str | None:
+    """The interpreter that the pre-commit shim will try first."""
+    for path, whose in hook_files(git, "pre-commit"):
+        if whose == "lume":
+            with open(path, errors="replace") as file:
+                found = re.search(r"(?m)^python=(.*)", file.read())
+            return shlex.split(found[1])[0] if found else None
+    return None
+
+
+def _stand_in_for_hooks_path(git: Git, root: str) -> None:
+    """The folder that `core.hooksPath` names is tracked, shared or another tool's, so it is left
+    alone: git is pointed at a folder of ours, in which every hook calls on to it."""
+    own = _own_folder(git)
+    if not git.settings["core.hookspath"].endswith("/lume/hooks"):
+        was_local = git.maybe("config", "--local", "core.hooksPath") is not None
+        git.configure(FORMER_PATH_KEY, git.settings["core.hookspath"])
+        git.configure(_FORMER_SCOPE_KEY, str(was_local).lower())
+    former = os.path.dirname(chained_path(git, "any"))
+    present = os.listdir(former) if os.path.isdir(former) else []
+    for name in {*_USUAL, *(name for name in present if re.fullmatch(r"[a-z]+[a-z-]+", name))}:
+        if name not in _SCRIPTS or not os.path.exists(os.path.join(own, name)):
+            _write_shim(git, os.path.join(own, name), name, "forward", root)
+    git.configure("core.hooksPath", own)
+
+
+def _chain(path: str) -> None:
+    chained = path + CHAINED_SUFFIX
+    if os.path.lexists(chained):
+        with open(path, "rb") as new, open(chained, "rb") as old:
+            if new.read() != old.read() and not owner(path) == owner(chained) == "framework":
+                raise UsageError(f"both {path} and {chained} are hooks of yours; keep one of them")
+    os.replace(path, chained)
+
+
+def _write_shim(git: Git, path: str, name: str, script: str, root: str) -> None:
+    former = git.settings.get(FORMER_PATH_KEY)
+    chained = f'"${{0%/*}}/{name}{CHAINED_SUFFIX}"'
+    values = {
+        "HOOK": name,
+        "PYTHON": shlex.quote(sys.executable),
+        "ROOT": shlex.quote(root),
+        "CHAINED": shlex.quote(f"{os.path.expanduser(former)}/{name}") if former else chained,
+    }
+    head = re.sub(r"@([A-Z]+)@", lambda match: values[match[1]], shipped("hooks/head.sh"))
+    write_atomically(path, os.fsencode(head + shipped(f"hooks/{script}.sh")), mode=0o777)
+
+
+def _is_shim(path: str) -> bool:
+    """Also one that has lost its execute bit."""
+    return owner(path, runnable=False) == "lume"
+
+
+def _own_folder(git: Git) -> str:
+    return os.path.join(git.common_dir, "lume", "hooks")

@@ -1,0 +1,109 @@
+"""Writing `.lume.toml`, for a new repo or for one that already has a memory."""
+
+import warnings
+from typing import Any, NamedTuple
+
+import tomlkit
+
+from lume_git.config import FORMAT, LIMITS, RULES, Config, build_config, parse_config
+from lume_git.errors import UsageError
+from lume_git.git.process import Git
+from lume_git.journal.layouts import Layout
+from lume_git.repo import clock
+from lume_git.repo.detect import detect_layout
+from lume_git.repo.opened import Repo
+
+_HEADROOM = 50
+
+
+class Choices(NamedTuple):
+    """What the user asked for; None leaves it to lume."""
+
+    layout: str | None = None
+    root: str | None = None
+    timezone: str | None = None
+    day_starts: str | None = None
+    strict: bool = False
+
+    def table(self) -> dict[str, str]:
+        keys = ("layout", "root", "timezone", "day_starts")
+        return {key: value for key in keys if (value := getattr(self, key)) is not None}
+
+    def checked(self) -> Config:
+        return build_config(self.table())
+
+
+def first_policy(git: Git, choices: Choices) -> tuple[str, int]:
+    """The text of the policy, and how many journal files it adopts."""
+    paths = git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    layout, root = _existing_layout(paths, choices) or ("lume", "memory")
+    config = build_config({"layout": layout, "root": root, "timezone": _zone(), **choices.table()})
+    places = map(Layout(config).place, paths)
+    adopted = sum(bool(place and (place.day or place.rung)) for place in places)
+    rules = dict.fromkeys(("shard", "delimiter", "memory"), "warn" if adopted else "error")
+    if config.layout == "workspace":
+        rules["shard"] = "off"
+    document = tomlkit.document()
+    document.add(tomlkit.comment("The rules of this memory, for every clone: `git lume help`."))
+    document.update(
+        format=FORMAT,
+        layout=config.layout,
+        root=config.root,
+        timezone=config.timezone,
+        day_starts=f"{config.day_starts:%H:%M}",
+        since=clock.calendar_of(config).day_of(clock.now()),
+        append_only=config.append_only,
+        headings=config.headings,
+        strict=False,
+        # An agent that was here first reads the day file, and knows nothing of shards.
+        fold_on_sync=bool(adopted) or config.layout == "workspace",
+        rules={rule: rules.get(rule, "error") for rule in RULES},
+    )
+    repo = Repo(git, config)
+    note = repo.find_note("MEMORY.md")
+    length = len(repo.read(note).splitlines()) if note else 0
+    if length > LIMITS["memory_lines"]:
+        document["limits"] = {"memory_lines": length + _HEADROOM}
+    return revised_policy(tomlkit.dumps(document), choices), adopted
+
+
+def revised_policy(text: str, choices: Choices) -> str:
+    """An existing policy with the user's choices applied, and its comments kept."""
+    current, wanted = parse_config(text.encode()), choices.checked()
+    document: Any = tomlkit.parse(text.removeprefix("\ufeff"))
+    before = tomlkit.dumps(document)
+    for key, value in choices.table().items():
+        if getattr(current, key) == getattr(wanted, key):
+            continue
+        if key in ("layout", "root"):
+            raise UsageError(
+                f"this repo's {key} is already {getattr(current, key)}; to change it, edit "
+                ".lume.toml, move the files, stage both and run `git lume allow`"
+            )
+        document[key] = value
+    if choices.strict:
+        document.update(strict=True, headings="timed")
+        for rule in document.get("rules", ()):
+            document["rules"][rule] = "error"
+    return text if (after := tomlkit.dumps(document)) == before else after
+
+
+def _existing_layout(paths: list[str], choices: Choices) -> tuple[str, str] | None:
+    if choices.root is None:
+        return detect_layout(paths)
+    root = choices.checked().root
+    prefix = "" if root == "." else f"{root}/"
+    found = detect_layout(path.removeprefix(prefix) for path in paths if path.startswith(prefix))
+    return (found[0], root) if found and found[1] == "." else None
+
+
+def _zone() -> str:
+    import tzlocal
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            name = tzlocal.get_localzone_name() or "UTC"
+        return build_config({"timezone": name}).timezone
+    except (LookupError, ValueError, OSError, UsageError):
+        return "UTC"

@@ -1,0 +1,161 @@
+"""Committing what is waiting: queued entries, and whatever was written or broken by hand."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from lume_git.errors import LumeError
+from lume_git.git.trees import dirty_paths
+from lume_git.guard.findings import Finding
+from lume_git.journal.days import in_time_order
+from lume_git.journal.entries import Entry, parse
+from lume_git.journal.loss import Holdings
+from lume_git.journal.merge import add_entries
+from lume_git.journal.periods import Period
+from lume_git.journal.waivers import WAIVERS_FILE, Waivers
+from lume_git.repo.queue import Queued, dequeue, queued
+from lume_git.store.draft import Vetoed
+from lume_git.store.held import hold
+from lume_git.store.kept import sweep
+from lume_git.store.mend import Mending
+from lume_git.store.transaction import Transaction
+
+
+class Settled(NamedTuple):
+    committed: tuple[str, ...] = ()
+    healed: tuple[Finding, ...] = ()  # Losses in the work tree that were put back.
+    refiled: tuple[Finding, ...] = ()
+    held: tuple[str, ...] = ()  # Files under `.git/lume/held/`.
+    refused: tuple[str, ...] = ()  # Why some files were left uncommitted.
+
+    def plus(self, other: "Settled") -> "Settled":
+        return Settled._make((*mine, *more) for mine, more in zip(self, other, strict=True))
+
+    @property
+    def notices(self) -> list[str]:
+        """What a person should hear of it."""
+        return [
+            *(f"restored in {f.path}: {f.message}" for f in self.healed),
+            *(f"filed properly from {f.path}: {f.message}" for f in self.refiled),
+            *(f"text that cannot be committed was set aside in {file}" for file in self.held),
+            *(f"left uncommitted: {why}" for why in self.refused),
+        ]
+
+
+def settle_all(tx: Transaction, *, notes: bool = False) -> Settled:
+    """Commit the queue and every changed journal; with `notes`, all the rest of the memory too."""
+    layout = tx.repo.layout
+    sweep(tx.repo)
+    done = commit_queue(tx)
+    places = {path: layout.place(path) for path in dirty_paths(tx.repo.git, layout.pathspecs)}
+    paths = [
+        path
+        for path, place in places.items()
+        if place and (notes or place.is_append_only or place.kind == "misdated")
+    ]
+    return done.plus(_each_if_vetoed(tx, paths, []))
+
+
+def commit_queue(tx: Transaction) -> Settled:
+    """One commit serves every writer that is waiting."""
+    waiting = queued(tx.repo)
+    return _each_if_vetoed(tx, sorted({item.path for item in waiting}), waiting)
+
+
+def settle(
+    tx: Transaction,
+    paths: Iterable[str],
+    message: str,
+    additions: Mapping[str, Sequence[Entry]] | None = None,
+) -> Settled:
+    """Commit `paths` as the work tree has them, mended, and with `additions`."""
+    edits, unreadable = {}, []
+    for path in paths:
+        try:
+            edits[path] = tx.read(path)
+        except LumeError as error:
+            unreadable.append(str(error))
+    log = tx.repo.layout.under_root(WAIVERS_FILE)
+    if edits and (waivers := tx.read(log)) != tx.version.text(log):
+        edits[log] = waivers  # `allow` has staged one, perhaps for these very files.
+    work = Mending(tx, edits)
+    if any(text != tx.version.text(path) for path, text in edits.items()):
+        work.mend()
+    for path, entries in (additions or {}).items():
+        work.add(path, entries)
+    if additions:
+        work.mend()
+    held = [hold(tx.repo, finding.path, finding.rule, text) for finding, text in work.to_hold]
+    changed = [path for path, text in work.edits.items() if text != tx.version.text(path)]
+    tx.commit(work.edits, message)
+    for day in sorted(work.to_fold):  # Their writer expects to find them in the day file.
+        fold(tx, day, work.to_fold[day])
+    refused = (*unreadable, *(f"{finding}; {finding.fix}" for finding in work.refused))
+    return Settled((*changed,), (*work.healed,), (*work.refiled,), (*held,), refused)
+
+
+def fold(tx: Transaction, day: date, only: Iterable[str] | None = None) -> int:
+    """Move a day's committed shards into its file, in time order. Says how many there were."""
+    layout, files = tx.repo.layout, tx.version.unit(str(day))
+    chosen = files.keys() if only is None else files.keys() & only
+    shards = {p: files[p] for p in sorted(chosen) if (at := layout.place(p)) and at.kind == "shard"}
+    if not shards:
+        return 0
+    target = layout.day_file(day)
+    entries = [item.entry for item in in_time_order(day, shards, tx.repo.calendar)]
+    entries += [e for shard in shards.values() for e in shard.guarded if e.kind == "front"]
+    text = add_entries(
+        parse(tx.committed(target) or f"# {Period('day', day).title}\n"),
+        Waivers(tx.version.waiver_log).without_waived(str(day), entries),
+        elsewhere=[
+            document
+            for path, document in files.items()
+            if path != target and (at := layout.place(path)) and at.kind == "day"
+        ],
+        letters=True,
+    )
+    for path in shards:
+        tx.committed(path)
+    tx.commit({target: text, **dict.fromkeys(shards)}, f"merge the shards of {day}")
+    return len(shards)
+
+
+def _each_if_vetoed(tx: Transaction, paths: Sequence[str], waiting: Sequence[Queued]) -> Settled:
+    """One file that a user's hook refuses must not hold up the others."""
+    if not paths:
+        return Settled()
+    try:
+        return _with_queued(tx, paths, waiting)
+    except Vetoed as veto:
+        if len(paths) == 1:
+            return Settled(refused=(f"{paths[0]}: {veto}",))
+    done = Settled()
+    for path in paths:
+        done = done.plus(_each_if_vetoed(tx, [path], [q for q in waiting if q.path == path]))
+    return done
+
+
+def _with_queued(tx: Transaction, paths: Sequence[str], waiting: Sequence[Queued]) -> Settled:
+    additions: dict[str, list[Entry]] = {}
+    waivers = Waivers(tx.version.waiver_log if waiting else "")
+    for item in waiting:
+        place = tx.repo.layout.place(item.path)
+        if place and place.day and not _is_committed(tx, item, place.day):
+            wanted = waivers.without_waived(place.unit, [item.entry])
+            additions.setdefault(item.path, []).extend(wanted)
+    count = len(waiting)
+    message = f"write {count} entries" if count > 1 else "write an entry"
+    done = settle(tx, paths, message if waiting else "save what was written by hand", additions)
+    for item in waiting:
+        if not any(why.startswith(item.path) for why in done.refused):
+            dequeue(tx.repo, item)
+    return done
+
+
+def _is_committed(tx: Transaction, item: Queued, day: date) -> bool:
+    """By id, since a retried write differs from the first in its seconds."""
+    paths = [item.path, tx.repo.layout.day_file(day)]
+    identity = item.entry.marker["id"]
+    holders = [path for path in paths if identity in (tx.version.text(path) or "")]
+    copies = Holdings(tx.version.documents(holders).values()).by_anchor.get(identity, ())
+    return any(copy.body.startswith(item.entry.body) for copy in copies)

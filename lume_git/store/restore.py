@@ -1,0 +1,141 @@
+"""Bringing lost text back: from HEAD to the work tree and index, and from history to HEAD."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from lume_git.errors import LumeError
+from lume_git.git.trees import diff_index, dirty_paths
+from lume_git.guard.change import Change
+from lume_git.guard.findings import Finding
+from lume_git.guard.rules import judge
+from lume_git.journal.compose import restored_from, rewritten
+from lume_git.journal.days import distinct
+from lume_git.journal.entries import Entry
+from lume_git.journal.loss import Holdings, Loss
+from lume_git.journal.merge import add_entries
+from lume_git.journal.waivers import Waivers
+from lume_git.store.pending import Settled, settle, settle_all
+from lume_git.store.transaction import Transaction
+from lume_git.text.secrets import find_secrets, may_hold_password
+
+_SCRUBBING = (
+    r"(?i)scrub|redact|sanitis|sanitiz|(remov|delet|drop|purg|strip|leak).*"
+    r"\b(password|secret|credential|(api|access|auth|leaked).(token|key))s?\b"
+)
+
+
+class Returned(NamedTuple):
+    path: str
+    entry: Entry
+    commit: str  # The one that lost it.
+
+
+class Passed(NamedTuple):
+    """A loss that is not brought back."""
+
+    finding: Finding
+    why: str
+
+
+def restore_work(tx: Transaction) -> Settled:
+    """Mend the journals that the rules would refuse, in the work tree or the index."""
+    git, layout = tx.repo.git, tx.repo.layout
+    staged = Change.of_differences(
+        git, tx.policy, {tx.head: diff_index(git, tx.head)}, tx.repo.now()
+    )
+    in_index = [finding for finding in judge(staged) if finding.is_open_error]
+    broken = {finding.unit for finding in in_index}
+    dirty = {
+        path: place
+        for path in dirty_paths(git, layout.pathspecs)
+        if (place := layout.place(path)) and (place.is_append_only or place.kind == "misdated")
+    }
+    # Text that was staged and then replaced in the work tree exists nowhere else.
+    only_staged: dict[str, list[Entry]] = {}
+    for path, document in staged.after.documents(dirty.keys() & staged.written.keys()).items():
+        if dirty[path].unit in broken:
+            known = Holdings([dirty[path].parse(tx.read(path) or "")])
+            before = Holdings(tx.version.unit(dirty[path].unit).values())
+            entries = [e for e in document.guarded if not (known.holds(e) or before.holds(e))]
+            only_staged |= {path: entries} if entries else {}
+    sized = [path for path in dirty if _fits(tx, path)]
+    broken |= {finding.unit for finding in tx.errors({path: tx.read(path) for path in sized})}
+    paths = [path for path, place in dirty.items() if place.unit in broken]
+    done = settle(tx, paths, "restore lost text", only_staged)
+    named = {finding.path for finding in done.healed}
+    unstaged = (f for f in in_index if f.losses and f.path not in named)
+    return done._replace(healed=(*done.healed, *unstaged))
+
+
+def plan_returns(findings: Iterable[Finding]) -> tuple[list[Returned], list[Passed]]:
+    """What can come back of these losses, and why the rest cannot."""
+    returned, passed = [], []
+    for finding in findings:
+        commit = finding.commit or ""
+        if re.search(_SCRUBBING, finding.subject):
+            passed.append(Passed(finding, "its commit says that it removed a secret"))
+            continue
+        entries = [(loss, _as_returned(loss)) for loss in finding.losses]
+        returned += [Returned(loss.path, entry, commit) for loss, entry in entries if entry]
+        if left := [loss for loss, entry in entries if entry is None]:
+            secret = any(_secret_lines(loss) for loss in left)
+            passed.append(Passed(finding, "it may be a secret" if secret else "it was only edited"))
+    return returned, passed
+
+
+def return_entries(tx: Transaction, returns: Sequence[Returned]) -> list[Returned]:
+    """Commit each entry to its own day or file, unless it is there already or waived."""
+    settle_all(tx)
+    layout, waivers = tx.repo.layout, Waivers(tx.version.waiver_log)
+    by_unit: dict[str, list[Returned]] = {}
+    for item in returns:
+        if place := layout.place(item.path):
+            by_unit.setdefault(place.unit, []).append(item)
+    edits, done = {}, []
+    for unit, items in by_unit.items():
+        place, files = layout.place(items[0].path), tx.version.unit(unit)
+        assert place is not None
+        path = layout.day_file(place.day) if place.day else items[0].path
+        others = [document for other, document in files.items() if other != path]
+        text = tx.committed(path)
+        # An entry that was lost at two stages of its growth comes back once.
+        wanted = distinct(item.entry for item in items)
+        for item in (item for item in items if item.entry.content in wanted):
+            entries = waivers.without_waived(unit, [item.entry])
+            marked = [restored_from(entry, item.commit[:12]) for entry in entries]
+            grown = add_entries(place.parse(text), marked, elsewhere=others)
+            if grown != text:
+                text = edits[path] = grown
+                done.append(item._replace(path=path))
+    tx.commit(edits, f"restore {len(done)} lost entr{'y' if len(done) == 1 else 'ies'}")
+    return done
+
+
+def _as_returned(loss: Loss) -> Entry | None:
+    """The whole entry, in its newer wording and less any secret. None if nothing is to return."""
+    secret = _secret_lines(loss)
+    if not set(loss.gone) - secret:
+        return None
+    heading = loss.entry.lines[0] if loss.entry.kind == "entry" else None
+    changes: dict[str, str | None] = {**dict.fromkeys(secret), **loss.reworded}
+    if heading in secret and heading not in loss.reworded:
+        changes[heading] = "## [withheld]"
+    return rewritten(loss.entry, changes)
+
+
+def _secret_lines(loss: Loss) -> set[str]:
+    content = loss.entry.content
+    found = {line for line in loss.missing if may_hold_password(line)}
+    for _, start, end in find_secrets(content):
+        first, last = content.count("\n", 0, start), content.count("\n", 0, end)
+        found.update(loss.entry.lines[first : last + 1])
+    return found
+
+
+def _fits(tx: Transaction, path: str) -> bool:
+    try:
+        tx.read(path)
+    except LumeError:
+        return False
+    return True

@@ -1,0 +1,166 @@
+"""The one transaction that changes the repo.
+
+    transact(repo, lambda tx: tx.commit({path: tx.committed(path) + more}, "say what"))
+
+It commits exactly the text that it was given and the rules have passed, leaves all else staged
+and unstaged as it was, and changes nothing if it fails.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import TypeVar
+
+from lume_git.errors import Blocked, Refused
+from lume_git.git.busy import operation_in_progress
+from lume_git.git.hooks import run_hooks
+from lume_git.guard.change import Change
+from lume_git.guard.findings import Finding
+from lume_git.guard.policies import layout_of, policy_at
+from lume_git.guard.rules import judge
+from lume_git.journal.entries import Entry
+from lume_git.journal.markers import decode, encode
+from lume_git.journal.merge import append
+from lume_git.repo.opened import MAX_FILE, Repo
+from lume_git.repo.version import Version
+from lume_git.store.draft import Draft
+from lume_git.store.kept import Seen, content_at
+from lume_git.store.landing import Plan, Raced, discard_drafts, land, recover
+from lume_git.store.locks import turn
+
+PATIENCE = 60.0
+_ATTEMPTS = 30
+
+Edits = Mapping[str, str | None]  # New texts by path; None removes a file.
+Result = TypeVar("Result")
+
+
+class Interrupted(Blocked):
+    """Git is in the middle of a merge, a rebase or the like."""
+
+
+class Transaction:
+    def __init__(self, repo: Repo, lock: int, patience: float) -> None:
+        self.repo = repo
+        self.warnings: list[Finding] = []
+        self._lock, self._patience = lock, patience
+        self._seen: dict[str, Seen] = {}
+        self._passed: Edits | None = None
+        self._move_to(repo.git.head())
+
+    def read(self, path: str) -> str | None:
+        """A file as the work tree has it."""
+        data = self.repo.read_bytes(path)
+        self._note(path, data)
+        return None if data is None else decode(data)
+
+    def committed(self, path: str) -> str:
+        """A file as HEAD has it, or nothing.
+
+        Build on this to add to a journal or a log: what has been added to it by hand stays in
+        the work tree, uncommitted, and cannot get the commit refused.
+        """
+        text = self.version.text(path)
+        self._note(path, None if text is None else encode(text))
+        return text or ""
+
+    def appended(self, path: str, entries: Iterable[Entry]) -> str:
+        return append(self.committed(path), entries)
+
+    def errors(self, edits: Edits) -> list[Finding]:
+        findings = judge(Change.of_edits(self.policy, self.version, edits, self.repo.now()))
+        errors = [finding for finding in findings if finding.is_open_error]
+        if not errors:
+            self._passed = dict(edits)
+            self.warnings += [f for f in findings if f.state == "open" and f not in self.warnings]
+        return errors
+
+    def commit(self, edits: Edits, message: str, *, sign: bool = False) -> str | None:
+        """Commit `edits` and bring the work tree up to them. None if HEAD held them already."""
+        if not edits:
+            return None
+        for path, text in edits.items():
+            if text and len(text) * 4 > MAX_FILE and len(encode(text)) > MAX_FILE:
+                raise Refused(f"{path} would pass the limit of 32 MB; move part of it elsewhere")
+        if edits != self._passed and (errors := self.errors(edits)):
+            raise Refused("\n".join(f"{error}; {error.fix}" for error in errors))
+        draft = Draft(self.repo, self.head)
+        seen = {path: self.seen(path) for path in edits}
+        draft.write(edits)
+        commit = self.finish(draft, seen, message, sign=sign)
+        for path, text in edits.items():
+            self._note(path, None if text is None else encode(text))
+        return commit
+
+    def finish(
+        self, draft: Draft, seen: Mapping[str, Seen], message: str, *, sign: bool = False
+    ) -> str | None:
+        """Commit a draft on top of HEAD, if it differs, and land it."""
+        tree, old = draft.tree(), self.head
+        current = self.repo.git.lookup(f"{old}^{{tree}}") if old else None
+        if old and current and current[0] == tree:
+            self.land(Plan(old, draft.files, seen))
+            return None
+        commit = draft.commit(tree, [old] if old else [], message, sign=sign)
+        self.land(Plan(commit, draft.files, seen))
+        run_hooks(self.repo.git, "post-commit")
+        return commit
+
+    def land(self, plan: Plan) -> None:
+        if not plan.ends_merge:
+            self.refuse_if_interrupted()
+        land(self.repo, plan, self.head, self._lock, self._patience)
+        self._seen = {path: seen for path, seen in self._seen.items() if path not in plan.seen}
+        self._move_to(plan.commit)
+
+    def seen(self, path: str) -> Seen:
+        """What this transaction has accounted for at `path`."""
+        if path not in self._seen:
+            place = self.repo.layout.place(path)
+            if place and place.is_append_only:
+                self.committed(path)
+            else:
+                self._note(path, content_at(os.path.join(self.repo.top, path)))
+        return self._seen[path]
+
+    def refuse_if_interrupted(self) -> None:
+        if operation := operation_in_progress(self.repo.git):
+            hint = ", or let `git lume sync` finish it" if operation == "merge" else ""
+            raise Interrupted(f"a {operation} is in progress; finish or abort it{hint}")
+
+    def _note(self, path: str, data: bytes | None) -> None:
+        place = self.repo.layout.place(path)
+        self._seen[path] = Seen.of(data, journal=bool(place and place.is_append_only))
+
+    def _move_to(self, head: str | None) -> None:
+        self.head, self._passed = head, None
+        self.policy = policy_at(self.repo.git, head) or self.repo.config
+        self.version = Version(self.repo.git, layout_of(self.policy), head)
+
+
+def transact(
+    repo: Repo,
+    job: Callable[[Transaction], Result],
+    *,
+    patience: float = PATIENCE,
+    needed: Callable[[], bool] = lambda: True,
+    during_merge: bool = False,
+) -> Result:
+    """Run `job` under the lock, and again from its start whenever plain git commits first."""
+    if os.environ.get("LUME_IN_HOOK"):  # Our own caller may hold the lock.
+        patience = min(patience, 2.0)
+    with turn(repo, "store", patience, needed) as lock:
+        recover(repo, patience)
+        try:
+            for _ in range(_ATTEMPTS):
+                transaction = Transaction(repo, lock, patience)
+                if not during_merge:
+                    transaction.refuse_if_interrupted()
+                if repo.git.branch() is None:
+                    raise Blocked("HEAD is detached; switch to a branch")
+                try:
+                    return job(transaction)
+                except Raced:
+                    continue
+            raise Blocked("other commits keep arriving first; try again")
+        finally:
+            discard_drafts(repo)

@@ -1,0 +1,142 @@
+"""Writing an entry. Once it is in the queue it is safe, whatever git is doing."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from lume_git.errors import LumeError, Refused, UsageError
+from lume_git.git.busy import operation_in_progress
+from lume_git.journal.compose import compose, one_line
+from lume_git.journal.entries import Entry, parse
+from lume_git.journal.markers import digest, readable
+from lume_git.repo.opened import MAX_FILE, Repo
+from lume_git.repo.queue import Queued, enqueue, queued
+from lume_git.store.draft import identity
+from lume_git.store.kept import append_missing
+from lume_git.store.landing import PLAN
+from lume_git.store.locks import NoLongerNeeded, turn
+from lume_git.store.pending import commit_queue
+from lume_git.store.transaction import transact
+from lume_git.text.secrets import find_secrets
+
+MAX_ENTRY = 1024 * 1024
+LONG_ENTRY = 2000
+_RETRY_WINDOW = timedelta(minutes=2)
+_PATIENCE = 30.0
+
+
+class Written(NamedTuple):
+    id: str
+    path: str
+    committed: bool
+    warnings: tuple[str, ...] = ()
+
+
+def write(
+    repo: Repo,
+    title: str,
+    body: str,
+    *,
+    session: str | None = None,
+    project: str | None = None,
+    at: datetime | None = None,
+    marks: Mapping[str, str] | None = None,
+) -> Written:
+    """Add an entry to the session's shard and commit it.
+
+    `at` and `marks` (more marker fields) are for entries that lume itself makes.
+    """
+    session, title = repo.session(session), one_line(title)
+    warnings = _vet(repo, title, body, session)
+    identity(repo.git)
+    now = (at or repo.now()).astimezone(repo.calendar.zone)
+    path = repo.layout.shard(repo.calendar.day_of(now), session)
+    marker = {
+        "id": digest(session, title, body, now.isoformat(timespec="minutes"))[:12],
+        "session": session,
+        "at": now.isoformat(timespec="seconds"),
+        "project": project or "",
+        **(marks or {}),
+    }
+    entry = compose(f"{now:%H:%M} — {title}", marker, body)
+    if earlier := _first_attempt(repo, entry, now):
+        path, entry = earlier
+    if len(repo.read_bytes(path) or b"") + len(entry.text.encode()) > MAX_FILE:
+        raise Refused(f"{path} would pass the limit of 32 MB; write under another --session")
+    item = enqueue(repo, path, entry)
+    warnings += _commit(repo, item)
+    return Written(entry.marker["id"], path, not _is_waiting(repo, item), tuple(warnings))
+
+
+def catch_up(repo: Repo) -> None:
+    """Finish what a killed or blocked command left, if that can be done at once."""
+    with suppress(LumeError, OSError):
+        transact(repo, commit_queue, patience=0)
+
+
+def _vet(repo: Repo, title: str, body: str, session: str) -> list[str]:
+    if not title:
+        raise UsageError("the title is empty; give the entry a few words as its title")
+    if not body.strip():
+        raise UsageError("the body is empty; give it with -m TEXT or on standard input")
+    text = f"{title}\n{body}\n{session}"
+    if len(text) > MAX_ENTRY or len(text.encode(errors="replace")) > MAX_ENTRY:
+        raise Refused("the entry is over the limit of 1 MB; keep the bulk in a file and name that")
+    if "\0" in text or text.encode(errors="replace").decode() != text:
+        raise Refused("encoding: the entry is not UTF-8 text; convert it, for one with iconv")
+    warnings = []
+    if repo.config.rules["secret"] != "off" and (secrets := find_secrets(text)):
+        complaint = f"secret: the entry holds a credential ({secrets[0].kind})"
+        if repo.config.rules["secret"] == "error":
+            raise Refused(f"{complaint}; take it out, and write where it is kept instead")
+        warnings.append(complaint)
+    if len(body.split()) > LONG_ENTRY:
+        warnings.append("this entry is over 2,000 words; shorter ones are easier to recall")
+    return warnings
+
+
+def _first_attempt(repo: Repo, entry: Entry, now: datetime) -> tuple[str, Entry] | None:
+    """The same words from the same session a moment ago: then this write is a retry."""
+    session = entry.marker["session"]
+    # The queue first: an entry leaves it only after it has reached its shard.
+    candidates = [(item.path, item.entry) for item in queued(repo)]
+    for day in {repo.calendar.day_of(now), repo.calendar.day_of(now - _RETRY_WINDOW)}:
+        shard = repo.layout.shard(day, session)
+        for path in (shard, repo.layout.day_file(day)):
+            with suppress(LumeError):
+                if entry.body in (text := repo.read(path)):
+                    candidates += [(shard, other) for other in parse(text).entries]
+    for path, other in candidates:
+        same = (other.marker.get("session"), other.title) == (session, entry.title)
+        recent = other.at and abs(now - other.at) <= _RETRY_WINDOW and "id" in other.marker
+        if same and recent and other.body == entry.body:
+            return path, other
+    return None
+
+
+def _commit(repo: Repo, item: Queued) -> list[str]:
+    if os.environ.get("LUME_IN_HOOK"):  # Committing would run that hook again, for ever.
+        return ["the entry is saved; it was written from a hook, so the next command commits it"]
+    try:
+        done = transact(
+            repo, commit_queue, patience=_PATIENCE, needed=lambda: _is_waiting(repo, item)
+        )
+        notices, why = done._replace(refused=()).notices, "; ".join(done.refused)
+    except NoLongerNeeded:
+        return []
+    except (LumeError, OSError) as error:
+        notices, why = [], str(error)
+    if not _is_waiting(repo, item):
+        return notices
+    # A changed file would get in the way of `--continue`; readers see the queue meanwhile.
+    if not operation_in_progress(repo.git):
+        with suppress(LumeError, OSError), turn(repo, "store", 1):
+            if _is_waiting(repo, item) and not repo.state.load(PLAN):
+                append_missing(repo, item.path, [item.entry])
+    return [*notices, f"the entry is saved, and the next command will commit it: {readable(why)}"]
+
+
+def _is_waiting(repo: Repo, item: Queued) -> bool:
+    return os.path.exists(repo.state.path("queue", item.name))

@@ -1,0 +1,149 @@
+"""Real repos in temporary folders, driven as a user would."""
+
+import io
+import json
+import os
+import subprocess
+import sys
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
+
+from lume_git.cli.main import execute
+from lume_git.repo.opened import open_repo
+
+NOW = "2026-04-11T14:05:07+00:00"
+DAY = "memory/daily-journals/2026-04-11.md"
+SHARDS = "memory/daily-journals/shards/2026-04-11"
+TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0" + "k1L2m3N4o5P6q7R8"
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def said(self):
+        return self.out + self.err
+
+
+def set_clock(when):
+    """`2026-04-11T09:00` is taken as UTC. The `home` fixture undoes this after each test."""
+    os.environ["LUME_NOW"] = when if len(when) > 19 else f"{when}+00:00"
+
+
+class Scratch:
+    def __init__(self, path):
+        self.path = Path(path)
+
+    @classmethod
+    def create(cls, path, *git_options):
+        Path(path).mkdir(parents=True, exist_ok=True)
+        scratch = cls(path)
+        scratch.git("init", "-q", *git_options)
+        return scratch
+
+    def __truediv__(self, name):
+        return self.path / name
+
+    def run(self, *command, status=0, stdin="", env=None):
+        """A real process. `status=None` accepts any exit status."""
+        done = subprocess.run(
+            [str(word) for word in command],
+            cwd=self.path,
+            input=stdin,
+            env={**os.environ, **(env or {})},
+            capture_output=True,
+            encoding="utf-8",
+            errors="surrogateescape",
+        )
+        return _expect(Ran(done.returncode, done.stdout, done.stderr), status, command)
+
+    def git(self, *args, **options):
+        return self.run("git", *args, **options)
+
+    def lume(self, *args, status=0, stdin="", env=None):
+        """The command line, in this process for speed. `git("lume", …)` starts a real one."""
+        out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8") for _ in range(2))
+        given = io.TextIOWrapper(io.BytesIO(stdin.encode("utf-8", "surrogateescape")), "utf-8")
+        with (
+            chdir(self.path),
+            patch.dict(os.environ, env or {}),
+            patch.object(sys, "stdin", given),
+            redirect_stdout(out),
+            redirect_stderr(err),
+        ):
+            code = execute([str(word) for word in args])
+        texts = (stream.detach().getvalue().decode() for stream in (out, err))
+        return _expect(Ran(code, *texts), status, args)
+
+    def write(self, title, body="Something happened.", session="one", at=None):
+        """`git lume write`, answering with its JSON. `at` moves the clock for good."""
+        if at:
+            set_clock(at)
+        return self.lume("write", title, "--session", session, "--json", stdin=body).json
+
+    def open(self):
+        return open_repo(str(self.path))
+
+    def read(self, name):
+        return (self / name).read_bytes().decode("utf-8", "surrogateescape")
+
+    def put(self, name, text):
+        (self / name).parent.mkdir(parents=True, exist_ok=True)
+        data = text if isinstance(text, bytes) else text.encode("utf-8", "surrogateescape")
+        (self / name).write_bytes(data)
+
+    def append(self, name, text):
+        self.put(name, (self.read(name) if (self / name).exists() else "") + text)
+
+    def commit(self, files=None, message="by hand", *, verify=True, status=0):
+        """Write `files` (None deletes one) and commit everything with plain git."""
+        for name, text in (files or {}).items():
+            (self / name).unlink() if text is None else self.put(name, text)
+        self.git("add", "-A")
+        return self.git("commit", "-qm", message, *["--no-verify"] * (not verify), status=status)
+
+    def set_policy(self, **keys):
+        """Change `.lume.toml` as its owner would. A dict updates that table."""
+        import tomlkit
+
+        document = tomlkit.parse(self.read(".lume.toml"))
+        for key, value in keys.items():
+            document[key] = {**document.get(key, {}), **value} if isinstance(value, dict) else value
+        self.put(".lume.toml", tomlkit.dumps(document))
+        self.git("add", ".lume.toml")
+        if self.lume("check", status=None).status:
+            self.lume("allow", "--reason", "the owner wants it so")
+        self.git("commit", "-qm", "Change the policy", "--no-verify")
+
+    def clone(self, path):
+        self.git("clone", "-q", self.path, path)
+        return Scratch(path)
+
+    def head(self):
+        return self.git("rev-parse", "HEAD").out.strip()
+
+    def is_clean(self):
+        return self.git("status", "--porcelain").out == ""
+
+    def committed_text(self):
+        """All of HEAD's files, one after another."""
+        return self.git("grep", "-h", "", "HEAD", status=None).out
+
+
+def _expect(ran, status, command):
+    assert "bug in lume-git" not in ran.said, ran.said + _traceback(ran.said)
+    assert status is None or ran.status == status, f"{command} gave {ran.status}:\n{ran.said}"
+    return ran
+
+
+def _traceback(said):
+    log = Path(said.rpartition("the traceback is in ")[2].split("\n")[0])
+    return log.read_text() if log.is_file() else ""
