@@ -1,0 +1,204 @@
+"""The facts log. Each line stands alone, since clones merge their lines in no fixed order."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from lume_git.journal.decay import PRIORITIES
+from lume_git.journal.markers import digest, readable
+
+FACTS_FILE = "facts.jsonl"
+SCHEMA = 1
+CONFIDENCES = ("confirmed", "inferred")
+MAX_TEXT = 2000
+UNDATED = datetime(1970, 1, 1, tzinfo=UTC)  # The `at` of an older record that gives no time.
+
+_ID = re.compile(r"f-[0-9a-f]{12}")
+_COMMON = ("v", "id", "op", "at")
+_ADDED = (*_COMMON, "text", "priority", "confidence", "source")
+_REQUIRED = {"add": _ADDED, "supersede": (*_ADDED, "target"), "retract": (*_COMMON, "target")}
+_OPTIONAL = ("source", "session", "reason", "topic", "question")
+_OLD_TEXTS = ("text", "fact", "content", "statement", "claim", "summary", "value", "body")
+_OLD_TIMES = ("at", "ts", "timestamp", "created_at", "createdAt", "created", "date", "time")
+_OLD_ENDS = ("superseded", "retracted", "deleted", "archived", "inactive", "deprecated")
+_OLD_PRIORITIES = {
+    **dict.fromkeys(("high", "critical", "p0", "🔴"), "high"),
+    **dict.fromkeys(("low", "p2", "p3", "🟢"), "low"),
+}
+
+
+class Fact(NamedTuple):
+    id: str
+    text: str
+    priority: str
+    confidence: str
+    at: datetime
+    line: int
+    source: str = ""
+    supersedes: str = ""
+    state: str = "active"  # Or superseded, retracted.
+    superseded_by: tuple[str, ...] = ()  # Several, if clones did so while apart.
+    topic: str = ""  # With `question`, on a reply to `interrogate`.
+    question: str = ""
+
+    def as_json(self) -> dict[str, object]:
+        at = None if self.at == UNDATED else self.at.isoformat()
+        fields = {key: None if value == "" else value for key, value in self._asdict().items()}
+        return {**fields, "at": at}
+
+
+class Facts(NamedTuple):
+    active: list[Fact]  # Oldest first, like `all`.
+    all: list[Fact]
+    unknown_lines: list[int]  # Records of no shape that this version can read.
+
+
+def read_facts(text: str) -> Facts:
+    """Every fact with its state. Older shapes are upgraded; the order of lines decides nothing."""
+    found: dict[str, dict[str, Fact]] = {}
+    retracted: set[str] = set()
+    unknown = []
+    for number, record in json_lines(text):
+        version = record.get("v", 0)
+        if version not in (0, SCHEMA):
+            unknown.append(number)
+        elif record.get("op") == "retract" or "retracts" in record:
+            if target := _name(record, "target", "retracts"):
+                retracted.add(target)
+            else:
+                unknown.append(number)
+        elif fact := _upgraded(record, number):
+            copies = found.setdefault(fact.id, {})
+            if fact.text not in copies or copies[fact.text].state == "active":
+                copies[fact.text] = fact
+        else:
+            unknown.append(number)
+    facts = sorted(_told_apart(found), key=lambda fact: (fact.at.timestamp(), fact.id))
+    successors: dict[str, list[str]] = {}
+    for fact in facts:
+        if fact.supersedes and fact.supersedes != fact.id:
+            successors.setdefault(fact.supersedes, []).append(fact.id)
+    for index, fact in enumerate(facts):
+        if fact.id in successors:
+            fact = fact._replace(state="superseded", superseded_by=tuple(successors[fact.id]))
+        facts[index] = fact._replace(state="retracted") if fact.id in retracted else fact
+    return Facts([fact for fact in facts if fact.state == "active"], facts, unknown)
+
+
+def json_lines(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each non-blank line's number and object; an empty one if the line holds none."""
+    for number, line in enumerate(readable(text).removeprefix("\ufeff").split("\n"), 1):
+        if line.strip():
+            try:
+                record = json.loads(line)
+            except (ValueError, RecursionError):
+                record = None
+            yield number, record if isinstance(record, dict) else {}
+
+
+def fact_record(op: str, at: datetime, salt: str, **fields: str) -> dict[str, object]:
+    """A record to append. `salt` is random, so that no two clones make the same id."""
+    when = at.isoformat(timespec="seconds")
+    given = {key: value for key, value in fields.items() if value}
+    name = digest(salt, op, when, *given.values())[:12]
+    return {"v": SCHEMA, "id": f"f-{name}", "op": op, "at": when, **given}
+
+
+def log_line(record: Mapping[str, object]) -> str:
+    line = json.dumps(record, ensure_ascii=False, separators=(",", ":"))
+    # Some readers split lines at these too.
+    return re.sub("[\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", line) + "\n"
+
+
+def with_lines(log: str, lines: list[str]) -> str:
+    return log + ("\n" if lines and log and not log.endswith("\n") else "") + "".join(lines)
+
+
+def fault_in(record: Mapping[str, Any]) -> str | None:
+    """Why `git lume fact` would not have written `record`."""
+    if not record:
+        return "it is not a JSON object"
+    if type(record.get("v")) is not int or record["v"] != SCHEMA:
+        return f"its schema version `v` is not {SCHEMA}"
+    if not all(isinstance(value, str) and value.strip() for k, value in record.items() if k != "v"):
+        return "a field is empty or is not text"
+    required = _REQUIRED.get(record.get("op", ""))
+    if required is None:
+        return "its `op` is not add, supersede or retract"
+    if missing := [key for key in required if key not in record]:
+        return f"it has no `{missing[0]}`"
+    checks = {
+        "it has an unknown field": record.keys() <= {*required, *_OPTIONAL},
+        "its `id` was not made by lume": _ID.fullmatch(record["id"]),
+        "its `at` is not a time with an offset": instant_in(record["at"], zoned=True),
+        "its `priority` is not high, medium or low": record.get("priority", "low") in PRIORITIES,
+        "its `confidence` is not confirmed or inferred": (
+            record.get("confidence", "inferred") in CONFIDENCES
+        ),
+        f"its text is over {MAX_TEXT:,} characters": len(record.get("text", "")) <= MAX_TEXT,
+    }
+    return next((fault for fault, passes in checks.items() if not passes), None)
+
+
+def instant_in(value: object, *, zoned: bool = False) -> datetime | None:
+    """ISO 8601, or seconds or milliseconds since 1970. Without an offset, UTC is meant."""
+    try:
+        if isinstance(value, int | float):
+            instant = datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
+        else:
+            instant = datetime.fromisoformat(str(value))
+    except (ValueError, OverflowError, OSError):
+        return None
+    if not 1970 <= instant.year < 3000 or (zoned and not instant.tzinfo):
+        return None
+    return instant if instant.tzinfo else instant.replace(tzinfo=UTC)
+
+
+def _upgraded(record: Mapping[str, Any], line: int) -> Fact | None:
+    triple = [_name(record, key) for key in ("subject", "predicate", "object")]
+    text = " ".join(triple) if all(triple) else _name(record, *_OLD_TEXTS)
+    if not text:
+        return None
+    if "text" not in record and (about := _name(record, "key")):
+        text = f"{about}: {text}"
+    times = (instant_in(record[key]) for key in _OLD_TIMES if key in record)
+    at = next(filter(None, times), UNDATED)
+    sure = record.get("confidence")
+    is_sure = sure in ("confirmed", "high") or (isinstance(sure, int | float) and sure >= 0.9)
+    status = _name(record, "status").lower()
+    state = "retracted" if status in _OLD_ENDS or sure == "guess" else "active"
+    successor = _name(record, "superseded_by", "supersededBy")
+    return Fact(
+        id=_name(record, "id") or f"f-{digest(text, at.isoformat())[:12]}",
+        text=text,
+        priority=_OLD_PRIORITIES.get(_name(record, "priority", "importance").lower(), "medium"),
+        confidence="confirmed" if is_sure else "inferred",
+        at=at,
+        line=line,
+        source=_name(record, "source"),
+        supersedes=_name(record, "target" if record.get("op") == "supersede" else "supersedes"),
+        state="superseded" if successor or status == "superseded" else state,
+        superseded_by=(successor,) if successor else (),
+        topic=_name(record, "topic"),
+        question=_name(record, "question"),
+    )
+
+
+def _told_apart(found: Mapping[str, Mapping[str, Fact]]) -> Iterator[Fact]:
+    """Ids from a counter collide. The oldest fact keeps the id; each other gets one of its own."""
+    for name, copies in found.items():
+        first, *others = sorted(copies.values(), key=lambda fact: (fact.at.timestamp(), fact.text))
+        yield first
+        yield from (fact._replace(id=f"f-{digest(name, fact.text)[:12]}") for fact in others)
+
+
+def _name(record: Mapping[str, Any], *keys: str) -> str:
+    """The first of `keys` that holds text or a whole number."""
+    for key in keys:
+        value = record.get(key)
+        if type(value) in (str, int) and (text := str(value).strip()):
+            # JSON can spell half a surrogate pair, which nothing downstream can carry.
+            return text if text.isascii() else text.encode(errors="replace").decode()
+    return ""
