@@ -1,0 +1,25 @@
+"""Print what an address names: a day with its entries, one entry, the summary of a week, month or
+quarter, the months of a year, a note or a fact. Every id that `search` gives is an address."""
+
+from argparse import ArgumentParser, Namespace
+
+from lume_git.cli.opening import open_memory
+from lume_git.cli.report import Report
+from lume_git.recall.show import as_markdown, show
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "address",
+        metavar="ADDRESS",
+        help="today, yesterday, 2026-04-11, 2026-04-11#14:05, an id, 2026-W15, 2026-04, 2026-Q2, "
+        "2026, or a note's path",
+    )
+    add("--sources", action="store_true", help="walk down the ladder, to the raw entries")
+    add("--blame", action="store_true", help="name the commit that first held each text")
+
+
+def run(args: Namespace) -> Report:
+    shown = show(open_memory(args), args.address, sources=args.sources, blame=args.blame)
+    return Report(shown.as_json(), as_markdown(shown), notices=shown.unreadable)

@@ -1,0 +1,140 @@
+"""`INDEX.md`: a line for each recent period, the active projects, and where things are."""
+
+import os
+import re
+from collections import Counter
+from datetime import date
+from itertools import islice
+
+from lume_git.journal.compose import one_line
+from lume_git.journal.facts import FACTS_FILE
+from lume_git.journal.layouts import NOTE_FOLDERS
+from lume_git.journal.markers import digest, format_marker, parse_marker, readable
+from lume_git.journal.periods import Period
+from lume_git.ladder.shelf import Shelf
+from lume_git.recall import notes
+from lume_git.repo.days import Days
+from lume_git.repo.opened import Repo
+from lume_git.text.secrets import mask_secrets
+
+# These keep the index within 50 lines.
+_RECENT = {"day": 7, "week": 4, "month": 6, "quarter": 2}
+_MOST_PROJECTS = 12
+
+
+def index_path(repo: Repo) -> str:
+    return repo.layout.under_root("INDEX.md")
+
+
+def is_hand_written(text: str) -> bool:
+    """Also true of lume's own index once someone has edited it: its marker holds a hash."""
+    first, _, rest = text.replace("\r\n", "\n").partition("\n")
+    marker = parse_marker(first) or {}
+    return bool(text.strip()) and marker.get("index") != digest(rest.strip())
+
+
+def rebuild_index(repo: Repo) -> bool:
+    """Commit the index if it has changed, and say whether it had."""
+    from lume_git.store.transaction import Transaction, transact
+
+    path = index_path(repo)
+
+    def is_wanted(old: str | None) -> bool:
+        return not is_hand_written(old or "") and not os.path.islink(repo.file(path))
+
+    if not is_wanted(repo.read(path)):
+        return False
+    days = Days(repo)
+    body = Overview(repo, days, Shelf(repo, days)).text()
+    text = f"{format_marker({'generated': 'index', 'index': digest(body)})}\n{body}\n"
+    if text == repo.read(path).replace("\r\n", "\n") or not (days.files or notes.cards(repo)):
+        return False
+
+    def commit(tx: Transaction) -> bool:
+        return is_wanted(tx.read(path)) and tx.commit({path: text}, "rebuild the index") is not None
+
+    return transact(repo, commit)
+
+
+class Overview:
+    """The lines of the index. They depend on the files alone, so idle clones agree on them."""
+
+    def __init__(self, repo: Repo, days: Days, shelf: Shelf) -> None:
+        self._repo, self._days, self._shelf = repo, days, shelf
+
+    def text(self) -> str:
+        periods = [self.line(period) for period in self.recent()]
+        projects = self.projects()
+        blocks = [
+            "# Index\nRead any address with `git lume show`, or ask `git lume search`.",
+            "\n".join(["## Recent", *periods]) if periods else "",
+            "\n".join(["## Active projects", *projects]) if projects else "",
+            "\n".join(["## Where things are", *self.years(), *self.places()]),
+        ]
+        return "\n\n".join(filter(None, blocks))
+
+    def recent(self) -> list[Period]:
+        """Days that have files, then the longer periods that have a summary; newest first."""
+        found: list[Period] = []
+        today = self._repo.today()
+        for rung, most in _RECENT.items():
+            held = (Period.containing(rung, d) for d in reversed(self._days.files) if d <= today)
+            latest: dict[Period, None] = {}
+            for period in held:
+                latest[period] = None
+                if len(latest) > most:
+                    break
+            found += islice((p for p in latest if rung == "day" or self._shelf.summary(p)), most)
+        return found
+
+    def line(self, period: Period, width: int = 110) -> str:
+        return f"- {period.label}: {self.gist(period, width)}"
+
+    def gist(self, period: Period, width: int) -> str:
+        """The opening of its summary; for a day with none, the titles of its entries."""
+        summary = self._shelf.summary(period)
+        if summary and not self._shelf.is_stale(period):
+            prose = re.sub(r"(?m)^(?:#|<!--|\*Source).*|^[-*] |\[P:\w+\]|\*\*", "", summary.text)
+        elif period.rung == "day":
+            entries = self._days.entries(period.start)
+            prose = "; ".join(dict.fromkeys(i.entry.title or i.entry.body[:200] for i in entries))
+        else:
+            prose = f"{sum(day in self._days.files for day in period.days)} days with entries"
+        return clipped(prose, width) or "no entries"
+
+    def projects(self) -> list[str]:
+        active = [card for card in notes.cards(self._repo) if card.is_active]
+        lines = [
+            f"- {clipped(card.name, 60)}: {clipped(card.status, 80) or 'no status given'}"
+            for card in active[:_MOST_PROJECTS]
+        ]
+        more = len(active) - len(lines)
+        return lines + [f"- and {more} more"] * bool(more)
+
+    def years(self) -> list[str]:
+        counts = Counter(day.year for day in self._days.files)
+        listed = ", ".join(f"{year} ({count})" for year, count in counts.items())
+        last = max(counts, default=date.min.year)
+        return [f"- Years, with their days (`git lume show {last}`): {listed}"] * bool(counts)
+
+    def places(self) -> list[str]:
+        layout, shape = self._repo.layout, self._repo.layout.shape
+        summaries = ", ".join(f"{rung.folder}/" for rung in shape.rungs.values())
+        lines = [f"- Days: {layout.under_root(shape.days) or '.'}/; summaries: {summaries}"]
+        for folder in NOTE_FOLDERS:
+            if names := [notes.stem_of(path) for path in notes.in_folder(self._repo, folder)]:
+                listed = clipped(", ".join(names), 160)
+                lines.append(f"- {layout.under_root(folder)}/ ({len(names)}): {listed}")
+        others = notes.named_notes(self._repo)
+        logs = map(layout.under_root, (*self._repo.config.streams, FACTS_FILE))
+        others += [path for path in logs if os.path.isfile(os.path.join(self._repo.top, path))]
+        return lines + [f"- Also: {clipped(', '.join(others), 300)}"] * bool(others)
+
+
+def clipped(text: str, width: int) -> str:
+    """One line of at most `width` characters, safe to copy into a generated file."""
+    line = one_line(mask_secrets(readable(text[: width + 4000]))).replace("<!--", "<!-")
+    if len(line) <= width:
+        return line
+    cut = line[: width - 1]
+    return (cut.rpartition(" ")[0] if " " in cut[width // 2 :] else cut).rstrip(" ,;:") + "…"

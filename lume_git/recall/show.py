@@ -1,0 +1,209 @@
+"""From an address to what it names: a period, an entry, a note or a fact."""
+
+import os
+import re
+from datetime import date
+from typing import NamedTuple
+
+from lume_git.errors import Refused, UsageError
+from lume_git.journal.days import DayEntry
+from lume_git.journal.facts import FACTS_FILE, read_facts
+from lume_git.journal.periods import Period, parse_period
+from lume_git.journal.summaries import Summary
+from lume_git.ladder.shelf import Shelf
+from lume_git.recall import notes
+from lume_git.recall.blame import Blame, Origin
+from lume_git.repo.days import Days
+from lume_git.repo.opened import Repo
+
+
+class Note(NamedTuple):
+    path: str
+    line: int
+    text: str
+
+
+class Shown(NamedTuple):
+    address: str
+    kind: str  # day, week, month, quarter, year, entry, note or fact.
+    title: str
+    entries: tuple[DayEntry, ...] = ()
+    summary: Summary | None = None
+    stale: bool = False
+    note: Note | None = None
+    parts: tuple[tuple[str, int], ...] = ()  # The periods below, and their numbers of entries.
+    sources: tuple["Shown", ...] = ()
+    blame: Blame | None = None
+    unreadable: tuple[str, ...] = ()  # A line for each file that could not be read.
+
+    def origin(self, item: DayEntry | Summary) -> Origin | None:
+        return self.blame.of(item) if self.blame else None
+
+    def as_json(self) -> dict[str, object]:
+        summary = self.summary and {
+            "text": self.summary.text,
+            "by": self.summary.by,
+            "stale": self.stale,
+            "quiet": "quiet" in self.summary.marker,
+            "path": self.summary.path,
+            "line": self.summary.line,
+            **self._blamed(self.summary),
+        }
+        return {
+            "address": self.address,
+            "kind": self.kind,
+            "entries": [{**item.as_json(), **self._blamed(item)} for item in self.entries],
+            "summary": summary,
+            "note": self.note and self.note._asdict(),
+            "parts": [{"address": name, "entries": count} for name, count in self.parts],
+            "sources": [source.as_json() for source in self.sources],
+            "unreadable": list(self.unreadable),
+        }
+
+    def _blamed(self, item: DayEntry | Summary) -> dict[str, object]:
+        origin = self.origin(item)
+        return {"blame": origin and origin._asdict()} if self.blame else {}
+
+
+def show(repo: Repo, address: str, *, sources: bool = False, blame: bool = False) -> Shown:
+    """With `sources`, a summary comes with all that it rests on, down to the raw entries."""
+    days = Days(repo)
+    shown = _Reader(repo, days, sources, blame).read(address.strip())
+    return shown._replace(unreadable=tuple(days.unreadable.values()))
+
+
+def as_markdown(shown: Shown) -> str:
+    if shown.note:
+        return shown.note.text
+    blocks = [f"# {shown.title}"]
+    if summary := shown.summary:
+        stale = ", stale: its entries have changed since" if shown.stale else ""
+        origin = _origin_line(shown, summary)
+        blocks += [f"Summary by {summary.by}{stale} ({summary.path}){origin}", summary.text]
+    for item in shown.entries:
+        about = [f"id {item.id}", item.session and f"session {item.session}"]
+        about += [item.project and f"project {item.project}"]
+        about += ["generated" if item.entry.is_generated else None]
+        details = ", ".join(filter(None, about))
+        head = f"## {item.entry.heading or 'Before the first heading'}"
+        where = f"({details}; {item.path}:{item.entry.line}){_origin_line(shown, item)}"
+        blocks += [f"{head}\n{where}", item.entry.body]
+    if not (summary or shown.entries):
+        blocks.append("No summary yet." if shown.parts else "No entries.")
+    if shown.parts and not shown.sources:
+        listed = ", ".join(f"{name} ({count})" for name, count in shown.parts)
+        blocks.append(f"Entries within it, each an address for `git lume show`: {listed}")
+    return "\n\n".join(filter(None, [*blocks, *map(as_markdown, shown.sources)]))
+
+
+def _origin_line(shown: Shown, item: DayEntry | Summary) -> str:
+    if origin := shown.origin(item):
+        return f"\nCommit {origin.commit[:12]} by {origin.author} at {origin.at}"
+    return "\nNot committed yet" if shown.blame else ""
+
+
+class _Reader:
+    def __init__(self, repo: Repo, days: Days, sources: bool, blame: bool) -> None:
+        self._repo, self._days, self._sources = repo, days, sources
+        self._shelf = Shelf(repo, self._days)
+        self._blame = Blame(repo) if blame else None
+
+    def read(self, address: str) -> Shown:
+        name, _, part = address.partition("#")
+        if re.fullmatch(r"[12]\d{3}", address):
+            return self._year(int(address))
+        if re.fullmatch(r"(?i)\d{4}-[wq\d-]+|today|yesterday", name):
+            period = parse_period(name, self._repo.today(), "day" if part else None)
+            return self._entries_at(period, part) if part else self._period(period)
+        found = self._note(address) or self._fact(address) or self._by_id(address)
+        if found is None:
+            raise Refused(
+                f"nothing has the address {address!r}; give a day (2026-04-11), an entry "
+                "(2026-04-11#14:05, or its id), 2026-W15, 2026-04, 2026-Q2, 2026 or a note's path"
+            )
+        return found
+
+    def _period(self, period: Period) -> Shown:
+        summary = self._shelf.summary(period)
+        stale = summary is not None and self._shelf.is_stale(period)
+        shown = Shown(period.label, period.rung, period.title, (), summary, stale)
+        if period.rung == "day":
+            shown = shown._replace(entries=self._entries(period.start))
+            return shown._replace(blame=self._blame)
+        return self._with_parts(shown, self._shelf.sources(period))
+
+    def _year(self, year: int) -> Shown:
+        months = [Period("month", date(year, month, 1)) for month in range(1, 13)]
+        return self._with_parts(Shown(str(year), "year", str(year)), months)
+
+    def _with_parts(self, shown: Shown, below: list[Period]) -> Shown:
+        tallies = self._days.tallies
+        counts = {p: sum(tallies[day].entries for day in p.days if day in tallies) for p in below}
+        held = [part for part in below if counts[part] or self._shelf.summary(part)]
+        return shown._replace(
+            parts=tuple((part.label, counts[part]) for part in held),
+            sources=tuple(map(self._period, held)) if self._sources else (),
+            blame=self._blame,
+        )
+
+    def _entries(self, day: date) -> tuple[DayEntry, ...]:
+        entries = self._days.entries(day)
+        faults = self._days.unreadable
+        if not entries and (lost := [p for p in self._days.files.get(day, ()) if p in faults]):
+            raise Refused(faults[lost[0]])
+        return tuple(entries)
+
+    def _entries_at(self, day: Period, part: str) -> Shown:
+        """A minute names all of its entries, unless a letter picks one."""
+        clock = re.fullmatch(r"(\d\d?):(\d\d)([a-z]*)", part)
+        entries = self._entries(day.start)
+        if clock:
+            chosen = [item for item in entries if item.time == f"{clock[1]:0>2}:{clock[2]}"]
+            if clock[3]:
+                chosen = [
+                    item
+                    for item in chosen
+                    if (timed := item.entry.timed) and (timed[1] or "a") == clock[3]
+                ]
+        else:
+            chosen = [item for item in entries if item.id == part]
+        if not chosen:
+            raise Refused(f"{day.label} has no entry {part}; `git lume show {day.label}` lists all")
+        return Shown(f"{day.label}#{part}", "entry", day.title, tuple(chosen), blame=self._blame)
+
+    def _note(self, address: str) -> Shown | None:
+        name, mark, part = address.rpartition(".md#")
+        name = name + ".md" if mark else address
+        if not notes.is_markdown(name) or "\0" in name:
+            return None
+        paths = notes.readable_paths(self._repo)
+        candidates = (name, self._repo.layout.under_root(name), self._repo.find_note(name))
+        normal = (os.path.normpath(path) for path in candidates if path)
+        path = next((path for path in normal if path in paths), None)
+        if path is None:
+            return None
+        if self._blame:
+            raise UsageError(f"--blame is for entries and summaries; use `git blame {path}`")
+        text = notes.read_text(self._repo, path)
+        if not mark:
+            return Shown(path, "note", path, note=Note(path, 1, text))
+        for passage in notes.passages(path, text):
+            if passage.address == f"{path}#{part}":
+                note = Note(path, passage.line, passage.text)
+                return Shown(passage.address, "note", passage.title, note=note)
+        raise Refused(f"{path} has no section {part!r}; `git lume show {path}` prints all of it")
+
+    def _fact(self, identity: str) -> Shown | None:
+        path = self._repo.layout.under_root(FACTS_FILE)
+        for fact in read_facts(self._repo.read(path)).all:
+            if fact.id == identity:
+                about = f"{fact.state}, {fact.confidence}, priority {fact.priority}"
+                text = f"{fact.text}\n({about}; {path}:{fact.line})"
+                return Shown(identity, "fact", identity, note=Note(path, fact.line, text))
+        return None
+
+    def _by_id(self, identity: str) -> Shown | None:
+        for day in reversed(self._days.files):
+            if found := tuple(item for item in self._days.entries(day) if item.id == identity):
+                return Shown(identity, "entry", Period("day", day).title, found, blame=self._blame)
+        return None
