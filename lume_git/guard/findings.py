@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from lume_git.journal.entries import Entry
 from lume_git.journal.loss import Loss
-from lume_git.journal.markers import readable
+from lume_git.journal.markers import digest, readable
 from lume_git.text.secrets import mask_secrets
 
 
@@ -27,6 +27,11 @@ class Finding(NamedTuple):
     @property
     def is_open_error(self) -> bool:
         return self.level == "error" and self.state == "open"
+
+    @property
+    def waiver_mark(self) -> str:
+        """A waiver for a past commit covers that commit alone, not the same fault made again."""
+        return digest(self.mark, self.commit) if self.commit else self.mark
 
     def __str__(self) -> str:
         warning = "warning: " if self.level == "warn" else ""

@@ -135,7 +135,8 @@ class _Outcome:
 
     def settle(self, finding: Finding) -> Iterator[Finding]:
         if not finding.losses:
-            state = "waived" if finding.mark in self._waivers.stay else finding.state
+            waived = self._waivers.stay.intersection((finding.mark, finding.waiver_mark))
+            state = "waived" if waived else finding.state
             yield finding._replace(state="restored" if self._retightened(finding) else state)
             return
         files = list(self._tip.unit(finding.unit).values())

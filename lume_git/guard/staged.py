@@ -16,12 +16,16 @@ from lume_git.repo.state import read_bytes
 
 
 def check_staged(git: Git, rules: Collection[str] = RULES) -> list[Finding]:
+    return judge(staged_change(git), rules)
+
+
+def staged_change(git: Git) -> Change:
     if git.top is None:
         raise UsageError(f"{git.dir} has no work tree, so nothing is staged; use `git lume verify`")
     parents = [git.head(), *merge_heads(git)]
     config = strictest(policy_at(git, parent) for parent in parents) or _first_policy(git)
     differences = {parent: diff_index(git, parent) for parent in parents}
-    return judge(Change.of_differences(git, config, differences, clock.now()), rules)
+    return Change.of_differences(git, config, differences, clock.now())
 
 
 def merge_heads(git: Git) -> list[str]:

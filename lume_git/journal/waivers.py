@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from typing import Any
 
 from lume_git.journal.compose import rewritten
 from lume_git.journal.entries import Document, Entry
@@ -11,27 +12,41 @@ from lume_git.journal.markers import digest
 
 WAIVERS_FILE = "waivers.jsonl"
 
+_Marks = dict[str, dict[str, frozenset[str]]]  # By unit and entry, the hashes of its lost lines.
+
 
 def format_waiver(
-    losses: Iterable[tuple[str, Loss]],
+    go: Iterable[tuple[str, Loss]],
     stay: Iterable[str],
+    back: Iterable[tuple[str, Entry]] = (),
     *,
     at: datetime,
     by: str,
     reason: str,
     commit: str | None = None,
 ) -> str:
-    """One line of the log. `losses` come with their units; `stay` holds the marks of findings."""
-    go = [
-        {
-            "unit": unit,
-            "entry": loss.entry.digest,
-            "lines": sorted({_line_mark(loss.entry, line) for line in loss.missing}),
-        }
-        for unit, loss in losses
-    ]
-    who = {"v": 1, "at": at.isoformat(timespec="seconds"), "by": by, "reason": reason}
-    record = {**who, "commit": commit, "go": go, "stay": sorted(set(stay))}
+    """One line of the log.
+
+    `go` holds losses with their units, `stay` the marks of other findings, and `back` entries
+    that an earlier waiver let go and that this change puts there again.
+    """
+    record = {
+        "v": 1,
+        "at": at.isoformat(timespec="seconds"),
+        "by": by,
+        "reason": reason,
+        "commit": commit,
+        "go": [
+            {
+                "unit": unit,
+                "entry": loss.entry.digest,
+                "lines": sorted({_line_mark(loss.entry, line) for line in loss.missing}),
+            }
+            for unit, loss in go
+        ],
+        "stay": sorted(set(stay)),
+        "back": [{"unit": unit, "entry": entry.digest} for unit, entry in back],
+    }
     return json.dumps(record, ensure_ascii=False) + "\n"
 
 
@@ -39,25 +54,28 @@ class Waivers:
     """The waivers of one or more versions of the log. A line that is none waives nothing."""
 
     def __init__(self, *logs: str) -> None:
-        self.records: list[dict[str, object]] = []
+        self.records: list[dict[str, Any]] = []
         self.stay: set[str] = set()
-        self._go: dict[str, dict[str, frozenset[str]]] = {}
-        for line in dict.fromkeys("\n".join(logs).split("\n")):
+        self._may_go: _Marks = {}
+        self._tombstones: _Marks = {}
+        for record in _records(logs):
             try:
-                record = json.loads(line.lstrip("\ufeff"))
                 for item in record["go"]:
-                    self._go.setdefault(item["unit"], {})[item["entry"]] = frozenset(item["lines"])
+                    for marks in (self._may_go, self._tombstones):
+                        marks.setdefault(item["unit"], {})[item["entry"]] = frozenset(item["lines"])
+                for item in record.get("back", ()):
+                    self._tombstones.get(item["unit"], {}).pop(item["entry"], None)
                 self.stay.update(record["stay"])
-            except (ValueError, KeyError, TypeError):
+            except (KeyError, TypeError):
                 continue
             self.records.append(record)
 
     @property
     def units(self) -> set[str]:
-        return set(self._go)
+        return set(self._tombstones)
 
     def lets_go(self, unit: str, loss: Loss) -> bool:
-        waived = self._go.get(unit, {})
+        waived = self._may_go.get(unit, {})
         if loss.entry.digest in waived:
             return True
         marks = {_line_mark(loss.entry, line) for line in loss.missing}
@@ -65,7 +83,7 @@ class Waivers:
 
     def without_waived(self, unit: str, entries: Sequence[Entry]) -> list[Entry]:
         """`entries` less waived text. Of a copy that has grown since, the growth stays."""
-        waived = self._go.get(unit)
+        waived = self._tombstones.get(unit)
         if not waived:
             return list(entries)
         kept = []
@@ -79,6 +97,18 @@ class Waivers:
 
     def cleaned(self, unit: str, document: Document) -> Document:
         return document._replace(entries=tuple(self.without_waived(unit, document.entries)))
+
+
+def _records(logs: Sequence[str]) -> list[dict[str, Any]]:
+    """Oldest first, whatever order merging has left the lines in."""
+    dated = []
+    for line in dict.fromkeys("\n".join(logs).split("\n")):
+        try:
+            record = json.loads(line.lstrip("\ufeff"))
+            dated.append((datetime.fromisoformat(record["at"]).timestamp(), record))
+        except (ValueError, KeyError, TypeError, RecursionError):
+            continue
+    return [record for _, record in sorted(dated, key=lambda pair: pair[0])]
 
 
 def _line_mark(entry: Entry, line: str) -> str:

@@ -11,6 +11,7 @@ from lume_git.journal.layouts import Place
 from lume_git.journal.loss import Holdings, Loss
 from lume_git.journal.merge import add_entries
 from lume_git.journal.summaries import period_of_heading
+from lume_git.journal.waivers import Waivers
 from lume_git.store.transaction import Transaction
 
 BY_HAND = "by-hand"
@@ -37,6 +38,14 @@ class Mending:
         if path not in self.edits:
             self.edits[path] = self._tx.read(path)
         self.edits[path] = add_entries(self._document(path), entries)
+
+    def drop_waived(self, waivers: Waivers) -> None:
+        """A writer with a stale copy of a file may put redacted text back into it."""
+        for path in self.edits:
+            if (place := self._layout.place(path)) and place.unit in waivers.units:
+                document = self._document(path)
+                if (kept := waivers.cleaned(place.unit, document)).text != document.text:
+                    self._keep(path, document, kept.entries)
 
     def mend(self) -> None:
         """One remedy can uncover the next fault, so go round until the rules pass."""

@@ -5,16 +5,19 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lume_git.errors import LumeError
-from lume_git.git.trees import diff_index, dirty_paths
-from lume_git.guard.change import Change
+from lume_git.git.busy import operation_in_progress
+from lume_git.git.trees import dirty_paths
 from lume_git.guard.findings import Finding
 from lume_git.guard.rules import judge
+from lume_git.guard.staged import staged_change
 from lume_git.journal.compose import restored_from, rewritten
 from lume_git.journal.days import distinct
 from lume_git.journal.entries import Entry
 from lume_git.journal.loss import Holdings, Loss
 from lume_git.journal.merge import add_entries
 from lume_git.journal.waivers import Waivers
+from lume_git.repo.opened import Repo
+from lume_git.store.kept import append_missing
 from lume_git.store.pending import Settled, settle, settle_all
 from lume_git.store.transaction import Transaction
 from lume_git.text.secrets import find_secrets, may_hold_password
@@ -41,10 +44,10 @@ class Passed(NamedTuple):
 def restore_work(tx: Transaction) -> Settled:
     """Mend the journals that the rules would refuse, in the work tree or the index."""
     git, layout = tx.repo.git, tx.repo.layout
-    staged = Change.of_differences(
-        git, tx.policy, {tx.head: diff_index(git, tx.head)}, tx.repo.now()
-    )
+    staged = staged_change(git)
     in_index = [finding for finding in judge(staged) if finding.is_open_error]
+    if operation_in_progress(git):
+        return _restore_uncommitted(tx.repo, in_index)
     broken = {finding.unit for finding in in_index}
     dirty = {
         path: place
@@ -66,6 +69,15 @@ def restore_work(tx: Transaction) -> Settled:
     named = {finding.path for finding in done.healed}
     unstaged = (f for f in in_index if f.losses and f.path not in named)
     return done._replace(healed=(*done.healed, *unstaged))
+
+
+def _restore_uncommitted(repo: Repo, findings: Iterable[Finding]) -> Settled:
+    """In a merge or a rebase the commit is the user's to make, so the text is only staged."""
+    lost = [finding for finding in findings if finding.losses]
+    for finding in lost:
+        append_missing(repo, finding.path, [loss.entry for loss in finding.losses])
+        repo.git.run("add", "--force", "--", f":(literal){finding.path}")
+    return Settled(healed=(*lost,))
 
 
 def plan_returns(findings: Iterable[Finding]) -> tuple[list[Returned], list[Passed]]:

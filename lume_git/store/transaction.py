@@ -155,7 +155,7 @@ def transact(
                 transaction = Transaction(repo, lock, patience)
                 if not during_merge:
                     transaction.refuse_if_interrupted()
-                if repo.git.branch() is None:
+                if repo.git.branch() is None and not operation_in_progress(repo.git):
                     raise Blocked("HEAD is detached; switch to a branch")
                 try:
                     return job(transaction)

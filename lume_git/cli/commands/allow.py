@@ -1,0 +1,27 @@
+"""Record a waiver for exactly the staged change (a typo, a loosened rule), or for a past commit.
+Waived text never comes back by a merge or a restore. For a person; it refuses in an agent's
+session."""
+
+from argparse import ArgumentParser, Namespace
+
+from lume_git.cli.opening import open_memory
+from lume_git.cli.report import Report
+from lume_git.store.allow import allow_commit, allow_staged
+from lume_git.store.person import refuse_agents
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("commit", nargs="?", metavar="COMMIT", help="default: what is staged")
+    parser.add_argument("--reason", required=True, metavar="WHY", help="kept with the waiver")
+
+
+def run(args: Namespace) -> Report:
+    refuse_agents("allow")
+    repo = open_memory(args)
+    if args.commit:
+        findings, closing = allow_commit(repo, args.commit, args.reason), "The waiver is committed."
+    else:
+        findings = allow_staged(repo, args.reason)
+        closing = "The waiver is staged beside the change; `git commit` takes both."
+    data = {"ok": True, "waived": [f._replace(state="waived").as_json() for f in findings]}
+    return Report(data, "\n".join([*(f"waived {finding}" for finding in findings), closing]))

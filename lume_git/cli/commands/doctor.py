@@ -1,0 +1,23 @@
+"""Look for silent faults, and print the fix for each. It reads the whole memory and its history,
+changes nothing, and exits 1 if it finds more than notes."""
+
+from argparse import ArgumentParser, Namespace
+
+from lume_git.cli.report import Report, counted
+from lume_git.health.status import problems
+from lume_git.repo.days import Days
+from lume_git.repo.opened import open_repo
+
+
+def configure(parser: ArgumentParser) -> None:
+    """It has no options of its own."""
+
+
+def run(args: Namespace) -> Report:
+    repo = open_repo(args.directory)
+    found = problems(repo, Days(repo), thorough=True)
+    errors = sum(problem.level == "error" for problem in found)
+    lines = [f"{'note' if p.level == 'note' else p.check}: {p.message}\n    {p.fix}" for p in found]
+    lines.append(f"Found {counted(errors, 'problem')}." if errors else "All is well.")
+    data = {"ok": not errors, "problems": [problem._asdict() for problem in found]}
+    return Report(data, "\n".join(lines), int(bool(errors)))

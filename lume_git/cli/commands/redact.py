@@ -1,0 +1,63 @@
+"""Replace an entry, or a string, with a visible note wherever it stands: journals, summaries, notes
+and local caches. History still holds it. For a person; it refuses in an agent's session."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from lume_git.cli.opening import open_memory
+from lume_git.cli.report import Report
+from lume_git.errors import UsageError
+from lume_git.journal.days import DayEntry
+from lume_git.repo.days import Days
+from lume_git.repo.opened import Repo
+from lume_git.store.person import refuse_agents
+from lume_git.store.redact import redact_entry, redact_text
+
+_HISTORY = (
+    "History still holds it, here and in every clone. If it is a credential, revoke it now. To "
+    "purge it, run `git filter-repo --replace-text FILE` in a fresh clone, publish that to a new "
+    "remote, and clone again everywhere."
+)
+
+
+def configure(parser: ArgumentParser) -> None:
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("entry", nargs="?", metavar="ENTRY", help="an id, or 2026-04-11#14:05")
+    what.add_argument("--text", metavar="STRING", help="a string; - reads it from standard input")
+    parser.add_argument("--reason", default="redacted", metavar="WHY", help="kept with the waiver")
+    parser.add_argument("--dry-run", action="store_true", help="only list the files")
+
+
+def run(args: Namespace) -> Report:
+    refuse_agents("redact")
+    repo = open_memory(args)
+    if args.entry:
+        done = redact_entry(repo, _entry(repo, args.entry), args.reason, dry_run=args.dry_run)
+    else:
+        text = sys.stdin.read().strip() if args.text == "-" else args.text
+        done = redact_text(repo, text, args.reason, dry_run=args.dry_run)
+    lines = [f"{'would redact' if args.dry_run else 'redacted'} in {path}" for path in done.paths]
+    notices = [f"{path} holds some of it too, and was left as it is" for path in done.elsewhere]
+    if args.entry:
+        notices.append("a model's summary may retell it in other words; use --text on those")
+    return Report({"ok": True, **done._asdict()}, "\n".join([*lines, _HISTORY]), notices=notices)
+
+
+def _entry(repo: Repo, address: str) -> DayEntry:
+    days, (day, _, time) = Days(repo), address.partition("#")
+    found = [
+        item
+        for date in days.files
+        if not time or str(date) == day
+        for item in days.entries(date)
+        if address == item.id or (time and time in (item.time, item.entry.heading.split(" ")[0]))
+    ]
+    if len(found) > 1:
+        raise UsageError(
+            f"that names several entries; pick one of {', '.join(i.id for i in found)}"
+        )
+    if not found:
+        raise UsageError(
+            "that names no entry; `git lume show DAY` lists ids, and --text takes a string"
+        )
+    return found[0]

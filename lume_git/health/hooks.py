@@ -1,0 +1,58 @@
+"""Whether this clone is guarded."""
+
+import os
+from collections.abc import Iterator
+
+from lume_git.git.hooks import FORMER_PATH_KEY, owner
+from lume_git.health.problem import Figure, Problem
+from lume_git.repo.days import Days
+from lume_git.repo.opened import Repo
+from lume_git.setup import framework
+from lume_git.setup.hooks import CLONE_HOOKS, REF_HOOK, is_installed, recorded_python
+
+_INIT = "run `git lume init`"
+
+
+def figures(repo: Repo, days: Days) -> Iterator[Figure]:
+    state = _state(repo)
+    yield Figure("hooks", state, f"Hooks: {state}")
+
+
+def quick(repo: Repo, days: Days) -> Iterator[Problem]:
+    state = _state(repo)
+    if state == "missing":
+        yield Problem("hooks", "this clone's hooks are missing, so nothing guards it", _INIT)
+    elif state == "shadowed":
+        yield Problem("hooks", "lume's hooks are shadowed by core.hooksPath or another tool", _INIT)
+    elif (python := recorded_python(repo.git)) and not os.path.exists(python):
+        yield Problem("hooks", f"the hooks call {python}, which is gone", _INIT)
+
+
+def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
+    from lume_git.setup.driver import DRIVER_KEY
+
+    if _state(repo) == "none":
+        yield Problem("hooks", "hooks are switched off here", f"{_INIT} --hooks native", "note")
+    if repo.setting("branch") and not is_installed(repo.git, REF_HOOK):
+        yield Problem("hooks", "the hook that guards the branch is missing", _INIT)
+    if framework.is_active(repo.git):
+        fix = "lume's own commits skip the framework; have agents use `git lume write`"
+        yield Problem("stash", framework.STASH_WARNING, fix, "note")
+    if DRIVER_KEY not in repo.git.settings:
+        yield Problem("driver", "plain `git pull` would merge journals line by line", _INIT)
+
+
+def _state(repo: Repo) -> str:
+    """`native`, `pre-commit`, `none` (by choice), `missing` or `shadowed`."""
+    git = repo.git
+    if all(is_installed(git, name) for name in CLONE_HOOKS):
+        return "native"
+    if repo.setting("hooks") == "none":
+        return "none"
+    if framework.is_active(git) and framework.lists_lume(repo.read(framework.FRAMEWORK_CONFIG)):
+        return "pre-commit"
+    in_place = owner(os.path.join(git.common_dir, "hooks", "pre-commit")) == "lume"
+    redirected = git.settings.get("core.hookspath") and (
+        in_place or FORMER_PATH_KEY in git.settings
+    )
+    return "shadowed" if redirected else "missing"

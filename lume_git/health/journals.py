@@ -1,0 +1,68 @@
+"""Journals that cannot be read, are not read, or have lost text."""
+
+import re
+from collections.abc import Iterator
+
+from lume_git.errors import LumeError
+from lume_git.health.problem import Problem
+from lume_git.repo.days import Days, list_files
+from lume_git.repo.opened import Repo
+
+# Dated files in these folders are known not to be the journal.
+_OTHER_WRITING = r"(^|/)(journal|field-journal|thoughts|dreaming|templates?|\.[^/]+)/"
+_LISTED = 5
+
+
+def quick(repo: Repo, days: Days) -> Iterator[Problem]:
+    for why in days.unreadable.values():
+        cause, _, fix = why.partition("; ")
+        yield Problem("unreadable", cause, fix)
+
+
+def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
+    root, unread = repo.layout.under_root(), []
+    for path in sorted(list_files(repo, root)):
+        place = repo.layout.place(path)
+        if place and place.kind != "misdated":
+            yield from _encoding(repo, path)
+        elif place or _looks_like_a_journal(path[len(root) :]):
+            unread.append(path)
+    if unread:
+        more = f" and {len(unread) - _LISTED} more" if len(unread) > _LISTED else ""
+        message = f"these look like journals but are not read: {', '.join(unread[:_LISTED])}{more}"
+        yield Problem("unread", message, f"name them like {repo.layout.day_file(repo.today())}")
+    yield from _history(repo)
+
+
+def _looks_like_a_journal(path: str) -> bool:
+    dated = re.search(r"(?i)20\d\d[-_./]?\d\d?[-_./]?\d\d?[^/]*\.(md|markdown|txt)$", path)
+    return bool(dated) and not re.search(_OTHER_WRITING, path)
+
+
+def _encoding(repo: Repo, path: str) -> Iterator[Problem]:
+    try:
+        text = repo.read(path)
+    except LumeError as error:
+        cause, _, fix = str(error).partition("; ")
+        yield Problem("unreadable", cause, fix)
+        return
+    if bad := re.search("[\0\udc80-\udcff]", text):
+        line = text.count("\n", 0, bad.start()) + 1
+        fix = "convert it (iconv), stage it, and run `git lume allow --reason encoding`"
+        yield Problem("encoding", f"{path}:{line} is not UTF-8, so search cannot find it", fix)
+
+
+def _history(repo: Repo) -> Iterator[Problem]:
+    from lume_git.guard.history import verify
+
+    upstream = repo.git.maybe("rev-parse", "@{upstream}")
+    unpushed = verify(repo.git, None, [upstream]).failures() if upstream else []
+    for finding in {
+        (f.commit, str(f)): f for f in (*verify(repo.git).failures(), *unpushed)
+    }.values():
+        fix = f"if it was meant, run `git lume allow {finding.commit:.12} --reason WHY`"
+        if any(loss.gone for loss in finding.losses):
+            fix = f"run `git lume restore --history`; or {fix}"
+        elif finding.rule == "secret":
+            fix = f"revoke it and run `git lume redact --text -`; or {fix}"
+        yield Problem("history", f"commit {finding.commit:.12}: {finding}", fix)

@@ -1,0 +1,64 @@
+"""Open shards, and text that is waiting: queued, held or uncommitted."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+
+from lume_git.git.busy import lock_files, operation_in_progress
+from lume_git.health.problem import Figure, Problem
+from lume_git.repo.days import Days
+from lume_git.repo.opened import Repo
+from lume_git.store.held import held_files
+
+_STALE_AFTER = 60
+
+
+def figures(repo: Repo, days: Days) -> Iterator[Figure]:
+    today, config = repo.today(), repo.config
+    yield Figure("root", config.root, f"Memory: {config.root}/, in the {config.layout} layout")
+    yield Figure("layout", config.layout)
+    count = len(days.entries(today))
+    yield Figure("today", str(today), f"Today: {today}, {count} entr{'y' if count == 1 else 'ies'}")
+    shards = days.shards()
+    listed = ", ".join(f"{len(paths)} on {day}" for day, paths in list(shards.items())[-5:])
+    more = f", and more on {len(shards) - 5} earlier days" if len(shards) > 5 else ""
+    every = [path for paths in shards.values() for path in paths]
+    yield Figure("shards", every, f"Open shards: {listed or 'none'}{more}")
+    yield Figure("queued", len(repo.state.names("queue")))
+    yield Figure("held", held_files(repo))
+
+
+def quick(repo: Repo, days: Days) -> Iterator[Problem]:
+    locks, operation = lock_files(repo.git), operation_in_progress(repo.git)
+    if waiting := len(repo.state.names("queue")):
+        cause = f" while {locks[0]} exists" if locks else ""
+        message = f"{waiting} saved entr{'y waits' if waiting == 1 else 'ies wait'} to be committed"
+        yield Problem("queued", message + cause, "`git lume sync` commits them, or says why not")
+    for lock in locks:
+        with suppress(FileNotFoundError):
+            if time.time() - os.stat(lock).st_mtime > _STALE_AFTER:
+                yield Problem(
+                    "lock", f"{lock} blocks every commit", "if no git is running, delete it"
+                )
+    if operation:
+        fix = "`git lume sync` finishes it once only journals are unsettled"
+        fix = fix if operation == "merge" else "finish or abort it"
+        yield Problem("interrupted", f"git has stopped in the middle of a {operation}", fix)
+    for file in held_files(repo):
+        fix = "save what you want of it with `git lume write`, then delete the file"
+        yield Problem("held", f"text that could not be committed is in {file}", fix)
+
+
+def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
+    from lume_git.git.trees import dirty_paths
+    from lume_git.guard.standing import check_work
+
+    if repo.git.branch() is None and not operation_in_progress(repo.git):
+        yield Problem("detached", "HEAD is detached, so nothing is committed", "switch to a branch")
+    faults = [finding for finding in check_work(repo) if finding.is_open_error]
+    for finding in faults:
+        yield Problem("uncommitted", str(finding), finding.fix)
+    dirty = filter(repo.layout.place, dirty_paths(repo.git, repo.layout.pathspecs))
+    for path in set(dirty).difference(finding.path for finding in faults):
+        yield Problem("uncommitted", f"{path} has uncommitted text", "run `git lume sync`")

@@ -1,0 +1,23 @@
+"""The last sync, and the conflicts that wait for a person."""
+
+from collections.abc import Iterator
+
+from lume_git.health.problem import Figure, Problem
+from lume_git.repo.days import Days
+from lume_git.repo.opened import Repo
+from lume_git.sync.conflicts import LAST_SYNC, describe_conflict, open_conflicts
+
+
+def figures(repo: Repo, days: Days) -> Iterator[Figure]:
+    last = repo.state.load(LAST_SYNC)
+    result = f"{last['at']}, {'fine' if last['ok'] else 'failed'}" if last else "never"
+    yield Figure("last_sync", last or None, f"Last sync: {result}")
+
+
+def quick(repo: Repo, days: Days) -> Iterator[Problem]:
+    last = repo.state.load(LAST_SYNC)
+    for fault in last.get("faults", ()):
+        yield Problem("sync", f"the sync at {last['at']} failed: {fault}", "then `git lume sync`")
+    if any(key.startswith("remote.") for key in repo.git.settings):
+        for copy, path in open_conflicts(repo).items():
+            yield Problem("conflict", *describe_conflict(copy, path))

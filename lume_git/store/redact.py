@@ -1,0 +1,167 @@
+"""Taking an entry or a string out of the memory, wherever it stands."""
+
+import json
+import re
+import shutil
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from lume_git.errors import UsageError
+from lume_git.git.trees import list_tree
+from lume_git.guard.change import Change
+from lume_git.guard.content import secret_mark
+from lume_git.guard.findings import Finding
+from lume_git.guard.history import verify
+from lume_git.guard.rules import judge
+from lume_git.journal.days import DayEntry
+from lume_git.journal.entries import Entry
+from lume_git.journal.layouts import Place
+from lume_git.journal.markers import MARKER_START, decode, encode
+from lume_git.journal.merge import append
+from lume_git.journal.summaries import read_summaries
+from lume_git.journal.waivers import WAIVERS_FILE
+from lume_git.repo.opened import Repo
+from lume_git.repo.state import read_bytes, write_atomically
+from lume_git.store.allow import waiver
+from lume_git.store.pending import settle_all
+from lume_git.store.transaction import Transaction, transact
+from lume_git.text.secrets import find_secrets
+from lume_git.text.sentences import sentences
+
+NOTE = "[redacted]"
+_SHORTEST = 4
+_TELLING = 16  # A shorter sentence of an entry could stand anywhere by chance.
+
+_Rewrite = Callable[[str, Place, str], str]
+
+
+class Redacted(NamedTuple):
+    paths: list[str]
+    elsewhere: list[str]  # Files that hold it too, and are not lume's to change.
+
+
+def redact_text(repo: Repo, text: str, reason: str, *, dry_run: bool = False) -> Redacted:
+    if len(text.strip()) < _SHORTEST or text in NOTE:
+        raise UsageError(
+            f"that would match far too much; give at least {_SHORTEST} telling characters"
+        )
+    scrub = _scrubber([text])
+    done = _redact(repo, lambda _, __, old: scrub(old), [text], reason.replace(text, NOTE), dry_run)
+    if not done.paths:
+        raise UsageError("the memory does not hold that text; check its spelling and case")
+    return done
+
+
+def redact_entry(repo: Repo, item: DayEntry, reason: str, *, dry_run: bool = False) -> Redacted:
+    """The entry's time and marker stay. Its sentences also go wherever they were quoted."""
+    entry = item.entry
+    pieces = [*sentences(entry.body), *entry.body.split("\n"), entry.title]
+    telling = [piece.strip() for piece in pieces if len(encode(piece.strip())) >= _TELLING]
+    scrub = _scrubber([*telling, *(piece.rstrip(".!?") for piece in telling)])
+    scrub_title = _scrubber([entry.title] if len(entry.title) >= _SHORTEST else [])
+
+    def rewrite(path: str, place: Place, text: str) -> str:
+        if place.day == item.day:
+            document = place.parse(text)
+            entries = tuple(_blanked(e) if _is_copy(e, entry) else e for e in document.entries)
+            return document._replace(checkpoint=scrub(document.checkpoint), entries=entries).text
+        if not place.rung:
+            return text if place.day or place.kind == "stream" else scrub(text)
+        for summary in read_summaries(repo.layout, path, text):
+            if summary.period.start <= item.day <= summary.period.end:
+                text = text.replace(summary.text, scrub_title(scrub(summary.text)))
+        return text
+
+    return _redact(repo, rewrite, [entry.body, *telling], reason, dry_run)
+
+
+def _redact(
+    repo: Repo, rewrite: _Rewrite, needles: Sequence[str], reason: str, dry_run: bool
+) -> Redacted:
+    log, needles = repo.layout.under_root(WAIVERS_FILE), list(filter(None, needles))
+
+    def job(tx: Transaction) -> list[str]:
+        if not dry_run:
+            settle_all(tx, notes=True)
+        olds, edits = {}, {}
+        for path in list_tree(repo.git, tx.head):
+            if (place := repo.layout.place(path)) and place.kind != "policy" and path != log:
+                old = tx.committed(path) if place.is_append_only else tx.read(path) or ""
+                if (new := rewrite(path, place, old)) != old:
+                    olds[path], edits[path] = old, new
+        if dry_run:
+            return list(edits)
+        if edits:
+            findings = judge(Change.of_edits(tx.policy, tx.version, edits, repo.now()))
+            findings += _leaks_in_history(repo, olds.values(), edits.values())
+            line = waiver(repo, findings, reason)
+            tx.commit({**edits, log: append(tx.committed(log), [line])}, "redact")
+        return [*edits, *_scrub_local_state(repo, needles)]
+
+    paths = transact(repo, job)
+    lines = "\n".join(needle for needle in needles if "\n" not in needle)
+    found = repo.git.attempt("grep", "-lzF", "--untracked", "-f", "-", stdin=encode(lines)).stdout
+    holders = decode(found).split("\0")[:-1] if lines else []
+    return Redacted(paths, [path for path in holders if path not in paths])
+
+
+def _leaks_in_history(repo: Repo, olds: Iterable[str], news: Iterable[str]) -> list[Finding]:
+    """The commits that brought in the credentials now removed: there is no more to ask of them."""
+
+    def marks(texts: Iterable[str]) -> set[str]:
+        return {secret_mark(text[s.start : s.end]) for text in texts for s in find_secrets(text)}
+
+    removed = marks(olds) - marks(news)
+    return [f for f in verify(repo.git).findings if f.mark in removed] if removed else []
+
+
+def _scrub_local_state(repo: Repo, needles: Sequence[str]) -> list[str]:
+    """Caches go whole. Says which held files were changed."""
+    state, scrub, changed = repo.state, _scrubber(needles), []
+    shutil.rmtree(state.path("cache"), ignore_errors=True)
+    for folder in ("held", "logs", "kept"):
+        for name in state.names(folder):
+            text = decode(read_bytes(file := state.path(folder, name)) or b"")
+            if (clean := scrub(text)) == text:
+                continue
+            if folder == "kept":
+                state.remove(folder, name.removesuffix(".json"))
+                state.remove(folder, name.removesuffix(".json") + ".json")
+            else:
+                write_atomically(file, encode(clean), mode=0o600)
+                changed += [file] if folder == "held" else []
+    return changed
+
+
+def _scrubber(needles: Iterable[str]) -> Callable[[str], str]:
+    """Replaces each needle, also as JSON spells it and however its lines were wrapped."""
+    forms = {
+        form
+        for needle in needles
+        for form in (needle, json.dumps(needle)[1:-1], json.dumps(needle, ensure_ascii=False)[1:-1])
+    }
+    longest_first = sorted(forms, key=len, reverse=True)
+    spaced = (r"\s+".join(map(re.escape, form.split())) for form in longest_first)
+    pattern = re.compile("|".join(filter(None, spaced)) or "(?!)")
+
+    def scrub(text: str) -> str:
+        def note(match: re.Match[str]) -> str:
+            line = text.rfind("\n", 0, match.start()) + 1
+            return "redacted" if text.startswith(MARKER_START, line) else NOTE
+
+        return pattern.sub(note, text)
+
+    return scrub
+
+
+def _is_copy(other: Entry, entry: Entry) -> bool:
+    same = other.anchor == entry.anchor and not other.is_title
+    return same and ("id" in entry.marker or entry.content.startswith(other.content))
+
+
+def _blanked(entry: Entry) -> Entry:
+    if entry.kind != "entry":
+        return Entry(f"{NOTE}\n\n", kind=entry.kind)
+    time = f"{entry.time:%H:%M} — " if entry.time else ""
+    marker = [line for line in entry.lines[1:2] if line.startswith(MARKER_START)]
+    return Entry("\n".join([f"## {time}Redacted", *marker, "", NOTE, "" if entry.last else "\n"]))

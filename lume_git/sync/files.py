@@ -1,0 +1,70 @@
+"""Merging one file that both sides changed, where lume knows better than a merge by lines."""
+
+from typing import Any
+
+from lume_git.config import Config
+from lume_git.guard.policies import layout_of, read_policy
+from lume_git.journal.layouts import Place
+from lume_git.journal.markers import MARKER_START
+from lume_git.journal.summaries import Summary, current, read_summaries
+from lume_git.journal.versions import merge_versions
+
+
+def never_conflicts(place: Place | None) -> bool:
+    return place is not None and (place.is_append_only or place.kind in ("rollup", "generated"))
+
+
+def merge_file(config: Config, path: str, base: str, theirs: str, ours: str) -> str | None:
+    """None leaves it to git: a person wrote both sides."""
+    layout = layout_of(config)
+    place = layout.place(path)
+    if place is None:
+        return None
+    if place.is_append_only:
+        parse = place.parse
+        return merge_versions(parse(base), parse(theirs), parse(ours), config.append_only)
+    if place.kind == "generated":
+        by_hand = path.endswith("INDEX.md") and [t for t in (theirs, ours) if MARKER_START not in t]
+        return theirs if not by_hand else by_hand[0] if len(by_hand) == 1 else None
+    if place.kind == "rollup":
+        sides = {text: read_summaries(layout, path, text) for text in (theirs, ours)}
+        return _better_rollup({text: found[0] for text, found in sides.items() if found})
+    return _merge_policy(base, theirs, ours) if place.kind == "policy" else None
+
+
+def _better_rollup(sides: dict[str, Summary]) -> str | None:
+    if all(summary.is_users_own for summary in sides.values()):
+        return None
+    # A rollup of fewer entries is the older one, so only those with the newest hash compete.
+    newest = current((s for s in sides.values() if not s.is_users_own), "")
+    best = current(sides.values(), newest.marker["hash"] if newest else "")
+    same_summary = [
+        text for text, summary in sides.items() if best and summary.marker == best.marker
+    ]
+    return max(same_summary, key=len)  # The longer one has notes of promotions.
+
+
+def _merge_policy(base: str, theirs: str, ours: str) -> str | None:
+    """Key by key, since settings on neighbouring lines have nothing to do with each other."""
+    import tomlkit
+
+    if not all(map(read_policy, (base, theirs, ours))):
+        return None
+    old, merged, mine = (tomlkit.parse(text.lstrip("\ufeff")) for text in (base, theirs, ours))
+    return tomlkit.dumps(merged) if _apply(old.unwrap(), mine.unwrap(), merged) else None
+
+
+def _apply(old: dict[str, Any], mine: dict[str, Any], merged: Any) -> bool:
+    for key in [*mine, *(old.keys() - mine.keys())]:
+        if mine.get(key) in (old.get(key), merged.get(key)):
+            continue
+        if isinstance(mine.get(key), dict) and key in merged:
+            if not _apply(old.get(key, {}), mine[key], merged[key]):
+                return False
+        elif merged.get(key) != old.get(key):
+            return False
+        elif key in mine:
+            merged[key] = mine[key]
+        else:
+            del merged[key]
+    return True

@@ -1,0 +1,117 @@
+"""Bringing a merge into the branch and the work tree."""
+
+import os
+import re
+from typing import NamedTuple
+
+from lume_git.config import POLICY_FILE
+from lume_git.git.hooks import run_hooks
+from lume_git.git.trees import Difference, diff_index, diff_trees, dirty_paths, list_tree
+from lume_git.guard.staged import merge_heads
+from lume_git.journal.compose import CONFLICT_MARKER
+from lume_git.journal.loss import Holdings
+from lume_git.repo.days import list_files
+from lume_git.repo.version import Version
+from lume_git.store.draft import Draft
+from lume_git.store.kept import Seen
+from lume_git.store.landing import Plan
+from lume_git.store.transaction import Transaction
+from lume_git.sync.files import never_conflicts
+from lume_git.sync.merge import Merge
+
+_SUBMODULE = "160000"
+
+
+class Integrated(NamedTuple):
+    commit: str  # Holds both sides.
+    in_the_way: tuple[str, ...] = ()  # Uncommitted files that kept the branch from moving to it.
+
+
+def integrate(tx: Transaction, theirs: str, *, keep_policy: bool = False) -> Integrated:
+    """Fast-forward where that loses nothing; else merge."""
+    git, ours = tx.repo.git, tx.head
+    if ours and git.is_ancestor(theirs, ours):
+        return Integrated(ours)
+    commit = theirs
+    if ours is None:
+        draft = Draft(tx.repo, theirs)
+    else:
+        merge = Merge(tx, ours, theirs)
+        draft = merge.draft()
+        if keep_policy:
+            draft.set(dict(list_tree(git, ours, POLICY_FILE)))
+        tree = merge.healed(draft)
+        if merge.base != ours or diff_trees(git, theirs, tree):
+            commit = draft.commit(tree, [theirs, ours], "merge with the remote")
+    changes = diff_trees(git, ours, commit)
+    links = {d.path: d.new for d in changes if _SUBMODULE in (b.mode for b in (d.old, d.new) if b)}
+    files = [change for change in changes if change.path not in links]
+    seen = {change.path: tx.seen(change.path) for change in files}
+    if obstacles := _in_the_way(tx, files):
+        return Integrated(commit, obstacles)
+    draft.check_out(change.path for change in files if change.new)
+    tx.land(Plan(commit, draft.files, seen, links))
+    run_hooks(git, "post-merge", "0")
+    return Integrated(commit)
+
+
+def finish_stopped_merge(tx: Transaction) -> bool:
+    """Conclude a plain `git pull` or `git merge` that only journals are holding up."""
+    git, layout, heads = tx.repo.git, tx.repo.layout, merge_heads(tx.repo.git)
+    if len(heads) != 1 or tx.head is None:
+        return False
+    dirty = dirty_paths(git)
+    unmerged = [path for path, code in dirty.items() if "U" in code or code in ("AA", "DD")]
+    upstream = git.resolve("@{upstream}") if git.maybe("rev-parse", "@{upstream}") else None
+    is_pull = upstream is not None and git.is_ancestor(heads[0], upstream)
+    if not (unmerged or is_pull) or not all(never_conflicts(layout.place(p)) for p in unmerged):
+        return False
+    staged = {change.path: change.new for change in diff_index(git, tx.head)}
+    merge = Merge(tx, tx.head, heads[0])
+    draft = merge.draft(
+        {p: new for p, new in staged.items() if not never_conflicts(layout.place(p))}
+    )
+    commit = draft.commit(merge.healed(draft), [tx.head, heads[0]], "finish the merge")
+    changed = {change.path for change in diff_trees(git, tx.head, commit)}
+    paths = {p for p in (*changed, *staged, *unmerged) if never_conflicts(layout.place(p))}
+    paths |= changed - staged.keys()
+    draft.check_out(paths.intersection(list_tree(git, commit)))
+    result = Version(git, layout, commit)
+    seen = {path: _accounted_for(tx, path, result) for path in paths}
+    tx.land(Plan(commit, draft.files, seen, ends_merge=True))
+    return True
+
+
+def _accounted_for(tx: Transaction, path: str, result: Version) -> Seen:
+    """In a file with conflict markers, only an entry that neither side has is new text."""
+    place = tx.repo.layout.place(path)
+    if place is None or not place.is_append_only:
+        return tx.seen(path)
+    text = tx.repo.read(path)
+    if not re.search(CONFLICT_MARKER, text):
+        return Seen("", "")
+    anchors = Holdings(result.unit(place.unit).values()).by_anchor
+    document = place.parse(text)
+    old = [e for e in document.entries if e.anchor in anchors or re.search(CONFLICT_MARKER, e.text)]
+    return Seen("", document._replace(entries=tuple(old)).text)
+
+
+def _in_the_way(tx: Transaction, changes: list[Difference]) -> tuple[str, ...]:
+    """Journals never are: what was added to them by hand is swept back in afterwards."""
+    repo = tx.repo
+    others = [c for c in changes if not ((at := repo.layout.place(c.path)) and at.is_append_only)]
+    if not others:
+        return ()
+    dirty, leaving = dirty_paths(repo.git), {c.path for c in changes if c.new is None}
+    found = set()
+    for path, old, new in others:
+        target = os.path.join(repo.top, path)
+        if os.path.isdir(target) and not os.path.islink(target):
+            found |= set(list_files(repo, path)) - leaving if new else set()
+        elif path in dirty or (old is None and os.path.lexists(target)):
+            found.add(path)
+        while path := os.path.dirname(path):
+            parent = os.path.join(repo.top, path)
+            if path not in leaving and (os.path.isfile(parent) or os.path.islink(parent)):
+                found.add(path)
+    return tuple(sorted(found))

@@ -1,0 +1,159 @@
+"""Working out a merge away from the work tree: journals by whole entries, the rest by git."""
+
+import os
+from collections.abc import Mapping
+
+from lume_git.config import POLICY_FILE
+from lume_git.errors import GitError, Refused
+from lume_git.git.process import reason
+from lume_git.git.trees import Blob, Difference, diff_trees
+from lume_git.guard.change import Change
+from lume_git.guard.findings import Finding
+from lume_git.guard.policies import layout_of, policy_at, strictest
+from lume_git.guard.rules import judge
+from lume_git.journal.layouts import CONFLICT_SUFFIX
+from lume_git.journal.merge import add_entries
+from lume_git.repo.version import Version
+from lume_git.store.draft import Draft
+from lume_git.store.transaction import Transaction
+from lume_git.sync.files import merge_file, never_conflicts
+
+_ROUNDS = 6
+
+
+class Merge:
+    """HEAD and `theirs`. Theirs is the first parent, and its entries come first."""
+
+    def __init__(self, tx: Transaction, ours: str, theirs: str) -> None:
+        self._repo, self._git = tx.repo, tx.repo.git
+        self.ours, self.theirs = ours, theirs
+        self.base = self._git.maybe("merge-base", ours, theirs)
+        self._config = strictest([tx.policy, policy_at(self._git, theirs)]) or tx.policy
+        self._layout = layout_of(self._config)
+        self._our_changes = {d.path: d for d in diff_trees(self._git, self.base, ours)}
+        self._their_changes = {d.path: d for d in diff_trees(self._git, self.base, theirs)}
+
+    def draft(self, settled: Mapping[str, Blob | None] | None = None) -> Draft:
+        """The merged tree. `settled` says how other files than journals differ from HEAD, where
+        git or a person has merged those already."""
+        conflicts: dict[str, dict[str, Blob]] = {}
+        if settled is not None:
+            draft = Draft(self._repo, self.ours)
+            draft.set(settled)
+        elif all(never_conflicts(self._layout.place(path)) for path in self._our_changes):
+            draft = Draft(self._repo, self.theirs)
+        else:
+            tree, conflicts = self._merged_by_git()
+            draft = Draft(self._repo, tree)
+        for path in self._merge_journals(draft):
+            conflicts[path] = self._both(path)
+        for path, sides in conflicts.items():
+            self._settle(draft, path, sides)
+        return draft
+
+    def healed(self, draft: Draft) -> str:
+        """Give the draft what either side would lose, take out what was waived, and judge it."""
+        errors: list[Finding] = []
+        for _ in range(_ROUNDS):
+            tree = draft.tree()
+            parents: list[str | None] = [self.theirs, self.ours]
+            differences = {parent: diff_trees(self._git, parent, tree) for parent in parents}
+            change = Change.of_differences(self._git, self._config, differences, self._repo.now())
+            if edits := self._without_waived(change):
+                draft.write(edits)
+                continue
+            errors = [finding for finding in judge(change) if finding.is_open_error]
+            if not errors:
+                return tree
+            draft.write(self._with_losses(change, errors))
+            for path in {finding.path for finding in errors if finding.rule == "memory"}:
+                self._keep_both(draft, path, self._both(path))
+        broken = "; ".join(map(str, errors))
+        raise Refused(f"the merge breaks a rule: {broken}; merge by hand with `git pull`")
+
+    def _merged_by_git(self) -> tuple[str, dict[str, dict[str, Blob]]]:
+        done = self._git.attempt(
+            *("-c", "merge.lume.driver=true", "-c", "merge.directoryRenames=false", "merge-tree"),
+            *("--write-tree", "-z", "--no-messages", "--allow-unrelated-histories"),
+            *(self.theirs, self.ours),
+        )
+        if done.returncode > 1 or not done.stdout:
+            raise GitError(f"git merge-tree failed: {reason(done.stderr)}")
+        tree, *rows = os.fsdecode(done.stdout).rstrip("\0").split("\0")
+        conflicts: dict[str, dict[str, Blob]] = {}
+        for info, _, path in (row.partition("\t") for row in rows):
+            mode, blob, stage = info.split()
+            if stage != "1" and not never_conflicts(self._layout.place(path)):
+                conflicts.setdefault(path, {})["theirs" if stage == "2" else "ours"] = Blob(
+                    mode, blob
+                )
+        return tree, conflicts
+
+    def _merge_journals(self, draft: Draft) -> list[str]:
+        """Says which of them are a person's on both sides, and so true conflicts."""
+        blobs: dict[str, Blob | None] = {}
+        texts, unsettled = {}, []
+        for path, change in {**self._their_changes, **self._our_changes}.items():
+            place, other = self._layout.place(path), self._their_changes.get(path, change)
+            if place is None or not never_conflicts(place):
+                continue
+            if change.new == other.new:
+                blobs[path] = change.new
+            elif change.new is None or other.new is None:
+                # A journal goes, and `healed` returns to it only what its day then lacks.
+                blobs[path] = None if place.is_append_only else change.new or other.new
+            elif (text := self._merge_text(other, change)) is not None:
+                texts[path] = text
+            else:
+                unsettled.append(path)
+        draft.set(blobs)
+        draft.write(texts)
+        return unsettled
+
+    def _merge_text(self, theirs: Difference, ours: Difference) -> str | None:
+        texts = (
+            Version(self._git, self._layout, None, {ours.path: blob}).text(ours.path) or ""
+            for blob in (ours.old, theirs.new, ours.new)
+        )
+        return merge_file(self._config, ours.path, *texts)
+
+    def _settle(self, draft: Draft, path: str, sides: dict[str, Blob]) -> None:
+        if path == POLICY_FILE and len(sides) == 2:
+            text = self._merge_text(self._their_changes[path], self._our_changes[path])
+            if text is not None:
+                draft.write({path: text})
+                return
+            if self._config != policy_at(self._git, self.theirs):
+                sides = {"theirs": sides["ours"], "ours": sides["theirs"]}
+        self._keep_both(draft, path, sides)
+
+    def _keep_both(self, draft: Draft, path: str, sides: dict[str, Blob]) -> None:
+        """Theirs stays in place. Ours goes beside it, until a person deletes that copy."""
+        if sides:
+            copy = sides.get("ours") or sides["theirs"]
+            draft.set(
+                {path: sides.get("theirs", copy), f"{path}{CONFLICT_SUFFIX}{copy.id[:8]}": copy}
+            )
+
+    def _both(self, path: str) -> dict[str, Blob]:
+        changes = {"theirs": self._their_changes.get(path), "ours": self._our_changes.get(path)}
+        return {side: change.new for side, change in changes.items() if change and change.new}
+
+    def _without_waived(self, change: Change) -> dict[str, str | None]:
+        places = map(self._layout.place, (*self._our_changes, *self._their_changes))
+        return {
+            path: text or None
+            for unit in change.waivers.units.intersection(place.unit for place in places if place)
+            for path, document in change.after.unit(unit).items()
+            if (text := change.waivers.cleaned(unit, document).text) != document.text
+        }
+
+    def _with_losses(self, change: Change, errors: list[Finding]) -> dict[str, str]:
+        edits: dict[str, str] = {}
+        for finding in errors:
+            if finding.losses and (place := self._layout.place(finding.path)):
+                text = edits.get(finding.path) or change.after.text(finding.path) or ""
+                lost = [loss.entry for loss in finding.losses]
+                entries = change.waivers.without_waived(finding.unit, lost)
+                edits[finding.path] = add_entries(place.parse(text), entries)
+        return edits
