@@ -103,8 +103,8 @@ def _passages(number: int, part: Part, language: str) -> Iterator[Passage]:
         own_title = lead[1] if lead and lead[1] else title
         for sentence in found:
             quoted = _finished(_BOXES.get(block.kind, "") + sentence, language)
-            kinds = (kind_of(quoted), kind_of(intro) if intro else "note", section)
-            kind = next((kind for kind in kinds if kind != "note"), "note")
+            kinds: list[Kind] = [kind_of(quoted), kind_of(intro) if intro else "note", section]
+            kind: Kind = next((one for one in kinds if one != "note"), "note")
             yield Passage(number, own_title, intro, quoted, kind, tag[1] if tag else "")
         if found and found[-1].endswith((":", "：")):
             intro = clip(found[-1], 20)

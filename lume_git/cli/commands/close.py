@@ -1,0 +1,129 @@
+"""Merge shards into their day files, and write every summary that is due: oldest first, each after
+the periods below it. It is safe to run at any time, and as often as you like."""
+
+from argparse import ArgumentParser, Namespace
+
+from lume_git.cli.progress import progress
+from lume_git.cli.report import Report, counted
+from lume_git.config import RUNGS
+from lume_git.errors import UsageError
+from lume_git.journal.periods import Period, parse_period
+from lume_git.ladder.due import Due, Request
+from lume_git.ladder.outcome import Outcome
+from lume_git.ladder.shelf import Shelf
+from lume_git.models.settings import ModelSettings
+from lume_git.models.usage import Usage
+from lume_git.repo.days import Days
+from lume_git.repo.opened import Repo, open_repo
+from lume_git.routines.close import check_request, close, days_to_merge, why_not_due
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "period",
+        nargs="?",
+        metavar="PERIOD",
+        help="only this one: 2026-04-11, 2026-W15, 2026-04, 2026-Q2, today or yesterday",
+    )
+    flags = {
+        "--dry-run": "show the periods, calls, tokens and price, and change nothing",
+        "--show-prompt": "print what a model would be sent, and change nothing",
+        "--backfill": "also close what ended before `init`, with no limit on model calls",
+        "--redo": "summarise PERIOD afresh; without one, upgrade extractive summaries and "
+        "retry what has failed",
+    }
+    if parser.get_default("command") == "close-week":
+        flags["--early"] = "close the running week too; later entries make it stale"
+    for flag, meaning in flags.items():
+        parser.add_argument(flag, action="store_true", help=meaning)
+
+
+def run(args: Namespace) -> Report:
+    repo = open_repo(args.directory)
+    rung = args.command.partition("-")[2] or None
+    period = None if args.period is None else parse_period(args.period, repo.today(), rung)
+    rungs = (period.rung,) if period else (rung,) if rung else RUNGS
+    request = Request(rungs, period, args.backfill, args.redo, getattr(args, "early", False))
+    check_request(repo, request)
+    if args.show_prompt:
+        return _show_prompt(repo, request)
+    if args.dry_run:
+        return _dry_run(repo, request)
+    with progress() as doing:
+        return report(close(repo, request, doing))
+
+
+def report(outcome: Outcome) -> Report:
+    lines = [f"Merged {counted(count, 'shard')} of {day}" for day, count in outcome.merged.items()]
+    lines += map(str, outcome.closed)
+    lines += [f"Compressed {day}" for day in outcome.compressed]
+    lines += [f"Used {outcome.used}"] if outcome.used.calls else []
+    notices = [*outcome.complaints, *outcome.notices]
+    data = {
+        "ok": not outcome.failed,
+        "merged": [{"date": day, "shards": count} for day, count in outcome.merged.items()],
+        "closed": [{**one._asdict(), **_naming(one.period)} for one in outcome.closed],
+        "failed": [{**_naming(one), "error": str(why)} for one, why in outcome.failed.items()],
+        "remaining": [period.label for period in outcome.remaining],
+        "compressed": outcome.compressed,
+        "usage": outcome.used._asdict(),
+    }
+    text = "\n".join(lines) or ("" if notices else "Nothing is due.")
+    return Report(data, text, outcome.status, notices)
+
+
+def _dry_run(repo: Repo, request: Request) -> Report:
+    from lume_git.ladder.preview import preview
+    from lume_git.models.ask import problem
+
+    shelf, settings = Shelf(repo, Days(repo)), ModelSettings.from_config(repo.git.settings)
+    plan = preview(shelf, Due(shelf, request, has_model=settings.has_model).periods(), settings)
+    shards = days_to_merge(shelf.days, repo.today(), request)
+    lines = [
+        f"Would merge {counted(len(paths), 'shard')} of {day}" for day, paths in shards.items()
+    ]
+    total = Usage()
+    for one in plan:
+        total = total.plus(one.cost)
+        what = counted(one.entries, "entry", "entries") if one.entries else "quiet"
+        what += f"; {counted(one.cost.calls, 'call')}" if one.cost.calls else ""
+        verb = "revise" if one.revision else "close"
+        lines.append(f"Would {verb} {one.period.label} ({what}) in {one.path}")
+    if plan:
+        cost = f"about {total}" if total.calls else "no model call"
+        lines.append(f"{counted(len(plan), 'period')}, by {settings.summariser}: {cost}")
+    notices = [why] if total.calls and (why := problem(settings)) else []
+    if total.calls > (most := repo.config.limits["model_calls"]) and not request.backfill:
+        notices.append(f"a run stops after {most} model calls, unless you add --backfill")
+    if request.period and not plan:
+        notices.append(why_not_due(shelf, request.period, request))
+    data = {
+        "ok": True,
+        "merged": [{"date": day, "shards": len(paths)} for day, paths in shards.items()],
+        "periods": [
+            {**one._asdict(), **_naming(one.period), "cost": one.cost._asdict()} for one in plan
+        ],
+        "usage": total._asdict(),
+    }
+    return Report(data, "\n".join(lines) or "Nothing is due.", notices=notices)
+
+
+def _show_prompt(repo: Repo, request: Request) -> Report:
+    """Of the period that was named; else the first that is due; else the latest with entries."""
+    from lume_git.ladder.preview import prompts
+
+    shelf, settings = Shelf(repo, Days(repo)), ModelSettings.from_config(repo.git.settings)
+    period = request.period
+    if period is None:
+        due = [one for one in Due(shelf, request).periods() if one.rung in request.rungs]
+        latest = Period.containing(request.rungs[0], max(shelf.day_hashes, default=repo.today()))
+        period = next(filter(shelf.has_entries, due), latest)
+    found = prompts(shelf, period, settings)
+    if not found:
+        raise UsageError(f"{period.label} has no entries, and so no prompt; name another period")
+    notices = [f"{period.label} is too large, and goes in {len(found)} parts"] * (len(found) > 1)
+    return Report({**_naming(period), "prompts": found}, "\n".join(found), notices=notices)
+
+
+def _naming(period: Period) -> dict[str, str]:
+    return {"period": period.label, "rung": period.rung}

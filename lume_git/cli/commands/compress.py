@@ -1,0 +1,46 @@
+"""Turn a day file into a checkpoint of at most 60 lines, for agents that read day files directly.
+The raw text moves to archive/raw/ in the same commit, and is still guarded, shown and searched."""
+
+from argparse import ArgumentParser, Namespace
+
+from lume_git.cli.commands.close import report
+from lume_git.cli.progress import progress
+from lume_git.cli.report import Report
+from lume_git.errors import Refused
+from lume_git.journal.periods import parse_period
+from lume_git.ladder.compress import compress, expand
+from lume_git.ladder.due import Request
+from lume_git.ladder.shelf import Shelf
+from lume_git.repo.days import Days
+from lume_git.repo.opened import open_repo
+from lume_git.routines.close import close
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("day", metavar="DAY", help="such as 2026-04-11, or yesterday")
+    parser.add_argument("--undo", action="store_true", help="put the raw text back")
+
+
+def run(args: Namespace) -> Report:
+    repo = open_repo(args.directory)
+    period = parse_period(args.day, repo.today(), "day")
+    day, path = period.start, repo.layout.day_file(period.start)
+    data: dict[str, object] = {"ok": True, "date": day, "path": path}
+    if args.undo:
+        expand(repo, day)
+        return Report({**data, "raw": None}, f"Put the raw text of {day} back in {path}")
+    shelf = Shelf(repo, Days(repo))
+    if not shelf.has_entries(period):
+        raise Refused(f"{day} has no entries; name a day that has some")
+    closing, compressed = Report({}), False
+    # The checkpoint is made from the day's summary, so a model is paid once for both.
+    if day < repo.today() and "day" in repo.config.rungs and not shelf.is_closed(period):
+        with progress() as doing:
+            outcome = close(repo, Request(("day",), period), doing)
+        closing, compressed = report(outcome), day in outcome.compressed
+        if closing.status:
+            return closing
+    raw = repo.layout.compressed_file(day)
+    verb = "is now" if compress(repo, day) or compressed else "is already"
+    text = f"{closing.text}\n{path} {verb} a checkpoint; the raw text is in {raw}"
+    return Report({**data, "raw": raw}, text.strip(), notices=closing.notices)

@@ -1,0 +1,116 @@
+"""A day file as a short checkpoint, with its raw text moved aside; and the way back."""
+
+import textwrap
+from datetime import date
+
+from lume_git.errors import Refused
+from lume_git.journal.compose import as_text, one_line
+from lume_git.journal.entries import CHECKPOINT_END, CHECKPOINT_START, Document, parse
+from lume_git.journal.merge import add_entries
+from lume_git.journal.periods import Period
+from lume_git.ladder import lists
+from lume_git.ladder.author import parts_of
+from lume_git.ladder.forms import form_of
+from lume_git.ladder.shelf import Shelf
+from lume_git.ladder.sources import Moved, entries_of, quotable
+from lume_git.repo.days import Days
+from lume_git.repo.opened import Repo
+from lume_git.store.pending import fold, settle_all
+from lume_git.store.transaction import Transaction, transact
+
+_MOST_LINES = 60
+_SUMMARY_LINES = 40
+
+
+def compress(repo: Repo, day: date) -> bool:
+    """False if the day file is a checkpoint already, with nothing after it."""
+    path, raw = repo.layout.day_file(day), repo.layout.compressed_file(day)
+
+    def job(tx: Transaction) -> bool:
+        settle_all(tx)
+        fold(tx, day)
+        document, moved = parse(tx.committed(path)), tx.committed(raw)
+        if not any(entry.lines for entry in document.entries):
+            if document.checkpoint:
+                return False
+            raise Refused(f"{path} has no committed entries; name a day that has a day file")
+        checkpoint = _checkpoint(Shelf(repo, Days(repo)), Period("day", day))
+        front = document.front + "\n" * (document.front[-1:] not in ("", "\n"))
+        edits = {path: document.bom + front + checkpoint, raw: _joined(moved, document)}
+        tx.commit(edits, f"compress {day}")
+        return True
+
+    try:
+        return transact(repo, job)
+    except Moved:
+        raise Refused(f"{day} is being written to; run the command again") from None
+
+
+def expand(repo: Repo, day: date) -> None:
+    path, raw = repo.layout.day_file(day), repo.layout.compressed_file(day)
+
+    def job(tx: Transaction) -> None:
+        settle_all(tx)
+        document, moved = parse(tx.committed(path)), tx.committed(raw)
+        if not moved:
+            raise Refused(f"{day} is not compressed, so there is nothing to undo")
+        text = document.bom + document.front + _joined(moved, document)
+        tx.commit({path: text, raw: None}, f"undo the compression of {day}")
+
+    transact(repo, job)
+
+
+def _joined(moved: str, document: Document) -> str:
+    """The raw text: what was moved before, and what has been written since."""
+    if not moved:
+        return "".join(entry.text for entry in document.entries)
+    return add_entries(parse(moved), [entry for entry in document.entries if entry.lines])
+
+
+def _checkpoint(shelf: Shelf, day: Period) -> str:
+    raw = shelf.repo.layout.compressed_file(day.start)
+    by, summary = _summary(shelf, day)
+    lines = [
+        f"# {day.title}",
+        "",
+        f"A checkpoint, by {by}. For the raw entries, run `git lume show {day.label}`",
+        f"or read {raw}.",
+        "",
+        *summary.split("\n"),
+        "",
+        "### Entries",
+        "",
+    ]
+    index = [
+        one_line(f"- {item.time or ''} {quotable(item.entry.title)[:100] or 'Notes'} ({item.id})")
+        for item in shelf.days.entries(day.start)
+    ]
+    # The block's two markers, and a line to close a fence.
+    if len(index) > (room := _MOST_LINES - len(lines) - 3):
+        index[room - 1 :] = [f"- and {len(index) - room + 1:,} more"]
+    text = as_text("\n".join([*lines, *index]))
+    return f"{CHECKPOINT_START}\n{text}\n{CHECKPOINT_END}\n"
+
+
+def _summary(shelf: Shelf, day: Period) -> tuple[str, str]:
+    """The day's own summary if a model or the user wrote it, else its key sentences."""
+    summary = shelf.summary(day) if shelf.is_closed(day) else None
+    if summary and summary.by not in ("extractive", "lume"):
+        text = quotable(summary.text)
+        if form_of(shelf.repo, "day").name == "digest":
+            return summary.by, _subordinate(lists.tidy_digest(text, _SUMMARY_LINES))
+        for width in (100, 140, 200, 400):
+            lines = [row for line in text.split("\n") for row in _wrapped(line, width)]
+            if len(lines) <= _SUMMARY_LINES:
+                return summary.by, "\n".join(lines)
+    parts = parts_of(entries_of(shelf, day), day)
+    return "extractive", _subordinate(lists.quoted_digest(parts, _SUMMARY_LINES))
+
+
+def _wrapped(line: str, width: int) -> list[str]:
+    return textwrap.wrap(line, width, break_long_words=False, break_on_hyphens=False) or [""]
+
+
+def _subordinate(digest: str) -> str:
+    """To any tool that reads day files, a `## ` heading would open an entry."""
+    return f"\n{digest}".replace("\n## ", "\n### ")[1:]

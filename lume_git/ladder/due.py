@@ -1,0 +1,109 @@
+"""Which periods are due, in the order in which they close."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from lume_git.config import RUNGS
+from lume_git.journal.periods import Period, read_period
+from lume_git.ladder import failures
+from lume_git.ladder.forms import form_of
+from lume_git.ladder.marks import Marks
+from lume_git.ladder.shelf import Shelf
+
+
+class Request(NamedTuple):
+    """What a close is asked to do."""
+
+    rungs: tuple[str, ...] = RUNGS
+    period: Period | None = None
+    backfill: bool = False
+    redo: bool = False
+    early: bool = False  # The running week counts as ended.
+    scheduled: bool = False  # Also takes up what the other rungs' jobs have missed.
+
+
+class Due:
+    def __init__(self, shelf: Shelf, request: Request, *, has_model: bool = False) -> None:
+        self._shelf, self._request, self._has_model = shelf, request, has_model
+        self._marks = Marks(shelf)
+        self._today = shelf.repo.today()
+        self._since = shelf.repo.config.since
+        if self._since == date.min:
+            self._since = next(iter(shelf.day_hashes), self._today)
+        named = request.period
+        self._reaches_back = request.backfill or bool(named and named.end < self._since)
+
+    def periods(self) -> list[Period]:
+        """Oldest first, each after the periods below it."""
+        found = {*self._asked_for()}
+        for period in list(found):
+            found.update(self.open_below(period))
+        return sorted(found, key=lambda period: (period.end, RUNGS.index(period.rung)))
+
+    def open_below(self, period: Period) -> Iterator[Period]:
+        """What must close before `period` can."""
+        for source in self._shelf.sources(period):
+            if source.rung in self._shelf.repo.config.rungs and source.end < self._today:
+                if self.is_open(source):
+                    yield source
+                    yield from self.open_below(source)
+                elif not self._shelf.is_closed(source):  # Its own sources pass upward.
+                    yield from self.open_below(source)
+
+    def is_open(self, period: Period) -> bool:
+        shelf = self._shelf
+        marks_days = form_of(shelf.repo, period.rung).marks_days
+        if shelf.is_closed(period):
+            return marks_days and self._marks.were_cleared(period)
+        if period.label in shelf.spines:
+            return True
+        if period.end < self._since and not (self._reaches_back and shelf.has_entries(period)):
+            return False
+        if marks_days:
+            return bool((shelf.day_hashes.keys() & period.days) - self._marks.skipped(period))
+        return True
+
+    def is_wanted(self, period: Period) -> bool:
+        return self.is_open(period) or self._is_redone(period)
+
+    def _is_redone(self, period: Period) -> bool:
+        """Unless a period is named, `--redo` only upgrades extractive summaries."""
+        request, shelf = self._request, self._shelf
+        if not request.redo or period.rung not in request.rungs or not shelf.has_entries(period):
+            return False
+        covering = ("", shelf.source_hash(period))
+        spines = [spine for spine in shelf.spines.get(period.label, ()) if spine.hash in covering]
+        if not all(spine.hash for spine in spines):
+            return False
+        only_extractive = all(spine.by == "extractive" for spine in spines)
+        if request.period:
+            return period == request.period and (self._has_model or only_extractive)
+        if not spines:  # An old period that was named once, and failed.
+            return failures.count(shelf, period) > 0
+        return self._has_model and only_extractive
+
+    def _asked_for(self) -> Iterable[Period]:
+        request = self._request
+        running = Period.containing("week", self._today) if request.early else None
+        if named := request.period:
+            candidates = [named] if named.end < self._today or named == running else []
+        else:
+            candidates = [one for rung in self._shelf.repo.config.rungs for one in self._of(rung)]
+            candidates += [running] if running else []
+        return filter(self.is_wanted, candidates)
+
+    def _of(self, rung: str) -> Iterator[Period]:
+        """The rung's periods that have ended, as far back as anything was written."""
+        today = self._today
+        if rung not in self._request.rungs:
+            if not self._request.scheduled:
+                return
+            today -= timedelta(days=1)  # On the day itself it is its own job's.
+        first_summary = read_period(min(self._shelf.spines, default=""))
+        starts = [self._since, next(iter(self._shelf.day_hashes), today)]
+        first = min(starts + ([first_summary.start] if first_summary else []))
+        period = Period.containing(rung, first)
+        while (following := period.next).start <= today:
+            yield period
+            period = following

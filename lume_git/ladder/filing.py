@@ -1,0 +1,129 @@
+"""Committing summaries: each under its heading or in its own file, with its marker."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from lume_git.errors import Refused
+from lume_git.journal.compose import as_text, compose
+from lume_git.journal.front_matter import mark_of, marked
+from lume_git.journal.markers import format_marker
+from lume_git.journal.merge import append
+from lume_git.journal.periods import Period
+from lume_git.journal.summaries import read_summaries
+from lume_git.ladder.forms import ADJECTIVES, form_of
+from lume_git.ladder.marks import Marks, day_files
+from lume_git.ladder.shelf import Shelf
+from lume_git.store.pending import settle
+from lume_git.store.transaction import Transaction, transact
+
+
+class Fresh(NamedTuple):
+    """A summary that is not committed yet."""
+
+    period: Period
+    text: str
+    by: str
+    fields: Mapping[str, str] = {}  # More for its marker.
+    unsupported: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+
+
+def file_summaries(shelf: Shelf, batch: Sequence[Fresh]) -> list[str]:
+    """Commit `batch`, as made from the entries that `shelf` saw. Returns notices."""
+    repo, first, last = shelf.repo, batch[0].period, batch[-1].period
+    paths = {repo.layout.summary_file(fresh.period) for fresh in batch}
+    message = f"close {first.label}" + (f" to {last.label}" if len(batch) > 1 else "")
+
+    def job(tx: Transaction) -> list[str]:
+        edits: dict[str, str] = {}
+        notices: list[str] = []
+        for fresh in batch:
+            path = repo.layout.summary_file(fresh.period)
+            if repo.layout.shape.shared_summaries:
+                start = edits.get(path) or tx.committed(path) or _file_title(shelf, fresh.period)
+                section = compose(fresh.period.title, _marker(shelf, fresh), fresh.text)
+                edits[path] = append(start, [section])
+            else:
+                _make_way(tx, path)
+                edits |= _own_file(tx, shelf, fresh, notices)
+        tx.commit(edits, message)
+        return notices
+
+    notices = transact(repo, job)
+    for path in paths:
+        shelf.reread(path)
+    return notices
+
+
+def _marker(shelf: Shelf, fresh: Fresh) -> dict[str, str]:
+    period = fresh.period
+    return {
+        "by": fresh.by,
+        "hash": shelf.source_hash(period),
+        "at": shelf.repo.now().isoformat(timespec="seconds"),
+        "entries": str(shelf.count_entries(period) or ""),
+        **fresh.fields,
+        "unsupported": ",".join(fresh.unsupported),
+    }
+
+
+def _file_title(shelf: Shelf, period: Period) -> str:
+    span = shelf.repo.layout.shape.rungs[period.rung].file_per
+    if span == period.rung:
+        return f"# {ADJECTIVES[span].capitalize()} journal\n"
+    if span == "year":
+        return f"# {period.start.year}\n"
+    return f"# {Period.containing(span, period.start).title}\n"
+
+
+def _make_way(tx: Transaction, path: str) -> None:
+    """The user's own file is never replaced, and their edits to ours reach history first."""
+    text = tx.read(path)
+    if any(summary.is_users_own for summary in read_summaries(tx.repo.layout, path, text or "")):
+        raise Refused(f"{path} was written by hand meanwhile, and stays; run the command again")
+    edited = text and text.replace("\r\n", "\n") != (tx.version.text(path) or "")
+    if edited and (refused := settle(tx, [path], "save what was written by hand").refused):
+        raise Refused(f"edits to {path} would be replaced, and cannot be saved: {refused[0]}")
+
+
+def _own_file(tx: Transaction, shelf: Shelf, fresh: Fresh, notices: list[str]) -> dict[str, str]:
+    repo, period = shelf.repo, fresh.period
+    form, path = form_of(repo, period.rung), repo.layout.summary_file(period)
+    title, marker = f"# {period.label} {form.title}", _marker(shelf, fresh)
+    if not form.marks_days:
+        # A digest's headings are lume's own, and its lines are list items.
+        body = as_text(fresh.text) if form.name == "prose" else fresh.text
+        return {path: f"{title}\n{format_marker(marker)}\n\n{body}\n"}
+
+    import frontmatter
+
+    days = [day for day in period.days if day in shelf.day_hashes]
+    skipped = Marks(shelf).skipped(period)
+    days = [day for day in days if day not in skipped] or days
+    covered = [file for day in days for file in day_files(shelf, day)]
+    marks = _marks(tx, period, covered, notices)
+    marker["marked"] = str(sum(bool(mark_of(text)) for text in marks.values()) or "")
+    listing = "\n".join(f"- {' '.join(file.split())}" for file in covered) or "None."
+    post = frontmatter.Post(
+        f"{title}\n{format_marker(marker)}\n\n{fresh.text}\n\n## Day files covered\n\n{listing}",
+        week=period.label,
+        span=f"{period.start} to {period.end}",
+        generated=repo.now().date(),
+        daily_files=len(covered),
+    )
+    return {path: frontmatter.dumps(post, sort_keys=False) + "\n", **marks}
+
+
+def _marks(tx: Transaction, week: Period, paths: list[str], notices: list[str]) -> dict[str, str]:
+    """A file that cannot be marked keeps its bytes and is named; the rest proceed."""
+    marks = {}
+    for path in paths:
+        if text := tx.committed(path):
+            try:
+                marks[path] = marked(text, tx.repo.now().date(), week.label)
+            except Refused as why:
+                notices.append(f"{path} was rolled up but not marked: {why}")
+    for error in tx.errors(marks):
+        if marks.pop(error.path, None):
+            notices.append(f"{error.path} was rolled up but not marked: {error.message}")
+    return marks

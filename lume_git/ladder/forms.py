@@ -1,0 +1,29 @@
+"""Which form a summary takes. A layout's rungs are data, and so is this."""
+
+from typing import NamedTuple
+
+from lume_git.journal.periods import Period
+from lume_git.repo.opened import Repo
+
+
+class Form(NamedTuple):
+    name: str  # prose, digest or rollup
+    prompt: str  # Its built-in instructions, under prompts/.
+    title: str  # Of its file, where it has one to itself.
+    marks_days: bool = False  # It covers day files, so it has no quiet form.
+
+
+_SPECIAL = {
+    ("workspace", "day"): Form("digest", "digest", "Daily Digest"),
+    ("workspace", "week"): Form("rollup", "rollup", "Weekly Rollup", marks_days=True),
+}
+ADJECTIVES = {"day": "daily", "week": "weekly", "month": "monthly", "quarter": "quarterly"}
+
+
+def form_of(repo: Repo, rung: str) -> Form:
+    special = _SPECIAL.get((repo.config.layout, rung))
+    return special or Form("prose", rung, f"{ADJECTIVES[rung].capitalize()} Summary")
+
+
+def word_range(repo: Repo, period: Period) -> tuple[int, int]:
+    return repo.layout.shape.rungs[period.rung].words

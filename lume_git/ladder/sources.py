@@ -1,0 +1,82 @@
+"""What a summary is made from: the summaries one step down, or else raw entries."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from lume_git.journal.days import source_hash
+from lume_git.journal.markers import readable
+from lume_git.journal.periods import WEEKDAYS, Period
+from lume_git.ladder.forms import form_of, word_range
+from lume_git.ladder.marks import Marks
+from lume_git.ladder.shelf import Shelf
+from lume_git.text.secrets import mask_secrets
+
+
+class Moved(Exception):
+    """The entries changed after the shelf listed them; make a new shelf and ask again."""
+
+
+class Source(NamedTuple):
+    period: Period  # The one that it summarises, or the day of an entry.
+    text: str
+    is_entry: bool = False
+    time: str = ""
+    title: str = ""
+
+    @property
+    def name(self) -> str:
+        """For a model."""
+        if self.is_entry:
+            return " ".join(filter(None, ("Entry of", self.period.title, self.time, self.title)))
+        return f"Summary of {self.period.title}{self.title}"
+
+    def label(self, within: Period) -> str:
+        """Where it stands in a longer period, briefly."""
+        if within.rung == "day":
+            return self.time
+        return WEEKDAYS[self.period.start.weekday()] if within.rung == "week" else self.period.label
+
+
+def gather(shelf: Shelf, period: Period, pending: Collection[Period] = ()) -> list[Source]:
+    """Everything that `period` is summarised from. Nothing, if it was quiet.
+
+    A dry run names the `pending` periods, whose summaries would have been written by then.
+    """
+    if period.rung == "day":
+        return entries_of(shelf, period)
+    skipped = Marks(shelf).skipped(period) if form_of(shelf.repo, period.rung).marks_days else ()
+    below = shelf.sources(period)
+    below = [source for source in below if source.start not in skipped] or below
+    return [source for one in below for source in _standing_for(shelf, one, pending)]
+
+
+def reference(shelf: Shelf, sources: list[Source]) -> list[Source]:
+    """The layer under `sources`, to check them against."""
+    return [deeper for one in sources if not one.is_entry for deeper in gather(shelf, one.period)]
+
+
+def entries_of(shelf: Shelf, day: Period) -> list[Source]:
+    entries = shelf.days.entries(day.start)
+    if source_hash(entries) != shelf.day_hashes.get(day.start, ""):
+        raise Moved
+    return [
+        Source(day, quotable(item.entry.body), True, item.time or "", quotable(item.entry.title))
+        for item in entries
+        if not item.entry.is_generated
+    ]
+
+
+def quotable(text: str) -> str:
+    """Text from a file, fit for a model or for another file."""
+    return mask_secrets(readable(text))
+
+
+def _standing_for(shelf: Shelf, period: Period, pending: Collection[Period]) -> Iterator[Source]:
+    if period in pending and shelf.has_entries(period):
+        below = sum(len(source.text) for source in gather(shelf, period, pending))
+        yield Source(period, "word " * min(below // 5, word_range(shelf.repo, period)[1]))
+    elif shelf.is_closed(period) and (summary := shelf.summary(period)):
+        if "quiet" not in summary.marker:
+            yield Source(period, quotable(summary.text))
+    else:
+        yield from gather(shelf, period, pending)

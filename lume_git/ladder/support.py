@@ -1,0 +1,34 @@
+"""Numbers, dates, addresses and code names that a summary has and its sources lack."""
+
+import re
+
+_MOST = 12
+_URL = r"https?://[^\s<>()\[\]`\"',]+"
+_DATE = r"\d{4}-\d\d-\d\d"
+_NUMBER = r"\d+(?:(?:,\d{3}(?!\d))+|(?:[.:]\d+)*)(?:\.\d+)?"
+# In backticks, or shaped like code: snake_case, camelCase, file.ext, ABC-123, a commit's id.
+_NAME = (
+    r"`[^`\s,]{2,80}`|\b(?:[A-Za-z0-9]+(?:_[A-Za-z0-9]+)+|[A-Za-z][a-z]+(?:[A-Z][a-z0-9]+)+"
+    r"|[A-Za-z][\w-]{1,60}\.[a-z]{2,4}|[A-Z]{2,10}-\d+|(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40})\b"
+)
+_CLAIM = re.compile(rf"({_URL}|{_DATE}|{_NAME})|({_NUMBER})", re.ASCII)
+
+
+def unsupported(summary: str, material: str) -> tuple[str, ...]:
+    """Single digits pass, since a writer may count things; the number of a list item too."""
+    folded = material.lower()
+    numbers = {_plain(number) for number in re.findall(rf"{_NUMBER}", material)}
+    numbers |= {_plain(digits) for digits in re.findall(r"\d+", material)}
+    missing = []
+    for name, number in _CLAIM.findall(re.sub(r"(?m)^\s*\d+[.)] ", "", summary)):
+        name = name.strip("`").rstrip(".;:!?*").removesuffix("()")
+        if name and name.lower() not in folded:
+            missing.append(name[:120])
+        elif len(number) > 1 and _plain(number) not in numbers:
+            missing.append(number.replace(",", "")[:40])
+    return tuple(dict.fromkeys(missing))[:_MOST]
+
+
+def _plain(number: str) -> str:
+    """`1,200` is `1200`, and `09:15` is `9:15`."""
+    return number.replace(",", "").lstrip("0")

@@ -1,0 +1,112 @@
+"""A whole close: settle, merge shards, summarise, and then all that follows from a summary."""
+
+import os
+from collections.abc import Callable
+from datetime import date
+
+from lume_git.errors import Blocked, LumeError, UsageError
+from lume_git.journal.periods import WEEKDAYS, Period
+from lume_git.ladder.due import Due, Request
+from lume_git.ladder.outcome import Outcome
+from lume_git.ladder.shelf import Shelf
+from lume_git.models.settings import ModelSettings
+from lume_git.repo.days import Days
+from lume_git.repo.opened import Repo
+from lume_git.store.draft import Vetoed
+from lume_git.store.locks import turn
+from lume_git.store.pending import fold, settle_all
+from lume_git.store.transaction import transact
+
+_PATIENCE = 1800.0
+
+
+def close(repo: Repo, request: Request, doing: Callable[[str], None] = lambda _: None) -> Outcome:
+    """A period's failure is in the outcome; only what stops the whole close is raised."""
+    outcome = Outcome()
+    if os.environ.get("LUME_IN_MODEL") or os.environ.get("LUME_IN_HOOK"):
+        outcome.notices.append("nothing was closed, since lume itself started this command")
+        return outcome
+    settings = ModelSettings.from_config(repo.git.settings)
+
+    def keep_waiting() -> bool:
+        doing("Waiting for another close to finish")
+        return True
+
+    # The second of two overlapping closes waits, and then finds nothing left to pay for.
+    with turn(repo, "close", _PATIENCE, keep_waiting):
+        head = repo.git.head()
+        outcome.notices += transact(repo, settle_all).notices
+        shelf = Shelf(repo, _merge_shards(repo, request, outcome, doing))
+        periods = Due(shelf, request, has_model=settings.has_model).periods()
+        outcome.notices += [*shelf.days.unreadable.values(), *shelf.unreadable.values()]
+        if periods:
+            from lume_git.ladder.climb import Climb
+
+            Climb(shelf, request, settings, outcome).run(periods, doing)
+        elif request.period:
+            outcome.notices.append(why_not_due(shelf, request.period, request))
+        if outcome.closed or outcome.failed or repo.git.head() != head:
+            from lume_git.routines.afterwards import afterwards
+
+            afterwards(repo, request, outcome, doing)
+    return outcome
+
+
+def check_request(repo: Repo, request: Request) -> None:
+    """Days may always be named, since their shards are merged whichever rungs are kept."""
+    if len(request.rungs) == 1 and request.rungs[0] not in ("day", *repo.config.rungs):
+        rung = request.rungs[0]
+        raise UsageError(f'this repo keeps no {rung} summaries; add "{rung}" to `rungs` first')
+
+
+def why_not_due(shelf: Shelf, period: Period, request: Request) -> str:
+    repo, label = shelf.repo, period.label
+    if period.rung not in repo.config.rungs:
+        return f"this repo keeps no {period.rung} summaries, so only shards are merged"
+    if period.end >= repo.today() and not (request.early and period.start <= repo.today()):
+        when = repo.calendar.start_of(period.next.start)
+        return (
+            f"{label} has not ended; it can be summarised from "
+            f"{WEEKDAYS[when.weekday()]} {when:%Y-%m-%d %H:%M} ({repo.config.timezone})"
+        )
+    summary = shelf.summary(period)
+    if summary and summary.is_users_own:
+        return f"{label} has a summary of your own in {summary.path}, and it stays"
+    if not shelf.has_entries(period):
+        return f"{label} has no entries" + (", and is closed" if summary else "")
+    if summary is None:
+        return f"the days of {label} are marked as consolidated; --redo rolls them up anyway"
+    if request.redo:
+        return f"{label} was summarised by {summary.by}, which quoting would not improve on"
+    return f"{label} is closed, by {summary.by}; --redo writes a fresh summary"
+
+
+def days_to_merge(days: Days, today: date, request: Request) -> dict[date, list[str]]:
+    """The shards of the period that was named, or else of every day that has ended."""
+    if request.period:
+        first, last = request.period.start, request.period.end
+    else:
+        first, last = date.min, date.fromordinal(today.toordinal() - (not request.early))
+    return {day: paths for day, paths in days.shards().items() if first <= day <= last}
+
+
+def _merge_shards(
+    repo: Repo, request: Request, outcome: Outcome, doing: Callable[[str], None]
+) -> Days:
+    days = Days(repo)
+    waiting = days_to_merge(days, repo.today(), request)
+    for day in waiting:
+        doing(f"Merging the shards of {day}")
+        try:
+            if count := _merge(repo, day):
+                outcome.merged[day] = count
+        except LumeError as error:
+            if isinstance(error, Blocked) and not isinstance(error, Vetoed):
+                raise
+            # Shards are read like any day file, so the summary need not wait for this.
+            outcome.notices.append(f"the shards of {day} stay unmerged: {error}")
+    return Days(repo) if waiting else days
+
+
+def _merge(repo: Repo, day: date) -> int:
+    return transact(repo, lambda tx: fold(tx, day))
