@@ -49,6 +49,11 @@ def words(text: str) -> list[str]:
     return found
 
 
+def is_paired(word: str) -> bool:
+    """Whether a result of `words` is from a script that it splits into pairs."""
+    return not word.isascii() and re.match(f"[{_PAIRED}]", word) is not None
+
+
 def terms(text: str, language: str = "en") -> list[str]:
     """The stems of the words that carry meaning, in order: what to index, match and compare."""
     return [stem(word, language) for word in words(text) if not is_stop_word(word, language)]

@@ -1,0 +1,38 @@
+"""Print what a waking agent needs: warnings, the time, identity, NOW.md, MEMORY.md, facts, the
+index, and the past from this year's months down to today's entries. It never passes its budget,
+and it lists what it left out, with the command that prints each."""
+
+from argparse import ArgumentParser, Namespace
+
+from lume_git.cli.opening import open_memory
+from lume_git.cli.report import Report
+from lume_git.health.status import warnings
+from lume_git.recall.boot.context import boot
+from lume_git.repo.days import Days
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--max-tokens", type=int, metavar="N", help="default: limits.boot_tokens, or 12,000")
+    add("--max-chars", type=int, metavar="N", help="a second limit, in UTF-16 units")
+    add("--project", metavar="NAME", help="favour this project (default: the one you stand in)")
+    add("--topic", action="append", default=[], help="also load the topic files that match")
+    add("--index-first", action="store_true", help="only identity, NOW.md and the index")
+    add("--shared", action="store_true", help="for a group chat: leave out all that is private")
+
+
+def run(args: Namespace) -> Report:
+    repo = open_memory(args)
+    days = Days(repo)
+    context = boot(
+        repo,
+        days,
+        warnings(repo, days),
+        max_tokens=args.max_tokens,
+        max_chars=args.max_chars,
+        project=args.project or repo.project(),
+        topics=args.topic,
+        index_first=args.index_first,
+        shared=args.shared,
+    )
+    return Report(context.as_json(), context.text)

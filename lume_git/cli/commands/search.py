@@ -1,0 +1,55 @@
+"""Find entries, summaries, topics, other notes and facts. Ask in plain words, in any script; a date
+in the question favours its days. `git lume show ID` prints the whole of a hit."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from lume_git.cli.opening import open_memory
+from lume_git.cli.progress import progress
+from lume_git.cli.report import Report, emit
+from lume_git.errors import UsageError
+from lume_git.journal.markers import decode
+from lume_git.recall.search.find import Found, as_text, search
+from lume_git.recall.search.items import LAYERS
+from lume_git.repo.opened import Repo
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("query", nargs="*", metavar="QUERY", help="words or a question")
+    add("-n", dest="limit", type=int, default=10, metavar="N", help="how many hits (default: 10)")
+    add("--since", metavar="DATE", help="from this day, week, month, quarter or year on")
+    add("--until", metavar="DATE", help="up to the end of this one")
+    add("--project", metavar="NAME", help="only this project's entries and card")
+    add("--layer", action="append", help=f"only these; repeat it for several: {', '.join(LAYERS)}")
+    add("--batch", action="store_true", help="a query a line in, a JSON object a line out")
+
+
+def run(args: Namespace) -> Report:
+    if args.batch and args.query:
+        raise UsageError("--batch reads its queries from standard input; leave QUERY out")
+    repo = open_memory(args)
+    if not args.batch:
+        found = _search(repo, " ".join(args.query), args)
+        return Report(found.as_json(), as_text(found), notices=found.notices)
+    said: set[str] = set()
+    for line in map(decode, sys.stdin.buffer):
+        # A blank line gets its answer too, so that lines in and out stay in step.
+        found = _search(repo, line, args) if line.strip() else Found("", [], "keyword", [], [])
+        emit(Report(found.as_json(), notices=[n for n in found.notices if n not in said]), True)
+        said.update(found.notices)
+    return Report(None)
+
+
+def _search(repo: Repo, query: str, args: Namespace) -> Found:
+    with progress() as show:
+        return search(
+            repo,
+            query,
+            limit=args.limit,
+            since=args.since,
+            until=args.until,
+            project=args.project,
+            layers=[layer for given in args.layer or () for layer in given.split(",")],
+            progress=show,
+        )

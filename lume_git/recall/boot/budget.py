@@ -1,0 +1,118 @@
+"""Blocks of text, and the room that they compete for."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from lume_git.journal.markers import readable
+from lume_git.text.secrets import mask_secrets
+from lume_git.text.tokens import estimate_tokens
+
+
+class Section(NamedTuple):
+    """A part of the context. To split one, cut between its pieces and repeat its title."""
+
+    kind: str
+    title: str
+    pieces: tuple[str, ...]  # Each ends in its own line breaks.
+
+    @property
+    def text(self) -> str:
+        return f"== {self.title} ==\n{''.join(self.pieces)}".rstrip()
+
+
+class Block:
+    """What could become a section. Each piece goes in whole or not at all."""
+
+    def __init__(
+        self,
+        kind: str,
+        title: str,
+        read: Callable[[], Iterable[str]],
+        *,
+        address: str = "",
+        noun: str = "sections",
+    ) -> None:
+        self.kind, self.title, self.address, self.noun = kind, readable(title), address, noun
+        self._read = read
+
+    @cached_property
+    def pieces(self) -> list[str]:
+        """Read only when there may be room for them."""
+        return [mask_secrets(readable(piece)) for piece in self._read()]
+
+
+def utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le", "replace")) // 2
+
+
+class Budget(NamedTuple):
+    tokens: int
+    chars: int | None  # In UTF-16 units, as agents' harnesses count them.
+
+    def share(self, text: str) -> float:
+        """How much of the budget `text` takes, by whichever limit is the tighter for it."""
+        by_chars = utf16_length(text) / self.chars if self.chars else 0.0
+        return max(estimate_tokens(text) / self.tokens, by_chars)
+
+    def clip(self, text: str, share: float) -> str:
+        """The start of `text`, within `share`; up to a line's or a word's end if one is near."""
+        text = text[: int(self.tokens * share * 7)]
+        while text and (size := self.share(text)) > share:
+            text = text[: int(len(text) * share / size * 0.98)]
+        end = max(text.rfind("\n"), text.rfind(" "))
+        return text[:end] if end > len(text) * 0.8 else text
+
+
+class Room:
+    """What has been taken so far. All sizes are shares of the budget."""
+
+    def __init__(self, budget: Budget, free: float) -> None:
+        self.budget, self.free = budget, free
+        self.taken: dict[Block, dict[int, str]] = {}
+
+    def cost(self, block: Block) -> float:
+        return self._heading(block) + sum(map(self.budget.share, self._missing(block)))
+
+    def put(self, block: Block, number: int, text: str | None = None) -> bool:
+        """Take a piece, or `text` in its place, if it fits."""
+        text = block.pieces[number] if text is None else text
+        held = self.taken.get(block, {}).get(number, "")
+        if held == text:
+            return True
+        cost = self._heading(block) + self.budget.share(text) - self.budget.share(held)
+        if cost > self.free:
+            return False
+        self.free -= cost
+        self.taken.setdefault(block, {})[number] = text
+        return True
+
+    def fill(self, pieces: Iterable[tuple[Block, int]], most: float = 1.0) -> None:
+        """Take each of `pieces` that fits, spending at most `most` on them."""
+        kept_back = max(0.0, self.free - most)
+        self.free -= kept_back
+        for block, number in pieces:
+            self.put(block, number)
+        self.free += kept_back
+
+    def lacks(self, block: Block) -> int:
+        """How many of its pieces are missing or cut."""
+        return len(self._missing(block))
+
+    def sections(self, blocks: Sequence[Block]) -> list[Section]:
+        return [
+            Section(block.kind, block.title, tuple(text for _, text in sorted(held.items())))
+            for block in blocks
+            if (held := self.taken.get(block))
+        ]
+
+    def _missing(self, block: Block) -> list[str]:
+        held = self.taken.get(block, {})
+        return [piece for number, piece in enumerate(block.pieces) if held.get(number) != piece]
+
+    def _heading(self, block: Block) -> float:
+        return 0.0 if block in self.taken else self.budget.share(f"== {block.title} ==\n\n\n")
+
+
+def each(*blocks: Block) -> list[tuple[Block, int]]:
+    return [(block, number) for block in blocks for number in range(len(block.pieces))]

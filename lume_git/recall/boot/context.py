@@ -1,0 +1,303 @@
+"""Putting the context together: who gets room first, and the account of what got none."""
+
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lume_git.errors import LumeError, UsageError
+from lume_git.journal.periods import WEEKDAYS, Period
+from lume_git.ladder.shelf import Shelf
+from lume_git.recall.boot.budget import Block, Budget, Room, Section, each, utf16_length
+from lume_git.recall.boot.standing import Standing
+from lume_git.recall.boot.timeline import Timeline
+from lume_git.recall.index import Overview, clipped, index_path, is_hand_written
+from lume_git.repo.days import Days
+from lume_git.repo.opened import Repo
+from lume_git.text.tokens import estimate_tokens
+
+OVERFLOW_FILE = "boot.json"
+LEAST = Budget(tokens=100, chars=250)
+# What each may take before all have had a turn, as a share of the budget.
+_FIRST_TURN = {"now": 0.12, "identity": 0.2, "memory": 0.2, "project": 0.08, "topic": 0.15}
+_NEWEST, _ENTRIES, _FACTS, _INDEX, _WARNINGS, _ACCOUNT = 0.3, 0.25, 0.06, 0.12, 0.4, 0.35
+_CUT = "\n[cut here]\n\n"
+
+
+class LeftOut(NamedTuple):
+    kind: str
+    what: str
+    command: str  # That prints it.
+
+
+class Context(NamedTuple):
+    sections: list[Section]  # The last one accounts for `left_out`, if there is any.
+    left_out: list[LeftOut]
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(section.text for section in self.sections)
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "text": self.text,
+            "tokens": estimate_tokens(self.text),
+            "chars": utf16_length(self.text),
+            "sections": [{"kind": s.kind, "title": s.title, "text": s.text} for s in self.sections],
+            "left_out": [item._asdict() for item in self.left_out],
+        }
+
+
+def boot(
+    repo: Repo,
+    days: Days,
+    warnings: Sequence[str] = (),
+    *,
+    max_tokens: int | None = None,
+    max_chars: int | None = None,
+    project: str | None = None,
+    topics: Sequence[str] = (),
+    index_first: bool = False,
+    shared: bool = False,
+) -> Context:
+    """The context, whose text and a final newline are within both limits."""
+    tokens = repo.config.limits["boot_tokens"] if max_tokens is None else max_tokens
+    if tokens < LEAST.tokens or (max_chars is not None and max_chars < (LEAST.chars or 0)):
+        raise UsageError(
+            f"that budget is too small for any context; allow at least {LEAST.tokens} tokens "
+            f"and {LEAST.chars} characters"
+        )
+    plan = _Plan(repo, days, Budget(tokens, max_chars), shared)
+    plan.gather(project, topics, index_first)
+    context = plan.fit(warnings)
+    if not (shared or index_first):
+        # A summary that gives way to its index line is the ladder at work, and no overflow.
+        count = sum(item.kind not in ("summary", "index", "older") for item in context.left_out)
+        repo.state.cache(OVERFLOW_FILE, {"at": repo.now().isoformat(), "left_out": count})
+    return context
+
+
+class _Plan:
+    def __init__(self, repo: Repo, days: Days, budget: Budget, shared: bool) -> None:
+        self._repo, self._days, self._budget, self._shared = repo, days, budget, shared
+        self._shelf = Shelf(repo, days)
+        self._standing = Standing(repo, budget, shared=shared)
+        self._notes: list[Block] = []
+        self._facts: list[Block] = []
+        self._timeline: Timeline | None = None
+        self._index = self._latest = Block("index", "", list)
+
+    def gather(self, project: str | None, topics: Sequence[str], index_first: bool) -> None:
+        standing, repo = self._standing, self._repo
+        self._notes += standing.named("identity", "soul.md", "self-narrative.md", "USER.md")
+        self._notes += standing.named("now", "NOW.md")
+        if not index_first:
+            self._notes += standing.named("memory", "MEMORY.md") + standing.card(project)
+        for topic in topics:
+            if not (found := standing.topics(topic)):
+                standing.faults.append(f"no topic file matches {topic!r}; try `git lume search`")
+            self._notes += [b for b in found if all(b.address != n.address for n in self._notes)]
+        if self._shared:
+            return
+        try:
+            if is_hand_written(repo.read(index_path(repo))):
+                self._notes += standing.files("index", [index_path(repo)])
+        except LumeError as error:
+            standing.faults.append(str(error))
+        if not index_first:
+            self._facts = standing.facts()
+            self._timeline = Timeline(repo, self._days, self._shelf, project)
+            self._latest = self._timeline.latest_block()
+        self._index = Block("index", "Index", self._index_lines, noun="index lines")
+
+    def fit(self, warnings: Sequence[str]) -> Context:
+        """The account of what is left out needs room too, and its length depends on that room."""
+        said = self._warnings(warnings)
+        now, today = self._repo.now(), self._repo.today()
+        title = f"It is {WEEKDAYS[now.weekday()]} {now:%Y-%m-%d %H:%M} ({now.tzinfo})"
+        late = [f"The journal's day is still {today}.\n"] * (now.date() != today)
+        clock = Section("time", title, tuple(late))
+        free = 1 - self._budget.share(f"{clock.text}\n\n\n")
+        reserved = 0.0
+        for _ in range(6):
+            room = Room(self._budget, free - reserved)
+            periods = self._fill(room, said)
+            left_out = self._left_out(room, said, periods)
+            needed = self._size(_account(left_out, len(left_out))) if left_out else 0.0
+            needed = min(needed, max(_ACCOUNT, self._size(_account(left_out, 0))))
+            if needed <= reserved + room.free:
+                break
+            reserved = needed * 1.05
+        past = [self._timeline.block(p) for p in reversed(periods)] if self._timeline else []
+        body = [*self._notes, *self._facts, self._index, *past, self._latest]
+        sections = [*room.sections([said]), clock, *room.sections(body)]
+        if left_out:
+            accounts = (_account(left_out, n) for n in range(min(len(left_out), 200), -1, -1))
+            sections += [next(a for a in accounts if self._size(a) <= reserved + room.free)]
+        return Context(sections, left_out)
+
+    def _size(self, section: Section) -> float:
+        return self._budget.share(section.text + "\n")
+
+    def _warnings(self, given: Sequence[str]) -> Block:
+        found = [*given, *self._standing.faults]
+        if found and self._shared:  # They name files and entries.
+            found = ["something needs attention; run `git lume status` in private"]
+        lines = [f"- {clipped(line, 400)}\n" for line in dict.fromkeys(found)]
+        return Block("warnings", "Warnings", lambda: lines, noun="warnings")
+
+    def _index_lines(self) -> list[str]:
+        overview = Overview(self._repo, self._days, self._shelf)
+        periods = dict.fromkeys(
+            [*(self._timeline.cover if self._timeline else ()), *overview.recent()]
+        )
+        if self._timeline:
+            periods.pop(Period("day", self._repo.today()), None)
+        projects = [f"- Project {line[2:]}" for line in overview.projects()]
+        places = overview.places() if self._days.files else []
+        lines = [*overview.years(), *map(overview.line, periods), *projects, *places]
+        return [f"{line}\n" for line in lines]
+
+    def _fill(self, room: Room, warnings: Block) -> list[Period]:
+        """Hand out the room, and say which periods were chosen to tell the past."""
+        room.fill(each(warnings), _WARNINGS)
+        entries = self._entries_by_rank()
+        self._take_newest(room)
+        room.fill(each(self._index)[:1])
+        for kind, share in _FIRST_TURN.items():
+            group = [block for block in self._notes if block.kind == kind]
+            # The small first, so that one huge file cannot crowd out the others.
+            for place, block in enumerate(sorted(group, key=room.cost)):
+                before = room.free
+                room.fill(each(block), share / (len(group) - place))
+                share -= before - room.free
+            if kind == "identity":
+                room.fill(entries, _ENTRIES / 2)
+        room.fill(each(self._index), _INDEX)
+        room.fill(each(*self._facts), _FACTS)
+        room.fill(entries, _ENTRIES / 2)
+        room.fill(each(*(block for block in self._notes if block.kind == "index")), _INDEX)
+        periods = self._timeline.finest if self._timeline else []
+        self._take_past(room, periods[:1], min(room.free / 2, _ENTRIES / 2))
+        room.fill(each(warnings, *sorted(self._notes, key=room.cost)), room.free * 0.7)
+        room.fill(entries)
+        room.fill(each(self._index))
+        periods = self._coarsened(room, periods)
+        self._take_past(room, periods, 1.0)
+        room.fill(each(*self._notes, *self._facts))
+        return periods
+
+    def _entries_by_rank(self) -> list[tuple[Block, int]]:
+        if not (timeline := self._timeline):
+            return []
+        newest_first = each(self._latest)[::-1]
+        return sorted(newest_first, key=lambda at: not timeline.is_favoured(timeline.latest[at[1]]))
+
+    def _take_newest(self, room: Room) -> None:
+        """The one piece that is cut short rather than left out."""
+        if pieces := self._latest.pieces:
+            most = min(_NEWEST, room.free - self._budget.share(f"== {self._latest.title} ==\n\n\n"))
+            text = pieces[-1]
+            if self._budget.share(text) > most:
+                start = self._budget.clip(text, max(0.0, most - self._budget.share(_CUT)))
+                text = start + _CUT if start else text
+            room.put(self._latest, len(pieces) - 1, text)
+
+    def _coarsened(self, room: Room, periods: list[Period]) -> list[Period]:
+        """From the oldest on, summaries give way to the one above them, until all of them fit."""
+        if not (timeline := self._timeline):
+            return periods
+
+        def cost(some: Sequence[Period]) -> float:
+            return sum(room.cost(timeline.block(p)) for p in some if not timeline.is_raw(p))
+
+        for period in periods[::-1]:
+            if cost(periods) <= room.free:
+                break
+            if period in periods and (above := timeline.above(period)):
+                inside = [
+                    other
+                    for other in periods[1:]
+                    if above.start <= other.start and other.end <= above.end and other != above
+                ]
+                if inside and (above in periods or cost([above]) < cost(inside)):
+                    kept = {*periods, above}.difference(inside)
+                    periods = sorted(kept, key=lambda p: (p.end, p.start), reverse=True)
+        return periods
+
+    def _take_past(self, room: Room, periods: Sequence[Period], most: float) -> None:
+        if not (timeline := self._timeline):
+            return
+        floor, is_full = room.free - most, False
+        blocks = [timeline.block(period) for period in periods]
+        digests = [block for block in blocks if block in timeline.strengths]
+        for block in blocks:
+            if block in digests[:1]:
+                items = sorted(each(*digests), key=lambda at: -timeline.strengths[at[0]][at[1]])
+                room.fill(items, room.free - floor)
+            elif block.kind == "summary" and block not in digests:
+                room.fill(each(block), room.free - floor)
+            elif block.kind == "entries" and not is_full:  # A year of days is not read in vain.
+                room.fill(each(block)[::-1], room.free - floor)
+                is_full = room.lacks(block) > 1 or room.free - floor < 0.01
+
+    def _left_out(self, room: Room, warnings: Block, periods: Sequence[Period]) -> list[LeftOut]:
+        found = []
+        commands = {"warnings": "status", "facts": "fact list", "index": "boot --index-first"}
+        for block in (warnings, *self._notes, *self._facts, self._index):
+            if missing := room.lacks(block):
+                part = f"{missing} of {len(block.pieces)} {block.noun}"
+                what = f"{block.address}, {part}" if block.address else part
+                command = (
+                    _show(block.address) if block.address else f"git lume {commands[block.kind]}"
+                )
+                is_all = block.address and block not in room.taken
+                found.append(LeftOut(block.kind, block.address if is_all else what, command))
+        if not (timeline := self._timeline):
+            return found
+        held = room.taken.get(self._latest, {})
+        pieces = enumerate(zip(timeline.latest, self._latest.pieces, strict=True))
+        lacking = Counter(item.day for number, (item, text) in pieces if held.get(number) != text)
+        for day, count in reversed(lacking.items()):
+            what = f"{count} {'entry' if count == 1 else 'entries'} of {day}"
+            found.append(LeftOut("entries", what, _show(str(day))))
+        absent = []
+        for period in periods:
+            block = timeline.block(period)
+            if block in room.taken or block.kind == "summary":
+                absent += [period] * bool(room.lacks(block))
+            elif (
+                any(item.day != period.start for item in timeline.latest)
+                or not timeline.latest
+                or block.pieces
+            ):
+                absent.append(period)
+        absent += [
+            period
+            for period in timeline.finest
+            if period not in periods and room.lacks(timeline.block(period))
+        ]
+        return found + [LeftOut("summary", label, _show(label)) for label in _labels(absent)]
+
+
+def _labels(periods: Sequence[Period]) -> list[str]:
+    """Their addresses; where a month has more than a week of days among them, the month's."""
+    per_month = Counter(period.label[:7] for period in periods if period.rung == "day")
+    labels = (p.label[:7] if per_month[p.label[:7]] > 7 else p.label for p in periods)
+    return list(dict.fromkeys(labels))
+
+
+def _show(address: str) -> str:
+    return f"git lume show {shlex.quote(address)}"
+
+
+def _account(left_out: Sequence[LeftOut], listed: int) -> Section:
+    named = left_out[:listed]
+    lines = [f"- {item.what}: `{item.command}`\n" for item in named if item.kind != "summary"]
+    if periods := [item for item in named if item.kind == "summary"]:
+        others = ", ".join(item.what for item in periods[1:])
+        likewise = f"; likewise {others}" if others else ""
+        lines.append(f"- {periods[0].what}: `{periods[0].command}`{likewise}\n")
+    if rest := len(left_out) - listed:
+        lines.append(f"- {rest}{' more' * bool(listed)}: listed by `git lume boot --json`\n")
+    return Section("left-out", "Left out", tuple(lines))

@@ -1,0 +1,146 @@
+"""What stays true from day to day: identity, `NOW.md`, `MEMORY.md`, facts, cards and topics."""
+
+import os
+import re
+from datetime import datetime
+
+from lume_git.errors import LumeError
+from lume_git.journal.compose import one_line, outside_fences
+from lume_git.journal.decay import strength
+from lume_git.journal.entries import parse
+from lume_git.journal.facts import FACTS_FILE, read_facts
+from lume_git.recall import notes
+from lume_git.recall.boot.budget import Block, Budget
+from lume_git.recall.log import last_recalled
+from lume_git.repo.opened import Repo
+from lume_git.text.words import terms
+
+_AGE_CACHE = "cache/now-1.json"
+_LIST_ITEM = r"(?m)^(?:[-*+]|\d+[.)]) "
+
+
+class Standing:
+    def __init__(self, repo: Repo, budget: Budget, *, shared: bool) -> None:
+        self._repo, self._budget, self._shared = repo, budget, shared
+        self.faults: list[str] = []
+
+    def named(self, kind: str, *names: str) -> list[Block]:
+        return self.files(kind, [path for name in names if (path := self._repo.find_note(name))])
+
+    def files(self, kind: str, paths: list[str]) -> list[Block]:
+        blocks = []
+        for path in paths:
+            try:
+                text = notes.read_text(self._repo, path)
+            except LumeError as error:
+                self.faults.append(str(error))
+                continue
+            if text.strip() and (not self._shared or _is_shared(path, text)):
+                blocks.append(self._block(kind, path, notes.without_front_matter(text)))
+        return blocks
+
+    def card(self, project: str | None) -> list[Block]:
+        paths = notes.in_folder(self._repo, "projects", nested=False) if project else []
+        name = notes.slug(project or "")
+        return self.files("project", [p for p in paths if notes.slug(notes.stem_of(p)) == name])
+
+    def topics(self, topic: str) -> list[Block]:
+        """The topic files whose names match; failing those, the ones that hold all its words."""
+        paths, wanted = notes.in_folder(self._repo, "topics"), set(terms(topic))
+        start = len(self._repo.layout.under_root("topics"))
+        named = [
+            path
+            for path in paths
+            if (notes.slug(topic) or topic) in notes.slug(path[start:-3])
+            or wanted.intersection(terms(path[start:-3]))
+        ]
+        if named or not wanted:
+            return self.files("topic", named)
+        blocks = self.files("topic", paths)
+        return [block for block in blocks if wanted <= set(terms("".join(block.pieces)))]
+
+    def facts(self) -> list[Block]:
+        """The active facts, the least faded first."""
+        repo, now = self._repo, self._repo.now()
+        try:
+            facts = read_facts(repo.read(repo.layout.under_root(FACTS_FILE))).active[::-1]
+        except LumeError as error:
+            self.faults.append(str(error))
+            return []
+        if not facts:
+            return []
+        recalled = last_recalled(repo)
+        facts.sort(key=lambda f: -strength(f.priority, max(f.at, recalled.get(f.id, f.at)), now))
+        lines = [
+            f"- {one_line(fact.text)}{' (inferred)' * (fact.confidence != 'confirmed')}\n"
+            for fact in facts
+        ]
+        return [Block("facts", "Facts", lambda: lines, noun="facts")]
+
+    def _block(self, kind: str, path: str, text: str) -> Block:
+        title = f"{path}, {_age(self._repo, path)}" if kind == "now" else path
+        return Block(kind, title, lambda: self._pieces(text), address=path)
+
+    def _pieces(self, text: str) -> list[str]:
+        """Its sections. One that could never fit is taken item by item, if it has items."""
+        sections, headings = [], ""
+        for passage in notes.passages("", text + "\n"):
+            headings += passage.text  # A heading with nothing under it goes with what follows.
+            if not passage.title or passage.text.partition("\n")[2].strip():
+                sections.append(headings)
+                headings = ""
+        sections += [headings] * bool(headings)
+        pieces = []
+        for section in sections:
+            starts = [0]
+            if self._budget.share(section) > (0.5 if sections[1:] else 0.1):
+                breaks = _LIST_ITEM if sections[1:] else rf"{_LIST_ITEM}|(?<=\n\n)\S"
+                starts += list(outside_fences(breaks, section))[1:]
+            pieces += [section[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True)]
+        return pieces
+
+
+def _is_shared(path: str, text: str) -> bool:
+    """All is private but `soul.md`, unless its front matter says otherwise."""
+    front = parse(text).front
+    if re.search(r"(?im)^(private: *[\"']?(true|yes)|shared: *[\"']?(false|no))\b", front):
+        return False
+    is_soul = notes.stem_of(path).lower() == "soul"
+    return is_soul or re.search(r"(?im)^shared: *(true|yes)\s*$", front) is not None
+
+
+def _age(repo: Repo, path: str) -> str:
+    """A checkout gives every file a new modification time, so that counts only for a change."""
+    committed, data = repo.git.read(f"HEAD:{path}"), repo.read_bytes(path) or b""
+    is_clean = committed is not None and committed.splitlines() == data.splitlines()
+    stamp = (is_clean and _last_commit(repo, path)) or os.path.getmtime(repo.file(path))
+    minutes = max(0, int(repo.now().timestamp() - stamp) // 60)
+    count, unit = next(
+        (minutes // size, unit)
+        for size, unit in ((1440, "day"), (60, "hour"), (1, "minute"))
+        if minutes >= size or size == 1
+    )
+    when = datetime.fromtimestamp(stamp, repo.calendar.zone)
+    return f"changed {count} {unit}{'s' * (count != 1)} ago ({when:%Y-%m-%d %H:%M})"
+
+
+def _last_commit(repo: Repo, path: str) -> int | None:
+    """Only the commits since the last boot are searched: all of them can take a second."""
+    head, known = repo.git.head(), repo.state.load(_AGE_CACHE)
+    blob = (repo.git.lookup(f"HEAD:{path}") or [""])[0]
+    is_usable = known.get("blob") == blob and repo.git.resolve(str(known.get("head")))
+    stamp = known.get("at") if is_usable else None
+    if not stamp or known["head"] != head:
+        span = f"{known['head']}..{head}" if stamp else "HEAD"
+        asked = (
+            "log",
+            "-1",
+            "--no-show-signature",
+            "--format=%at",
+            span,
+            "--",
+            f":(literal){path}",
+        )
+        stamp = int(repo.git.maybe(*asked) or 0) or stamp
+        repo.state.cache(_AGE_CACHE, {"blob": blob, "head": head, "at": stamp})
+    return stamp

@@ -1,0 +1,193 @@
+"""The SQLite FTS5 index. It is only a cache: whatever is wrong with it, it is made again."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from lume_git.journal.markers import digest, encode
+from lume_git.recall.search.items import Item, Sources
+from lume_git.recall.search.terms import indexed
+from lume_git.repo.opened import Repo
+from lume_git.store.locks import turn
+
+FILE = "search-1.db"
+_PATIENCE = 600.0  # Another process may be indexing ten years for the first time.
+_PER_COMMIT = 5000
+_SCHEMA = """
+    CREATE TABLE IF NOT EXISTS sources (
+        name BLOB PRIMARY KEY, signature BLOB, first INTEGER, items INTEGER, length INTEGER
+    ) WITHOUT ROWID;
+    -- Narrow, so that filters read few pages. A source's items have consecutive numbers.
+    CREATE TABLE IF NOT EXISTS places (
+        number INTEGER PRIMARY KEY, source INTEGER, layer, first_day, last_day, project, content
+    );
+    CREATE TABLE IF NOT EXISTS items (number INTEGER PRIMARY KEY, item);
+    CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(title, body, tokenize = ascii);
+    CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab(terms, row);
+"""
+_AMONG = "(SELECT value FROM json_each(?))"
+
+Result = TypeVar("Result")
+
+
+class Scope(NamedTuple):
+    since: str | None = None
+    until: str | None = None
+    project: str | None = None
+    layers: tuple[str, ...] = ()
+
+    @property
+    def condition(self) -> tuple[str, list[str]]:
+        tests = {
+            "last_day >= ?": self.since,
+            "first_day <= ?": self.until,
+            "project = ?": self.project,
+            f"layer IN {_AMONG}": json.dumps(self.layers) if self.layers else None,
+        }
+        given = {test: value for test, value in tests.items() if value is not None}
+        return " AND ".join(given) or "1", list(given.values())
+
+
+class Row(NamedTuple):
+    """An item as ranking sees it."""
+
+    number: int
+    source: int
+    layer: str
+    day: str | None
+    title: str  # As terms, like `body`.
+    body: str
+    in_scope: bool
+
+
+def with_database(repo: Repo, name: str, job: Callable[[sqlite3.Connection], Result]) -> Result:
+    """Run `job` on a database of the cache, one process at a time.
+
+    A damaged file is thrown away. Where none can be written, memory stands in for it.
+    """
+    path = repo.state.path("cache", name)
+    try:
+        with turn(repo, name.partition("-")[0], _PATIENCE):
+            for _ in range(2):
+                os.makedirs(os.path.dirname(path), exist_ok=True)
+                try:
+                    with closing(sqlite3.connect(path)) as connection:
+                        return job(connection)
+                except (sqlite3.DatabaseError, json.JSONDecodeError, UnicodeDecodeError):
+                    repo.state.remove("cache", f"{name}-journal")
+                    repo.state.remove("cache", name)
+    except OSError:
+        pass
+    with closing(sqlite3.connect(":memory:")) as connection:
+        return job(connection)
+
+
+class Index:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+        connection.executescript(_SCHEMA)
+
+    def refresh(self, sources: Sources, progress: Callable[[str], None]) -> None:
+        """Read again the sources that have changed, and forget the ones that are gone."""
+        known = dict(self._db.execute("SELECT name, signature FROM sources"))
+        unsaved = 0
+        for source, signature in sources.signatures().items():
+            name, key = encode(source), signature and encode(signature)
+            was_known = name in known
+            if known.pop(name, None) == key and key:
+                continue
+            faults = len(sources.unreadable)
+            items = sources.items(source)
+            if was_known:
+                self._remove(name)
+            if items or key:  # A source with a fault stays unsigned, so each search names it.
+                self._add(name, key if len(sources.unreadable) == faults else None, items)
+            unsaved += len(items)
+            if unsaved >= _PER_COMMIT:
+                progress(f"Indexing {source}")
+                self._db.commit()
+                unsaved = 0
+        for name in known:
+            self._remove(name)
+        self._db.commit()
+
+    @cached_property
+    def size(self) -> tuple[int, float]:
+        """The number of items, and their mean length in terms."""
+        count, length = self._db.execute(
+            "SELECT total(items), total(length) FROM sources"
+        ).fetchone()
+        return int(count), max(1.0, length / max(1, count))
+
+    def frequencies(self, first: str, last: str, limit: int) -> dict[str, int]:
+        """The terms from `first` to `last`, and in how many items each is."""
+        sql = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term <= ? LIMIT ?"
+        return dict(self._db.execute(sql, (first, last, limit)))
+
+    def matching(self, terms: Iterable[str], scope: Scope, limit: int) -> list[int]:
+        """The best items by plain BM25; of equals, the ones that were indexed last."""
+        expression = " OR ".join('"{}"'.format(term.replace('"', '""')) for term in terms)
+        condition, values = scope.condition
+        join = "CROSS JOIN places ON number = terms.rowid" if values else ""
+        sql = (
+            f"SELECT terms.rowid FROM terms {join} WHERE terms MATCH ? AND {condition} "
+            "ORDER BY bm25(terms, 2, 1), terms.rowid DESC LIMIT ?"
+        )
+        found = self._db.execute(sql, (expression, *values, limit)) if expression else ()
+        return [number for (number,) in found]
+
+    def contents(self, scope: Scope, limit: int = -1) -> dict[int, str]:
+        """Each item in `scope` and the hash of its words; the last indexed come first."""
+        condition, values = scope.condition
+        sql = f"SELECT number, content FROM places WHERE {condition} ORDER BY number DESC LIMIT ?"
+        return dict(self._db.execute(sql, (*values, limit)))
+
+    def rows(self, numbers: Iterable[int], scope: Scope) -> dict[int, Row]:
+        condition, values = scope.condition
+        sql = (
+            f"SELECT number, source, layer, first_day, title, body, {condition} "
+            f"FROM places CROSS JOIN terms ON terms.rowid = number WHERE number IN {_AMONG}"
+        )
+        found = self._db.execute(sql, (*values, json.dumps(list(numbers))))
+        return {row[0]: Row(*row) for row in found}
+
+    def items(self, numbers: Iterable[int]) -> dict[int, Item]:
+        wanted = set(numbers)
+        sql = f"SELECT number, item FROM items WHERE number IN {_AMONG}"
+        found = dict(self._db.execute(sql, (json.dumps(list(wanted)),)))
+        if found.keys() != wanted:
+            raise sqlite3.DatabaseError("items are missing")
+        return {number: Item(*json.loads(item)) for number, item in found.items()}
+
+    def check(self) -> None:
+        """Raises if the terms and their index disagree, which a search might not notice."""
+        self._db.execute("INSERT INTO terms(terms) VALUES ('integrity-check')")
+        if self._db.execute("SELECT count(*) FROM terms").fetchone()[0] != self.size[0]:
+            raise sqlite3.DatabaseError("terms are missing")
+
+    def _add(self, name: bytes, signature: object, items: Sequence[Item]) -> None:
+        run = self._db.execute
+        first, length = (run("SELECT max(number) FROM places").fetchone()[0] or 0) + 1, 0
+        for number, item in enumerate(items, first):
+            title, body = indexed(item.title), indexed(item.text)
+            length += body.count(" ")
+            place = (item.layer, item.first_day, item.last_day, item.project)
+            content = digest(item.title, item.text)
+            run("INSERT INTO places VALUES (?, ?, ?, ?, ?, ?, ?)", (number, first, *place, content))
+            run("INSERT INTO items VALUES (?, ?)", (number, json.dumps(item, ensure_ascii=False)))
+            run("INSERT INTO terms(rowid, title, body) VALUES (?, ?, ?)", (number, title, body))
+        run(
+            "INSERT INTO sources VALUES (?, ?, ?, ?, ?)",
+            (name, signature, first, len(items), length),
+        )
+
+    def _remove(self, name: bytes) -> None:
+        run = self._db.execute
+        first, count = run("SELECT first, items FROM sources WHERE name = ?", (name,)).fetchone()
+        for table in ("places", "items", "terms"):
+            run(f"DELETE FROM {table} WHERE rowid >= ? AND rowid < ?", (first, first + count))
+        run("DELETE FROM sources WHERE name = ?", (name,))

@@ -1,0 +1,120 @@
+"""What search can find: entries, summaries, sections of notes, and facts."""
+
+from collections.abc import Iterator
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+from lume_git.errors import LumeError
+from lume_git.journal.facts import FACTS_FILE, UNDATED, read_facts
+from lume_git.journal.markers import readable
+from lume_git.journal.summaries import read_summaries
+from lume_git.ladder.shelf import Shelf
+from lume_git.recall import notes
+from lume_git.recall.index import index_path, is_hand_written
+from lume_git.repo.days import Days, file_signature
+from lume_git.repo.opened import Repo
+
+LAYERS = ("entries", "summaries", "topics", "notes", "facts")
+
+
+class Item(NamedTuple):
+    id: str  # An address for `show`.
+    layer: str
+    title: str
+    text: str
+    path: str
+    line: int
+    first_day: str | None = None  # Notes have no date.
+    last_day: str | None = None
+    time: str | None = None
+    project: str | None = None
+    priority: str = "medium"
+
+
+class Sources:
+    """The days and the other files of the work tree, each of which is indexed as a whole."""
+
+    def __init__(self, repo: Repo) -> None:
+        self._repo = repo
+        self._days = Days(repo)
+        self._facts = repo.layout.under_root(FACTS_FILE)
+        self.unreadable = self._days.unreadable
+
+    def signatures(self) -> dict[str, str | None]:
+        """Each source's name, and a key that changes when it does; None if that cannot be told."""
+        days, repo = self._days, self._repo
+        journals = {path for paths in days.files.values() for path in paths}
+        dreams = repo.layout.under_root(".dreams") + "/"
+        others = [p for p in notes.readable_paths(repo) - journals if not p.startswith(dreams)]
+        found = {path: file_signature(f"{repo.top}/{path}") for path in sorted(others)}
+        found[self._facts] = file_signature(f"{repo.top}/{self._facts}")
+        for day, paths in days.files.items():
+            signature = days.signature(day)
+            found[day.isoformat()] = signature and " ".join([signature, *paths])
+        return found
+
+    def items(self, source: str) -> list[Item]:
+        """What a source holds, in order. What cannot be read is added to `unreadable`."""
+        try:
+            if source == self._facts:
+                return list(self._active_facts())
+            if source.endswith(".md"):
+                return list(self._file(source))
+            return list(self._entries(date.fromisoformat(source)))
+        except LumeError as error:
+            self.unreadable[source] = str(error)
+            return []
+
+    def _entries(self, day: date) -> Iterator[Item]:
+        for item in self._days.entries(day):
+            title, body = readable(item.entry.title), readable(item.entry.body)
+            project = item.project and notes.slug(readable(item.project))
+            where = (readable(item.path), item.entry.line, str(day), str(day), item.time)
+            yield Item(readable(item.id), "entries", title, body, *where, project)
+
+    def _file(self, path: str) -> Iterator[Item]:
+        layout = self._repo.layout
+        text = notes.read_text(self._repo, path)
+        if path == index_path(self._repo) and not is_hand_written(text):
+            return
+        summaries = read_summaries(layout, path, text)
+        for period in dict.fromkeys(summary.period for summary in summaries):
+            revisions = [summary for summary in summaries if summary.period == period]
+            summary = self._shelf.summary(period) if revisions[1:] else revisions[0]
+            if summary and "quiet" not in summary.marker:
+                where = (summary.path, summary.line, str(period.start), str(period.end))
+                yield Item(period.label, "summaries", period.title, summary.text, *where)
+        layer = "topics" if path.startswith(layout.under_root("topics") + "/") else "notes"
+        is_card = path.startswith(layout.under_root("projects") + "/")
+        name = readable(notes.stem_of(path))
+        taken = {summary.line for summary in summaries}
+        # A summary file may also hold sections that are about no period.
+        in_summary = False
+        for passage in notes.passages(readable(path), text):
+            if passage.line == 1 or passage.text.startswith("## "):
+                is_whole_file = bool(summaries) and not layout.shape.shared_summaries
+                in_summary = is_whole_file or passage.line in taken
+            body = passage.text.partition("\n")[2] if passage.title else passage.text
+            if in_summary or (summaries and not body.strip()):
+                continue
+            is_named = notes.slug(name) in notes.slug(passage.title)
+            title = passage.title if is_named else f"{name}: {passage.title}".removesuffix(": ")
+            item = Item(passage.address, layer, title, body.strip(), readable(path), passage.line)
+            yield item._replace(project=notes.slug(name) if is_card else None, priority="high")
+
+    def _active_facts(self) -> Iterator[Item]:
+        facts = read_facts(self._repo.read(self._facts))
+        if lines := facts.unknown_lines:
+            self.unreadable[self._facts] = (
+                f"{self._facts} has records that search cannot read: {len(lines)}, "
+                f"from line {lines[0]} on; upgrade lume-git, or add them again with `git lume fact`"
+            )
+        for fact in facts.active:
+            day = None if fact.at == UNDATED else str(self._repo.calendar.day_of(fact.at))
+            item = Item(fact.id, "facts", fact.topic, fact.text, self._facts, fact.line, day, day)
+            yield item._replace(priority=fact.priority)
+
+    @cached_property
+    def _shelf(self) -> Shelf:
+        return Shelf(self._repo, self._days)

@@ -1,0 +1,170 @@
+"""Search by meaning: the embedding model, and its vectors, cached by model and content."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from lume_git.errors import ModelError
+from lume_git.journal.compose import one_line
+from lume_git.journal.markers import digest
+from lume_git.recall.search.database import Index, Scope, with_database
+from lume_git.recall.search.items import Item
+from lume_git.repo.opened import Repo
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+INSTALL = "run `pip install 'lume-git[embeddings]'`, or `git config --unset lume.embeddings`"
+SECONDS = 60.0  # Of embedding in one search. The next search goes on from there.
+_FILE = "vectors-1.db"
+_CHUNK, _MOST_CHUNKS, _BATCH = 800, 40, 128
+_ONNX = ("onnx/model.onnx", "model.onnx")
+
+
+def chosen_model(repo: Repo) -> str | None:
+    name = repo.setting("embeddings") or "false"
+    if name.lower() in ("false", "no", "off", "0"):
+        return None
+    return DEFAULT_MODEL if name.lower() in ("true", "yes", "on", "1") else name
+
+
+class Embedder:
+    """One of fastembed's own models, or else an ONNX model from a folder or Hugging Face."""
+
+    def __init__(self, name: str) -> None:
+        try:
+            from fastembed import TextEmbedding
+        except ImportError:
+            raise ModelError(
+                f"lume.embeddings is set, but fastembed is missing; {INSTALL}"
+            ) from None
+        try:
+            self._model, revision = _load(TextEmbedding, name)
+            probe = self.query("probe")
+        except Exception as error:  # The hub, ONNX and the tokenizer each raise kinds of their own.
+            raise ModelError(
+                f"the embedding model {name} cannot be loaded ({one_line(str(error))[:160]}); "
+                "check `git config lume.embeddings` and the network"
+            ) from None
+        self.width = len(probe)
+        self.key = digest(name, revision, str(self.width))
+
+    def query(self, text: str) -> "NDArray[Any]":
+        return _unit(next(iter(self._model.query_embed(text))))
+
+    def passages(self, items: Mapping[str, Item]) -> dict[str, bytes]:
+        """A vector for each stretch of an item, since a model reads only so far."""
+        chunks = [
+            (content, f"{item.title}: {item.text[start : start + _CHUNK + 100]}")
+            for content, item in items.items()
+            for start in range(0, max(1, len(item.text) - 100), _CHUNK)[:_MOST_CHUNKS]
+        ]
+        chunks.sort(key=lambda chunk: len(chunk[1]))  # A batch is padded to its longest text.
+        vectors = self._model.passage_embed([text for _, text in chunks], batch_size=16)
+        found = dict.fromkeys(items, b"")
+        for (content, _), vector in zip(chunks, vectors, strict=True):
+            found[content] += _unit(vector).astype("<f2").tobytes()
+        return found
+
+
+@lru_cache(maxsize=1)
+def embedder(name: str) -> Embedder:
+    """Loaded once, for a server or a batch."""
+    return Embedder(name)
+
+
+def similarities(
+    repo: Repo,
+    model: Embedder,
+    index: Index,
+    scope: Scope,
+    query: str,
+    progress: Callable[[str], None],
+) -> tuple[dict[int, float], int]:
+    """Each item's cosine to `query`, and how many items have no vector yet."""
+    import numpy
+
+    contents = index.contents(scope)
+
+    def stored(db: sqlite3.Connection) -> dict[str, bytes]:
+        db.execute(
+            "CREATE TABLE IF NOT EXISTS vectors (model, content, data, UNIQUE (model, content))"
+        )
+        rows = db.execute("SELECT content, data FROM vectors WHERE model = ?", (model.key,))
+        known = {key: data for key, data in rows if data and len(data) % (2 * model.width) == 0}
+        missing = list({key: n for n, key in contents.items() if key not in known}.values())
+        deadline = time.monotonic() + SECONDS
+        for start in range(0, len(missing), _BATCH):
+            if start and time.monotonic() > deadline:
+                break
+            progress(f"Embedding: {start:,} of {len(missing):,}")
+            items = index.items(missing[start : start + _BATCH])
+            made = model.passages({contents[number]: item for number, item in items.items()})
+            with db:
+                new = ((model.key, key, data) for key, data in made.items())
+                db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", new)
+            known.update(made)
+        return known
+
+    known = with_database(repo, _FILE, stored)
+    blobs = {number: known[key] for number, key in contents.items() if key in known}
+    if not blobs:
+        return {}, len(contents)
+    matrix = numpy.frombuffer(b"".join(blobs.values()), "<f2").reshape(-1, model.width)
+    counts = numpy.array([len(blob) // (2 * model.width) for blob in blobs.values()])
+    cosines = numpy.einsum("ij,j->i", matrix, model.query(query), dtype="f4")
+    best = numpy.maximum.reduceat(cosines, counts.cumsum() - counts)
+    return dict(zip(blobs, best.tolist(), strict=True)), len(contents) - len(blobs)
+
+
+def _unit(vector: "NDArray[Any]") -> "NDArray[Any]":
+    return (vector / (float(vector @ vector) ** 0.5 or 1.0)).astype("f4")
+
+
+def _load(library: Any, name: str) -> tuple[Any, str]:
+    """The model, and what tells it from another of the same name."""
+    import json
+
+    from fastembed.common.model_description import ModelSource, PoolingType
+
+    caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    cache = os.environ.get("FASTEMBED_CACHE_PATH") or os.path.join(caches, "lume-git", "models")
+    listed = {model["model"].lower() for model in library.list_supported_models()}
+    if name.lower() in listed:
+        return library(name, cache_dir=cache), ""
+    folder = _folder(name, cache)
+    file = next((file for file in _ONNX if os.path.isfile(os.path.join(folder, file))), None)
+    if file is None:
+        raise ValueError(f"it has no {_ONNX[0]}")
+    with open(os.path.join(folder, file), "rb") as weights:
+        size = weights.seek(0, os.SEEK_END)
+        weights.seek(size // 2)
+        revision = digest(str(size), weights.read(4096).hex())
+    alias = f"lume/{digest(folder, revision)}"
+    if alias not in listed:
+        with open(os.path.join(folder, "config.json"), "rb") as config:
+            width = json.load(config)["hidden_size"]
+        library.add_custom_model(alias, PoolingType.MEAN, True, ModelSource(hf=name), width, file)
+    return library(alias, cache_dir=cache, specific_model_path=folder), revision
+
+
+def _folder(name: str, cache: str) -> str:
+    """The network is asked only for a model that is not here yet."""
+    from contextlib import suppress
+
+    from huggingface_hub import snapshot_download
+
+    if name.startswith(("/", "~")):
+        return os.path.expanduser(name)
+    files = [*_ONNX, "config.json", "tokenizer*.json", "special_tokens_map.json"]
+    with suppress(OSError):
+        folder = snapshot_download(
+            name, cache_dir=cache, allow_patterns=files, local_files_only=True
+        )
+        if any(os.path.isfile(os.path.join(folder, file)) for file in _ONNX):
+            return folder
+    return snapshot_download(name, cache_dir=cache, allow_patterns=files)
