@@ -1,0 +1,31 @@
+"""Read 30 days of the recall log, and note under .dreams/ what the agent keeps reaching for:
+whatever 3 or more different queries found at relevance 0.8 or more. Nothing else changes."""
+
+from argparse import ArgumentParser, Namespace
+
+from lume_git.cli.opening import open_memory
+from lume_git.cli.report import Report, counted
+
+
+def configure(parser: ArgumentParser) -> None:
+    """It has no options of its own."""
+
+
+def run(args: Namespace) -> Report:
+    from lume_git.curate.dream import dream
+    from lume_git.curate.steps import succeeded
+
+    repo = open_memory(args)
+    done = dream(repo)
+    succeeded(repo, "dream")
+    if not done.searches:
+        text = "The recall log is empty for the last 30 days; `git lume search` fills it."
+    elif not done.themes:
+        searches = counted(done.searches, "search", "searches")
+        text = f"In {searches}, nothing was found by 3 different queries at relevance 0.8 or more."
+    else:
+        rows = [f"{theme.weight:5.2f}  {theme.id}  {theme.excerpt[:70]}" for theme in done.themes]
+        text = "\n".join([*rows, f"{'Wrote' if done.is_new else 'The same as in'} {done.path}"])
+    themes = [theme._asdict() for theme in done.themes]
+    data = {"themes": themes, "searches": done.searches, "path": done.path, "new": done.is_new}
+    return Report(data, text)

@@ -1,0 +1,72 @@
+"""Keep single statements in the append-only facts log. A fact is never edited: a newer one
+supersedes it, or it is retracted."""
+
+from argparse import ArgumentParser, Namespace
+
+from lume_git.cli.opening import open_memory
+from lume_git.cli.parser import add_common_options
+from lume_git.cli.report import Report, counted
+from lume_git.curate.facts import add_fact, facts_path, load_facts, retract_fact, strengths
+from lume_git.journal.compose import one_line
+from lume_git.journal.decay import PRIORITIES
+from lume_git.repo.opened import Repo
+
+
+def configure(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
+    add = actions.add_parser("add", help="add a fact")
+    listing = actions.add_parser("list", help="list the facts that hold")
+    supersede = actions.add_parser("supersede", help="replace a fact with a newer one")
+    retract = actions.add_parser("retract", help="withdraw a fact")
+    for action in (supersede, retract):
+        action.add_argument("id", metavar="ID", help="as `fact list` shows it")
+    for action, usual in ((add, "medium"), (supersede, "that of the old fact")):
+        action.add_argument("text", metavar="TEXT", help="one statement that stands alone")
+        action.add_argument("--priority", choices=PRIORITIES, help=f"default: {usual}")
+        action.add_argument("--confidence", metavar="TAG", help="confirmed, or inferred (default)")
+        action.add_argument("--source", metavar="TEXT", help="default: the session")
+        action.add_argument("--session", metavar="ID", help="default: LUME_SESSION, or the agent's")
+    listing.add_argument("--all", action="store_true", help="superseded and retracted ones too")
+    retract.add_argument("--reason", default="", metavar="TEXT", help="why it no longer holds")
+    for action in (add, listing, supersede, retract):
+        action.allow_abbrev = False
+        add_common_options(action, nested=True)
+
+
+def run(args: Namespace) -> Report:
+    repo = open_memory(args)
+    if args.action == "list":
+        return _listing(repo, args.all)
+    if args.action == "retract":
+        done = retract_fact(repo, args.id, args.reason)
+        text = f"Retracted {done.id}" if done.is_new else f"{done.id} was retracted already"
+    else:
+        old = getattr(args, "id", None)
+        options = {
+            key: getattr(args, key) for key in ("priority", "confidence", "source", "session")
+        }
+        done = add_fact(repo, args.text, supersedes=old, **options)
+        text = f"Added {done.id}" + (f", which supersedes {old}" if old else "")
+        text = text if done.is_new else f"{done.id} says that already"
+    return Report({"id": done.id, "text": done.text, "new": done.is_new}, text)
+
+
+def _listing(repo: Repo, everything: bool) -> Report:
+    facts = load_facts(repo)
+    shown = facts.all if everything else facts.active
+    left = strengths(repo, shown)
+    rows = [
+        f"{fact.id}  {fact.priority:6}  {fact.confidence:9}  {one_line(fact.text)}"
+        + ("" if fact.state == "active" else f"  [{fact.state}]")
+        for fact in shown
+    ]
+    data = {
+        "facts": [{**fact.as_json(), "strength": round(left[fact.id], 3)} for fact in shown],
+        "unknown_lines": facts.unknown_lines,
+    }
+    notices = []
+    if unknown := facts.unknown_lines:
+        first = f"{facts_path(repo)}:{unknown[0]}"
+        notices.append(f"{counted(len(unknown), 'record')} of unknown shape, the first at {first}")
+    empty = "No facts yet; add one with `git lume fact add TEXT`."
+    return Report(data, "\n".join(rows) or empty, notices=notices)

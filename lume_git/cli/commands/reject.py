@@ -1,0 +1,19 @@
+"""Turn a proposal down. The rejection is committed, so no clone proposes it again."""
+
+from argparse import ArgumentParser, Namespace
+
+from lume_git.cli.opening import open_memory
+from lume_git.cli.report import Report
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", help="as `git lume review --list` shows it")
+    parser.add_argument("--reason", default="", metavar="TEXT", help="kept with the rejection")
+
+
+def run(args: Namespace) -> Report:
+    from lume_git.curate.review import reject
+
+    done = reject(open_memory(args), args.id, args.reason)
+    text = f"Rejected {done.id}" if done.commit else f"{done.id} was rejected already"
+    return Report(done._asdict(), text)

@@ -1,0 +1,115 @@
+"""Go through the proposals, each as a diff with its evidence: approve, edit, reject or skip.
+Without a terminal, they are only listed."""
+
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+
+from lume_git.cli.conversation import ask, is_terminal, show_diff
+from lume_git.cli.opening import open_memory
+from lume_git.cli.report import Report, counted, put, say
+from lume_git.curate.proposals import load_ledger, obstacle
+from lume_git.errors import Refused, UsageError
+from lume_git.journal.proposals import Proposal
+from lume_git.repo.opened import Repo
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--list", action="store_true", help="a line for each, and no questions")
+    parser.add_argument("--candidates", action="store_true", help="those of a backfill too")
+    parser.add_argument("--all", action="store_true", help="list the decided ones too")
+
+
+def run(args: Namespace) -> Report:
+    from lume_git.store.person import refuse_agents
+
+    repo = open_memory(args)
+    ledger = load_ledger(repo)
+    proposals = (
+        list(ledger.proposals.values()) if args.all else ledger.open(candidates=args.candidates)
+    )
+    if proposals and is_terminal() and not (args.json or args.list or args.all):
+        refuse_agents("review")
+        return Report(None, _converse(repo, proposals))
+    rows, pages = [], []
+    for proposal in proposals:
+        state = ledger.state(proposal)
+        is_open = state in ("waiting", "candidate")
+        changes, fault = _changes(repo, proposal) if is_open else ("", None)
+        rows.append({**proposal.as_json(), "state": state, "diff": changes, "obstacle": fault})
+        if args.list or args.all:
+            pages.append(headline(proposal) + ("" if is_open else f"  [{state}]"))
+        else:
+            body = changes or f"It cannot be applied: {fault}."
+            pages.append(f"{_introduction(proposal)}\n\n{body}\n")
+    if proposals and not (args.list or args.all):
+        pages.append("Decide with `git lume approve ID` or `git lume reject ID`.")
+    return Report({"proposals": rows}, "\n".join(pages) or "No proposals are waiting.")
+
+
+def headline(proposal: Proposal) -> str:
+    is_ritual = proposal.kind in ("rotate", "move", "decision", "retune")
+    words = proposal.why if is_ritual else proposal.text
+    words += f": {proposal.why}" if proposal.retracts else ""
+    words = words if len(words) <= 100 else f"{words[:99]}…"
+    return (
+        f"{proposal.id}  {proposal.kind.upper():10}  {words}" + "  [candidate]" * proposal.candidate
+    )
+
+
+def _introduction(proposal: Proposal) -> str:
+    lines = [f"{proposal.id}  {proposal.kind.upper()}, by {proposal.by}: {proposal.why}"]
+    cited = (item for item in proposal.evidence if item.id not in proposal.retracts)
+    return "\n".join([*lines, *(f"  {item.date} {item.id}: “{item.quote}”" for item in cited)])
+
+
+def _changes(repo: Repo, proposal: Proposal) -> tuple[str, str | None]:
+    from lume_git.curate.review import diff
+
+    fault = obstacle(repo, proposal)
+    return "" if fault else diff(
+        repo, proposal
+    ) or "Nothing changes: it stands there already.", fault
+
+
+def _converse(repo: Repo, proposals: list[Proposal]) -> str:
+    outcomes: Counter[str] = Counter()
+    for number, proposal in enumerate(proposals, 1):
+        put(f"\n[{number}/{len(proposals)}] {_introduction(proposal)}")
+        outcome = _decide(repo, proposal)
+        if outcome is None:
+            break
+        outcomes[outcome] += 1
+    left = len(proposals) - outcomes["approved"] - outcomes["rejected"]
+    decided = f"{outcomes['approved']} approved, {outcomes['rejected']} rejected"
+    return f"\n{decided}, {counted(left, 'proposal')} still waiting."
+
+
+def _decide(repo: Repo, original: Proposal) -> str | None:
+    """What became of it; None to stop."""
+    from lume_git.curate.review import approve, is_editable, reject, reworded
+
+    proposal, shown = original, None
+    while True:
+        changes, fault = _changes(repo, proposal)
+        if shown != proposal:
+            show_diff(changes or f"It cannot be applied: {fault}.")
+            shown = proposal
+        choices = ["approve"] * (not fault) + ["edit"] * is_editable(proposal)
+        choices += ["reject", "skip", "quit"]
+        answer = ask(", ".join(f"[{word[0]}]{word[1:]}" for word in choices) + "? ")
+        said = "quit" if answer is None else answer.lower()
+        choice = next((word for word in choices if said in (word, word[0])), None)
+        try:
+            if choice == "approve":
+                approve(repo, original.id, None if proposal == original else proposal.text)
+                put(f"Approved. To take it back: git lume approve --undo {original.id}")
+                return "approved"
+            if choice == "reject":
+                reject(repo, original.id)
+                return "rejected"
+            if choice == "edit" and (words := ask("Words: ", proposal.text)):
+                proposal = reworded(original, words)
+        except (Refused, UsageError) as error:
+            say(str(error))
+        if choice in ("skip", "quit"):
+            return "skipped" if choice == "skip" else None

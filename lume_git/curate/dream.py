@@ -1,0 +1,96 @@
+"""What the agent keeps reaching for, from this clone's recall log."""
+
+import re
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from lume_git.errors import LumeError
+from lume_git.journal.compose import one_line
+from lume_git.journal.decay import halved
+from lume_git.journal.markers import digest, format_marker, readable
+from lume_git.recall.log import Recall, recalls
+from lume_git.repo.days import list_files
+from lume_git.repo.opened import Repo
+
+WINDOW = timedelta(days=30)
+MIN_RECALLS = 3
+MIN_QUERIES = 3
+MIN_RELEVANCE = 0.8
+HALF_LIFE_DAYS = 14
+_MOST = 20
+
+
+class Theme(NamedTuple):
+    id: str  # An address for `show`.
+    weight: float
+    recalls: int
+    queries: tuple[str, ...]
+    excerpt: str = ""
+
+
+class Dream(NamedTuple):
+    themes: list[Theme]
+    searches: int
+    path: str | None = None
+    is_new: bool = False
+
+
+def dream(repo: Repo) -> Dream:
+    """Commit a page under `.dreams/`, unless there is nothing to tell or it has been told."""
+    now = repo.now()
+    log = recalls(repo, now - WINDOW)
+    named = (theme._replace(excerpt=_excerpt(repo, theme.id)) for theme in themes(log, now)[:_MOST])
+    found = [theme for theme in named if theme.excerpt]
+    if not found:
+        return Dream([], len(log))
+    from lume_git.store.transaction import transact
+
+    folder, ending = repo.layout.under_root(".dreams"), f"-{repo.clone_id}.md"
+    earlier = sorted(path for path in list_files(repo, folder) if path.endswith(ending))
+    marker = format_marker({"generated": "dream", "hash": digest(*sorted(t.id for t in found))})
+    if earlier and marker in repo.read(earlier[-1]):
+        return Dream(found, len(log), earlier[-1])
+    path = f"{folder}/{repo.today()}{ending}"  # Each clone has a log, and so dreams, of its own.
+    page = [f"# What was reached for, up to {repo.today()}\n{marker}", *map(_paragraph, found)]
+    transact(repo, lambda tx: tx.commit({path: "\n\n".join(page) + "\n"}, "dream"))
+    return Dream(found, len(log), path, is_new=True)
+
+
+def themes(log: list[Recall], now: datetime) -> list[Theme]:
+    """Heaviest first. Queries that differ only in case, order or punctuation are one."""
+    reached: dict[str, list[tuple[Recall, float]]] = {}
+    for recall in log:
+        for hit in recall.hits:
+            if hit.relevance >= MIN_RELEVANCE:
+                reached.setdefault(hit.id, []).append((recall, hit.relevance))
+    found = []
+    for name, times in reached.items():
+        queries = {frozenset(re.findall(r"\w+", r.query.casefold())): r.query for r, _ in times}
+        if len(times) >= MIN_RECALLS and len(queries) >= MIN_QUERIES:
+            weight = sum(score * halved(HALF_LIFE_DAYS, r.at, now) for r, score in times)
+            found.append(Theme(name, round(weight, 2), len(times), tuple(queries.values())))
+    return sorted(found, key=lambda theme: (-theme.weight, theme.id))
+
+
+def _excerpt(repo: Repo, address: str) -> str:
+    """Empty if it is gone, as after a redaction."""
+    from lume_git.recall.index import clipped
+    from lume_git.recall.show import show
+    from lume_git.text.secrets import mask_secrets
+
+    try:
+        shown = show(repo, address)
+    except LumeError:
+        return ""
+    texts = [part.text for part in (shown.note, shown.summary) if part]
+    texts += [f"{item.entry.title}: {item.entry.body}" for item in shown.entries[:1]]
+    return clipped(one_line(mask_secrets(readable(texts[0]))), 240) if texts else ""
+
+
+def _paragraph(theme: Theme) -> str:
+    asked = ", ".join(f"“{one_line(query)[:80]}”" for query in theme.queries[-5:])
+    return (
+        f"## {one_line(theme.id)}\n\n> {theme.excerpt}\n\n"
+        f"Weight {theme.weight}: recalled {theme.recalls} times, "
+        f"by {len(theme.queries)} queries such as {asked}."
+    )

@@ -1,0 +1,115 @@
+"""Asking a person about a topic, a question at a time, and keeping the replies as facts."""
+
+from typing import NamedTuple
+
+from lume_git.curate.facts import Stored, add_fact, checked_words, load_facts
+from lume_git.curate.questions import Question, plan_questions
+from lume_git.errors import Refused, UsageError
+from lume_git.journal.markers import digest
+from lume_git.repo.opened import Repo
+
+_YES = ("y", "yes", "yep", "yeah", "correct", "right", "true", "ok", "okay")
+_NO = ("n", "no", "nope", "wrong", "false")
+_UNKNOWN = ("?", "idk", "i don't know", "don't know", "not sure", "no idea", "skip")
+_LONGEST_TOPIC = 200
+
+
+class Step(NamedTuple):
+    topic: str
+    question: Question | None  # None once there are no more.
+    remaining: int  # With this one.
+    stored: Stored | None = None
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "topic": self.topic,
+            "done": self.question is None,
+            "question": self.question and self.question.as_json(),
+            "remaining": self.remaining,
+            "stored": self.stored and {"id": self.stored.id, "text": self.stored.text},
+        }
+
+
+def next_question(repo: Repo, topic: str, *, restart: bool = False) -> Step:
+    """The question that is waiting; the same one until it is answered or skipped."""
+    topic = checked_words(topic, "the topic")
+    if len(topic) > _LONGEST_TOPIC or not any(map(str.isalnum, topic)):
+        raise UsageError("name the topic in a few words")
+    questions = None if restart else _load(repo, topic)
+    if questions is None:
+        answered = [] if restart else _answered(repo, topic)
+        _save(repo, topic, questions := plan_questions(repo, topic, answered))
+    return Step(topic, questions[0] if questions else None, len(questions))
+
+
+def reply(repo: Repo, topic: str, words: str | None, question_id: str | None = None) -> Step:
+    """Store the person's words, or with "yes" the suggestion, and move on. None skips.
+
+    With `question_id`, a repeated call cannot answer the following question by mistake.
+    """
+    is_begun = _load(repo, checked_words(topic, "the topic")) is not None
+    topic, question, _, _ = next_question(repo, topic)
+    if question is None:
+        raise Refused(f"no question on {topic} is left; start again with --restart")
+    if question_id not in (None, question.id) or not (is_begun or question_id):
+        raise Refused(f"the question now is {question.id}: {question.text} Answer that one")
+    text = None if words is None else _statement(topic, question, words)
+    stored = None
+    if text is not None:
+        restated = question.sources if _restates(question) else ()
+        facts = load_facts(repo).active
+        earlier = [f.id for f in facts if f.question == question.text or f.id in restated]
+        stored = add_fact(
+            repo,
+            text,
+            priority="high",
+            confidence="confirmed",
+            source="interrogate",
+            supersedes=earlier[-1] if earlier else None,
+            topic=topic,
+            question=question.text,
+        )
+    _save(repo, topic, (_load(repo, topic) or [])[1:])
+    return next_question(repo, topic)._replace(stored=stored)
+
+
+def _restates(question: Question) -> bool:
+    """Whether the question is about its one source, so that the reply takes that one's place."""
+    return bool(question.suggestion) and question.suggestion in question.text
+
+
+def _statement(topic: str, question: Question, words: str) -> str | None:
+    """The reply in a form that stands without its question."""
+    words = checked_words(words, "the answer")
+    short = words.lower().rstrip(".!")
+    if short in _UNKNOWN:
+        return None
+    if short in _YES or short in _NO:
+        if question.confidence == "guess":
+            raise Refused("a guess is never stored; give the answer in a sentence, or skip")
+        words = question.suggestion if short in _YES else f"Not true: {question.suggestion}"
+    elif len(words.split()) < 6 and not _restates(question):
+        words = f"{question.text} {words}"
+    return words if topic.casefold() in words.casefold() else f"{topic}: {words}"
+
+
+def _answered(repo: Repo, topic: str) -> list[str]:
+    """From the facts, so that what was answered in one clone is not asked in another."""
+    facts = load_facts(repo).active
+    return [fact.question for fact in facts if fact.topic.casefold() == topic.casefold()]
+
+
+def _state_file(topic: str) -> str:
+    return f"cache/interrogate-{digest(topic.casefold())}.json"
+
+
+def _load(repo: Repo, topic: str) -> list[Question] | None:
+    try:
+        rows = repo.state.load(_state_file(topic))["questions"]
+        return [Question(*row)._replace(sources=tuple(row[3])) for row in rows]
+    except (KeyError, TypeError, IndexError):
+        return None
+
+
+def _save(repo: Repo, topic: str, questions: list[Question]) -> None:
+    repo.state.save(_state_file(topic), {"questions": questions})

@@ -1,0 +1,66 @@
+"""Whether two statements say the same, or one takes the other's place."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from lume_git.text.words import terms
+
+# How a rule is announced, which is no part of what it says.
+_FRAMING = (
+    r"\b(?:from (?:now|here|today) on|going forward|always|never|must|should|please|remember"
+    r"|reminder|again|rule|no longer|any ?more|now|instead)\b"
+)
+_NEGATION = r"\b(?:never|no|not|avoid|stop|cannot|nie|nicht|jamais|nunca|не)\b|n['’]t\b|不|禁止"
+_CHANGE = (
+    r"\b(?:now|instead|no longer|any ?more|switch\w*|mov(?:ed|es)|chang\w+|replac\w+|new"
+    r"|going forward|rather than|теперь)\b|改为|改用|不再"
+)
+
+
+class Gist(NamedTuple):
+    terms: frozenset[str]
+    numbers: frozenset[str]
+    negated: bool
+
+
+@lru_cache(maxsize=1 << 14)
+def gist(text: str) -> Gist:
+    folded = text.lower()
+    stems = terms(re.sub(_FRAMING, " ", folded))
+    numbers = frozenset(term for term in stems if term[0].isdigit())
+    return Gist(frozenset(stems) - numbers, numbers, re.search(_NEGATION, folded) is not None)
+
+
+def share(text: str, within: str) -> float:
+    """How much of `text` is found in `within`."""
+    mine = gist(text).terms
+    return len(mine & gist(within).terms) / len(mine) if mine else 0.0
+
+
+def repeats(new: str, old: str) -> bool:
+    """Whether `new` adds nothing to `old`. In doubt it does, since a person will see it."""
+    mine, theirs = gist(new), gist(old)
+    if mine.negated != theirs.negated or not mine.numbers <= theirs.numbers:
+        return False
+    if not mine.terms:
+        return new.strip() == old.strip()
+    extra, lacking = mine.terms - theirs.terms, theirs.terms - mine.terms
+    # All of the old and a little more is a retelling. One word for another is a new statement.
+    is_retold = not lacking and len(theirs.terms) >= 3 and len(extra) <= 1
+    return not extra or is_retold
+
+
+def replaced_by(new: str, olds: Iterable[str]) -> str | None:
+    """The one of `olds` that `new` contradicts or brings up to date."""
+    mine, announces = gist(new), re.search(_CHANGE, new.lower()) is not None
+    best, best_share = None, 0.0
+    for old in olds:
+        theirs, covered = gist(old), share(old, new)
+        other_numbers = mine.numbers and theirs.numbers and mine.numbers != theirs.numbers
+        differs = other_numbers or mine.negated != theirs.negated
+        needed = 0.5 if announces else 0.75 if differs else 2.0
+        if len(mine.terms & theirs.terms) >= 2 and covered >= needed and covered > best_share:
+            best, best_share = old, covered
+    return best

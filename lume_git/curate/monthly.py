@@ -1,0 +1,144 @@
+"""The month's rituals: cleaning the facts log and reviewing decisions. Each only proposes."""
+
+import re
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+from lume_git.curate.drafts import evidence_of, safe
+from lume_git.curate.facts import load_facts, strengths
+from lume_git.curate.likeness import Gist, gist, replaced_by, share
+from lume_git.curate.proposals import load_ledger
+from lume_git.journal.decay import FADED, PRIORITIES
+from lume_git.journal.facts import UNDATED, Fact
+from lume_git.journal.proposals import Edit, Evidence, Proposal
+from lume_git.recall import notes
+from lume_git.repo.days import Days
+from lume_git.repo.opened import Repo
+from lume_git.text.sentences import sentences
+
+_AT_ONCE = 25  # Facts in one proposal: as many as a person will really read.
+_LOOKS_BACK = timedelta(days=62)
+_DAY = r"(\d{4}-\d\d-\d\d)"
+_DUE = rf"(?im)^\W*(?:next[ _-])?(?:review|revisit)(?:[ _-](?:by|date|on|after|at))?\W+{_DAY}"
+_MADE = rf"(?im)^\W*(?:date|decided|created|reviewed)(?: on)?\W+{_DAY}"
+_ENDED = r"(?im)^\W*status\W+(?:superseded|deprecated|rejected|withdrawn|obsolete)"
+
+
+def clean_facts(repo: Repo) -> list[Proposal]:
+    facts = _unasked(repo)
+    duplicates, outdated = _duplicates(facts), list[Proposal]()
+    rest = [fact for fact in facts if fact not in duplicates]
+    holders: dict[str, list[Fact]] = {}
+    for fact in rest:
+        olds = {
+            old.text: old for term in gist(fact.text).terms for old in holders.get(term, ())[-50:]
+        }
+        old = olds.get(replaced_by(fact.text, sorted(olds)) or "")
+        if old and share(fact.text, old.text) >= 0.6:
+            draft = _retraction("retract", [old], f"{fact.id} supersedes it")
+            outdated.append(draft._replace(evidence=(*draft.evidence, _cited(fact))))
+        for term in gist(fact.text).terms:
+            holders.setdefault(term, []).append(fact)
+    named = {name for draft in outdated for name in draft.retracts}
+    return [
+        *_in_lots("retract", list(duplicates), "another fact says the same"),
+        *outdated,
+        *_archivals(repo, [fact for fact in rest if fact.id not in named]),
+    ]
+
+
+def archive_faded(repo: Repo) -> list[Proposal]:
+    return _archivals(repo, _unasked(repo))
+
+
+def review_decisions(repo: Repo) -> list[Proposal]:
+    paths = [p for p in notes.in_folder(repo, "decisions") if notes.stem_of(p).lower() != "readme"]
+    if not paths:
+        return []
+    days, today = Days(repo), repo.today()
+    entries = [
+        (item, safe(f"{item.entry.title}\n\n{item.entry.body}"))
+        for day in days.files
+        if day >= today - _LOOKS_BACK
+        for item in days.entries(day)
+        if not item.entry.is_generated
+    ]
+    drafts = []
+    for path in paths:
+        text = safe(repo.read(path))
+        if re.search(_ENDED, text):
+            continue
+        dates = re.findall(_MADE, text) + re.findall(_DAY, notes.stem_of(path))
+        made = max(dates, default="") or _first_committed(repo, path)
+        due = max(re.findall(_DUE, text), default="")
+        heading = re.search(r"(?m)^# (.*)", text)
+        title = re.sub(
+            r"(?i)^(?:adr|decision)?[\W\d]*", "", heading[1] if heading else notes.stem_of(path)
+        )
+        touching = [
+            evidence_of(item, quote)
+            for item, body in entries
+            if str(item.day) > made and (quote := _touch(body, title, notes.stem_of(path)))
+        ][-3:]
+        if due and made < due < str(today):
+            why, about = f"{path} was due for review on {due}", due
+        elif touching:
+            why, about = f"newer entries touch {path}", touching[-1].id
+        else:
+            continue
+        words = "it still stands."
+        edit = Edit(path, "", f"Reviewed on {today}: {words}")
+        about = f"{path} since {about}"
+        drafts.append(Proposal("decision", words, why, (edit,), tuple(touching), about=about))
+    return drafts
+
+
+def _unasked(repo: Repo) -> list[Fact]:
+    """The active facts, less those whose retraction has been proposed before."""
+    asked = {name for p in load_ledger(repo).proposals.values() for name in p.retracts}
+    return [fact for fact in load_facts(repo).active if fact.id not in asked]
+
+
+def _duplicates(facts: Sequence[Fact]) -> dict[Fact, None]:
+    """Of facts that say the same, all but the most important, best founded and newest."""
+    groups: dict[Gist | str, list[Fact]] = {}
+    for fact in facts:
+        groups.setdefault(gist(fact.text) if gist(fact.text).terms else fact.text, []).append(fact)
+    spare: dict[Fact, None] = {}
+    for group in groups.values():
+        kept = min(reversed(group), key=lambda f: (PRIORITIES.index(f.priority), f.confidence))
+        spare |= dict.fromkeys(fact for fact in group if fact is not kept)
+    return spare
+
+
+def _archivals(repo: Repo, facts: list[Fact]) -> list[Proposal]:
+    left = strengths(repo, facts)
+    faded = [fact for fact in facts if left[fact.id] < FADED and fact.at != UNDATED]
+    return _in_lots("archive", faded, "faded by over 75%, with no recall since")
+
+
+def _in_lots(kind: str, facts: Sequence[Fact], why: str) -> list[Proposal]:
+    return [_retraction(kind, facts[n : n + _AT_ONCE], why) for n in range(0, len(facts), _AT_ONCE)]
+
+
+def _retraction(kind: str, facts: Sequence[Fact], why: str) -> Proposal:
+    text = f"{kind.capitalize()} {len(facts)} fact{'s' * (len(facts) > 1)}"
+    return Proposal(kind, text, why, (), tuple(map(_cited, facts)), tuple(f.id for f in facts))
+
+
+def _cited(fact: Fact) -> Evidence:
+    return Evidence(fact.id, str(fact.at.date()), safe(fact.text))
+
+
+def _touch(body: str, title: str, name: str) -> str | None:
+    """The sentence that names a record's file, or most of its title."""
+    is_named = f"{name}.md" in body
+    if not is_named and (len(gist(title).terms) < 2 or share(title, body) < 0.66):
+        return None
+    best = max(sentences(body), key=lambda s: (f"{name}.md" in s, share(title, s)), default="")
+    return best[:400] if is_named or share(title, best) >= 0.66 else None
+
+
+def _first_committed(repo: Repo, path: str) -> str:
+    dates = repo.git.maybe("log", "--diff-filter=A", "--format=%as", "--", f":(literal){path}")
+    return min((dates or "").split(), default=str(date.max))

@@ -1,0 +1,144 @@
+"""Reading the entries that are new since the last time, and proposing what should last."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from itertools import pairwise
+from typing import NamedTuple
+
+from lume_git.curate.consult import batches, classify, model_settings
+from lume_git.curate.drafts import Drafter
+from lume_git.curate.likeness import repeats
+from lume_git.curate.proposals import file_proposals, load_ledger
+from lume_git.journal.days import DayEntry
+from lume_git.journal.proposals import FROM_ENTRIES, Proposal
+from lume_git.repo.days import Days
+from lume_git.repo.opened import Repo
+from lume_git.store.locks import turn
+
+RECENT = timedelta(days=30)
+_BOOKMARK = "proposed.json"
+_MOST_EVIDENCE = 5
+
+
+class Proposed(NamedTuple):
+    proposals: list[Proposal]
+    read: int  # Entries.
+    transient: int  # Those of them in which nothing lasts.
+    by: str
+    notices: list[str]
+
+
+def propose(repo: Repo, *, backfill: bool = False, since: date | None = None) -> Proposed:
+    """Commit proposals from unread entries. A failure leaves its entries unread.
+
+    Days before `since` (by default the day of `init`, or 30 days ago if that is earlier) are read
+    only in a `backfill`, and yield candidates.
+    """
+    settings = model_settings(repo)
+    with turn(repo, "propose", 60):  # So that two runs do not pay for the same entries.
+        bookmark = _Bookmark(repo, Days(repo))
+        since = max(since or min(repo.config.since, repo.today() - RECENT), bookmark.floor)
+        unread = bookmark.unread(date.min if backfill else since)
+        filed: list[Proposal] = []
+        notices: list[str] = []
+        read = lasting = 0
+        for entries, drafts in _classified(repo, unread):
+            old = [d._replace(candidate=d.evidence[0].date < str(since)) for d in drafts]
+            done = file_proposals(repo, _pooled(old))
+            filed, notices = filed + done.proposals, notices + done.notices
+            read += len(entries)
+            lasting += len({item.id for item in entries} & {d.evidence[0].id for d in drafts})
+            bookmark.save(entries)
+        bookmark.save([])
+    if left := len(unread) - read:
+        notices.append(f"{left:,} entries are left for the next run, by `limits.model_calls`")
+    by = settings.summariser if settings.has_model else "rules"
+    return Proposed(filed, read, read - lasting, by, notices)
+
+
+def _classified(
+    repo: Repo, entries: Sequence[DayEntry]
+) -> Iterator[tuple[Sequence[DayEntry], list[Proposal]]]:
+    """The entries that each step has finished, and its drafts."""
+    if not entries:
+        return
+    drafter = Drafter(repo)
+    if not model_settings(repo).has_model:
+        yield entries, [draft for item in entries for draft in drafter.by_rules(item)]
+        return
+    limit = repo.config.limits["model_calls"]
+    planned = list(batches(repo, entries))
+    for calls, (batch, following) in enumerate(pairwise([*planned, []]), 1):
+        goes_on = following[0][0] if following else None
+        whole = list(dict.fromkeys(item for item, _ in batch if item is not goes_on))
+        yield whole, classify(repo, drafter, batch)
+        if calls >= limit and batch[-1][0] is not goes_on:
+            return
+
+
+def _pooled(drafts: Sequence[Proposal]) -> list[Proposal]:
+    """A rule that was written down several times is one proposal, with all its evidence."""
+    pooled: list[Proposal] = []
+    for draft in drafts:
+        for index, first in enumerate(pooled):
+            if repeats(draft.text, first.text):
+                evidence = (*first.evidence, *draft.evidence)[:_MOST_EVIDENCE]
+                candidate = first.candidate and draft.candidate
+                pooled[index] = first._replace(evidence=evidence, candidate=candidate)
+                break
+        else:
+            pooled.append(draft)
+    return pooled
+
+
+class _Bookmark:
+    """What this clone has read. It is local, since noting it in the repo would be a commit."""
+
+    def __init__(self, repo: Repo, days: Days) -> None:
+        self._repo, self._days = repo, days
+        self._saved = repo.state.load(_BOOKMARK)
+        self._hashes: dict[str, str] = dict(self._saved.get("days", {}))
+        self._read: dict[str, list[str]] = dict(self._saved.get("entries", {}))
+        self._left: dict[date, set[str]] = {}
+        self.floor = date.fromisoformat(self._saved.get("floor") or str(self._first_floor()))
+
+    def unread(self, since: date) -> list[DayEntry]:
+        found = []
+        for day, tally in self._days.tallies.items():
+            if day >= since and tally.hash and self._hashes.get(str(day)) != tally.hash:
+                read = set(self._read.get(str(day), ()))
+                raw = (item for item in self._days.entries(day) if not item.entry.is_generated)
+                fresh = [item for item in raw if _mark(item) not in read]
+                self._left[day] = set(map(_mark, fresh))
+                found += fresh
+        return found
+
+    def save(self, entries: Sequence[DayEntry]) -> None:
+        marks: dict[date, set[str]] = {}
+        for item in entries:
+            marks.setdefault(item.day, set()).add(_mark(item))
+        for day, left in self._left.items():
+            left -= marks.get(day, set())
+            self._read[str(day)] = sorted({*self._read.get(str(day), ()), *marks.get(day, ())})
+            if not left:
+                self._hashes[str(day)] = self._days.tallies[day].hash
+        # An old day rarely changes, and is then read whole.
+        recent = str(self._repo.today() - RECENT)
+        read = {d: seen for d, seen in self._read.items() if d >= recent or d not in self._hashes}
+        state = {"floor": str(self.floor), "days": dict(self._hashes), "entries": read}
+        if state != self._saved:
+            self._repo.state.save(_BOOKMARK, state)
+            self._saved = state
+
+    def _first_floor(self) -> date:
+        """A new clone leaves alone what other clones have long since read."""
+        proposals = load_ledger(self._repo).proposals.values()
+        dates = (item.date for p in proposals if p.kind in FROM_ENTRIES for item in p.evidence)
+        try:
+            return min(date.fromisoformat(max(dates)), self._repo.today()) - RECENT
+        except (ValueError, OverflowError):
+            return date.min
+
+
+def _mark(item: DayEntry) -> str:
+    return item.entry.digest[:12]

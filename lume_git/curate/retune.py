@@ -1,0 +1,122 @@
+"""Proposing changes to the repo's prompts and thresholds, from what was measured."""
+
+import re
+from collections.abc import Iterator
+from datetime import timedelta
+from statistics import median
+
+from lume_git.config import POLICY_FILE, parse_config
+from lume_git.curate.consult import GUIDE
+from lume_git.curate.edits import applied
+from lume_git.curate.proposals import load_ledger, prompts_folder
+from lume_git.errors import LumeError
+from lume_git.journal.facts import UNDATED, instant_in
+from lume_git.journal.markers import encode
+from lume_git.journal.periods import Period
+from lume_git.journal.proposals import FROM_ENTRIES, Edit, Proposal
+from lume_git.journal.summaries import BUILT_IN_WRITERS
+from lume_git.ladder.shelf import Shelf
+from lume_git.recall.log import recalls
+from lume_git.repo.days import Days
+from lume_git.repo.opened import Repo
+from lume_git.text.words import length
+
+_WINDOW = timedelta(days=28)
+_ENOUGH = 5  # Observations, before anything is made of them.
+_SECTION = "## Tuning"
+_STEP_OF = {
+    "rotate": "rotate_cards",
+    "move": "move_topics",
+    "archive": "clean_facts",
+    "retract": "clean_facts",
+    "decision": "review_decisions",
+}
+
+
+def retune(repo: Repo) -> list[Proposal]:
+    found = (*_lengths(repo), *_rejections(repo), *_boot_overflow(repo), *_misses(repo))
+    return [proposal for proposal in found if proposal]
+
+
+def _lengths(repo: Repo) -> Iterator[Proposal]:
+    """Only a model's summaries, since only a model reads the guide."""
+    shelf, today = Shelf(repo, Days(repo)), repo.today()
+    for rung, count in (("day", 14), ("week", 8)):
+        least, most = repo.layout.shape.rungs[rung].words
+        period, sizes = Period.containing(rung, today), []
+        for _ in range(count):
+            summary = shelf.summary(period := period.previous)
+            if summary and not summary.is_users_own and summary.by not in BUILT_IN_WRITERS:
+                sizes.append(length(summary.text))
+        for fault, off, advice in (
+            ("long", [n for n in sizes if n > most], f"Stay under {most} words."),
+            ("short", [n for n in sizes if n < least], f"Use {least} words if the sources allow."),
+        ):
+            if len(off) >= _ENOUGH and len(off) * 2 > len(sizes):
+                why = (
+                    f"{len(off)} of the last {len(sizes)} {rung} summaries were too {fault}: "
+                    f"about {median(off):.0f} words, for {least} to {most}"
+                )
+                words = f"Summaries of a {rung} have been too {fault}. {advice}"
+                yield _guidance(repo, "README.md", words, why, f"{fault} {rung} summaries")
+
+
+def _rejections(repo: Repo) -> Iterator[Proposal | None]:
+    ledger = load_ledger(repo)
+    verdicts: dict[tuple[str, bool], list[bool]] = {}
+    for proposal in ledger.proposals.values():
+        if (state := ledger.state(proposal)) in ("approved", "rejected", "undone"):
+            key = proposal.kind, proposal.by == "rules"
+            verdicts.setdefault(key, []).append(state != "approved")
+    for (kind, by_rules), every in verdicts.items():
+        refused, total = sum(every[-20:]), len(every[-20:])
+        if refused < _ENOUGH or refused < 0.8 * total:
+            continue
+        why = f"{refused} of the last {total} {kind.upper()} proposals were rejected"
+        if kind in _STEP_OF and repo.config.steps[_STEP_OF[kind]]:
+            yield _setting(repo, "steps", _STEP_OF[kind], "false", why)
+        elif kind in FROM_ENTRIES and not by_rules:
+            words = (
+                f"Most {kind.upper()} proposals were rejected. Make one only when it is certain."
+            )
+            yield _guidance(repo, GUIDE, words, why, f"rejected {kind}")
+        elif kind == "durable" and refused == total >= 2 * _ENOUGH:
+            yield _setting(repo, "steps", "propose", "false", why)
+
+
+def _boot_overflow(repo: Repo) -> Iterator[Proposal | None]:
+    last = repo.state.load("boot.json")
+    left_out, at = last.get("left_out"), instant_in(last.get("at")) or UNDATED
+    if isinstance(left_out, int) and left_out > 0 and repo.now() - at <= timedelta(days=7):
+        budget = repo.config.limits["boot_tokens"]
+        why = f"on {at.date()}, boot left out {left_out:,} of its parts at {budget:,} tokens"
+        yield _setting(repo, "limits", "boot_tokens", str(-(-budget * 5 // 4000) * 1000), why)
+
+
+def _misses(repo: Repo) -> Iterator[Proposal]:
+    log = recalls(repo, repo.now() - _WINDOW)
+    missed = list(dict.fromkeys(" ".join(r.query.split()) for r in log if not r.hits))
+    if len(missed) >= _ENOUGH and len(missed) * 4 >= len(log):
+        examples = ", ".join(f"“{query[:40]}”" for query in missed[-3:])
+        why = f"{len(missed)} of {len(log)} searches found nothing, such as {examples}"
+        words = "Call people, projects and tools by their full names and their usual short ones."
+        yield _guidance(repo, "README.md", words, why, "searches with no hit")
+
+
+def _guidance(repo: Repo, name: str, words: str, why: str, about: str) -> Proposal:
+    edit = Edit(f"{prompts_folder(repo)}/{name}", "", f"- {words}", _SECTION)
+    return Proposal("retune", words, why, (edit,), about=about)
+
+
+def _setting(repo: Repo, table: str, key: str, value: str, why: str) -> Proposal | None:
+    """None if the policy is written in a form that a change of one line would break."""
+    policy = repo.read(POLICY_FILE)
+    old = re.search(rf"(?m)^([ \t]*(?:{table}\.)?{key}\s*=\s*)[\w]+(.*?)\r?$", policy)
+    new = f"{old[1]}{value}{old[2]}" if old else f"{key} = {value}"
+    edit = Edit(POLICY_FILE, old[0].rstrip() if old else "", new, f"[{table}]")
+    try:
+        parse_config(encode(applied(policy, edit)))
+    except LumeError:
+        return None
+    words = f"Set {table}.{key} to {value}."
+    return Proposal("retune", words, why, (edit,), about=words)

@@ -1,0 +1,103 @@
+"""A week's rollup: its suggestions become proposals, and it notes what was promoted."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+
+from lume_git.curate.drafts import Drafter, evidence_of, safe, statements
+from lume_git.curate.likeness import gist, share
+from lume_git.curate.proposals import load_ledger
+from lume_git.journal.periods import Period, read_period
+from lume_git.journal.proposals import FROM_ENTRIES, Approval, Proposal
+from lume_git.journal.summaries import BUILT_IN_WRITERS, read_summaries
+from lume_git.ladder.shelf import Shelf
+from lume_git.repo.days import Days
+from lume_git.repo.opened import Repo
+from lume_git.store.transaction import Transaction, transact
+from lume_git.text.sentences import blocks
+
+_NOTED = ("Promoted from ", "Promotion undone")
+_SUPPORT = 0.5  # Of a suggestion's words, in one sentence of an entry.
+
+
+def suggestions(repo: Repo, week: Period, *, candidate: bool) -> list[Proposal]:
+    """Drafts from the rollup's suggestions. Each needs a raw entry that bears it out."""
+    days = Days(repo)
+    summary = Shelf(repo, days).summary(week)
+    suggested = _suggested(safe(summary.text)) if summary else []
+    if summary is None or not suggested:
+        return []
+    said = [
+        (item, sentence)
+        for day in week.days
+        for item in days.entries(day)
+        if not item.entry.is_generated
+        for sentence, _, _ in statements(item)
+    ]
+    drafter, drafts = Drafter(repo), []
+    for words in suggested if said else ():
+        item, quote = max(said, key=lambda pair: share(words, pair[1]))
+        if share(words, quote) >= _SUPPORT and gist(words).terms:
+            is_quoted = summary.by in BUILT_IN_WRITERS
+            draft = drafter.draft(
+                quote if is_quoted else words,
+                [evidence_of(item, quote)],
+                by="rules" if is_quoted else summary.by,
+                why=f"the rollup of {week.label} suggests it",
+            )
+            drafts.append(draft._replace(candidate=candidate))
+    return drafts
+
+
+def promotion_week(repo: Repo, proposal: Proposal) -> str:
+    """The week of its newest evidence; this week, if that one will never be closed."""
+    if proposal.kind not in FROM_ENTRIES:
+        return ""
+    day = read_period(max((item.date for item in proposal.evidence), default=""))
+    week = Period.containing("week", day.start if day else date(2000, 1, 1))
+    path = repo.layout.summary_file(week)
+    is_closed = _summarises(repo, week, path, repo.read(path))
+    is_kept = day and (is_closed or week.end >= repo.config.since)
+    return (week if is_kept else Period.containing("week", repo.today())).label
+
+
+def with_notes(
+    tx: Transaction, approvals: Sequence[Approval], *, undone: bool = False
+) -> dict[str, str]:
+    """The rollups that lack a note of `approvals`, with it. An open week is noted at its close."""
+    repo, files = tx.repo, dict[str, str]()
+    for approval in approvals:
+        week = read_period(approval.week)
+        if week is None or week.rung != "week":
+            continue
+        path = repo.layout.summary_file(week)
+        is_shared = repo.layout.shape.shared_summaries
+        text = files.get(path) or (tx.committed(path) if is_shared else tx.read(path) or "")
+        tag = f"({approval.id}, {approval.key})"
+        if undone == (tag in text) and _summarises(repo, week, path, text):
+            promoted = f"{_NOTED[0]}{week.label} on {approval.at[:10]} {tag}: {approval.text}"
+            note = f"{_NOTED[1]} on {repo.today()} {tag}." if undone else promoted
+            gap = "" if text.rstrip().rpartition("\n")[2][2:].startswith(_NOTED) else "\n"
+            gap += "## Promotions\n\n" if gap and not is_shared else ""
+            files[path] = text + "\n" * (not text.endswith("\n")) + f"{gap}- {note}\n"
+    return files
+
+
+def note_promotions(repo: Repo, weeks: Sequence[Period]) -> None:
+    labels = {week.label for week in weeks}
+    if approvals := [item for item in load_ledger(repo).approvals if item.week in labels]:
+        transact(repo, lambda tx: tx.commit(with_notes(tx, approvals), "note promotions"))
+
+
+def _summarises(repo: Repo, week: Period, path: str, text: str) -> bool:
+    return any(summary.period == week for summary in read_summaries(repo.layout, path, text))
+
+
+def _suggested(text: str) -> list[str]:
+    found, inside = [], False
+    for block in blocks(text):
+        if block.kind == "heading":
+            inside = "memory.md" in block.text.lower()
+        elif inside and block.kind in ("item", "todo") and not block.text.startswith(_NOTED):
+            found.append(re.sub(r"(?i)^\**(?:add|update)\**:\**\s*", "", block.text))
+    return found

@@ -1,0 +1,131 @@
+"""What the rule `memory` asks of a change: room, a person's approval, an approver's signature."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from lume_git.config import LEVELS, POLICY_FILE, Config
+from lume_git.guard.change import Change
+from lume_git.guard.findings import Finding
+from lume_git.guard.policies import policy_at, read_policy
+from lume_git.guard.signatures import is_signed
+from lume_git.journal.markers import digest
+from lume_git.journal.proposals import (
+    PROPOSALS_FILE,
+    approved_changes,
+    line_changes,
+    line_count,
+    worded_lines,
+)
+from lume_git.repo.version import Version
+
+
+def memory_findings(change: Change, path: str) -> Iterator[Finding]:
+    config, text = change.config, change.after.text(path)
+    olds = [edge.before.text(path) for edge in change.edges]
+
+    def finding(message: str, fix: str, line: int = 1) -> Finding:
+        mark = digest("memory", message, path, text or "")
+        return Finding("memory", change.level("memory"), path, line, message, fix, mark, path)
+
+    if path == POLICY_FILE:
+        if not _frees_memory(change):
+            return
+    else:
+        limit, length = config.limits["memory_lines"], line_count(text)
+        grows = length > max(limit, *map(line_count, olds)) and not change.spans_commits
+        if grows and not (len(olds) > 1 and _only_carries(change, path)):
+            fix = "move detail into a file under topics/, and leave a pointer"
+            yield finding(f"it has {length:,} lines, over the limit of {limit:,}", fix, limit + 1)
+        if not (config.approval == "required" or config.approvers) or _only_carries(change, path):
+            return
+        if not (_is_approved(change, path, olds[0], text) or _is_signed(change)):
+            fix = "take the change back and write it as an entry, which `git lume propose` reads"
+            yield finding("nobody approved this change", fix)
+    if config.approvers and change.commit and not _is_signed(change):
+        what = "frees MEMORY.md from its approvers" if path == POLICY_FILE else "changes it"
+        unsigned = finding(
+            f"no approver signed the commit that {what}", "only an approver can make this commit"
+        )
+        # Anybody can write a waiver, so none may be able to name this finding.
+        yield unsigned._replace(mark=os.urandom(10).hex())
+
+
+def _is_signed(change: Change) -> bool:
+    return is_signed(change.git, change.commit, change.config.approvers)
+
+
+def _is_approved(change: Change, path: str, old: str | None, new: str | None) -> bool:
+    """Whether approvals that arrive with the change name every line that it adds or removes."""
+    log = change.after.layout.under_root(PROPOSALS_FILE)
+    earlier = set(worded_lines(change.edges[0].before.text(log)))
+    approved = approved_changes(set(worded_lines(change.after.text(log))) - earlier)
+    return approved is not None and Counter(line_changes(path, old, new)) <= approved
+
+
+def _only_carries(change: Change, path: str) -> bool:
+    """Whether the change says nothing of its own: all it brings was judged in other commits."""
+    after = worded_lines(change.after.text(path))
+    sides = [edge.before for edge in change.edges]
+    if change.spans_commits:
+        fork = change.git.maybe("merge-base", sides[0].commit or "", change.commit or "")
+        base = Version(change.git, sides[0].layout, fork)
+        sides.append(change.after)
+    elif len(sides) > 1:
+        base = change.base
+    else:
+        # No text on either side: a link, which could lead to anything.
+        is_link = change.after.text(path) is None and sides[0].text(path) is None
+        return after == worded_lines(sides[0].text(path)) and not is_link
+    before = worded_lines(base.text(path))
+    changed = [side for side in sides if worded_lines(side.text(path)) != before]
+    if not all(_was_judged(change, path, base, side) for side in changed):
+        return False
+    texts = [worded_lines(side.text(path)) for side in changed]
+    if len(texts) < 2:
+        return after == (texts[0] if texts else before)
+    # Taking one side whole is how a conflict waits for a person. A forced move may not.
+    return (after in texts and not change.spans_commits) or _is_union(before, texts, after)
+
+
+def _is_union(before: list[str], sides: Sequence[list[str]], after: list[str]) -> bool:
+    kept = set(before).intersection(*sides)
+    added = set().union(*sides) - set(before)
+    return set(after) == kept | added
+
+
+def _was_judged(change: Change, path: str, base: Version, side: Version) -> bool:
+    """A branch that began before there were approvers needs one's signature on its text."""
+    git, config = change.git, change.config
+    if not config.approvers or not _is_laxer(policy_at(git, base.commit), config):
+        return True
+    span = [side.commit or "", *([f"^{base.commit}"] if base.commit else [])]
+    return any(
+        Version(git, side.layout, commit).text(path) == side.text(path)
+        and is_signed(git, commit, config.approvers)
+        for commit in git.text("rev-list", *span, "--", f":(literal){path}", POLICY_FILE).split()
+    )
+
+
+def _frees_memory(change: Change) -> bool:
+    new = read_policy(change.after.text(POLICY_FILE))
+    if new is None or not _is_laxer(new, change.config):
+        return False  # A missing or broken policy leaves the last good one in force.
+    if len(change.edges) == 1:
+        return True
+    # A merge may carry it from a branch that began under the same approvers, and was judged there.
+    carried = any(
+        not _is_laxer(new, side)
+        for edge in change.edges
+        if (side := policy_at(change.git, edge.before.commit))
+    )
+    return not carried or _is_laxer(policy_at(change.git, change.base.commit), change.config)
+
+
+def _is_laxer(policy: Config | None, than: Config) -> bool:
+    if policy is None or policy.root != than.root:
+        return True
+    if LEVELS.index(policy.rules["memory"]) < LEVELS.index(than.rules["memory"]):
+        return True
+    is_within = policy.approvers and set(policy.approvers) <= set(than.approvers)
+    return bool(than.approvers and not is_within)

@@ -1,0 +1,56 @@
+"""Proposals that wait, curation steps that failed, and records that nothing can read."""
+
+from collections.abc import Iterator
+
+from lume_git.curate.proposals import load_ledger, log_path, waiting
+from lume_git.curate.steps import failures
+from lume_git.health.problem import Figure, Problem
+from lume_git.journal.facts import FACTS_FILE, read_facts
+from lume_git.repo.days import Days
+from lume_git.repo.opened import Repo
+
+
+def figures(repo: Repo, days: Days) -> Iterator[Figure]:
+    undecided = waiting(repo, candidates=True)
+    count = sum(not proposal.candidate for proposal in undecided)
+    text = f"Proposals: {count:,} waiting for `git lume review`" if count else ""
+    yield Figure("proposals", count, text)
+    count = len(undecided) - count
+    text = f"Candidates: {count:,}, in `git lume review --candidates`" if count else ""
+    yield Figure("candidates", count, text)
+    yield Figure("failed_steps", {name: failure.error for name, failure in failures(repo).items()})
+
+
+def quick(repo: Repo, days: Days) -> Iterator[Problem]:
+    for name, failure in failures(repo).items():
+        message = f"the step {name} failed on {failure.at[:10]}: {failure.error}"
+        command = {"propose": "propose", "dream": "dream", "rollups": ""}.get(
+            name, "propose --rituals"
+        )
+        now = f", or run `git lume {command}`" if command else ""
+        yield Problem("curation-step", message, f"the next day's close tries it again{now}")
+
+
+def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
+    from lume_git.guard.signatures import public_keys
+
+    path = repo.layout.under_root(FACTS_FILE)
+    if lines := read_facts(repo.read(path)).unknown_lines:
+        fix = "upgrade lume-git, or add what they say with `git lume fact add`"
+        yield Problem("unknown-facts", f"search cannot see {_records(path, lines)}", fix, "note")
+    if lines := load_ledger(repo).unknown_lines:
+        message = f"review cannot read {_records(log_path(repo), lines)}"
+        yield Problem("unknown-proposals", message, "upgrade lume-git", "note")
+    config = repo.config
+    if len(public_keys(config.approvers)) < len(config.approvers):
+        fix = "give each as the line in its .pub file, such as `ssh-ed25519 AAAA…`"
+        yield Problem("approvers", "an entry of `approvers` is no SSH public key", fix)
+    if (config.approval == "required" or config.approvers) and config.rules["memory"] != "error":
+        message = f"approval is asked for, but the rule `memory` is {config.rules['memory']}"
+        yield Problem("approval", message, 'set `memory = "error"` under [rules] in .lume.toml')
+
+
+def _records(path: str, lines: list[int]) -> str:
+    named = ", ".join(map(str, lines[:10])) + (", …" if len(lines) > 10 else "")
+    plural = "s" * (len(lines) > 1)
+    return f"{len(lines):,} record{plural} of {path} (line{plural} {named})"
