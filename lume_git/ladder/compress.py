@@ -12,7 +12,7 @@ from lume_git.ladder import lists
 from lume_git.ladder.author import parts_of
 from lume_git.ladder.forms import form_of
 from lume_git.ladder.shelf import Shelf
-from lume_git.ladder.sources import Moved, entries_of, quotable
+from lume_git.ladder.sources import entries_of, quotable
 from lume_git.repo.days import Days
 from lume_git.repo.opened import Repo
 from lume_git.store.pending import fold, settle_all
@@ -40,10 +40,7 @@ def compress(repo: Repo, day: date) -> bool:
         tx.commit(edits, f"compress {day}")
         return True
 
-    try:
-        return transact(repo, job)
-    except Moved:
-        raise Refused(f"{day} is being written to; run the command again") from None
+    return transact(repo, job)
 
 
 def expand(repo: Repo, day: date) -> None:

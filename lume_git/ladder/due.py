@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
+from functools import cached_property
 from typing import NamedTuple
 
 from lume_git.config import RUNGS
@@ -94,16 +95,24 @@ class Due:
         return filter(self.is_wanted, candidates)
 
     def _of(self, rung: str) -> Iterator[Period]:
-        """The rung's periods that have ended, as far back as anything was written."""
+        """The periods that have ended: all since `init`, and the older ones that may be due."""
         today = self._today
         if rung not in self._request.rungs:
             if not self._request.scheduled:
                 return
             today -= timedelta(days=1)  # On the day itself it is its own job's.
-        first_summary = read_period(min(self._shelf.spines, default=""))
-        starts = [self._since, next(iter(self._shelf.day_hashes), today)]
-        first = min(starts + ([first_summary.start] if first_summary else []))
-        period = Period.containing(rung, first)
+        period = first = Period.containing(rung, min(self._since, today))
         while (following := period.next).start <= today:
             yield period
             period = following
+        old = {one for one in self._begun if one.rung == rung}
+        if self._request.backfill:
+            old.update(Period.containing(rung, day) for day in self._shelf.day_hashes)
+        yield from (one for one in old if one.start < first.start)
+
+    @cached_property
+    def _begun(self) -> list[Period]:
+        """Periods up to the year of `init` that have a summary, or failed to get one."""
+        beyond = str(self._since.year + 1)
+        periods = (read_period(label) for label in self._shelf.spines if label < beyond)
+        return [*filter(None, periods), *failures.standing(self._shelf)]

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from lume_git.errors import Refused
 from lume_git.journal.days import source_hash
 from lume_git.journal.markers import readable
 from lume_git.journal.periods import WEEKDAYS, Period
@@ -12,7 +13,7 @@ from lume_git.ladder.shelf import Shelf
 from lume_git.text.secrets import mask_secrets
 
 
-class Moved(Exception):
+class Moved(Refused):
     """The entries changed after the shelf listed them; make a new shelf and ask again."""
 
 
@@ -58,7 +59,7 @@ def reference(shelf: Shelf, sources: list[Source]) -> list[Source]:
 def entries_of(shelf: Shelf, day: Period) -> list[Source]:
     entries = shelf.days.entries(day.start)
     if source_hash(entries) != shelf.day_hashes.get(day.start, ""):
-        raise Moved
+        raise Moved(f"{day.label} is being written to; run the command again")
     return [
         Source(day, quotable(item.entry.body), True, item.time or "", quotable(item.entry.title))
         for item in entries

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from lume_git.errors import LumeError
-from lume_git.ladder.due import Request
+from lume_git.journal.periods import Period
 from lume_git.ladder.outcome import Outcome
 from lume_git.repo.opened import Repo
 from lume_git.routines.notify import announcement, notify
@@ -13,12 +13,17 @@ from lume_git.setup.schedule_runs import forget_failures
 
 
 def afterwards(
-    repo: Repo, request: Request, outcome: Outcome, doing: Callable[[str], None]
+    repo: Repo,
+    closed: list[Period],
+    outcome: Outcome,
+    doing: Callable[[str], None],
+    *,
+    backfill: bool,
 ) -> None:
-    if outcome.closed:
+    if closed:
         if repo.config.steps["compress"]:
             doing("Compressing day files")
-            _compress(repo, outcome)
+            _compress(repo, closed, outcome)
         doing("Updating the index")
         with _step(outcome, "the index was not updated"):
             from lume_git.recall.index import rebuild_index
@@ -27,8 +32,7 @@ def afterwards(
         doing("Curating")
         from lume_git.curate.steps import after_close
 
-        periods = [closed.period for closed in outcome.closed]
-        outcome.notices += after_close(repo, periods, backfill=request.backfill)
+        outcome.notices += after_close(repo, closed, backfill=backfill)
         if not outcome.failed and not outcome.remaining:  # What a job missed has been made up.
             forget_failures(repo, CLOSES)
     if (outcome.closed or outcome.failed) and repo.setting("notify"):
@@ -37,12 +41,11 @@ def afterwards(
     repo.git.attempt("gc", "--auto", "--quiet")
 
 
-def _compress(repo: Repo, outcome: Outcome) -> None:
+def _compress(repo: Repo, closed: list[Period], outcome: Outcome) -> None:
     """Only the days that have just closed, so that `compress --undo` lasts."""
     from lume_git.ladder.compress import compress
 
-    lowest = [one for one in outcome.closed if one.period.rung == repo.config.rungs[0]]
-    for day in (day for one in lowest if not one.quiet for day in one.period.days):
+    for day in (day for one in closed if one.rung in repo.config.rungs[:1] for day in one.days):
         with _step(outcome, f"{day} was not compressed"):
             if day < repo.today() and repo.read(repo.layout.day_file(day)) and compress(repo, day):
                 outcome.compressed.append(day)

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Callable
 from datetime import date
+from typing import NamedTuple
 
 from lume_git.errors import Blocked, LumeError, UsageError
-from lume_git.journal.periods import WEEKDAYS, Period
+from lume_git.journal.periods import WEEKDAYS, Period, read_period
 from lume_git.ladder.due import Due, Request
 from lume_git.ladder.outcome import Outcome
 from lume_git.ladder.shelf import Shelf
@@ -18,6 +19,12 @@ from lume_git.store.pending import fold, settle_all
 from lume_git.store.transaction import transact
 
 _PATIENCE = 1800.0
+_UNFINISHED = "closing.json"
+
+
+class _CutShort(NamedTuple):
+    periods: list[Period]
+    backfill: bool
 
 
 def close(repo: Repo, request: Request, doing: Callable[[str], None] = lambda _: None) -> Outcome:
@@ -39,16 +46,22 @@ def close(repo: Repo, request: Request, doing: Callable[[str], None] = lambda _:
         shelf = Shelf(repo, _merge_shards(repo, request, outcome, doing))
         periods = Due(shelf, request, has_model=settings.has_model).periods()
         outcome.notices += [*shelf.days.unreadable.values(), *shelf.unreadable.values()]
+        cut_short = _cut_short(shelf)
+        backfill = request.backfill or cut_short.backfill
         if periods:
             from lume_git.ladder.climb import Climb
 
+            labels = [period.label for period in (*cut_short.periods, *periods)]
+            repo.state.cache(_UNFINISHED, {"periods": labels, "backfill": backfill})
             Climb(shelf, request, settings, outcome).run(periods, doing)
         elif request.period:
             outcome.notices.append(why_not_due(shelf, request.period, request))
-        if outcome.closed or outcome.failed or repo.git.head() != head:
+        closed = [*cut_short.periods, *(one.period for one in outcome.closed)]
+        if closed or outcome.failed or repo.git.head() != head:
             from lume_git.routines.afterwards import afterwards
 
-            afterwards(repo, request, outcome, doing)
+            afterwards(repo, list(dict.fromkeys(closed)), outcome, doing, backfill=backfill)
+        repo.state.remove(_UNFINISHED)
     return outcome
 
 
@@ -88,6 +101,13 @@ def days_to_merge(days: Days, today: date, request: Request) -> dict[date, list[
     else:
         first, last = date.min, date.fromordinal(today.toordinal() - (not request.early))
     return {day: paths for day, paths in days.shards().items() if first <= day <= last}
+
+
+def _cut_short(shelf: Shelf) -> _CutShort:
+    """What an interrupted close summarised, and never got to index or curate."""
+    saved = shelf.repo.state.load(_UNFINISHED)
+    periods = filter(None, map(read_period, saved.get("periods", ())))
+    return _CutShort(list(filter(shelf.is_closed, periods)), bool(saved.get("backfill")))
 
 
 def _merge_shards(

@@ -16,7 +16,10 @@ def configure(parser: ArgumentParser) -> None:
     action.add_argument("--install", action="store_true", help="install them (default: print)")
     action.add_argument("--remove", action="store_true", help="remove them")
     action.add_argument(
-        "--run", choices=(*CLOSES, "sync", "tick"), help="run a job now, as its timer would"
+        "--run",
+        dest="job",
+        choices=(*CLOSES, "sync", "tick"),
+        help="run a job now, as its timer would",
     )
     parser.add_argument("--system", choices=SYSTEMS, help="default: this machine's own")
     for job, when in (
@@ -45,8 +48,8 @@ def run(args: Namespace) -> Report:
         sync_only=args.sync_only,
         env_file=args.env_file,
     )
-    if args.run:
-        return _run_job(repo, args.run, plan)
+    if args.job:
+        return _run_job(repo, args.job, plan)
     system = args.system or usual_system(repo)
     if args.remove:
         removed = remove(repo, system)

@@ -1,0 +1,103 @@
+"""Schedules, with stand-ins for systemctl, crontab and launchctl, so that no timer is real."""
+
+import os
+import plistlib
+import shutil
+
+import pytest
+from scratch import Scratch, set_clock
+
+STAND_INS = {
+    "systemctl": 'echo "$@" >>"$HOME/calls"',
+    "launchctl": 'echo "$@" >>"$HOME/calls"',
+    "crontab": 'if [ "$1" = - ]; then cat >"$HOME/table"\n'
+    'else cat "$HOME/table" 2>/dev/null || { echo "no crontab for you" >&2; exit 1; }; fi',
+}
+
+
+@pytest.fixture(autouse=True)
+def stand_ins(home, monkeypatch):
+    for name, script in STAND_INS.items():
+        Scratch(home).put(f"bin/{name}", f"#!/bin/sh\n{script}\n")
+        (home / "bin" / name).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{home}/bin:{os.environ['PATH']}")
+
+
+@pytest.fixture
+def odd(tmp_path):
+    """A repo whose path needs quoting everywhere."""
+    repo = Scratch.create(tmp_path / "Wren's 100% $HOME")
+    repo.lume("init", "--timezone", "Europe/Berlin")
+    return repo
+
+
+def calendars(repo, *flags):
+    files = repo.lume("schedule", "--system", "systemd", "--json", *flags).json["files"]
+    lines = "".join(files.values()).splitlines()
+    return [line.partition("=")[2] for line in lines if line.startswith("OnCalendar")]
+
+
+def test_the_times_follow_the_repo(repo, home):
+    assert calendars(repo) == [
+        *("*-*-* 03:00:00 UTC", "Mon *-*-* 03:30:00 UTC", "*-*-01 04:00:00 UTC", "*:0/10")
+    ]
+    assert calendars(repo, "--sync-only", "--sync-every", "5") == ["*:0/5"]
+    repo.set_policy(day_starts="05:00", rungs=["week"])
+    assert calendars(repo, "--day-at", "6:15")[:-1] == [
+        *("*-*-* 06:15:00 UTC", "Mon *-*-* 05:30:00 UTC")
+    ]
+    for flags in (("--day-at", "04:00"), ("--week-at", "25:00"), ("--sync-every", "7")):
+        repo.lume("schedule", "--install", "--system", "systemd", *flags, status=2)
+    assert not (home / "calls").exists() and not (home / ".config/systemd").exists()
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
+def test_systemd_accepts_the_units_and_they_hold_no_key(odd, home):
+    odd.git("config", "lume.summariser", "anthropic")
+    key = {"ANTHROPIC_API_KEY": "the-" + "private-key"}
+    ran = odd.lume("schedule", "--install", "--system", "systemd", env=key)
+    units = sorted((home / ".config/systemd/user").iterdir())
+    assert len(units) == 8 and ".config/lume/env" in ran.err
+    assert "private-key" not in ran.said + "".join(unit.read_text() for unit in units)
+    assert "lume-" not in odd.run("systemd-analyze", "verify", *units).said
+
+
+def test_units_are_replaced_and_removed(repo, home):
+    folder = home / ".config/systemd/user"
+    repo.lume("schedule", "--install", "--system", "systemd")
+    (folder / "mine.timer").write_text("")
+    repo.lume("schedule", "--install", "--sync-only")
+    assert len(list(folder.glob("lume-*"))) == len(list(folder.glob("lume-*-sync.*"))) == 2
+    assert "--user disable --now lume-repo-" in (home / "calls").read_text()
+    repo.lume("schedule", "--install", "--system", "cron")
+    assert [unit.name for unit in folder.iterdir()] == ["mine.timer"]
+
+
+def test_the_cron_line_works_and_other_lines_stay(odd, home):
+    odd.lume("schedule", "--install", "--system", "cron")
+    (home / "table").write_text("@daily mine\n" + (home / "table").read_text())
+    odd.lume("schedule", "--install", "--day-at", "05:00")
+    [line] = [row for row in (home / "table").read_text().splitlines() if row.startswith("*/10")]
+    assert "%" not in line.replace("\\%", "")
+    set_clock("2026-04-12T03:00")
+    Scratch(home).run("sh", "-c", line.split(maxsplit=5)[5].replace("\\%", "%"))
+    assert "Quiet day." in odd.read("memory/weekly-journals/2026-04-06.md")
+    odd.lume("schedule", "--remove")
+    assert (home / "table").read_text() == "@daily mine\n"
+
+
+def test_a_crontab_that_cannot_be_read_is_not_replaced(repo, home):
+    (home / "bin/crontab").write_text('#!/bin/sh\necho "$1" >>"$HOME/calls"; exit 1\n')
+    repo.lume("schedule", "--install", "--system", "cron", status=2)
+    assert (home / "calls").read_text() == "-l\n"
+
+
+def test_the_launchd_agent_works_and_is_removed(odd, home):
+    odd.lume("schedule", "--install", "--system", "launchd")
+    [file] = (home / "Library/LaunchAgents").iterdir()
+    set_clock("2026-04-12T03:00")
+    ran = Scratch(home).run(*plistlib.loads(file.read_bytes())["ProgramArguments"])
+    assert "Closed 2026-04-11" in ran.out
+    odd.lume("schedule", "--remove")
+    calls = [line.split()[0] for line in (home / "calls").read_text().splitlines()]
+    assert calls == ["bootstrap", "bootout"] and not file.exists()
