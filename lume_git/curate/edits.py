@@ -49,9 +49,7 @@ def applied(text: str, edit: Edit) -> str:
         if start is None:
             raise Stale(f"the text that it replaces in {edit.path} has changed")
         end = start + len(_rows(edit.old))
-        ends_block = end == len(lines) or not lines[end].strip()
-        if not new and ends_block and start and not lines[start - 1].strip():
-            start -= 1  # Leave no run of blank lines where the text stood.
+        start = start if new else _with_its_frame(lines, start, end, edit.section)
     elif _find(lines, edit.new) is not None:
         return text
     else:
@@ -81,6 +79,17 @@ def _find(lines: list[str], block: str) -> int | None:
     have = "\n" + "".join(line.rstrip() + "\n" for line in lines)
     found = have.rfind("\n" + "".join(row.rstrip() + "\n" for row in _rows(block)))
     return None if found < 0 else have.count("\n", 0, found)
+
+
+def _with_its_frame(lines: list[str], start: int, end: int, section: str) -> int:
+    """Where a removal begins, so that it leaves no doubled blank line and no empty section."""
+    if end < len(lines) and lines[end].strip():
+        return start
+    start -= bool(start and not lines[start - 1].strip())
+    following = next((line for line in lines[end:] if line.strip()), "#")
+    if section and start and lines[start - 1].rstrip() == section and following[0] in "#[":
+        return _with_its_frame(lines, start - 1, end, "")
+    return start
 
 
 def _place(lines: list[str], section: str, new: list[str]) -> tuple[int, list[str]]:

@@ -69,7 +69,8 @@ def review_decisions(repo: Repo) -> list[Proposal]:
         if re.search(_ENDED, text):
             continue
         dates = re.findall(_MADE, text) + re.findall(_DAY, notes.stem_of(path))
-        made = max(dates, default="") or _first_committed(repo, path)
+        looked_at = max(dates, default="")
+        made = looked_at or _first_committed(repo, path)
         due = max(re.findall(_DUE, text), default="")
         heading = re.search(r"(?m)^# (.*)", text)
         title = re.sub(
@@ -80,7 +81,7 @@ def review_decisions(repo: Repo) -> list[Proposal]:
             for item, body in entries
             if str(item.day) > made and (quote := _touch(body, title, notes.stem_of(path)))
         ][-3:]
-        if due and made < due < str(today):
+        if due and looked_at < due < str(today):
             why, about = f"{path} was due for review on {due}", due
         elif touching:
             why, about = f"newer entries touch {path}", touching[-1].id

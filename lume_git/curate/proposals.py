@@ -48,6 +48,8 @@ def edited_files(repo: Repo, edits: Iterable[Edit]) -> dict[str, tuple[str, str]
     files: dict[str, tuple[str, str]] = {}
     for edit in edits:
         before, text = files.get(edit.path) or (repo.read(edit.path),) * 2
+        if "\0" in before:
+            raise Refused(f"{edit.path} is UTF-16 or binary, not UTF-8")
         files[edit.path] = before, applied(text, edit)
     return files
 
@@ -100,7 +102,7 @@ def _sifted(repo: Repo, drafts: Sequence[Proposal]) -> Filed:
 
     ledger, at = load_ledger(repo), repo.now().isoformat(timespec="seconds")
     candidates = {p.id for p in ledger.proposals.values() if ledger.state(p) == "candidate"}
-    known = list(ledger.proposals.values())
+    known, approved = list(ledger.proposals.values()), {item.id for item in ledger.approvals}
     # A ritual's proposal that still waits, and still fits, need not be made afresh.
     pending = {
         (p.kind, p.path)
@@ -110,6 +112,8 @@ def _sifted(repo: Repo, drafts: Sequence[Proposal]) -> Filed:
     filed = Filed([], [])
     for draft in drafts:
         rivals = known if draft.candidate else [p for p in known if p.id not in candidates]
+        if draft.kind == "supersedes":  # A rule may change back to what it once was.
+            rivals = [p for p in rivals if p.id not in approved or same_grounds(draft, p)]
         if (draft.kind, draft.path) in pending or _is_repeat(repo, draft, rivals, filed.proposals):
             continue
         texts = "\n".join([draft.text, *(part for edit in draft.edits for part in edit)])

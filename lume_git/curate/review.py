@@ -23,6 +23,7 @@ from lume_git.journal.proposals import (
     line_changes,
 )
 from lume_git.repo.opened import Repo
+from lume_git.repo.state import write_atomically
 from lume_git.store.draft import Draft, identity
 from lume_git.store.landing import Plan
 from lume_git.store.person import refuse_agents
@@ -185,7 +186,8 @@ def _commit(
     """One commit with exactly `edits`. Uncommitted changes to their files stay uncommitted."""
     repo = tx.repo
     working = {path: after for path, (_, after) in edited_files(repo, edits).items()}
-    files: dict[str, str | None] = {**_on_head(tx, edits), **others}
+    # A file that an undo empties was made by the approval.
+    files = {path: text or None for path, text in _on_head(tx, edits).items()} | dict(others)
     for path in working:
         tx.read(path)
     changes = [
@@ -212,10 +214,9 @@ def _commit(
             "git signs with a key that is not among the approvers; "
             "set `gpg.format` to ssh and `user.signingkey` to an approver's key"
         )
-    dirty = [path for path, text in working.items() if text != files[path]]
+    dirty = [path for path, text in working.items() if text != (files[path] or "")]
     for path in dirty:
-        with open(os.path.join(draft.files, path), "wb") as file:
-            file.write(encode(working[path]))
+        write_atomically(os.path.join(draft.files, path), encode(working[path]))
     tx.land(Plan(commit, draft.files, seen))
     if dirty:  # Landing staged the hand edits as well.
         repo.git.attempt("reset", "--quiet", "--", *(f":(literal){path}" for path in dirty))
@@ -237,7 +238,7 @@ def _on_head(tx: Transaction, edits: Sequence[Edit]) -> dict[str, str]:
 
 
 def _inverse(edit: Edit) -> Edit:
-    return Edit(edit.path, edit.new, edit.old)
+    return Edit(edit.path, edit.new, edit.old, edit.section)
 
 
 def _fields(fact: Mapping[str, object]) -> dict[str, str]:

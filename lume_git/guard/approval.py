@@ -40,7 +40,10 @@ def memory_findings(change: Change, path: str) -> Iterator[Finding]:
         if not (config.approval == "required" or config.approvers) or _only_carries(change, path):
             return
         if not (_is_approved(change, path, olds[0], text) or _is_signed(change)):
-            fix = "take the change back and write it as an entry, which `git lume propose` reads"
+            fix = (
+                "take it back and write it as an entry, which `git lume propose` reads "
+                "(a person commits their own edits with `git lume approve --hand-edits`)"
+            )
             yield finding("nobody approved this change", fix)
     if config.approvers and change.commit and not _is_signed(change):
         what = "frees MEMORY.md from its approvers" if path == POLICY_FILE else "changes it"

@@ -131,7 +131,9 @@ def read_ledger(text: str) -> Ledger:
         op = record.get("op") if record.get("v") == SCHEMA else None
         try:
             if op == "propose":
-                proposals.append(_proposal(record))
+                proposal = _proposal(record)
+                # Words that were changed since, as by `redact`, are not what was proposed.
+                proposals += [proposal] if proposal.id == record.get("id") else []
             elif op == "approve":
                 name, key, at, who, words, week = _texts(record, "id key at who text week")
                 approvals[key] = Approval(name, key, at, who, words, _edits(record), week)

@@ -1,0 +1,66 @@
+import json
+import os
+import shlex
+import sys
+
+import pexpect
+import pytest
+from scratch import Scratch
+
+MEMORY = "# Memory\n\n## Tools\n\n- The staging database listens on port 5432.\n"
+
+
+class Curated(Scratch):
+    def proposal(self, sentence, title="Notes"):
+        """Write an entry that holds `sentence`, and give the id of its one proposal."""
+        self.write(title, sentence)
+        (proposal,) = self.lume("propose", "--json").json["proposals"]
+        return proposal["id"]
+
+    def waiting(self, *flags):
+        return self.lume("review", "--json", *flags).json["proposals"]
+
+    def facts(self, *flags):
+        return self.lume("fact", "list", "--json", *flags).json["facts"]
+
+    def fact(self, *args):
+        return self.lume("fact", *args, "--json").json["id"]
+
+    def model(self, *records, reply=None):
+        """A model command that always gives this reply. Returns the file of its prompts."""
+        folder = self.path.parent
+        lines = "\n".join(map(json.dumps, records))
+        (folder / "reply").write_text(f"<records>\n{lines}\n</records>" if reply is None else reply)
+        prompts, answer = (shlex.quote(str(folder / name)) for name in ("prompts", "reply"))
+        self.git("config", "lume.summariser", "command")
+        self.git("config", "lume.command", f"cat >> {prompts}; cat {answer}")
+        return folder / "prompts"
+
+    def terminal(self, *args, env=None):
+        return pexpect.spawn(
+            sys.executable,
+            ["-m", "lume_git", *args],
+            cwd=self.path,
+            env={**os.environ, "TERM": "xterm", **(env or {})},
+            encoding="utf-8",
+            dimensions=(40, 200),
+            timeout=60,
+        )
+
+    def twin(self, name):
+        """A second clone, with the first as its remote."""
+        other = Curated(self.clone(self.path.parent / name).path)
+        other.lume("init")
+        return other
+
+
+@pytest.fixture
+def memory(repo):
+    repo.commit({"MEMORY.md": MEMORY})
+    return Curated(repo.path)
+
+
+@pytest.fixture
+def both(either):
+    either.commit({"MEMORY.md": MEMORY})
+    return Curated(either.path)

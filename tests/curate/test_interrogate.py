@@ -1,0 +1,57 @@
+import pexpect
+
+DECIDED = "We decided to host Atlas in Frankfurt."
+
+
+def step(memory, *args, status=0):
+    return memory.lume("interrogate", "Atlas", "--json", *args, status=status).json
+
+
+def test_an_agent_drives_it_a_step_at_a_time(memory):
+    entry = memory.write("Hosting", f"{DECIDED} Lunch was late.")["id"]
+    step(memory, "--answer", "To a question that nobody saw.", status=1)
+    first = step(memory)["question"]
+    assert (first["suggestion"], first["confidence"]) == (DECIDED, "inferred")
+    assert first["sources"] == [f"2026-04-11#{entry}"]
+    assert step(memory)["question"] == first
+    second = step(memory, "--accept", "--question", first["id"])["question"]
+    step(memory, "--accept", "--question", first["id"], status=1)
+    assert second["confidence"] == "guess"
+    step(memory, "--accept", status=1)
+    while not step(memory, "--skip")["done"]:
+        pass
+    assert [(fact["text"], fact["confidence"]) for fact in memory.facts()] == [
+        (DECIDED, "confirmed")
+    ]
+    assert step(memory.twin("other"))["question"]["id"] != first["id"]
+
+
+def test_a_models_guess_is_tagged_so_and_never_stored(memory):
+    fact = memory.fact("add", "Atlas runs in Frankfurt.", "--confidence", "confirmed")
+    memory.model(
+        {"question": "Where is it?", "answer": "Atlas runs in Frankfurt.", "sources": [fact]},
+        {"question": "Who pays?", "answer": "Omar pays the bills.", "sources": [fact, "f-none"]},
+    )
+    assert step(memory)["question"]["confidence"] == "confirmed"
+    assert step(memory, "--skip")["question"]["confidence"] == "guess"
+    step(memory, "--answer", "yes", status=1)
+    assert step(memory, "--answer", "Noor")["stored"]["text"] == "Atlas: Who pays? Noor"
+    assert "Omar" not in memory.committed_text()
+
+
+def test_at_a_terminal_it_stops_and_resumes(memory):
+    memory.write("Hosting", DECIDED)
+    for turns in (
+        [(f"[inferred] {DECIDED}", "y"), ("know first about Atlas?", "q")],
+        [("know first", "Atlas is the billing system for our shops."), ("Stored f-", "q")],
+    ):
+        terminal = memory.terminal("interrogate", "Atlas")
+        for expected, keys in turns:
+            terminal.expect_exact("q to stop): ")
+            assert expected in terminal.before
+            terminal.sendline(keys)
+        terminal.expect(pexpect.EOF)
+    assert {fact["text"] for fact in memory.facts()} == {
+        DECIDED,
+        "Atlas is the billing system for our shops.",
+    }
