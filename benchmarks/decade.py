@@ -9,10 +9,14 @@ not installed: `git lume init` does that.
 """
 
 import random
+import struct
 import subprocess
 import sys
+import zlib
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta
+from hashlib import sha1
 from itertools import accumulate, product
 from pathlib import Path
 
@@ -36,6 +40,8 @@ _COMMON = """
     customer report budget meeting decided fixed found moved added removed failed passed measured
     agreed staging production replica pool cursor lock certificate webhook dashboard rollback
 """
+
+Edits = dict[str, str | None]
 
 
 class _Prose:
@@ -61,12 +67,12 @@ class _Prose:
 def build(path: str | Path, years: float = 10) -> None:
     """Make the repo at `path`, with its work tree checked out."""
     git = ["git", "-C", str(path)]
-    subprocess.run(["git", "init", "-q", "-b", "main", str(path)], check=True)
-    importing = [*git, "-c", "core.compression=1", "fast-import", "--quiet"]
-    with subprocess.Popen(importing, stdin=subprocess.PIPE) as importer:
-        importer.stdin.writelines(_History(round(365 * years)).commits())
-    if importer.returncode:
-        raise subprocess.CalledProcessError(importer.returncode, importing)
+    subprocess.run(["git", "init", "-q", "-b", "main", "--object-format=sha1", path], check=True)
+    pack = _Pack()
+    for commit in _History(round(365 * years)).commits():
+        pack.commit(*commit)
+    pack.save(Path(path, ".git/objects/pack"))
+    subprocess.run([*git, "update-ref", "refs/heads/main", pack.head], check=True)
     subprocess.run([*git, "checkout", "-q", "-f", "main"], check=True)
 
 
@@ -79,16 +85,16 @@ class _History:
         self._hashes: dict[date, str] = {}
         self._summary_files: dict[str, str] = {}
 
-    def commits(self) -> Iterator[bytes]:
+    def commits(self) -> Iterator[tuple[datetime, str, Edits]]:
         start = datetime.combine(self._days[0], time(4), UTC)
-        yield _commit(start, "guard this memory", {".lume.toml": self._policy})
-        yield _commit(start, "save what was written by hand", self._notes())
+        yield (start, "guard this memory", {".lume.toml": self._policy})
+        yield (start, "save what was written by hand", self._notes())
         for day in self._days:
             shards: dict[str, str] = {}
             entries = self._written(day)
             for item in entries:
                 shards[item.path] = append(shards.get(item.path, ""), [item.entry])
-                yield _commit(item.when, "write an entry", {item.path: shards[item.path]})
+                yield (item.when, "write an entry", {item.path: shards[item.path]})
             if day != LAST_DAY:
                 yield from self._close(day, entries)
 
@@ -123,12 +129,12 @@ class _History:
             entries.append(DayEntry(name, day, self._layout.shard(day, session), entry, at))
         return entries
 
-    def _close(self, day: date, entries: list[DayEntry]) -> Iterator[bytes]:
+    def _close(self, day: date, entries: list[DayEntry]) -> Iterator[tuple[datetime, str, Edits]]:
         at = datetime.combine(day + timedelta(days=1), time(3, 5), UTC)
         merged = append(f"# {Period('day', day).title}\n", [item.entry for item in entries])
         self._hashes[day] = source_hash(entries)
         edits = {self._layout.day_file(day): merged, **dict.fromkeys(item.path for item in entries)}
-        yield _commit(at, f"merge the shards of {day}", edits)
+        yield (at, f"merge the shards of {day}", edits)
         for period in (Period.containing(rung, day) for rung in RUNGS):
             if period.end == day:
                 below = [f"{d} {self._hashes[d]}" for d in period.days if d in self._hashes]
@@ -141,22 +147,83 @@ class _History:
                 text = self._summary_files[path] = append(
                     self._summary_files.get(path, ""), [summary]
                 )
-                yield _commit(at, f"summarise {period.label}", {path: text})
+                yield (at, f"summarise {period.label}", {path: text})
 
 
-def _commit(at: datetime, message: str, edits: dict[str, str | None]) -> bytes:
-    def data(text: str) -> str:
-        return f"data {len(text.encode())}\n{text}\n"
+class _Pack:
+    """Git's pack format. `git fast-import` sorts and diffs the whole folder of 3,650 days again for
+    each commit, and takes a minute and a half; here it is known that only the folder's end changes.
+    """
 
-    lines = [
-        f"commit refs/heads/main\ncommitter Agent <agent@example.com> {at.timestamp():.0f} +0000\n",
-        data(f"lume: {message}\n"),
-        *(
-            f"M 100644 inline {p}\n{data(text)}" if text else f"D {p}\n"
-            for p, text in edits.items()
-        ),
-    ]
-    return "".join(lines).encode()
+    def __init__(self) -> None:
+        self.head = ""
+        self._data = bytearray(12)
+        self._objects: dict[bytes, tuple[int, int]] = {}  # Checksum and offset, by id.
+        self._folders: dict[str, dict[str, bytes]] = {}
+        self._bases: dict[str, tuple[bytes, bytes, int]] = {}  # Id, content and depth, by path.
+
+    def commit(self, at: datetime, message: str, edits: Edits) -> None:
+        changed = {
+            path: text and self._add("blob", text.encode(), path) for path, text in edits.items()
+        }
+        while "" not in changed:  # The deepest first, up to the top.
+            folder = max(changed, key=lambda path: path.count("/")).rpartition("/")[0]
+            rows = self._folders.setdefault(folder, {})
+            for path in [path for path in changed if path.rpartition("/")[0] == folder]:
+                name, is_folder = path.rpartition("/")[2], path in self._folders
+                key = name + "/" * is_folder  # As git sorts them.
+                rows.pop(key, None)
+                if found := changed.pop(path):
+                    is_last = not rows or key > next(reversed(rows))
+                    rows[key] = f"{'40000' if is_folder else '100644'} {name}\0".encode() + found
+                    if not is_last:
+                        rows = self._folders[folder] = dict(sorted(rows.items()))
+            changed[folder] = self._add("tree", b"".join(rows.values()), folder) if rows else None
+        who = f"Agent <agent@example.com> {at.timestamp():.0f} +0000"
+        parent = f"parent {self.head}\n" if self.head else ""
+        text = (
+            f"tree {changed[''].hex()}\n{parent}author {who}\ncommitter {who}\n\nlume: {message}\n"
+        )
+        self.head = self._add("commit", text.encode(), "").hex()
+
+    def save(self, folder: Path) -> None:
+        names = sorted(self._objects)
+        self._data[:12] = struct.pack(">4sII", b"PACK", 2, len(names))
+        checksum = sha1(self._data).digest()
+        firsts = Counter(name[0] for name in names)
+        numbers = [self._objects[name][column] for column in (0, 1) for name in names]
+        index = struct.pack(">4s257I", b"\xfftOc", 2, *accumulate(firsts[n] for n in range(256)))
+        index += b"".join(names) + struct.pack(f">{len(numbers)}I", *numbers) + checksum
+        (folder / f"pack-{checksum.hex()}.pack").write_bytes(self._data + checksum)
+        (folder / f"pack-{checksum.hex()}.idx").write_bytes(index + sha1(index).digest())
+
+    def _add(self, kind: str, content: bytes, path: str) -> bytes:
+        name = sha1(f"{kind} {len(content)}\0".encode() + content).digest()
+        if name in self._objects:
+            return name
+        code, base_name, stored = ("commit", "tree", "blob").index(kind) + 1, b"", content
+        if len(content) > 500:
+            base, old, depth = self._bases.get(path, (b"", b"", 0))
+            same = len(old) - 100
+            is_delta = same > 0 and depth < 50 and content.startswith(old[:same])
+            self._bases[path] = (name, content, depth + 1 if is_delta else 0)
+            if is_delta:
+                code, base_name = 7, base
+                stored = (
+                    _varint(len(old)) + _varint(len(content)) + b"\xf0" + same.to_bytes(3, "little")
+                )
+                for start in range(same, len(content), 127):
+                    piece = content[start : start + 127]
+                    stored += bytes([len(piece)]) + piece
+        header = bytes([0x80 | code << 4 | len(stored) & 15]) + _varint(len(stored) >> 4)
+        record = header + base_name + zlib.compress(stored, 1)
+        self._objects[name] = (zlib.crc32(record), len(self._data))
+        self._data += record
+        return name
+
+
+def _varint(number: int) -> bytes:
+    return bytes([number & 127 | 128]) + _varint(number >> 7) if number > 127 else bytes([number])
 
 
 if __name__ == "__main__":

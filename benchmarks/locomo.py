@@ -67,9 +67,7 @@ def main() -> None:
         part = list(zip(evidence, answers, strict=True))
         print(f"{conversation['id']}: Recall@10 {recall(part, 10):.3f}")
         results += part
-    print(
-        f"{len(results)} questions: Recall@5 {recall(results, 5):.3f}, @10 {recall(results, 10):.3f}"
-    )
+    print(f"{len(results)} questions:", *(f"Recall@{k} {recall(results, k):.3f}" for k in (5, 10)))
     for low, high in ((0.8, 1.0), (0.5, 0.79), (0.0, 0.49)):
         band = [
             h["id"] in wanted

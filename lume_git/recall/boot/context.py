@@ -72,7 +72,7 @@ def boot(
     context = plan.fit(warnings)
     if not (shared or index_first):
         # A summary that gives way to its index line is the ladder at work, and no overflow.
-        count = sum(item.kind not in ("summary", "index", "older") for item in context.left_out)
+        count = sum(item.kind not in ("summary", "index") for item in context.left_out)
         repo.state.cache(OVERFLOW_FILE, {"at": repo.now().isoformat(), "left_out": count})
     return context
 
@@ -261,21 +261,13 @@ class _Plan:
         for day, count in reversed(lacking.items()):
             what = f"{count} {'entry' if count == 1 else 'entries'} of {day}"
             found.append(LeftOut("entries", what, _show(str(day))))
-        absent = []
-        for period in periods:
-            block = timeline.block(period)
-            if block in room.taken or block.kind == "summary":
-                absent += [period] * bool(room.lacks(block))
-            elif (
-                any(item.day != period.start for item in timeline.latest)
-                or not timeline.latest
-                or block.pieces
-            ):
-                absent.append(period)
-        absent += [
+        # A block that got no room is not read just to be counted, unless `latest` may cover it.
+        shown = {item.day for item in timeline.latest}
+        absent = [
             period
-            for period in timeline.finest
-            if period not in periods and room.lacks(timeline.block(period))
+            for period in dict.fromkeys([*periods, *timeline.finest])
+            if not (timeline.block(period) in room.taken or period.start in shown)
+            or room.lacks(timeline.block(period))
         ]
         return found + [LeftOut("summary", label, _show(label)) for label in _labels(absent)]
 

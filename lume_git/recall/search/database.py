@@ -18,16 +18,19 @@ FILE = "search-1.db"
 _PATIENCE = 600.0  # Another process may be indexing ten years for the first time.
 _PER_COMMIT = 5000
 _SCHEMA = """
-    CREATE TABLE IF NOT EXISTS sources (
+    BEGIN;
+    CREATE TABLE sources (
         name BLOB PRIMARY KEY, signature BLOB, first INTEGER, items INTEGER, length INTEGER
     ) WITHOUT ROWID;
     -- Narrow, so that filters read few pages. A source's items have consecutive numbers.
-    CREATE TABLE IF NOT EXISTS places (
-        number INTEGER PRIMARY KEY, source INTEGER, layer, first_day, last_day, project, content
+    CREATE TABLE places (
+        number INTEGER PRIMARY KEY, source, layer, first_day, last_day, project, minute, content
     );
-    CREATE TABLE IF NOT EXISTS items (number INTEGER PRIMARY KEY, item);
-    CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(title, body, tokenize = ascii);
-    CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab(terms, row);
+    CREATE TABLE items (number INTEGER PRIMARY KEY, item);
+    CREATE VIRTUAL TABLE terms USING fts5(title, body, tokenize = ascii);
+    CREATE VIRTUAL TABLE vocabulary USING fts5vocab(terms, row);
+    PRAGMA user_version = 1;
+    COMMIT;
 """
 _AMONG = "(SELECT value FROM json_each(?))"
 
@@ -39,6 +42,11 @@ class Scope(NamedTuple):
     until: str | None = None
     project: str | None = None
     layers: tuple[str, ...] = ()
+
+    def within(self, first: str, last: str) -> "Scope":
+        return self._replace(
+            since=max(first, self.since or first), until=min(last, self.until or last)
+        )
 
     @property
     def condition(self) -> tuple[str, list[str]]:
@@ -59,6 +67,7 @@ class Row(NamedTuple):
     source: int
     layer: str
     day: str | None
+    minute: int | None  # Of the day, from 1.
     title: str  # As terms, like `body`.
     body: str
     in_scope: bool
@@ -89,7 +98,8 @@ def with_database(repo: Repo, name: str, job: Callable[[sqlite3.Connection], Res
 class Index:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
-        connection.executescript(_SCHEMA)
+        if not connection.execute("PRAGMA user_version").fetchone()[0]:
+            connection.executescript(_SCHEMA)
 
     def refresh(self, sources: Sources, progress: Callable[[str], None]) -> None:
         """Read again the sources that have changed, and forget the ones that are gone."""
@@ -149,7 +159,7 @@ class Index:
     def rows(self, numbers: Iterable[int], scope: Scope) -> dict[int, Row]:
         condition, values = scope.condition
         sql = (
-            f"SELECT number, source, layer, first_day, title, body, {condition} "
+            f"SELECT number, source, layer, first_day, minute, title, body, {condition} "
             f"FROM places CROSS JOIN terms ON terms.rowid = number WHERE number IN {_AMONG}"
         )
         found = self._db.execute(sql, (*values, json.dumps(list(numbers))))
@@ -175,9 +185,10 @@ class Index:
         for number, item in enumerate(items, first):
             title, body = indexed(item.title), indexed(item.text)
             length += body.count(" ")
-            place = (item.layer, item.first_day, item.last_day, item.project)
+            minute = item.time and int(item.time[:2]) * 60 + int(item.time[3:]) + 1
+            place = (first, item.layer, item.first_day, item.last_day, item.project, minute)
             content = digest(item.title, item.text)
-            run("INSERT INTO places VALUES (?, ?, ?, ?, ?, ?, ?)", (number, first, *place, content))
+            run("INSERT INTO places VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (number, *place, content))
             run("INSERT INTO items VALUES (?, ?)", (number, json.dumps(item, ensure_ascii=False)))
             run("INSERT INTO terms(rowid, title, body) VALUES (?, ?, ?)", (number, title, body))
         run(

@@ -13,10 +13,11 @@ from lume_git.journal.markers import readable
 from lume_git.journal.periods import parse_period
 from lume_git.recall import log
 from lume_git.recall.notes import slug
+from lume_git.recall.search.concepts import Concept
 from lume_git.recall.search.database import FILE, Index, Scope, with_database
 from lume_git.recall.search.items import LAYERS, Item, Sources
 from lume_git.recall.search.question import read_question
-from lume_git.recall.search.ranking import Concept, Ranking, Scored
+from lume_git.recall.search.ranking import Ranking, Scored
 from lume_git.recall.search.terms import indexed
 from lume_git.recall.search.vectors import chosen_model, embedder, similarities
 from lume_git.repo.opened import Repo
@@ -169,11 +170,7 @@ def _snippet(text: str, concepts: Sequence[Concept]) -> str:
 
     def worth(piece: re.Match[str]) -> float:
         terms = indexed(piece[0])
-        return sum(
-            c.weight * max(w * (f" {f} " in terms) for f, w in c.forms.items())
-            for c in concepts
-            if c.forms
-        )
+        return sum(concept.weight * concept.held_by(terms) for concept in concepts)
 
     start = max(pieces, key=worth).start()
     start = next(p.start() for p in pieces if p.start() >= min(start, len(text) - _SNIPPET))

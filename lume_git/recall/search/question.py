@@ -10,6 +10,7 @@ from lume_git.text.words import guess_language, is_paired, is_stop_word, words
 
 _LONGEST = 2000
 _MOST_TERMS = 64
+_MOST_SPANS = 40
 _FAINT = 0.3
 # Words that frame a question, and that its answer has no reason to repeat.
 _FRAME = """
@@ -21,7 +22,6 @@ _FRAME = """
 class Question(NamedTuple):
     text: str
     weights: dict[str, float]  # Its terms, and how much of the question each one is.
-    sequence: list[str]  # All its terms in order, small words too.
     spans: list[Span]
     asks_when: bool
 
@@ -46,8 +46,7 @@ def read_question(text: str, today: date) -> Question:
     return Question(
         text,
         dict(list(weights.items())[:_MOST_TERMS]),
-        [term(word) for word in words(text)],
-        spans,
+        spans[:_MOST_SPANS],
         re.match(r"(?i)\W*(when|how long|(what|which) (year|month|da))", text) is not None,
     )
 

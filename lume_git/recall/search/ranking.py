@@ -1,53 +1,37 @@
-"""How well each item answers a question: BM25, and what BM25 cannot know about a journal."""
+"""How well each item answers a question: BM25, and what BM25 cannot know about a journal.
 
-from collections.abc import Mapping
+FTS5 picks the candidates. They and their neighbours are then scored here.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from heapq import nlargest
 from itertools import pairwise
-from math import log
+from math import inf, log
 from typing import NamedTuple
 
+from lume_git.recall.search.concepts import concepts_of
 from lume_git.recall.search.database import Index, Row, Scope
 from lume_git.recall.search.dates import with_aftermath
 from lume_git.recall.search.question import Question
-from lume_git.text.words import is_paired
 
-P = dict(
-    k1=0.9,
-    b=0.5,
-    title=2,
-    p1=0.6,
-    p2=0.35,
-    n1=0.35,
-    n2=0.2,
-    day=0.25,
-    both=0.2,
-    phrase=0.3,
-    named=0.5,
-    when=0.3,
-    date=1.0,
-    brief=0.3,
-    kin=0.5,
-    lean=80,
-    dadd=1.0,
-    first=0,
-    mix=0.4,
-    vn=0.3,
-    vnn=0.1,
-    cand=120,
-)
-_TIME_WORDS = """
-    yesterday today tonight tomorrow ago last next week weekend month year sinc recent monday
-    tuesday wednesday thursday friday saturday sunday
+_CANDIDATES = 70
+_K1, _B, _TITLE = 0.9, 0.5, 2  # BM25's constants, and how many mentions a title is worth.
+# What an entry borrows from those before and after it, and from the rest of its day. One of
+# `_SELF_CONTAINED` words borrows half of that, as does one written long after its neighbour.
+_NEIGHBOURS = {-2: 0.6, -1: 0.8, 1: 0.45, 2: 0.35}
+_DAY, _SELF_CONTAINED, _MINUTES_APART = 0.25, 130, 10
+_ECHO = 0.2  # For a word that both the entry and its neighbours hold.
+_PHRASE, _WHOLE, _NAMED, _WHEN = 0.1, 0.15, 0.7, 0.3
+_BRIEF, _BRIEF_WORDS = 0.25, 40
+_SUMMARY = 0.7  # The raw entry is the evidence, so it comes before the summary that repeats it.
+_MEANING = 0.35
+_MEANING_AROUND = {-1: 0.4, 1: 0.15}
+_MOST_BY_MEANING = 0.75  # Cosines differ between models, so alone they make no really good hit.
+_FEW_RIVALS = 4
+_TIME_TERMS = """
+    yesterday today tonight tomorrow ago last next week weekend month year sinc recent
+    monday tuesday wednesday thursday friday saturday sunday
 """
-# The raw entry is the evidence, so it comes before the summary that repeats it.
-_LAYER_WEIGHTS = {"summaries": 0.7}
-
-
-class Concept(NamedTuple):
-    """A term of the question."""
-
-    term: str
-    weight: float  # Its share of the question, times its rarity.
-    forms: dict[str, float]  # The terms of the index that stand for it, and how well.
 
 
 class Scored(NamedTuple):
@@ -55,142 +39,111 @@ class Scored(NamedTuple):
     relevance: float
 
 
-def concepts_of(question: Question, index: Index) -> list[Concept]:
-    total = index.size[0]
-    found = []
-    for term, share in question.weights.items():
-        count = index.frequencies(term, term, 1).get(term, 0)
-        kin = _kin(term, index, is_known=bool(count)) if share == 1 else {}
-        forms = {**dict.fromkeys(kin, P["kin"]), **({term: 1.0} if count else {})}
-        count = max(count, *kin.values(), 1) if not count else count
-        found.append(Concept(term, share * log(1 + (total - count + 0.5) / (count + 0.5)), forms))
-    return found
-
-
-def _kin(term: str, index: Index, *, is_known: bool) -> dict[str, int]:
-    """Longer and shorter forms of a word ("config", "configuration"), or else its misspellings."""
-    if len(term) < 4 or not term.isalpha() or is_paired(term):
-        return {}
-    near = index.frequencies(term[:4], term[:4] + "\U0010ffff", 200)
-    near.pop(term, None)
-    kin = [t for t in near if t.startswith(term) or (term.startswith(t) and len(t) > len(term) - 4)]
-    if not (kin or is_known) and len(term) > 4:
-        from difflib import get_close_matches
-
-        near = index.frequencies(term[:2], term[:2] + "\U0010ffff", 5000)
-        kin = get_close_matches(term, near, 2, 0.82)
-    return {other: near[other] for other in sorted(kin, key=len)[:6]}
-
-
 class Ranking:
     def __init__(self, question: Question, index: Index, scope: Scope, limit: int) -> None:
         self._question, self._index, self._scope = question, index, scope
-        self._limit = int(P["cand"]) + limit
-        self.concepts = concepts_of(question, index)
+        self._limit = min(_CANDIDATES + limit, index.size[0])
         self._spans = [(str(span.first), str(span.last)) for span in question.spans]
         self._wider = [(str(s.first), str(s.last)) for s in map(with_aftermath, question.spans)]
+        self._rows: dict[int, Row] = {}
+        self.concepts = concepts_of(question, index)
 
-    def scores(self, meanings: Mapping[int, float] | None = None) -> dict[int, Scored]:
-        """By item number. `meanings` are the items' distances from the mean, by embeddings."""
-        mean = sum(meanings.values()) / len(meanings) if meanings else 0
-        meanings = {n: v - mean for n, v in (meanings or {}).items()}
-        nearest = sorted(meanings, key=meanings.__getitem__, reverse=True)[: self._limit]
-        seeds = {*self._candidates(), *nearest}
-        rows = self._index.rows({n + step for n in seeds for step in range(-2, 3)}, self._scope)
+    def scores(self, cosines: Mapping[int, float]) -> dict[int, Scored]:
+        """By item number. Neighbours lift an item, but never make a hit of one by themselves."""
+        seeds = {*self._candidates(), *nlargest(self._limit, cosines, key=cosines.__getitem__)}
+        wanted = {number + step for number in seeds for step in (0, *_NEIGHBOURS)}
+        rows = self._rows = self._index.rows(wanted, self._scope)
         own = {number: self._matches(row) for number, row in rows.items()}
-        by_source: dict[int, list[float]] = {}
+        of_day: dict[int, list[float]] = {}
         for number, row in rows.items():
-            by_source[row.source] = list(
-                map(max, own[number], by_source.get(row.source, own[number]))
-            )
-        words, covered = {}, {}
-        for number, row in rows.items():
-            if row.in_scope and (any(own[number]) or self._timeliness(row) == 1 or number in seeds):
-                around = self._around(row, rows, own, by_source[row.source])
-                words[number] = self._by_words(row, own[number], around)
-                covered[number] = self._coverage(row, own[number])
-        if meanings:
-            words = _blended(words, meanings, rows)
+            of_day[row.source] = list(map(max, own[number], of_day.get(row.source, own[number])))
+        hits = [
+            row
+            for number, row in rows.items()
+            if row.in_scope and (any(own[number]) or self._timeliness(row) == 1 or cosines)
+        ]
+        covered = {row.number: self._coverage(row) for row in hits}
+        scores = {
+            row.number: self._by_words(row, own, of_day[row.source])
+            * (1 + _WHOLE * covered[row.number])
+            for row in hits
+        }
         relevance = _calibrated(covered)
-        return {n: Scored(score * self._prior(rows[n]), relevance[n]) for n, score in words.items()}
+        if cosines:
+            mean = min(0.99, sum(cosines.values()) / len(cosines))
+            above = {n: max(0.0, cosines.get(n, mean) - mean) / (1 - mean) for n in rows}
+            scores = self._blended(scores, above)
+            relevance = {n: max(relevance[n], min(above[n], _MOST_BY_MEANING)) for n in scores}
+        return {
+            number: Scored(round(score * self._prior(rows[number]), 4), relevance[number])
+            for number, score in scores.items()
+        }
 
-    def _candidates(self) -> set[int]:
-        index, scope = self._index, self._scope
+    def _candidates(self) -> Iterator[int]:
+        index, limit = self._index, self._limit
         terms = [form for concept in self.concepts for form in concept.forms]
-        found = set(index.matching(terms, scope, self._limit))
-        for first, last in self._wider:
-            since, until = max(first, scope.since or first), min(last, scope.until or last)
-            dated = scope._replace(since=since, until=until)
-            if inside := index.contents(dated, self._limit):
-                found.update(
-                    index.matching(terms, dated, self._limit)
-                    if len(inside) == self._limit
-                    else inside
-                )
-        for first, last in self._spans[-2:]:
-            found.update(
-                index.contents(
-                    scope._replace(
-                        since=max(first, scope.since or first), until=min(last, scope.until or last)
-                    ),
-                    self._limit,
-                )
-            )
-        return found
+        yield from index.matching(terms, self._scope, limit)
+        for span, wider in zip(self._spans, self._wider, strict=True):
+            if inside := index.contents(self._scope.within(*span), limit):
+                yield from inside
+                yield from index.matching(terms, self._scope.within(*wider), limit)
 
     def _matches(self, row: Row) -> list[float]:
         """BM25's saturated count of each concept: about 1 for one mention."""
-        damping = P["k1"] * (1 - P["b"] + P["b"] * row.body.count(" ") / self._index.size[1])
+        damping = _K1 * (1 - _B + _B * row.body.count(" ") / self._index.size[1])
         found = []
         for concept in self.concepts:
             best = 0.0
             for form, worth in concept.forms.items():
-                word = f" {form} "
-                if count := row.body.count(word) + P["title"] * (word in row.title):
-                    best = max(best, worth * count * (1 + P["k1"]) / (count + damping))
+                if count := row.body.count(f" {form} ") + _TITLE * (f" {form} " in row.title):
+                    best = max(best, worth * count * (1 + _K1) / (count + damping))
             found.append(best)
         return found
 
-    def _around(
-        self, row: Row, rows: Mapping[int, Row], own: Mapping[int, list[float]], day: list[float]
-    ) -> list[float]:
-        """What a short entry may leave unsaid, because the entries around it say it."""
-        if row.layer != "entries":
-            return [0.0] * len(day)
-        around = [P["day"] * value for value in day]
-        for step, share in {-2: P["p2"], -1: P["p1"], 1: P["n1"], 2: P["n2"]}.items():
-            other = rows.get(row.number + step)
+    def _neighbours(self, row: Row, shares: Mapping[int, float]) -> Iterator[tuple[int, float]]:
+        """A short entry leaves unsaid what the entries around it say."""
+        for step, share in shares.items() if row.layer == "entries" else ():
+            other = self._rows.get(row.number + step)
             if other and other.source == row.source:
-                around = [max(a, share * b) for a, b in zip(around, own[other.number], strict=True)]
-        lean = 1 / (1 + (row.body.count(" ") / P["lean"]) ** 2)
-        return [lean * value for value in around]
+                gap = abs(row.minute - other.minute) if row.minute and other.minute else inf
+                yield other.number, share if gap <= _MINUTES_APART else share / 2
 
-    def _by_words(self, row: Row, own: list[float], around: list[float]) -> float:
-        score = P["dadd"] * self._timeliness(row)
-        held = []
-        for concept, mine, near in zip(self.concepts, own, around, strict=True):
-            score += concept.weight * (max(mine, near) + P["both"] * min(mine, near))
-            held.append(concept if mine else None)
-        for one, other in pairwise(held):
-            pair = one and other and f" {one.term} {other.term} "
-            if one and other and pair and (pair in row.body or pair in row.title):
-                score += P["phrase"] * (one.weight + other.weight)
+    def _by_words(self, row: Row, own: Mapping[int, list[float]], of_day: list[float]) -> float:
+        around = [_DAY * value * (row.layer == "entries") for value in of_day]
+        for other, share in self._neighbours(row, _NEIGHBOURS):
+            around = [max(a, share * b) for a, b in zip(around, own[other], strict=True)]
+        lean = 1 / (1 + (row.body.count(" ") / _SELF_CONTAINED) ** 2)
+        score = self._timeliness(row)
+        for concept, mine, near in zip(self.concepts, own[row.number], around, strict=True):
+            score += concept.weight * (max(mine, lean * near) + _ECHO * min(mine, lean * near))
+        for one, after in pairwise(self.concepts):
+            if f" {one.term} {after.term} " in row.body:
+                score += _PHRASE * (one.weight + after.weight)
         return score
 
+    def _blended(self, scores: Mapping[int, float], above: Mapping[int, float]) -> dict[int, float]:
+        """`above` says how far each item's meaning is nearer the question than the mean."""
+        meant = {}
+        for number, score in scores.items():
+            if score or above[number]:
+                around = self._neighbours(self._rows[number], _MEANING_AROUND)
+                meant[number] = above[number] + sum(share * above[n] for n, share in around)
+        best, nearest = _top(scores.values()), _top(meant.values())
+        return {
+            number: (1 - _MEANING) * scores[number] / best + _MEANING * meaning / nearest
+            for number, meaning in meant.items()
+        }
+
     def _prior(self, row: Row) -> float:
-        """What makes an item a likelier answer, whichever words matched."""
-        factor = _LAYER_WEIGHTS.get(row.layer, 1.0) * (1 + P["date"] * self._timeliness(row))
-        if title := row.title.split():
-            factor *= 1 + P["named"] * sum(term in self._question.weights for term in title) / len(
-                title
-            )
-        if self._question.asks_when and any(
-            f" {word} " in row.body for word in _TIME_WORDS.split()
-        ):
-            factor *= 1 + P["when"]
+        """What makes an item a likelier answer, whichever of its words matched."""
+        question, factor = self._question, 1 + self._timeliness(row)
+        if title := row.title.split():  # The question names the whole of its title.
+            factor *= 1 + _NAMED * sum(term in question.weights for term in title) / len(title)
+        if question.asks_when and not set(_TIME_TERMS.split()).isdisjoint(row.body.split()):
+            factor *= 1 + _WHEN
         if row.layer == "entries":  # "Done." and "Thanks!" answer little.
-            factor *= min(1.0, row.body.count(" ") / 40) ** P["brief"]
-        return factor
+            factor *= min(1.0, row.body.count(" ") / _BRIEF_WORDS) ** _BRIEF
+        return factor * (_SUMMARY if row.layer == "summaries" else 1)
 
     def _timeliness(self, row: Row) -> float:
         """1 within the dates that the question names, and a half just after them."""
@@ -200,38 +153,25 @@ class Ranking:
             return 1.0
         return 0.5 * any(first <= row.day <= last for first, last in self._wider)
 
-    def _coverage(self, row: Row, own: list[float]) -> float:
+    def _coverage(self, row: Row) -> float:
         """The share of the question that the item itself holds; rare words count for more."""
-        held = whole = 0.0
-        for concept, value in zip(self.concepts, own, strict=True):
-            is_exact = value and any(f" {concept.term} " in text for text in (row.body, row.title))
-            held += concept.weight * (1.0 if is_exact else 0.7 * bool(value))
-            whole += concept.weight
+        terms = row.title + row.body
+        held = sum(concept.weight * concept.held_by(terms) for concept in self.concepts)
+        whole = sum(concept.weight for concept in self.concepts)
         if self._spans:
-            weight = max((concept.weight for concept in self.concepts), default=1.0)
+            weight = _top(concept.weight for concept in self.concepts)
             held, whole = held + weight * self._timeliness(row), whole + weight
         return held / whole if whole else 0.0
 
 
-def _blended(
-    words: dict[int, float], meanings: Mapping[int, float], rows: Mapping[int, Row]
-) -> dict[int, float]:
-    best, near = max(words.values(), default=0.0) or 1.0, {}
-    for number in words:
-        value = max(0.0, meanings.get(number, 0.0))
-        for step, share in ((-1, P["vn"]), (1, P["vnn"])):
-            other = rows.get(number + step)
-            if other and other.layer == "entries" and other.source == rows[number].source:
-                value += share * max(0.0, meanings.get(other.number, 0.0))
-        near[number] = value
-    closest = max(near.values(), default=0.0) or 1.0
-    return {
-        n: (1 - P["mix"]) * score / best + P["mix"] * near[n] / closest
-        for n, score in words.items()
-    }
+def _top(values: Iterable[float]) -> float:
+    return max(values, default=0.0) or 1.0
 
 
 def _calibrated(covered: Mapping[int, float]) -> dict[int, float]:
     """Coverage, lowered where many items cover as much: then the question singles out none."""
     rivals = {share: count for count, share in enumerate(sorted(covered.values(), reverse=True), 1)}
-    return {n: share / (1 + 0.2 * log(max(1, rivals[share] / 4))) for n, share in covered.items()}
+    return {
+        number: share / (1 + 0.2 * log(max(1, rivals[share] / _FEW_RIVALS)))
+        for number, share in covered.items()
+    }

@@ -122,7 +122,8 @@ def similarities(
 
 
 def _unit(vector: "NDArray[Any]") -> "NDArray[Any]":
-    return (vector / (float(vector @ vector) ** 0.5 or 1.0)).astype("f4")
+    unit: NDArray[Any] = vector / (float(vector @ vector) ** 0.5 or 1.0)
+    return unit.astype("f4")
 
 
 def _load(library: Any, name: str) -> tuple[Any, str]:
@@ -136,7 +137,7 @@ def _load(library: Any, name: str) -> tuple[Any, str]:
     listed = {model["model"].lower() for model in library.list_supported_models()}
     if name.lower() in listed:
         return library(name, cache_dir=cache), ""
-    folder = _folder(name, cache)
+    folder = model_folder(name, cache)
     file = next((file for file in _ONNX if os.path.isfile(os.path.join(folder, file))), None)
     if file is None:
         raise ValueError(f"it has no {_ONNX[0]}")
@@ -152,7 +153,7 @@ def _load(library: Any, name: str) -> tuple[Any, str]:
     return library(alias, cache_dir=cache, specific_model_path=folder), revision
 
 
-def _folder(name: str, cache: str) -> str:
+def model_folder(name: str, cache: str) -> str:
     """The network is asked only for a model that is not here yet."""
     from contextlib import suppress
 

@@ -1,0 +1,94 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from lume_git.health import recall as health
+from lume_git.recall.search import vectors
+from lume_git.repo.days import Days
+
+CACHE = Path(__file__).parents[2] / ".tools/models"
+
+
+@pytest.fixture
+def model(repo, monkeypatch):
+    """The real model's folder. Only a download that fails is a reason to skip."""
+    import fastembed  # noqa: F401
+
+    monkeypatch.setenv("FASTEMBED_CACHE_PATH", str(CACHE))
+    try:
+        folder = vectors.model_folder(vectors.DEFAULT_MODEL, str(CACHE))
+    except Exception as error:
+        pytest.skip(f"{vectors.DEFAULT_MODEL} cannot be downloaded: {error}")
+    repo.git("config", "lume.embeddings", vectors.DEFAULT_MODEL)
+    return Path(folder)
+
+
+@pytest.fixture
+def embedded(monkeypatch):
+    """The titles of what the real model has been given."""
+    titles, real = [], vectors.Embedder.passages
+
+    def passages(self, items):
+        titles.extend(item.title for item in items.values())
+        return real(self, items)
+
+    monkeypatch.setattr(vectors.Embedder, "passages", passages)
+    return titles
+
+
+@pytest.fixture
+def paths(memory):
+    return [
+        memory.entry("2026-04-01", "Vet", "The puppy got his rabies shot."),
+        memory.entry("2026-04-02", "Tax", "Filed the quarterly return."),
+        memory.entry(
+            "2026-04-03",
+            "Long",
+            "Sorted the mail. " * 150 + "Booked flights to Lisbon, and a hotel. " * 12,
+        ),
+    ]
+
+
+def test_meaning_finds_what_no_keyword_does(repo, memory, paths, model):
+    found = repo.lume("search", "dog vaccination", "--json").json
+    assert found["mode"] == "hybrid" and found["hits"][0]["title"] == "Vet"
+    assert 0 < found["hits"][0]["relevance"] < 0.8
+    assert memory.titles("travel plans for Portugal")[0] == "Long"
+    assert "Vet" not in memory.titles("dog vaccination", "--since", "2026-04-02")
+    repo.git("config", "lume.embeddings", "false")
+    assert memory.hits("dog vaccination") == []
+
+
+def test_vectors_are_kept_by_content_and_by_model(repo, memory, paths, model, embedded, tmp_path):
+    memory.hits("dog")
+    assert sorted(embedded) == ["Long", "Tax", "Vet"]
+    embedded.clear()
+    os.utime(repo / paths[0])
+    (repo / paths[1]).rename(repo / paths[1].replace(".md", "-tax.md"))
+    memory.entry("2026-04-01 10:00", "New", "Bought milk.")
+    memory.hits("dog")
+    assert embedded == ["New"]
+    shutil.copytree(model, tmp_path / "other")
+    repo.git("config", "lume.embeddings", tmp_path / "other")
+    assert memory.titles("dog")[0] == "Vet" and len(embedded) == 5
+
+
+def test_a_missing_model_is_announced_and_keywords_go_on(repo, paths, tmp_path):
+    repo.git("config", "lume.embeddings", tmp_path / "nowhere")
+    ran = repo.lume("search", "puppy", "--json")
+    assert ran.json["mode"] == "keyword" and ran.json["hits"]
+    assert "keywords only" in ran.err and "nowhere" in ran.err
+    opened = repo.open()
+    assert [problem.check for problem in health.thorough(opened, Days(opened))] == ["embeddings"]
+
+
+def test_a_missing_extra_is_announced(repo, paths, monkeypatch):
+    monkeypatch.setitem(sys.modules, "fastembed", None)
+    repo.git("config", "lume.embeddings", "some/model")
+    ran = repo.lume("search", "puppy")
+    assert "Vet" in ran.out and "lume-git[embeddings]" in ran.err
+    opened = repo.open()
+    assert [problem.check for problem in health.quick(opened, Days(opened))] == ["embeddings"]
