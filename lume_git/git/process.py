@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import IO, cast
 
@@ -87,7 +88,8 @@ class Git:
     def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         done = self.attempt(*args, stdin=stdin, env=env)
         if done.returncode:
-            raise GitError(f"git {args[0]} failed: {reason(done.stderr)}")
+            command = next(word for word in args if word[0] != "-" and "=" not in word)
+            raise GitError(f"git {command} failed: {reason(done.stderr)}")
         return done.stdout
 
     def text(self, *args: str, env: Mapping[str, str] | None = None) -> str:
@@ -190,7 +192,8 @@ class Git:
         if self._batch is not None:
             batch, self._batch = self._batch, None
             batch.kill()  # A forked child may hold its input open.
-            batch.communicate()
+            with suppress(OSError), batch:
+                pass  # Leaving the block closes its pipes and reaps it.
 
     __del__ = close
 

@@ -51,7 +51,7 @@ def list_index(git: Git, folder: str = "") -> dict[str, Blob]:
 
 
 def diff_trees(git: Git, old: str | None, new: str) -> list[Difference]:
-    fields = git.fields("diff-tree", "-rz", "--no-renames", old or empty_tree(git), new)
+    fields = git.fields("diff-tree", "-r", "-z", "--no-renames", old or empty_tree(git), new)
     return list(map(_difference, fields[::2], fields[1::2]))
 
 

@@ -40,7 +40,9 @@ class Change:
         self.spans_commits = spans_commits  # Two tips compared, rather than one step.
         self.git = after.git
         if POLICY_FILE in edges[0].paths and (own := read_policy(after.text(POLICY_FILE))):
-            after.layout = layout_of(own)  # Text that moves with a new root is not lost.
+            old, new = after.layout, layout_of(own)
+            if any(new.place(path) and not old.place(path) for path in edges[0].paths):
+                after.layout = new  # Text that moves with a new root is not lost.
 
     @classmethod
     def of_differences(

@@ -11,7 +11,7 @@ from lume_git.journal.markers import encode
 from lume_git.repo import clock
 from lume_git.repo.opened import Repo
 
-PLAIN_INDEX = (
+_PLAIN_INDEX = (
     *("-c", "core.splitIndex=false", "-c", "core.fsmonitor=false"),
     *("-c", "core.safecrlf=false", "-c", "core.sparseCheckout=false"),
 )
@@ -50,8 +50,7 @@ class Draft:
 
     def take(self, paths: Iterable[str]) -> None:
         """Stage files as the work tree has them."""
-        command = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-        self._git.run(*PLAIN_INDEX, *command, stdin=joined(paths), env=self._index)
+        stage_from_work_tree(self._git, paths, self._index["GIT_INDEX_FILE"])
 
     def check_out(self, paths: Iterable[str]) -> None:
         """Put staged files into `files`, ready to land."""
@@ -89,7 +88,7 @@ class Draft:
 
     def _run(self, *args: str, lines: Iterable[str] = ()) -> bytes:
         env = {**self._index, "GIT_DIR": self._git.dir, "GIT_WORK_TREE": self.files}
-        return self._git.run(*PLAIN_INDEX, *args, stdin=joined(lines), env=env)
+        return self._git.run(*_PLAIN_INDEX, *args, stdin=joined(lines), env=env)
 
 
 def identity(git: Git) -> str:
@@ -104,6 +103,21 @@ def identity(git: Git) -> str:
         "git does not know who you are; run `git config --global user.name NAME` "
         "and `git config --global user.email ADDRESS`"
     )
+
+
+def stage_from_work_tree(git: Git, paths: Iterable[str], index: str) -> None:
+    def is_there(path: str) -> bool:
+        folder = os.path.dirname(absolute := os.path.join(git.cwd, path))
+        return os.path.lexists(absolute) and os.path.realpath(folder) == folder
+
+    groups: dict[bool, list[str]] = {False: [], True: []}
+    for path in paths:
+        groups[is_there(path)].append(path)
+    for present, group in groups.items():
+        how = ("--add", "--remove", "--replace") if present else ("--force-remove",)
+        command = ("-c", "core.safecrlf=false", "update-index", *how, "-z", "--stdin")
+        if group:
+            git.run(*command, stdin=joined(group), env={"GIT_INDEX_FILE": index})
 
 
 def index_info(git: Git, blobs: Mapping[str, Blob | None]) -> list[str]:

@@ -41,19 +41,24 @@ def content_at(absolute: str) -> bytes | None:
     return os.fsencode(os.readlink(absolute)) if os.path.islink(absolute) else read_bytes(absolute)
 
 
-def put(repo: Repo, path: str, source: str, seen: Seen) -> None:
-    """Make `path` a copy of `source`, or remove it if there is none. Safe to repeat."""
+def put(repo: Repo, path: str, source: str, seen: Seen) -> list[str]:
+    """Make `path` a copy of `source`, or remove it if there is none. Safe to repeat.
+
+    Says which kept files now need a sweep.
+    """
+    if seen.hash is None and not os.path.lexists(source):
+        return []
     target = os.path.join(repo.file(os.path.dirname(path)), os.path.basename(path))
     new, current = content_at(source), content_at(target)
     if new == current or _hash(new) == seen.hash:
         _match_mode(source, target)
-        return
+        return []
     if new is not None and current is not None and seen.text is not None:
         if new.startswith(current) and not os.path.islink(target):
             append_bytes(target, new[len(current) :])
-            return
+            return []
         if current.startswith(new) and not encode(seen.text).startswith(new):
-            return
+            return []
     retired = [_retire(repo, path, target, seen)]
     if new is None:
         _prune(repo, os.path.dirname(path))
@@ -63,7 +68,7 @@ def put(repo: Repo, path: str, source: str, seen: Seen) -> None:
             os.rmdir(target)
         while not os.path.isdir(target) and not link_new(source, target):
             retired.append(_retire(repo, path, target, seen))
-    sweep(repo, filter(None, retired))
+    return list(filter(None, retired))
 
 
 def append_bytes(absolute: str, data: bytes) -> None:

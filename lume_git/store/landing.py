@@ -16,8 +16,8 @@ from lume_git.git.busy import lock_files
 from lume_git.git.process import reason
 from lume_git.git.trees import Blob, diff_trees
 from lume_git.repo.opened import Repo
-from lume_git.store.draft import index_info, joined
-from lume_git.store.kept import Seen, put
+from lume_git.store.draft import index_info, joined, stage_from_work_tree
+from lume_git.store.kept import Seen, put, sweep
 from lume_git.store.locks import index_lock, link_new, release_own_index_lock
 
 PLAN = "landing.json"
@@ -101,9 +101,11 @@ def _finish(repo: Repo, plan: Plan) -> None:
     def order(path: str) -> int:
         return 1 if os.path.lexists(sources[path]) else 2 if plan.seen[path].text else 0
 
+    retired = []
     for path in sorted(sources, key=order):
-        put(repo, path, sources[path], plan.seen[path])
+        retired += put(repo, path, sources[path], plan.seen[path])
     _stage(repo, plan)
+    sweep(repo, retired)
     if plan.ends_merge:
         repo.git.run("merge", "--quit")
     repo.state.remove(PLAN)
@@ -115,13 +117,12 @@ def _stage(repo: Repo, plan: Plan) -> None:
     copy = os.path.join(os.path.dirname(plan.files), f"shared-{os.urandom(4).hex()}")
     if os.path.exists(shared):
         link_new(shared, copy)
-    env = {"GIT_INDEX_FILE": copy}
-    update = ("-c", "core.safecrlf=false", "update-index", "--add", "--remove", "--replace", "-z")
     if plan.links:
-        git.run(*update, "--index-info", stdin=joined(index_info(git, plan.links)), env=env)
+        lines = joined(index_info(git, plan.links))
+        git.run("update-index", "-z", "--index-info", stdin=lines, env={"GIT_INDEX_FILE": copy})
     for attempts_left in (2, 1, 0):
         try:
-            git.run(*update, "--stdin", stdin=joined(plan.seen), env=env)
+            stage_from_work_tree(git, plan.seen, copy)
             break
         except GitError:  # A file shrank or vanished while git was reading it.
             if not attempts_left:

@@ -87,12 +87,14 @@ def _accounted_for(tx: Transaction, path: str, result: Version) -> Seen:
     place = tx.repo.layout.place(path)
     if place is None or not place.is_append_only:
         return tx.seen(path)
-    text = tx.repo.read(path)
-    if not re.search(CONFLICT_MARKER, text):
-        return Seen("", "")
-    anchors = Holdings(result.unit(place.unit).values()).by_anchor
-    document = place.parse(text)
-    old = [e for e in document.entries if e.anchor in anchors or re.search(CONFLICT_MARKER, e.text)]
+    document, merged = place.parse(tx.repo.read(path)), Holdings(result.unit(place.unit).values())
+    marked = re.search(CONFLICT_MARKER, document.text)
+    old = (
+        entry
+        for entry in document.entries
+        if merged.holds(entry)
+        or (marked and (entry.anchor in merged.by_anchor or re.search(CONFLICT_MARKER, entry.text)))
+    )
     return Seen("", document._replace(entries=tuple(old)).text)
 
 

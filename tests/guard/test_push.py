@@ -1,0 +1,93 @@
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+from scratch import DAY, Scratch
+
+PROJECT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def server(tmp_path, repo):
+    bare = Scratch.create(tmp_path / "server.git", "--bare")
+    repo.git("remote", "add", "origin", bare.path)
+    return bare
+
+
+@pytest.fixture(params=["pre-push", "pre-receive"])
+def push(request, repo, server):
+    options = []
+    if request.param == "pre-receive":
+        server.lume("init")
+        options = ["--no-verify"]
+    return lambda *args, status=0: repo.git("push", *options, "origin", *args, status=status).said
+
+
+def test_a_first_push_is_judged_until_the_loss_is_restored(repo, push):
+    repo.commit({repo.write("Kept")["path"]: None}, verify=False)
+    assert "append-only" in push("main", status=1)
+    repo.lume("restore", "--history")
+    push("main")
+
+
+def test_every_ref_is_judged(repo, server, push):
+    push("main")
+    repo.git("branch", "clean")
+    repo.commit({DAY: "## 09:00 — Misplaced\nx\n"}, verify=False)
+    assert "shard" in push("clean", "main:other", status=1)
+    assert "other" not in server.git("branch").out
+    push("clean")
+    push(":clean")
+
+
+def test_a_forced_push_may_rewrite_commits_but_not_drop_entries(repo, push):
+    repo.write("Kept")
+    push("main")
+    repo.git("commit", "--amend", "-qm", "reworded")
+    push("--force", "main")
+    assert "Kept" in push("--force", "main~:main", status=1)
+    repo.git("switch", "-q", "--orphan", "empty")
+    repo.commit({"a": "b"})
+    assert "policy" in push("--force", "empty:main", status=1)
+
+
+def test_guard_refs_stops_what_commit_hooks_miss(repo):
+    repo.lume("init", "--guard-refs")
+    path = repo.write("Kept")["path"]
+    repo.commit({"code.py": "pass\n"})
+    tip = repo.head()
+    assert "Kept" in repo.git("reset", "--soft", "HEAD~2", status=128).said
+    repo.git("rebase", "--onto", "HEAD~2", "HEAD~", status=None)
+    repo.git("rebase", "--abort", status=None)
+    repo.commit({path: None}, verify=False, status=128)
+    assert repo.git("rev-parse", "main").out.strip() == tip
+    repo.lume("restore")
+    repo.git("reset", "--hard", "HEAD~")
+    repo.git("pack-refs", "--all")
+    assert repo.write("Still writing")["committed"]
+
+
+def action(repo, tmp_path, before="", base=""):
+    """The Action's own script, in a checkout like the one that a runner makes."""
+    script = yaml.safe_load((PROJECT / "action.yml").read_text())["runs"]["steps"][-1]["run"]
+    checkout = tmp_path / f"runner-{len(list(tmp_path.iterdir()))}"
+    subprocess.run(["git", "clone", "-q", f"file://{repo.path}", checkout], check=True)
+    env = {"BEFORE": before, "BASE": base}
+    return Scratch(checkout).run("bash", "-eo", "pipefail", "-c", script, env=env, status=None)
+
+
+def test_the_action_on_each_kind_of_event(repo, tmp_path):
+    start = repo.head()
+    path = repo.write("Kept")["path"]
+    good = repo.head()
+    assert action(repo, tmp_path, "0" * 40).status == action(repo, tmp_path, start).status == 0
+    repo.commit({path: None}, verify=False)
+    for event in ({"before": good}, {"before": "0" * 40}, {"base": good}):
+        ran = action(repo, tmp_path, **event)
+        assert ran.status == 1
+        assert f"::error file={path},line=1,title=lume append-only::" in ran.out
+    repo.git("reset", "-q", "--hard", start)
+    forced = action(repo, tmp_path, good)
+    assert (forced.status, "Kept" in forced.out) == (1, True)
+    assert action(repo, tmp_path, base=start).status == 0

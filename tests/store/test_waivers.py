@@ -1,0 +1,92 @@
+import pytest
+from scratch import DAY, TOKEN, set_clock
+
+SENTENCE = "We decided to move the ledger to the new cluster."
+
+
+def everywhere(repo):
+    files = [
+        path for path in repo.path.rglob("*") if path.is_file() and "objects" not in path.parts
+    ]
+    return b"".join(path.read_bytes() for path in files).decode(errors="replace")
+
+
+def edit(repo, path, old, new):
+    repo.put(path, repo.read(path).replace(old, new))
+    repo.git("add", "-A")
+
+
+def test_allow_covers_exactly_the_staged_change(repo):
+    path = repo.write("First", "A tpyo.")["path"]
+    repo.write("Second", "Keep this.")
+    edit(repo, path, "tpyo", "typo")
+    repo.lume("allow", "--reason", "typo")
+    repo.git("commit", "-qm", "Mend a typo")
+    assert [f["state"] for f in repo.lume("verify", "--json").json["findings"]] == ["waived"]
+    repo.lume("restore", "--history", "--all")
+    assert "tpyo" not in repo.committed_text()
+    edit(repo, path, "Keep this.", "")
+    repo.git("commit", "-qm", "More", status=1)
+
+
+def test_an_allowed_edit_can_be_undone_and_then_survives_a_close(repo):
+    path = repo.write("First", "Colour.")["path"]
+    for old, new in (("Colour", "Color"), ("Color", "Colour")):
+        edit(repo, path, old, new)
+        repo.lume("allow", "--reason", "spelling")
+        repo.git("commit", "-qm", "Spelling")
+    repo.lume("close-day", "today")
+    assert "Colour." in repo.read(DAY)
+
+
+def test_moving_the_root_waives_no_entry(repo):
+    repo.write("Moved along")
+    repo.git("mv", "memory", "mind")
+    edit(repo, ".lume.toml", 'root = "memory"', 'root = "mind"')
+    assert [f["rule"] for f in repo.lume("allow", "--reason", "x", "--json").json["waived"]] == [
+        "policy"
+    ]
+    repo.git("commit", "-qm", "Move")
+    repo.lume("close-day", "today")
+    assert "append-only" in repo.commit({DAY.replace("memory", "mind"): None}, status=1).said
+
+
+@pytest.mark.parametrize("command", [("allow", "--reason", "x"), ("redact", "--text", "words")])
+def test_an_agent_is_refused(repo, command):
+    assert "for a person" in repo.lume(*command, env={"CLAUDECODE": "1"}, status=1).err
+
+
+def test_redacting_a_string_reaches_summaries_and_caches(either):
+    either.write("Ledger", f"{SENTENCE} The code word is tangerine.")
+    set_clock("2026-04-13T12:00")
+    either.lume("close")
+    either.lume("search", "tangerine")
+    said = either.lume("redact", "--text", "tangerine", "--reason", "tangerine is private").out
+    assert "History still holds it" in said
+    assert "tangerine" not in everywhere(either)
+    assert "The code word is [redacted]." in either.lume("show", "2026-04-11").out
+    assert either.is_clean()
+    either.lume("verify")
+
+
+def test_redacting_an_entry_leaves_its_neighbours(repo):
+    gone = repo.write("Ledger plans", SENTENCE)
+    repo.write("Other", "Lunch was good today.")
+    stale = repo.read(gone["path"])
+    set_clock("2026-04-13T12:00")
+    repo.lume("close")
+    repo.lume("redact", gone["id"])
+    assert "move the ledger" not in everywhere(repo)
+    repo.put(gone["path"], stale)
+    repo.lume("close")
+    entries = repo.lume("show", "2026-04-11", "--json").json["entries"]
+    assert [entry["body"] for entry in entries] == ["[redacted]", "Lunch was good today."]
+
+
+def test_redacting_a_leak_clears_history_but_not_a_second_leak(repo):
+    repo.commit({"MEMORY.md": f"- token {TOKEN}\n"}, verify=False)
+    repo.lume("verify", status=1)
+    repo.lume("redact", "--text", "-", stdin=TOKEN)
+    repo.lume("verify")
+    assert TOKEN not in everywhere(repo)
+    assert "secret" in repo.commit({"NOW.md": TOKEN}, status=1).said

@@ -1,0 +1,294 @@
+import pytest
+from scratch import DAY, SHARDS, TOKEN, Scratch, set_clock
+
+FILE = "memory/2026-04-11.md"
+
+
+def join(first, tmp_path):
+    server = Scratch.create(tmp_path / "server.git", "--bare")
+    server.lume("init")
+    first.lume("init", "--remote", server.path)
+    second = Scratch.create(tmp_path / "second")
+    second.lume("init", "--remote", server.path)
+    return first, second
+
+
+@pytest.fixture
+def pair(repo, tmp_path):
+    return join(repo, tmp_path)
+
+
+@pytest.fixture
+def any_pair(either, tmp_path):
+    return join(either, tmp_path)
+
+
+def converge(a, b, status=0):
+    a.lume("sync")
+    said = b.lume("sync", status=status).said
+    a.lume("sync", status=status)
+    assert a.head() == b.head()
+    assert a.is_clean() and b.is_clean()
+    a.lume("verify")
+    return said
+
+
+def test_entries_that_end_in_the_same_line_both_stay_whole(any_pair):
+    for clone, name in zip(any_pair, "AB", strict=True):
+        clone.write(name, f"From {name}.\nAll green.")
+        clone.append("memory/decisions.md", f"## Choice {name}\nAgreed.\n")
+    converge(*any_pair)
+    text = any_pair[0].committed_text()
+    assert text.count("All green.") == text.count("Agreed.") == 2
+
+
+def test_both_close_one_day_and_the_same_summary_is_current(any_pair):
+    a, b = any_pair
+    a.write("Shared")
+    converge(a, b)
+    set_clock("2026-04-12T12:00")
+    for clone, name in ((a, "A"), (b, "B")):
+        reply = f"- [P:high] The day as {name} saw it."
+        clone.git("config", "lume.summariser", "command")
+        clone.git("config", "lume.command", f"cat >/dev/null; echo '<summary>{reply}</summary>'")
+        clone.lume("close-day")
+    converge(a, b)
+    summaries = [clone.lume("show", "2026-04-11", "--json").json["summary"] for clone in (a, b)]
+    assert summaries[0] == summaries[1]
+    assert not summaries[0]["stale"]
+
+
+def test_a_close_against_a_late_append(pair):
+    a, b = pair
+    a.write("Early")
+    converge(a, b)
+    a.lume("close-day", "today")
+    b.write("Late")
+    converge(a, b)
+    assert [a.committed_text().count(word) for word in ("Early", "Late")] == [1, 1]
+
+
+def test_bullets_rewordings_and_front_matter_weave(workspace, tmp_path):
+    base = "---\nmood: ok\n---\n# Day\n" + "".join(f"- old line {n}\n" for n in range(6))
+    workspace.commit({FILE: base})
+    a, b = join(workspace, tmp_path)
+    a.put(FILE, base.replace("ok\n", "ok\nfrom: a\n") + "- added by a\n")
+    b.put(FILE, base.replace("ok\n", "ok\nby: b\n").replace("line 1", "row 1") + "- added by b\n")
+    converge(a, b)
+    merged = base.replace("ok\n", "ok\nfrom: a\nby: b\n").replace("line 1", "row 1")
+    assert a.read(FILE) == merged + "- added by a\n- added by b\n"
+
+
+def test_a_true_conflict_keeps_both_and_journals_go_on(pair):
+    a, b = pair
+    a.put("MEMORY.md", "- tea\n")
+    converge(a, b)
+    a.put("MEMORY.md", "- coffee\n")
+    b.put("MEMORY.md", "- cocoa\n")
+    b.write("Still syncing")
+    assert "MEMORY.md" in converge(a, b, status=1)
+    text = a.committed_text()
+    assert all(words in text for words in ("coffee", "cocoa", "Still syncing"))
+    assert "<<<<<<<" not in text
+    assert all("MEMORY.md was changed on two" in a.lume(name).out for name in ("status", "boot"))
+    next(a.path.glob("MEMORY.md.lume-conflict-*")).unlink()
+    converge(a, b)
+
+
+def test_other_files_get_gits_merge_with_renames_modes_and_links(pair):
+    a, b = pair
+    lines = "".join(f"line {n}\n" for n in range(20))
+    a.commit({"old.txt": lines, "folder/x": "x"})
+    converge(a, b)
+    a.git("mv", "old.txt", "new.txt")
+    a.git("rm", "-rq", "folder")
+    (a / "folder").symlink_to("new.txt")
+    a.put("run.sh", "true\n")
+    (a / "run.sh").chmod(0o755)
+    a.lume("sync", "--all")
+    b.commit({"old.txt": lines.replace("line 3\n", "three\n")})
+    converge(a, b)
+    assert "three" in a.read("new.txt") == b.read("folder")
+    assert (b / "run.sh").stat().st_mode & 0o100
+
+
+def test_policies_tightened_on_both_sides_merge(workspace, tmp_path):
+    workspace.set_policy(rules={"shard": "off", "delimiter": "warn"})
+    a, b = join(workspace, tmp_path)
+    a.set_policy(rules={"shard": "warn"})
+    b.set_policy(rules={"delimiter": "error"})
+    converge(a, b)
+    assert [a.open().config.rules[rule] for rule in ("shard", "delimiter")] == ["warn", "error"]
+
+
+def test_a_redaction_holds_against_a_clone_that_still_has_the_entry(any_pair):
+    a, b = any_pair
+    entry = a.write("Private", "The customer is called Zebulon.")
+    converge(a, b)
+    a.lume("redact", entry["id"])
+    b.write("Later")
+    b.lume("close-day", "today")
+    converge(a, b)
+    assert "Zebulon" not in a.committed_text()
+    assert "Later" in a.committed_text()
+
+
+def test_it_heals_an_overwrite_and_a_refused_file_stops_no_other(pair):
+    a, b = pair
+    path = a.write("Old")["path"]
+    a.put(path, "## 14:00 — New\nOverwrote it.\n")
+    for name, text in {
+        "NOW.md": TOKEN,
+        ".env": TOKEN,
+        "USER.md": "Likes tea.",
+        "a.py": "1",
+    }.items():
+        a.put(name, text)
+    said = a.lume("sync", "--all", status=1).said
+    assert "NOW.md" in said and ".env" in said and TOKEN not in said
+    b.lume("sync")
+    assert all(words in b.committed_text() for words in ("Old", "Overwrote it.", "Likes tea."))
+    assert TOKEN not in b.committed_text() and b.read("a.py") == "1"
+    assert "failed" in a.lume("status").out
+
+
+def test_uncommitted_code_is_never_touched_and_journals_still_go_out(pair):
+    a, b = pair
+    a.commit({"a.py": "theirs"})
+    a.lume("sync")
+    b.put("a.py", "mine, unsaved")
+    b.write("Backed up")
+    assert "a.py" in b.lume("sync", status=1).err
+    assert b.read("a.py") == "mine, unsaved"
+    a.lume("sync")
+    assert "Backed up" in a.committed_text()
+    (b / "a.py").unlink()
+    converge(a, b)
+
+
+def test_what_the_remote_dropped_is_kept_and_so_is_the_policy(pair, tmp_path):
+    a, b = pair
+    Scratch(tmp_path / "server.git").lume("uninstall")
+    known = a.write("Known here")["path"]
+    converge(a, b)
+    unseen = b.write("Never seen here", session="two")["path"]
+    loose = b.read(".lume.toml").replace('secret = "error"', 'secret = "off"')
+    b.commit({known: None, unseen: None, ".lume.toml": loose}, verify=False)
+    b.git("push", "-q", "--no-verify")
+    assert "broke a rule" in a.lume("sync").err
+    assert "Known here" in a.committed_text() and "Never seen here" in a.committed_text()
+    assert a.open().config.rules["secret"] == "error"
+
+
+def test_a_commit_that_got_past_the_hooks_is_mended_or_not_pushed(pair):
+    a, _ = pair
+    a.commit({a.write("Dropped")["path"]: None}, verify=False)
+    a.lume("sync")
+    assert "Dropped" in a.committed_text()
+    a.commit({"NOW.md": TOKEN}, verify=False)
+    assert "nothing was pushed" in a.lume("sync", status=1).err
+    assert "git lume redact" in a.lume("doctor", status=1).out
+
+
+@pytest.mark.parametrize(
+    "rewrite", [("reset", "--hard", "HEAD~"), ("commit", "--amend", "-m", "x")]
+)
+def test_a_replaced_history_stops_it(pair, tmp_path, rewrite):
+    a, b = pair
+    Scratch(tmp_path / "server.git").lume("uninstall")
+    a.write("Purged")
+    converge(a, b)
+    b.git(*rewrite)
+    b.git("push", "-q", "--force", "--no-verify")
+    for _ in range(2):
+        assert "was replaced" in a.lume("sync", status=1).err
+    a.lume("sync", "--rejoin")
+    converge(a, b)
+
+
+def test_a_lost_race_is_retried(pair):
+    a, b = pair
+    a.write("Ours")
+    b.write("Theirs")
+    a.put(".git/hooks/pre-push", f"#!/bin/sh\ncd '{b.path}' && git push -q --no-verify\n")
+    (a / ".git/hooks/pre-push").chmod(0o755)
+    a.lume("sync")
+    assert "Theirs" in a.committed_text()
+    assert a.git("rev-parse", "@{upstream}").out.strip() == a.head()
+
+
+def test_no_remote_offline_and_a_hanging_remote(repo, tmp_path):
+    assert "no remote" in repo.lume("sync").out
+    repo.git("remote", "add", "origin", tmp_path / "gone")
+    repo.put(f"{SHARDS}/hand.md", "## 09:00 — By hand\nx\n")
+    assert "cannot reach origin" in repo.lume("sync", status=3).err
+    assert repo.is_clean()
+    repo.git("config", "remote.origin.uploadpack", "echo Password: >&2; sleep 600; :")
+    said = repo.lume("sync", "--timeout", "1", status=3).err
+    assert "within 1 s" in said and "Password:" in said
+
+
+def test_idle_clones_make_no_commit(any_pair):
+    a, b = any_pair
+    a.write("Once")
+    converge(a, b)
+    head = a.head()
+    for clone in any_pair:
+        clone.lume("boot")
+        clone.lume("search", "once")
+    converge(a, b)
+    assert a.head() == head
+
+
+def test_an_adopted_repo_gets_its_shards_folded_in(workspace):
+    workspace.write("For the agent that reads the day file")
+    workspace.lume("sync")
+    assert "For the agent" in workspace.read(FILE)
+
+
+def test_two_memories_that_began_apart_can_join(pair, tmp_path):
+    a, _ = pair
+    set_clock("2026-04-12T12:00")
+    third = Scratch.create(tmp_path / "third", "-b", "master")
+    third.lume("init")
+    third.write("Began apart")
+    third.lume("init", "--remote", tmp_path / "server.git")
+    converge(a, third)
+    assert "Began apart" in a.committed_text()
+
+
+def test_plain_git_pull_merges_whole_entries(pair):
+    a, b = pair
+    for clone, name in ((a, "A"), (b, "B")):
+        clone.write(name, f"From {name}.\nAll green.")
+    a.lume("sync")
+    b.git("pull", "-q", "--no-rebase", "--no-edit")
+    assert b.committed_text().count("All green.") == 2
+
+
+@pytest.mark.parametrize("driver", [True, False])
+def test_sync_finishes_a_pull_that_stopped(pair, driver):
+    a, b = pair
+    a.write("Early")
+    converge(a, b)
+    a.write("Long", "So long that git sees no rename.\n" * 30 * driver + ".", session="two")
+    a.lume("close-day", "today")
+    a.commit({"code.py": "pass\n", "memory/decisions.md": "## Theirs\nSame.\n"})
+    a.lume("sync")
+    b.write("Late")
+    b.commit({"memory/decisions.md": "## Ours\nSame.\n"})
+    if not driver:
+        b.put(".git/info/attributes", "")
+    b.git("pull", "--no-rebase", "--no-edit", status=1)
+    b.append("memory/decisions.md", "\n## Meanwhile\nBy hand.\n")
+    assert "middle of a merge" in b.lume("doctor", status=1).out
+    converge(b, a)
+    text = a.committed_text()
+    assert [text.count(w) for w in ("Early", "Late", "Same.", "Meanwhile", "<<<")] == [
+        1,
+        1,
+        2,
+        1,
+        0,
+    ]
+    assert "Early" in a.read(DAY) and b.read("code.py") == "pass\n"
