@@ -198,14 +198,16 @@ class _Pack:
         (folder / f"pack-{checksum.hex()}.idx").write_bytes(index + sha1(index).digest())
 
     def _add(self, kind: str, content: bytes, path: str) -> bytes:
-        name = sha1(f"{kind} {len(content)}\0".encode() + content).digest()
+        hasher = sha1(f"{kind} {len(content)}\0".encode())
+        hasher.update(content)
+        name = hasher.digest()
         if name in self._objects:
             return name
         code, base_name, stored = ("commit", "tree", "blob").index(kind) + 1, b"", content
         if len(content) > 500:
             base, old, depth = self._bases.get(path, (b"", b"", 0))
             same = len(old) - 100
-            is_delta = same > 0 and depth < 50 and content.startswith(old[:same])
+            is_delta = same > 0 and depth < 50 and content.startswith(memoryview(old)[:same])
             self._bases[path] = (name, content, depth + 1 if is_delta else 0)
             if is_delta:
                 code, base_name = 7, base

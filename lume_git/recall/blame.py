@@ -4,14 +4,17 @@
 oldest commit that added the entry's own line to any file of its day.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple
 
 from lume_git.journal.days import DayEntry
-from lume_git.journal.markers import decode, parse_marker
+from lume_git.journal.markers import decode, instant_of, parse_marker
 from lume_git.journal.summaries import Summary
 from lume_git.repo.opened import Repo
+
+_NEAR = 3 * 86_400  # Most text is committed this close to its day.
 
 
 class Origin(NamedTuple):
@@ -20,41 +23,58 @@ class Origin(NamedTuple):
     at: str
 
 
+_Added = dict[str, tuple[int, Origin]]  # By line: the first commit to add it, and its order.
+
+
 class Blame:
     def __init__(self, repo: Repo) -> None:
         self._repo = repo
-        self._added: dict[date | str, dict[str, tuple[int, Origin]]] = {}
+        self._added: dict[tuple[object, ...], _Added] = {}
 
     def of(self, item: DayEntry | Summary) -> Origin | None:
         """None for what is not committed yet."""
         root = self._repo.layout.under_root("x")[:-1]
         if isinstance(item, Summary):
-            added = self._lines_added(item.path, [f":(literal){item.path}"])
-            marker, lines = item.marker, item.text.split("\n")
+            marker, lines, specs = item.marker, item.text.split("\n"), [f":(literal){item.path}"]
+            day = at.date() if (at := instant_of(marker)) else item.period.end
         else:
-            specs = [f":(glob){root}**/{item.day}*", f":(glob){root}**/{item.day}/**"]
-            added = self._lines_added(item.day, specs)
-            marker, lines = item.entry.marker, list(item.entry.lines)
-        if "at" in marker and (found := added.get(_key(marker))):
-            return found[1]
-        # Without a marker, it came to be with the last of its lines.
-        known = [added[key] for line in lines if (key := line.rstrip()) and key in added]
-        return max(known)[1] if known and lines[-1].rstrip() in added else None
+            marker, lines, day = item.entry.marker, list(item.entry.lines), item.day
+            specs = [f":(glob){root}**/{day}*", f":(glob){root}**/{day}/**"]
+        # Without a marker, the text came to be with the last of its lines.
+        keys = [_key(marker)] if "at" in marker else [line.rstrip() for line in lines if line]
+        if not (keys and self._is_committed(item.path, marker.get("id") or lines[-1])):
+            return None
+        for near in (day, None):  # All of a long history takes many seconds.
+            added = self._lines_added(near, specs)
+            if keys[-1] in added:
+                return max(added[key] for key in keys if key in added)[1]
+        return None
 
-    def _lines_added(self, unit: date | str, specs: Iterable[str]) -> dict[str, tuple[int, Origin]]:
-        if unit not in self._added:
-            added = self._added[unit] = {}
-            log = self._repo.git.attempt(
-                *("log", "--reverse", "--topo-order", "--full-history", "--no-renames", "-p"),
-                *("-U0", "--no-ext-diff", "--no-textconv", "--no-color", "--no-show-signature"),
-                *("--format=%x00%H%n%an <%ae>%n%aI", "HEAD", "--", *specs),
-            )
-            for order, commit in enumerate(decode(log.stdout).split("\0")[1:]):
-                name, author, at, *patch = commit.split("\n")
-                for line in (line[1:].rstrip() for line in patch if line.startswith("+")):
-                    key = _key(marker) if (marker := parse_marker(line)) else line
-                    added.setdefault(key, (order, Origin(name, author, at)))
-        return self._added[unit]
+    def _is_committed(self, path: str, text: str) -> bool:
+        return text.rstrip() in decode(self._repo.git.read(f"HEAD:{path}") or b"")
+
+    @cached_property
+    def _commits(self) -> list[tuple[int, str]]:
+        listed = self._repo.git.text("rev-list", "--timestamp", "--reverse", "--topo-order", "HEAD")
+        return [(int(stamp), name) for stamp, name in map(str.split, listed.splitlines())]
+
+    def _lines_added(self, near: date | None, specs: Sequence[str]) -> _Added:
+        if (near, *specs) in self._added:
+            return self._added[near, *specs]
+        middle = near and self._repo.calendar.start_of(near).timestamp()
+        names = [name for stamp, name in self._commits if not middle or abs(stamp - middle) < _NEAR]
+        log = self._repo.git.run(
+            *("diff-tree", "--stdin", "--root", "-r", "-p", "-U0"),
+            *("--format=%x00%H%n%an <%ae>%n%aI", "--", *specs),
+            stdin="".join(f"{name}\n" for name in names).encode(),
+        )
+        added = self._added[near, *specs] = {}
+        for order, commit in enumerate(decode(log).split("\0")[1:]):
+            name, author, at, *patch = commit.split("\n")
+            for line in (line[1:].rstrip() for line in patch if line.startswith("+")):
+                key = _key(marker) if (marker := parse_marker(line)) else line
+                added.setdefault(key, (order, Origin(name, author, at)))
+        return added
 
 
 def _key(marker: dict[str, str]) -> str:

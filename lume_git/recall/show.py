@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lume_git.errors import Refused, UsageError
 from lume_git.journal.days import DayEntry
 from lume_git.journal.facts import FACTS_FILE, read_facts
+from lume_git.journal.markers import readable
 from lume_git.journal.periods import Period, parse_period
 from lume_git.journal.summaries import Summary
 from lume_git.ladder.shelf import Shelf
@@ -203,7 +204,11 @@ class _Reader:
         return None
 
     def _by_id(self, identity: str) -> Shown | None:
-        for day in reversed(self._days.files):
+        from lume_git.recall.search.database import FILE, Index, with_database
+
+        # Ids mostly come from search, whose index spares us reading years of days.
+        hints = with_database(self._repo, FILE, lambda db: Index(db).days_of(readable(identity)))
+        for day in (*map(date.fromisoformat, hints), *reversed(self._days.files)):
             if found := tuple(item for item in self._days.entries(day) if item.id == identity):
                 return Shown(identity, "entry", Period("day", day).title, found, blame=self._blame)
         return None

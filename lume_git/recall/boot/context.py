@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from lume_git.config import RUNGS
 from lume_git.errors import LumeError, UsageError
 from lume_git.journal.periods import WEEKDAYS, Period
 from lume_git.ladder.shelf import Shelf
@@ -128,7 +129,8 @@ class _Plan:
             if needed <= reserved + room.free:
                 break
             reserved = needed * 1.05
-        past = [self._timeline.block(p) for p in reversed(periods)] if self._timeline else []
+        periods = sorted(periods, key=lambda period: (period.start, -period.end.toordinal()))
+        past = list(map(self._timeline.block, periods)) if self._timeline else []
         body = [*self._notes, *self._facts, self._index, *past, self._latest]
         sections = [*room.sections([said]), clock, *room.sections(body)]
         if left_out:
@@ -148,11 +150,10 @@ class _Plan:
 
     def _index_lines(self) -> list[str]:
         overview = Overview(self._repo, self._days, self._shelf)
-        periods = dict.fromkeys(
-            [*(self._timeline.cover if self._timeline else ()), *overview.recent()]
-        )
-        if self._timeline:
-            periods.pop(Period("day", self._repo.today()), None)
+        found = set(overview.recent())
+        if self._timeline:  # It has its own days, and today comes whole.
+            found = {period for period in found if period.rung != "day"}.union(self._timeline.cover)
+        periods = sorted(found, key=lambda p: (-RUNGS.index(p.rung), p.start), reverse=True)
         projects = [f"- Project {line[2:]}" for line in overview.projects()]
         places = overview.places() if self._days.files else []
         lines = [*overview.years(), *map(overview.line, periods), *projects, *places]

@@ -16,6 +16,7 @@ from lume_git.repo.opened import Repo
 from lume_git.text.words import terms
 
 _AGE_CACHE = "cache/now-1.json"
+_LITTLE_MEMORY = ("-c", "core.packedGitWindowSize=4m", "-c", "core.packedGitLimit=32m")
 _LIST_ITEM = r"(?m)^(?:[-*+]|\d+[.)]) "
 
 
@@ -132,15 +133,7 @@ def _last_commit(repo: Repo, path: str) -> int | None:
     stamp = known.get("at") if is_usable else None
     if not stamp or known["head"] != head:
         span = f"{known['head']}..{head}" if stamp else "HEAD"
-        asked = (
-            "log",
-            "-1",
-            "--no-show-signature",
-            "--format=%at",
-            span,
-            "--",
-            f":(literal){path}",
-        )
-        stamp = int(repo.git.maybe(*asked) or 0) or stamp
+        log = ("log", "-1", "--no-show-signature", "--format=%at", span, "--", f":(literal){path}")
+        stamp = int(repo.git.maybe(*_LITTLE_MEMORY, *log) or 0) or stamp
         repo.state.cache(_AGE_CACHE, {"blob": blob, "head": head, "at": stamp})
     return stamp

@@ -24,7 +24,7 @@ _SCHEMA = """
     ) WITHOUT ROWID;
     -- Narrow, so that filters read few pages. A source's items have consecutive numbers.
     CREATE TABLE places (
-        number INTEGER PRIMARY KEY, source, layer, first_day, last_day, project, minute, content
+        number INTEGER PRIMARY KEY, source, layer, first_day, last_day, project, minute, id, content
     );
     CREATE TABLE items (number INTEGER PRIMARY KEY, item);
     CREATE VIRTUAL TABLE terms USING fts5(title, body, tokenize = ascii);
@@ -173,6 +173,11 @@ class Index:
             raise sqlite3.DatabaseError("items are missing")
         return {number: Item(*json.loads(item)) for number, item in found.items()}
 
+    def days_of(self, identity: str) -> list[str]:
+        """Where an entry was when the index was last brought up to date."""
+        sql = "SELECT first_day FROM places WHERE id = ? AND layer = 'entries'"
+        return [day for (day,) in self._db.execute(sql, (identity,))]
+
     def check(self) -> None:
         """Raises if the terms and their index disagree, which a search might not notice."""
         self._db.execute("INSERT INTO terms(terms) VALUES ('integrity-check')")
@@ -187,8 +192,8 @@ class Index:
             length += body.count(" ")
             minute = item.time and int(item.time[:2]) * 60 + int(item.time[3:]) + 1
             place = (first, item.layer, item.first_day, item.last_day, item.project, minute)
-            content = digest(item.title, item.text)
-            run("INSERT INTO places VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (number, *place, content))
+            names = (item.id, digest(item.title, item.text))
+            run("INSERT INTO places VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (number, *place, *names))
             run("INSERT INTO items VALUES (?, ?)", (number, json.dumps(item, ensure_ascii=False)))
             run("INSERT INTO terms(rowid, title, body) VALUES (?, ?, ?)", (number, title, body))
         run(
