@@ -112,6 +112,20 @@ def test_no_budget_is_ever_passed(repo, memory, words):
     assert "too small" in repo.lume("boot", "--max-tokens", 5, status=2).err
 
 
+def test_the_least_budgets_hold_in_the_small_hours_of_a_long_named_zone(repo, memory):
+    repo.set_policy(timezone="America/Argentina/ComodRivadavia")
+    set_clock("2026-04-15T04:30")
+    repo.put("soul.md", "".join(f"# Part {n}\n{FILLER}\n" for n in range(9)))
+    for day in range(1, 15):
+        memory.entry(f"2026-04-{day:02}", "Work", FILLER * day)
+    opened = repo.open()
+    days = Days(opened)
+    assert "day is still 2026-04-14" in boot(opened, days).text
+    for tokens in range(100, 900, 13):
+        assert estimate_tokens(boot(opened, days, max_tokens=tokens).text + "\n") <= tokens
+        assert len(boot(opened, days, max_chars=tokens + 150).text) < tokens + 150
+
+
 def test_under_pressure_a_quarter_stands_in_for_its_months(repo, memory):
     for day in ("2026-01-10", "2026-02-10", "2026-03-10", "2026-04-14", "2026-05-19"):
         memory.entry(day, "Work", "Done.")

@@ -116,11 +116,12 @@ class _Plan:
         said = self._warnings(warnings)
         now, today = self._repo.now(), self._repo.today()
         title = f"It is {WEEKDAYS[now.weekday()]} {now:%Y-%m-%d %H:%M} ({now.tzinfo})"
-        late = [f"The journal's day is still {today}.\n"] * (now.date() != today)
-        clock = Section("time", title, tuple(late))
+        late = f"The journal's day is still {today}.\n"
+        is_late = now.date() != today and self._budget.share(late) < 0.05
+        clock = Section("time", title, (late,) * is_late)
         free = 1 - self._budget.share(f"{clock.text}\n\n\n")
         reserved = 0.0
-        for _ in range(6):
+        while True:  # `reserved` grows each time, and `needed` is bounded.
             room = Room(self._budget, free - reserved)
             periods = self._fill(room, said)
             left_out = self._left_out(room, said, periods)

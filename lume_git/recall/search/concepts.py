@@ -8,6 +8,7 @@ from lume_git.recall.search.question import Question
 from lume_git.text.words import is_paired
 
 _KIN = 0.5  # What a longer, shorter or misspelt form is worth.
+_NO_WORD = 0.2  # A pair of characters that no text holds mostly straddles two words.
 _SHARED_START = 4
 
 
@@ -28,6 +29,8 @@ def concepts_of(question: Question, index: Index) -> list[Concept]:
         count = index.frequencies(term, term, 1).get(term, 0)
         kin = _kin(term, index, is_known=bool(count)) if share == 1 else {}
         forms = dict.fromkeys(kin, _KIN) | ({term: 1.0} if count else {})
+        if not count and len(term) == 2 and is_paired(term):
+            share *= _NO_WORD
         count = count or max(kin.values(), default=1)
         rarity = log(1 + (max(0, total - count) + 0.5) / (count + 0.5))
         found.append(Concept(term, share * rarity, forms))
