@@ -32,7 +32,7 @@ DAYS = 9
 # Deletes a merged shard instead of keeping and sweeping it.
 SABOTAGE = """
 import os, lume_git.store.kept as kept
-kept._retire = lambda repo, path, target, seen: os.unlink(target) if os.path.isfile(target) else None
+kept._retire = lambda repo, path, file, seen: os.unlink(file) if os.path.isfile(file) else None
 from lume_git.cli.main import main
 main()
 """

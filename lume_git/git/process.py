@@ -3,11 +3,11 @@
 import os
 import subprocess
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from functools import cached_property
 from typing import IO, cast
 
 from lume_git.errors import GitError, UsageError
+from lume_git.git.objects import Batch
 
 # Git sets these for a hook. A child that works in another repo must not see them.
 LOCATING = (
@@ -23,10 +23,6 @@ _QUIET = {
 }
 
 
-class TooLarge(GitError):
-    """An object is over the size that the caller would read."""
-
-
 class Git:
     """A repository. `top` is None where there is no work tree."""
 
@@ -35,7 +31,6 @@ class Git:
         hidden = ("GIT_INDEX_FILE",) if inherit else LOCATING
         self.env = {key: value for key, value in os.environ.items() if key not in hidden} | _QUIET
         self.cwd = directory
-        self._batch: subprocess.Popen[bytes] | None = None
         if not os.path.isdir(directory):
             raise UsageError(f"{directory} is not a folder; name your memory repo with -C")
         found = self.attempt(
@@ -104,11 +99,9 @@ class Git:
         """The output of a command that was given `-z`."""
         return os.fsdecode(self.run(*args, env=env)).split("\0")[:-1]
 
-    def stream(self, *args: str, stdin: bytes = b"") -> Iterator[str]:
+    def stream(self, *args: str) -> Iterator[str]:
         """Like `fields`, for output that is too long to hold."""
-        with self.start(*args, stderr=subprocess.PIPE) as process:
-            with cast(IO[bytes], process.stdin) as pipe:
-                pipe.write(stdin)
+        with self._start(*args, stderr=subprocess.PIPE, GIT_FLUSH="0") as process:
             output, rest = cast(IO[bytes], process.stdout), b""
             while chunk := os.read(output.fileno(), 1 << 16):
                 whole, separator, rest = (rest + chunk).rpartition(b"\0")
@@ -118,10 +111,12 @@ class Git:
         if process.returncode:
             raise GitError(f"git {args[0]} failed: {reason(error)}")
 
-    def start(self, *args: str, stderr: int = subprocess.DEVNULL) -> "subprocess.Popen[bytes]":
+    def _start(
+        self, *args: str, stderr: int = subprocess.DEVNULL, **env: str
+    ) -> "subprocess.Popen[bytes]":
         pipe = subprocess.PIPE
         return subprocess.Popen(
-            ("git", *args), cwd=self.cwd, env=self.env, stdin=pipe, stdout=pipe, stderr=stderr
+            ("git", *args), cwd=self.cwd, env=self.env | env, stdin=pipe, stdout=pipe, stderr=stderr
         )
 
     def lookup(self, name: str, limit: int | None = None) -> tuple[str, bytes] | None:
@@ -129,23 +124,15 @@ class Git:
         if "\n" in name:
             found = self.maybe("rev-parse", "--verify", "--quiet", name)
             return self.lookup(found, limit) if found else None
-        if self._batch is None:
-            self._batch = self.start("cat-file", "--batch")
-        ask, answer = cast(IO[bytes], self._batch.stdin), cast(IO[bytes], self._batch.stdout)
-        ask.write(os.fsencode(name) + b"\n")
-        ask.flush()
-        header = answer.readline()
-        if not header:
-            raise GitError("git stopped while reading the repo; run `git fsck` to see why")
-        if header.endswith((b" missing\n", b" ambiguous\n", b" submodule\n")):
-            return None
-        found_id, _, size = header.split()
-        if limit is not None and int(size) > limit:
-            self.close()
-            raise TooLarge(name)
-        data = answer.read(int(size))
-        answer.read(1)
-        return found_id.decode(), data
+        self._batch.ask(name)
+        return self._batch.answer(limit)
+
+    def batch(self) -> Batch:
+        return Batch(self._start("cat-file", "--batch"))
+
+    @cached_property
+    def _batch(self) -> Batch:
+        return self.batch()
 
     def read(self, name: str) -> bytes | None:
         found = self.lookup(name)
@@ -187,15 +174,6 @@ class Git:
         else:
             self.run("config", "--local", "--replace-all", key, value)
         self.__dict__.pop("settings", None)
-
-    def close(self) -> None:
-        if self._batch is not None:
-            batch, self._batch = self._batch, None
-            batch.kill()  # A forked child may hold its input open.
-            with suppress(OSError), batch:
-                pass  # Leaving the block closes its pipes and reaps it.
-
-    __del__ = close
 
 
 def reason(stderr: bytes) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from lume_git.git.process import TooLarge
+from lume_git.git.objects import TooLarge
 from lume_git.guard.change import Change, Edge
 from lume_git.guard.findings import Finding, heading_of
 from lume_git.journal.loss import Holdings, Loss, find_losses, is_rewording, is_slight

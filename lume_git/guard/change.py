@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lume_git.config import POLICY_FILE, Config
 from lume_git.git.process import Git
-from lume_git.git.trees import Difference
+from lume_git.git.trees import Blob, Difference
 from lume_git.guard.policies import layout_of, read_policy
 from lume_git.journal.layouts import Place
 from lume_git.journal.waivers import Waivers
@@ -52,13 +52,15 @@ class Change:
         differences: Mapping[str | None, Sequence[Difference]],
         now: datetime,
         commit: str | None = None,
+        texts: Mapping[Blob, str] = {},
     ) -> "Change":
-        layout = layout_of(config)
-        edges = [
-            Edge(Version(git, layout, parent, {d.path: d.old for d in diff}), [d[0] for d in diff])
-            for parent, diff in differences.items()
-        ]
-        news = {d.path: d.new for diff in differences.values() for d in diff}
+        """`texts` holds blobs that have been read already."""
+        layout, edges = layout_of(config), []
+        news: dict[str, Content] = {}
+        for parent, changes in differences.items():
+            olds = {path: old and texts.get(old, old) for path, old, _ in changes}
+            news |= {path: new and texts.get(new, new) for path, _, new in changes}
+            edges.append(Edge(Version(git, layout, parent, olds), list(olds)))
         return cls(config, edges, Version(git, layout, edges[0].before.commit, news), now, commit)
 
     @classmethod

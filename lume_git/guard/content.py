@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from lume_git.guard.findings import Finding
 from lume_git.guard.novelty import Written
-from lume_git.journal.markers import digest
+from lume_git.journal.markers import digest, is_text
 from lume_git.text.secrets import find_secrets
 
 
 def encoding(file: Written) -> Iterator[Finding]:
     tail = file.text[file.start :]
-    if tail.isascii() and "\0" not in tail:
+    if is_text(tail):
         return
     for match in re.finditer("[\0\udc80-\udcff].*", tail):
         offset = file.start + match.start()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lume_git.config import POLICY_FILE
-from lume_git.git.process import TooLarge
+from lume_git.git.objects import TooLarge
 from lume_git.guard.change import Change
 from lume_git.guard.findings import Finding
 from lume_git.guard.novelty import Written

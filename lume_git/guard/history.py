@@ -1,22 +1,23 @@
 """Judging a stretch of history, and what has become of each fault since."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from lume_git.config import POLICY_FILE, RULES, Config, build_config, loosened
 from lume_git.errors import UsageError
 from lume_git.git.process import Git
-from lume_git.git.trees import Commit, list_tree, walk
+from lume_git.git.trees import Blob, Commit, list_tree, walk
 from lume_git.guard.append_only import loss_finding
 from lume_git.guard.change import Change
 from lume_git.guard.findings import Finding
 from lume_git.guard.policies import layout_of, policy_at, read_policy, strictest
+from lume_git.guard.readahead import with_texts
+from lume_git.guard.routine import is_plain_write
 from lume_git.guard.rules import judge
 from lume_git.journal.entries import Document
 from lume_git.journal.loss import Holdings, Loss, find_losses
 from lume_git.journal.waivers import Waivers
-from lume_git.repo import clock
 from lume_git.repo.detect import detect_layout
 from lume_git.repo.version import Version
 from lume_git.text.secrets import mask_secrets
@@ -64,8 +65,9 @@ def verify(
         return Verdict([], 0, not excluding)
     current = policy_at(git, tip) or assume or guess_policy(git, tip)
     walker = _Walker(git, assume or current)
-    for commit in walk(git, [tip, "--not", *excluding] if excluding else [tip]):
-        walker.judge(commit)
+    commits = walk(git, [tip, "--not", *excluding])
+    for commit, texts in with_texts(git, layout_of(current), commits):
+        walker.judge(commit, texts)
         if progress:
             progress(walker.commits)
     outcome = _Outcome(Version(git, layout_of(current), tip), current)
@@ -87,17 +89,20 @@ class _Walker:
         self._inherited_policy = inherited_policy
         self._policies: dict[str, Config | None] = {}
         self._reported: set[tuple[str, str, bool]] = set()
-        self._set_time = clock.set_time()
         self.findings: list[Finding] = []
         self.commits = 0
 
-    def judge(self, commit: Commit) -> None:
+    def judge(self, commit: Commit, texts: Mapping[Blob, str]) -> None:
         self.commits += 1
         config = strictest(map(self._policy_at, commit.parents))
+        if config and is_plain_write(commit, config, texts):
+            self._policies[commit.id] = config
+            return
         made = datetime.fromtimestamp(min(commit.timestamp, _LATEST), UTC)
-        now = max(made, self._set_time or made)
         judging = config or self._inherited_policy
-        change = Change.of_differences(self._git, judging, commit.differences, now, commit.id)
+        change = Change.of_differences(
+            self._git, judging, commit.differences, made, commit.id, texts
+        )
         changed = any(POLICY_FILE in edge.paths for edge in change.edges)
         own = read_policy(change.after.text(POLICY_FILE)) if changed else None
         self._policies[commit.id] = own or config

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from lume_git.guard.findings import Finding, heading_of
 from lume_git.guard.novelty import Written
@@ -11,7 +11,7 @@ from lume_git.journal.entries import Entry
 from lume_git.journal.layouts import shard_name
 from lume_git.journal.periods import Period
 from lume_git.journal.summaries import period_of_heading
-from lume_git.repo.clock import calendar_of
+from lume_git.repo.clock import calendar_of, set_time
 
 CLOCK_SKEW = timedelta(minutes=5)
 _WRONG_YEAR = timedelta(days=300)
@@ -44,7 +44,7 @@ def delimiter(file: Written) -> Iterator[Finding]:
     yield from _conflict_markers(file)
     if file.place.kind not in ("day", "shard", "summary", "misdated"):
         return
-    today = calendar_of(file.change.config).day_of(file.change.now)
+    today = calendar_of(file.change.config).day_of(_now(file))
     if file.is_created:
         yield from _file_date(file, today)
     if file.place.kind == "misdated":
@@ -57,6 +57,11 @@ def delimiter(file: Written) -> Iterator[Finding]:
         if fault and file.is_new_entry(entry, "delimiter"):
             message = f'"{heading_of(entry)}" {fault}'
             yield file.finding("delimiter", entry, message, _USE_WRITE if day else _CLOSE)
+
+
+def _now(file: Written) -> datetime:
+    """The commit's time; plain git does not know that `LUME_NOW` may have set the clock ahead."""
+    return max(file.change.now, set_time() or file.change.now)
 
 
 def _conflict_markers(file: Written) -> Iterator[Finding]:
@@ -78,7 +83,7 @@ def _file_date(file: Written, today: date) -> Iterator[Finding]:
     elif day and day > today and file.opens_its_day:
         message = f"{day} has not begun; today is {today}"
         yield file.finding("delimiter", None, message, _USE_WRITE)
-    elif day and day < today - _WRONG_YEAR and file.opens_its_day:
+    elif day and day < file.change.now.date() - _WRONG_YEAR and file.opens_its_day:
         message = f"a new file for {day}, but today is {today}"
         yield file.finding("delimiter", None, message, "check the year")._replace(level="warn")
 
@@ -90,7 +95,7 @@ def _entry_fault(file: Written, entry: Entry, day: date) -> str | None:
         return "is not headed `## HH:MM — Title`"
     # Only a time that leads the heading and names no zone says when the entry was written.
     if entry.time and re.match(r"\[?\d\d?:\d\d(?! ?(?:UTC|[A-Z]{2,3}T)\b)", entry.heading):
-        calendar, now = calendar_of(file.change.config), file.change.now
+        calendar, now = calendar_of(file.change.config), _now(file)
         ahead = calendar.instant(day, entry.time).timestamp() - now.timestamp()
         if ahead > CLOCK_SKEW.total_seconds() and day <= calendar.day_of(now):
             return f"is in the future; the time is {now.astimezone(calendar.zone):%H:%M}"

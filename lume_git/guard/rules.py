@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from lume_git.config import RULES
-from lume_git.git.process import TooLarge
+from lume_git.git.objects import TooLarge
 from lume_git.guard.append_only import append_only
 from lume_git.guard.change import Change
 from lume_git.guard.content import encoding, secret

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
 
-from lume_git.git.process import Git, TooLarge
+from lume_git.git.objects import TooLarge
+from lume_git.git.process import Git
 from lume_git.git.trees import Blob, list_tree
 from lume_git.journal.entries import Document
 from lume_git.journal.layouts import Layout, Place

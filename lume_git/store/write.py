@@ -10,7 +10,7 @@ from lume_git.errors import LumeError, Refused, UsageError
 from lume_git.git.busy import operation_in_progress
 from lume_git.journal.compose import compose, one_line
 from lume_git.journal.entries import Entry, parse
-from lume_git.journal.markers import digest, readable
+from lume_git.journal.markers import digest, is_text, readable
 from lume_git.repo.opened import MAX_FILE, Repo
 from lume_git.repo.queue import Queued, enqueue, queued
 from lume_git.store.draft import identity
@@ -84,7 +84,7 @@ def _vet(repo: Repo, title: str, body: str, session: str) -> list[str]:
     text = f"{title}\n{body}\n{session}"
     if len(text) > MAX_ENTRY or len(text.encode(errors="replace")) > MAX_ENTRY:
         raise Refused("the entry is over the limit of 1 MB; keep the bulk in a file and name that")
-    if "\0" in text or text.encode(errors="replace").decode() != text:
+    if not is_text(text):
         raise Refused("encoding: the entry is not UTF-8 text; convert it, for one with iconv")
     warnings = []
     if repo.config.rules["secret"] != "off" and (secrets := find_secrets(text)):

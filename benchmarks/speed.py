@@ -1,0 +1,150 @@
+"""Whole processes, timed side by side on one year and on ten years of memory.
+
+    python benchmarks/speed.py [--rounds 15] [--keep DIR]
+
+Needs the `dev` extra and `pre-commit-hooks`. Each round runs every kind of work once, so that a
+busy moment hits all alike; the table gives medians. `--keep` reuses the repos between runs.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
+from statistics import median
+
+import decade
+from isolation import isolate
+
+BARE = "bare commit"
+STOCK = "pre-commit, three stock hooks"
+SHARD = f"memory/daily-journals/shards/{decade.LAST_DAY}/bench.md"
+FRAMEWORK = "repos:\n- repo: local\n  hooks:\n" + "".join(
+    f"  - {{id: {name}, name: {name}, entry: {name}, language: system, types: [text]}}\n"
+    for name in ("check-merge-conflict", "end-of-file-fixer", "trailing-whitespace-fixer")
+)
+# Started afresh for each measurement: a child's peak counts the parent that it was forked from.
+PEAK = """
+import os, sys
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+print(os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)[2][2])
+"""
+numbers = count(time.time_ns())
+
+
+def run(repo, *command):
+    """Milliseconds taken."""
+    began = time.perf_counter()
+    subprocess.run(
+        command, cwd=repo, check=True, stdout=subprocess.DEVNULL, stdin=subprocess.DEVNULL
+    )
+    return (time.perf_counter() - began) * 1000
+
+
+def commit(repo, path, hooks=None):
+    stage(repo, path)
+    return run(repo, "git", *(["-c", f"core.hooksPath={hooks}"] if hooks else []), "commit", "-qm.")
+
+
+def stage(repo, path):
+    with open(repo / path, "a") as file:
+        file.write(f"\n## 12:00 — Entry\n\nNumber {next(numbers)}.\n")
+    run(repo, "git", "add", path)
+
+
+def write(repo, session="bench"):
+    return run(
+        repo, "git", "lume", "write", "Entry", "-m", f"{next(numbers)}.", "--session", session
+    )
+
+
+def prepare(repo, years):
+    if not repo.exists():
+        decade.build(repo, years)
+        run(repo, "git", "config", "gc.auto", "0")
+        run(repo, "git", "config", "maintenance.auto", "false")
+        (repo / ".pre-commit-config.yaml").write_text(FRAMEWORK)
+        run(repo, "git", "add", "-A")
+        run(repo, "git", "commit", "-qm.")
+        run(repo, "pre-commit", "install")
+        (repo / ".git/hooks").rename(repo / ".git/stock-hooks")
+    run(repo, "git", "lume", "init", "--summariser", "extractive")
+    run(repo, "git", "lume", "close")
+    shutil.rmtree(repo / ".git/lume/cache", ignore_errors=True)
+
+
+def measure(repo, rounds):
+    def lume(*args):
+        return lambda: run(repo, "git", "lume", *args)
+
+    once = {"first indexing": lume("search", "invoice")()}
+    work = {
+        BARE: lambda: commit(repo, SHARD, os.devnull),
+        "guarded commit of an entry": lambda: commit(repo, SHARD),
+        STOCK: lambda: commit(repo, SHARD, ".git/stock-hooks"),
+        "guarded commit, no memory": lambda: commit(repo, "code.txt"),
+        "Python, doing nothing": lambda: run(repo, sys.executable, "-c", ""),
+        "write": lambda: write(repo),
+        "boot": lume("boot"),
+        "search, warm": lume("search", "why was the invoice worker rolled back?"),
+        "status": lume("status"),
+        "close, nothing due": lume("close"),
+        "verify, 20 commits": lume("verify", "HEAD~20..HEAD"),
+    }
+    timings = [{name: job() for name, job in work.items()} for _ in range(rounds + 1)][1:]
+    with ThreadPoolExecutor(16) as pool:
+        began = time.perf_counter()
+        list(pool.map(lambda n: [write(repo, f"s{n}") for _ in range(5)], range(16)))
+        once["write, 16 at once, per entry"] = (time.perf_counter() - began) * 1000 / 80
+    once["git log -p"] = run(repo, "git", "log", "-p")
+    once["verify, whole history"] = lume("verify")()
+    return {name: median(timing[name] for timing in timings) for name in work} | once
+
+
+def peaks(repo):
+    """Megabytes, of the largest process that each command starts."""
+    stage(repo, SHARD)
+    shutil.rmtree(repo / ".git/lume/cache")
+    commands = {
+        "hook": ["hook", "pre-commit"],
+        "write": ["write", "Entry", "-m", f"{next(numbers)}."],
+        "search, first indexing": ["search", "invoice"],
+        "boot": ["boot"],
+        "close-day --redo": ["close-day", "yesterday", "--redo"],
+        "verify": ["verify"],
+    }
+    for name, args in commands.items():
+        peak = subprocess.check_output([sys.executable, "-Sc", PEAK, "git-lume", *args], cwd=repo)
+        yield f"{name} {int(peak) / 1024:.0f}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--keep", type=Path, metavar="DIR")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        isolate(Path(scratch))
+        os.environ["LUME_NOW"] = decade.NOW
+        repos = {years: (options.keep or Path(scratch)) / f"years-{years}" for years in (1, 10)}
+        for years, repo in repos.items():
+            prepare(repo, years)
+        one, ten = (measure(repo, options.rounds) for repo in repos.values())
+        print(
+            "| Work | 1 year, ms | 10 years, ms | Bare commits | 10 years / 1 |\n"
+            + "|---" * 5
+            + "|"
+        )
+        for name, ms in ten.items():
+            ratios = f"{ms / ten[BARE]:,.1f} | {ms / one[name]:.1f}"
+            print(f"| {name} | {one[name]:,.0f} | {ms:,.0f} | {ratios} |")
+        print(f"\nPeak memory at ten years, MB: {', '.join(peaks(repos[10]))}")
+
+
+if __name__ == "__main__":
+    main()

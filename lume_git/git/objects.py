@@ -1,0 +1,51 @@
+"""Reading objects from one long-lived `git cat-file --batch`."""
+
+import os
+import subprocess
+from contextlib import suppress
+from typing import IO, cast
+
+from lume_git.errors import GitError
+
+_PIECE = 1 << 20
+
+
+class TooLarge(GitError):
+    """An object is over the size that the caller would read."""
+
+
+class Batch:
+    """Answers come in the order of the questions, so a caller may ask ahead."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+        self._process = process
+        self._questions = cast(IO[bytes], process.stdin)
+        self._answers = cast(IO[bytes], process.stdout)
+
+    def ask(self, *names: str) -> None:
+        self._questions.write(os.fsencode("".join(f"{name}\n" for name in names)))
+        self._questions.flush()
+
+    def answer(self, limit: int | None = None) -> tuple[str, bytes] | None:
+        """An object's id and bytes, or None if there is no such object."""
+        header = self._answers.readline()
+        if not header:
+            raise GitError("git stopped while reading the repo; run `git fsck` to see why")
+        if header.endswith((b" missing\n", b" ambiguous\n", b" submodule\n")):
+            return None
+        name, _, length = header.split()
+        size = int(length)
+        if limit is not None and size > limit:
+            for start in range(0, size + 1, _PIECE):
+                self._answers.read(min(_PIECE, size + 1 - start))
+            raise TooLarge(name.decode())
+        data = self._answers.read(size)
+        self._answers.read(1)
+        return name.decode(), data
+
+    def close(self) -> None:
+        self._process.kill()  # A forked child may hold its input open.
+        with suppress(OSError), self._process:
+            pass  # Leaving the block closes its pipes and reaps it.
+
+    __del__ = close

@@ -1,0 +1,107 @@
+"""With the real pre-commit."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+from scratch import DAY, SHARDS, Scratch
+
+from lume_git.setup.framework import with_lume
+
+PROJECT = Path(__file__).parents[2]
+IDS = ["lume-check", "lume-append-only", "lume-shards", "lume-delimiters", "lume-verify"]
+
+
+def failing(repo, *args):
+    said = repo.run("pre-commit", "run", *args, status=None).said
+    assert "Passed" in said or "Failed" in said, said
+    return {name for name in IDS if f"hook id: {name}\n" in said}
+
+
+def test_the_published_hooks_install_from_a_git_url(plain, tmp_path):
+    source = Scratch.create(tmp_path / "lume-git")
+    for name in ("lume_git", "hooks", "prompts", "docs"):
+        shutil.copytree(PROJECT / name, source / name, ignore=shutil.ignore_patterns("__py*"))
+    for name in ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml"):
+        shutil.copy(PROJECT / name, source / name)
+    source.commit()
+    assert [hook["id"] for hook in yaml.safe_load(source.read(".pre-commit-hooks.yaml"))] == IDS
+    hooks = [{"id": name} for name in IDS]
+    config = {"repos": [{"repo": f"file://{source.path}", "rev": source.head(), "hooks": hooks}]}
+    plain.commit({".pre-commit-config.yaml": yaml.safe_dump(config)})
+    assert plain.lume("init", "--json").json["hooks"] == "pre-commit"
+    path = plain.write("Kept")["path"]
+    good = plain.head()
+    assert failing(plain, "--all-files") == set()
+
+    assert "hook id: lume-append-only" in plain.commit({path: None}, status=1).said
+    plain.lume("restore")
+    plain.commit({DAY: "## 09:00 — Misplaced\nx\n", f"{SHARDS}/a.md": "## odd\n"}, verify=False)
+    assert failing(plain, "--all-files") == set(IDS) - {"lume-append-only"}
+    assert failing(plain, "lume-verify", "--from-ref", good, "--to-ref", "HEAD") == {"lume-verify"}
+
+
+def test_init_adds_the_hooks_and_they_guard_commits_and_pushes(plain, tmp_path):
+    plain.commit({".pre-commit-config.yaml": "# Ours.\nrepos: []\n"})
+    assert "stash" in plain.lume("init", "--hooks", "pre-commit").err
+    assert plain.read(".pre-commit-config.yaml").startswith("# Ours.\n")
+    assert "stash" in plain.lume("doctor").out
+    path = plain.write("Kept")["path"]
+    assert "append-only" in plain.commit({path: None}, status=1).said
+    plain.commit(verify=False)
+    plain.git("remote", "add", "origin", Scratch.create(tmp_path / "server", "--bare").path)
+    assert "append-only" in plain.git("push", "origin", "main", status=1).said
+    plain.lume("restore", "--history")
+    plain.git("push", "origin", "main")
+
+
+def test_an_entry_written_during_the_stash_survives(repo):
+    wait = "touch .git/stashed; until [ -e .git/go ]; do sleep 0.05; done"
+    hook = {"id": "wait", "name": "wait", "entry": f"sh -c '{wait}'", "language": "system"}
+    config = {"repos": [{"repo": "local", "hooks": [hook]}]}
+    repo.commit({".pre-commit-config.yaml": yaml.safe_dump(config)})
+    repo.run("pre-commit", "install")
+    repo.append(repo.write("Before")["path"], "\n## 14:05 — Unstaged\nx\n")
+    repo.put("code.py", "1")
+    repo.git("add", "code.py")
+    with subprocess.Popen(["git", "commit", "-m", "x"], cwd=repo.path):
+        try:
+            repo.run("timeout", "60", "sh", "-c", "until [ -e .git/stashed ]; do sleep 0.05; done")
+            repo.write("During")
+        finally:
+            repo.put(".git/go", "")
+    repo.lume("sync")
+    assert repo.committed_text().count("During") == 1
+
+
+@pytest.mark.parametrize("framework_first", [True, False])
+def test_native_hooks_beside_the_framework(plain, framework_first):
+    hook = {"id": "x", "name": "x", "entry": "sh -c 'echo >>.git/ran'", "language": "system"}
+    plain.commit(
+        {".pre-commit-config.yaml": yaml.safe_dump({"repos": [{"repo": "local", "hooks": [hook]}]})}
+    )
+    if framework_first:
+        plain.run("pre-commit", "install")
+    plain.lume("init")
+    plain.run("pre-commit", "install")
+    plain.lume("init")
+    path = plain.write("Kept")["path"]
+    plain.commit({"a": "1"})
+    assert plain.read(".git/ran") == "\n"
+    assert "append-only" in plain.commit({path: None}, status=1).said
+    plain.lume("uninstall")
+    plain.commit({"a": "2"})
+    assert [f.name for f in plain.path.glob(".git/hooks/*") if f.suffix != ".sample"] == [
+        "pre-commit"
+    ]
+
+
+@pytest.mark.parametrize("indent", ["", "  ", "    "])
+def test_any_indentation_of_the_config(indent):
+    item = f"{indent}-   repo: meta\n{indent}    hooks: []\n"
+    config = f"fail_fast: true\nrepos:  # all\n\n{item}ci: {{}}\n"
+    edited = yaml.safe_load(with_lume(config))
+    assert [hook["id"] for hook in edited["repos"][0]["hooks"]] == ["lume-check", "lume-verify"]
+    assert {**edited, "repos": edited["repos"][1:]} == yaml.safe_load(config)
