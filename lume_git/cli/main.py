@@ -15,7 +15,9 @@ _PIPE_CLOSED = 141
 
 def main() -> NoReturn:
     gc.set_threshold(50_000)  # Imports make many objects and no garbage.
-    sys.exit(execute(sys.argv[1:]))
+    status = execute(sys.argv[1:])
+    gc.freeze()  # Spares a last, slow collection.
+    sys.exit(status)
 
 
 def execute(argv: Sequence[str]) -> int:

@@ -3,7 +3,6 @@
 Asked only about text that breaks a rule, and the cheapest evidence is tried first.
 """
 
-from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
@@ -30,10 +29,14 @@ class Written:
     def document(self) -> Document:
         return self.change.after.documents([self.path])[self.path]
 
-    def later_entries(self) -> Iterator[Entry]:
+    @cached_property
+    def later_entries(self) -> list[Entry]:
         """The entries that may be new."""
         first = self.line_at(self.start)
-        return (entry for entry in self.document.entries if entry.line >= first and entry.lines)
+        later = [entry for entry in self.document.entries if entry.line >= first]
+        if self.place.kind == "day":  # These have mostly just left a shard.
+            later = [entry for entry in later if not self._near.holds_verbatim(entry)]
+        return [entry for entry in later if entry.lines]
 
     def line_at(self, offset: int) -> int:
         return self.text.count("\n", 0, offset) + 1

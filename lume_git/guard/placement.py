@@ -21,7 +21,7 @@ _CLOSE = "run `git lume close`, which heads and files summaries itself"
 
 def shard(file: Written) -> Iterator[Finding]:
     if file.place.kind == "day":
-        for entry in file.later_entries():
+        for entry in file.later_entries:
             if not entry.is_title and file.is_new_entry(entry, "shard"):
                 message = f'"{heading_of(entry)}" was put straight into a day file'
                 yield file.finding("shard", entry, message, _USE_WRITE)
@@ -32,7 +32,7 @@ def shard(file: Written) -> Iterator[Finding]:
         if file.is_created and not (folder == proper and re.fullmatch(r"\w[\w.+-]*\.md", name)):
             message = f"a shard is named {proper}/SESSION.md, in letters, digits and dashes"
             yield file.finding("shard", None, message, _USE_WRITE)
-        for entry in file.later_entries():
+        for entry in file.later_entries:
             session = entry.marker.get("session")
             foreign = session and name[:-3] not in (session, shard_name(session))
             if foreign and file.is_new_entry(entry, "shard"):
@@ -49,7 +49,7 @@ def delimiter(file: Written) -> Iterator[Finding]:
         yield from _file_date(file, today)
     if file.place.kind == "misdated":
         return
-    for entry in file.later_entries():
+    for entry in file.later_entries:
         if entry.kind != "entry" or entry.marker.get("filed") == "heading":
             continue
         day = file.place.day

@@ -1,8 +1,8 @@
 """Reading the files of a history ahead of the rules, so that git and Python work side by side."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
+from itertools import islice
 
 from lume_git.git.objects import Batch, TooLarge
 from lume_git.git.process import Git
@@ -11,7 +11,7 @@ from lume_git.journal.layouts import Layout
 from lume_git.journal.markers import decode
 
 # Together these keep the unanswered questions within the smallest pipe, 16 kB.
-_COMMITS_AHEAD = 24
+_AT_A_TIME = 15
 _FILES_A_COMMIT = 8
 _LARGEST = 1 << 20
 _REMEMBERED = 48
@@ -24,27 +24,31 @@ def with_texts(
 
     Only a cache: the rules read whatever it lacks for themselves.
     """
-    waiting: deque[tuple[Commit, list[Blob]]] = deque()
     texts: dict[Blob, str] = {}
-
-    def oldest(batch: Batch) -> tuple[Commit, dict[Blob, str]]:
-        commit, blobs = waiting.popleft()
-        for blob in blobs:
-            with suppress(TooLarge):
-                if found := batch.answer(_LARGEST):
-                    texts[blob] = decode(found[1])
-        while len(texts) > _REMEMBERED:
-            del texts[next(iter(texts))]
-        return commit, texts
-
+    waiting: list[tuple[Commit, list[Blob]]] = []
+    unread = iter(commits)
     with closing(git.batch()) as batch:
-        for commit in commits:
-            changes = next(iter(commit.differences.values()))[:_FILES_A_COMMIT]
-            blobs = [new for path, _, new in changes if new and new.is_file and layout.place(path)]
-            if blobs:
-                batch.ask(*(blob.id for blob in blobs))
-            waiting.append((commit, blobs))
-            if len(waiting) > _COMMITS_AHEAD:
-                yield oldest(batch)
-        while waiting:
-            yield oldest(batch)
+        while True:
+            asked = [(commit, _wanted(commit, layout)) for commit in islice(unread, _AT_A_TIME)]
+            batch.ask(*(blob.id for _, blobs in asked for blob in blobs))
+            for commit, blobs in waiting:
+                _receive(batch, blobs, texts)
+                yield commit, texts
+            if not (waiting := asked):
+                return
+
+
+def _wanted(commit: Commit, layout: Layout) -> list[Blob]:
+    changes = next(iter(commit.differences.values()))[:_FILES_A_COMMIT]
+    return [new for path, _, new in changes if new and new.is_file and layout.place(path)]
+
+
+def _receive(batch: Batch, blobs: list[Blob], texts: dict[Blob, str]) -> None:
+    for blob in blobs:
+        try:
+            if found := batch.answer(_LARGEST):
+                texts[blob] = decode(found[1])
+        except TooLarge:
+            continue
+    while len(texts) > _REMEMBERED:
+        del texts[next(iter(texts))]

@@ -25,7 +25,8 @@ def quick(repo: Repo, days: Days) -> Iterator[Problem]:
 def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
     from sqlite3 import Connection
 
-    from lume_git.recall.index import index_path, is_hand_written
+    from lume_git.journal.index import is_hand_written
+    from lume_git.recall.index import index_path
     from lume_git.recall.search.database import FILE, Index, with_database
     from lume_git.recall.search.items import Sources
     from lume_git.recall.search.vectors import embedder

@@ -153,10 +153,15 @@ class Document(NamedTuple):
         return self.bom + self.front + self.checkpoint + "".join(e.text for e in self.entries)
 
     @property
+    def parts(self) -> tuple[Entry, ...]:
+        """The front matter, if any, and the entries."""
+        front = [Entry(self.front, kind="front", last=False)] if self.front else []
+        return (*front, *self.entries)
+
+    @property
     def guarded(self) -> list[Entry]:
         """Everything that must not be lost."""
-        front = [Entry(self.front, kind="front", last=False)] if self.front else []
-        return [entry for entry in (*front, *self.entries) if entry.lines]
+        return [entry for entry in self.parts if entry.lines]
 
 
 def parse(text: str) -> Document:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lume_git.config import POLICY_FILE, Config
 from lume_git.journal.entries import Document, parse, parse_log
 from lume_git.journal.markers import digest
-from lume_git.journal.periods import Period, read_period
+from lume_git.journal.periods import Period, read_date
 
 LOGS = ("facts.jsonl", "proposals.jsonl", "waivers.jsonl")
 NOTES = ("MEMORY.md", "NOW.md", "USER.md", "soul.md", "self-narrative.md")
@@ -88,6 +88,7 @@ class Layout:
     def __init__(self, config: Config) -> None:
         self.shape = SHAPES[config.layout]
         self._prefix = "" if config.root == "." else f"{config.root}/"
+        self._day_prefix = self.day_file(date.min).removesuffix(f"{date.min}.md")
         self._streams = config.streams
         self._rung_of = {rung.folder: name for name, rung in self.shape.rungs.items()}
         self._places: dict[str, Place | None] = {}
@@ -128,6 +129,10 @@ class Layout:
         return self._places[path]
 
     def _place(self, path: str) -> Place | None:
+        if path.startswith(self._day_prefix) and path.endswith(".md"):  # Most paths, so first.
+            name = path[len(self._day_prefix) : -3]
+            if day := read_date(name):
+                return Place("day", name, day)
         if path == POLICY_FILE:
             return Place("policy", path)
         if path.lower() in _NOTE_NAMES:
@@ -176,7 +181,5 @@ def shard_name(session: str) -> str:
 
 
 def _dated(kind: str, path: str, name: str) -> Place:
-    period = read_period(name)
-    if period is None or period.rung != "day":
-        return Place("misdated", path)
-    return Place(kind, name, period.start)
+    day = read_date(name)
+    return Place(kind, name, day) if day else Place("misdated", path)

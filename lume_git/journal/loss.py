@@ -34,12 +34,15 @@ class Holdings:
     """All the text of some files, to ask whether an entry is among it."""
 
     def __init__(self, documents: Iterable[Document]) -> None:
-        self._files = [document.guarded for document in documents]
-        self.entries = [entry for entries in self._files for entry in entries]
-        self.contents = {entry.content for entry in self.entries}
+        self._documents = list(documents)
+        self._texts = {e.text.rstrip() for document in self._documents for e in document.entries}
+
+    def holds_verbatim(self, entry: Entry) -> bool:
+        """The usual case, and one that needs no look inside any entry."""
+        return entry.text.rstrip() in self._texts
 
     def holds(self, entry: Entry) -> bool:
-        if entry.content in self.contents or not entry.lines:
+        if self.holds_verbatim(entry) or entry.content in self.contents or not entry.lines:
             return True
         if entry.last and _begins_one_of(entry.content, self._sorted):
             return True
@@ -50,6 +53,14 @@ class Holdings:
             ending = "" if len(entry.lines) > 1 else "\n"
             return f"\n{entry.content}{ending}" in self._flat
         return f"\n{entry.content}\n## " in self._flat
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return [entry for document in self._documents for entry in document.guarded]
+
+    @cached_property
+    def contents(self) -> set[str]:
+        return {entry.content for entry in self.entries}
 
     @cached_property
     def lines(self) -> set[str]:
@@ -68,7 +79,7 @@ class Holdings:
 
     @cached_property
     def _flat(self) -> str:
-        texts = ("\n".join(entry.content for entry in entries) for entries in self._files)
+        texts = ("\n".join(entry.content for entry in file.guarded) for file in self._documents)
         return "".join(f"\n{text}\n## \0" for text in texts)
 
 
@@ -78,7 +89,7 @@ def find_losses(old: Mapping[str, Document], new: Iterable[Document], mode: str)
     suspects = {
         entry.content: (path, entry)
         for path, document in old.items()
-        for entry in document.guarded
+        for entry in document.parts
         if not now.holds(entry)
     }
     if not suspects:

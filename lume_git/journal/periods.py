@@ -90,15 +90,23 @@ class Period(NamedTuple):
         return f"{self.label} ({first}–{MONTHS[self.end.month - 1]})"
 
 
+def read_date(text: str) -> date | None:
+    """A real date, written like 2026-04-11."""
+    try:
+        return date.fromisoformat(text) if text[4::3] == "--" and text[0] in "12" else None
+    except ValueError:
+        return None
+
+
 def read_period(label: str) -> Period | None:
     """The period with this address, if it is a real one."""
-    match = re.fullmatch(r"([12]\d{3})-(?:(\d\d)(?:-(\d\d))?|[Ww](\d\d?)|[Qq](\d))", label)
+    if day := read_date(label):
+        return Period("day", day)
+    match = re.fullmatch(r"([12]\d{3})-(?:(\d\d)|[Ww](\d\d?)|[Qq](\d))", label)
     if match is None:
         return None
-    year, month, day, week, quarter = match.groups()
+    year, month, week, quarter = match.groups()
     try:
-        if day:
-            return Period("day", date(int(year), int(month), int(day)))
         if week:
             return Period("week", date.fromisocalendar(int(year), int(week), 1))
         if month:

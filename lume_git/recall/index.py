@@ -8,8 +8,9 @@ from itertools import islice
 
 from lume_git.journal.compose import one_line
 from lume_git.journal.facts import FACTS_FILE
+from lume_git.journal.index import INDEX_FILE, format_index, is_hand_written
 from lume_git.journal.layouts import NOTE_FOLDERS
-from lume_git.journal.markers import digest, format_marker, parse_marker, readable
+from lume_git.journal.markers import readable
 from lume_git.journal.periods import Period
 from lume_git.ladder.shelf import Shelf
 from lume_git.recall import notes
@@ -23,14 +24,7 @@ _MOST_PROJECTS = 12
 
 
 def index_path(repo: Repo) -> str:
-    return repo.layout.under_root("INDEX.md")
-
-
-def is_hand_written(text: str) -> bool:
-    """Also true of lume's own index once someone has edited it: its marker holds a hash."""
-    first, _, rest = text.replace("\r\n", "\n").partition("\n")
-    marker = parse_marker(first) or {}
-    return bool(text.strip()) and marker.get("index") != digest(rest.strip())
+    return repo.layout.under_root(INDEX_FILE)
 
 
 def rebuild_index(repo: Repo) -> bool:
@@ -46,7 +40,7 @@ def rebuild_index(repo: Repo) -> bool:
         return False
     days = Days(repo)
     body = Overview(repo, days, Shelf(repo, days)).text()
-    text = f"{format_marker({'generated': 'index', 'index': digest(body)})}\n{body}\n"
+    text = format_index(body)
     if text == repo.read(path).replace("\r\n", "\n") or not (days.files or notes.cards(repo)):
         return False
 

@@ -15,6 +15,7 @@ from lume_git.guard.history import verify
 from lume_git.guard.rules import judge
 from lume_git.journal.days import DayEntry
 from lume_git.journal.entries import Entry
+from lume_git.journal.index import INDEX_FILE, format_index, is_hand_written
 from lume_git.journal.layouts import Place
 from lume_git.journal.markers import MARKER_START, decode, encode
 from lume_git.journal.merge import append
@@ -89,6 +90,9 @@ def _redact(
                 old = tx.committed(path) if place.is_append_only else tx.read(path) or ""
                 if (new := rewrite(path, place, old)) != old:
                     olds[path], edits[path] = old, new
+        index = repo.layout.under_root(INDEX_FILE)
+        if edits and (old := tx.read(index) or "") and not is_hand_written(old):
+            edits[index] = format_index(NOTE)  # Its clipped lines could hold a part of the text.
         if dry_run:
             return list(edits)
         if edits:

@@ -4,8 +4,8 @@ from typing import Any
 
 from lume_git.config import Config
 from lume_git.guard.policies import layout_of, read_policy
+from lume_git.journal.index import INDEX_FILE, is_hand_written
 from lume_git.journal.layouts import Place
-from lume_git.journal.markers import MARKER_START
 from lume_git.journal.summaries import Summary, current, read_summaries
 from lume_git.journal.versions import merge_versions
 
@@ -24,7 +24,7 @@ def merge_file(config: Config, path: str, base: str, theirs: str, ours: str) -> 
         parse = place.parse
         return merge_versions(parse(base), parse(theirs), parse(ours), config.append_only)
     if place.kind == "generated":
-        by_hand = path.endswith("INDEX.md") and [t for t in (theirs, ours) if MARKER_START not in t]
+        by_hand = path.endswith(INDEX_FILE) and list(filter(is_hand_written, (theirs, ours)))
         return theirs if not by_hand else by_hand[0] if len(by_hand) == 1 else None
     if place.kind == "rollup":
         sides = {text: read_summaries(layout, path, text) for text in (theirs, ours)}

@@ -52,11 +52,12 @@ _TABLE = (
     ),
     (
         "password in a URL",
-        ("@",),
+        ("://",),
         r"[a-z][a-z0-9+]{1,20}://[^\s:/@]{0,64}:"
         r"(?P<secret>(?=[^\s@/]{0,99}\d)[^\s@/$<{\[]{8,100})@",
     ),
 )
+_BY_LITERAL = [(word, (kind, pattern)) for kind, words, pattern in _TABLE for word in words]
 
 _PLACEHOLDER = r"EXAMPLE|[xX*.]{8}|(?i:your[_-]|redacted|placeholder)"
 _PASSWORD = (
@@ -75,7 +76,9 @@ class Secret(NamedTuple):
 def find_secrets(text: str) -> list[Secret]:
     """The credentials in `text`, in order and without overlap."""
     found: list[Secret] = []
-    for secret in sorted(_candidates(text), key=lambda secret: (secret.start, -secret.end)):
+    for secret in sorted(
+        _candidates(text), key=lambda secret: (secret.start, -secret.end, secret.kind)
+    ):
         if not found or secret.start >= found[-1].end:
             found.append(secret)
     return found
@@ -96,11 +99,8 @@ def may_hold_password(line: str) -> bool:
 
 
 def _candidates(text: str) -> Iterator[Secret]:
-    for kind, literals, pattern in _TABLE:
-        for literal in literals:
-            if literal in text:
-                yield from _matches(kind, pattern, text)
-                break
+    for kind, pattern in {row for literal, row in _BY_LITERAL if literal in text}:
+        yield from _matches(kind, pattern, text)
 
 
 def _matches(kind: str, pattern: str, text: str) -> Iterator[Secret]:

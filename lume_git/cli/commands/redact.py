@@ -8,6 +8,7 @@ from lume_git.cli.opening import open_memory
 from lume_git.cli.report import Report
 from lume_git.errors import UsageError
 from lume_git.journal.days import DayEntry
+from lume_git.recall.index import rebuild_index
 from lume_git.repo.days import Days
 from lume_git.repo.opened import Repo
 from lume_git.store.person import refuse_agents
@@ -36,6 +37,8 @@ def run(args: Namespace) -> Report:
     else:
         text = sys.stdin.read().strip() if args.text == "-" else args.text
         done = redact_text(repo, text, args.reason, dry_run=args.dry_run)
+    if not args.dry_run:
+        rebuild_index(repo)
     lines = [f"{'would redact' if args.dry_run else 'redacted'} in {path}" for path in done.paths]
     notices = [f"{path} holds some of it too, and was left as it is" for path in done.elsewhere]
     if args.entry:

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from lume_git.config import RUNGS
 from lume_git.errors import LumeError, UsageError
+from lume_git.journal.index import is_hand_written
 from lume_git.journal.periods import WEEKDAYS, Period
 from lume_git.ladder.shelf import Shelf
 from lume_git.recall.boot.budget import Block, Budget, Room, Section, each, utf16_length
 from lume_git.recall.boot.standing import Standing
 from lume_git.recall.boot.timeline import Timeline
-from lume_git.recall.index import Overview, clipped, index_path, is_hand_written
+from lume_git.recall.index import Overview, clipped, index_path
 from lume_git.repo.days import Days
 from lume_git.repo.opened import Repo
 from lume_git.text.tokens import estimate_tokens

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from lume_git.errors import LumeError
 from lume_git.journal.facts import FACTS_FILE, UNDATED, read_facts
+from lume_git.journal.index import is_hand_written
 from lume_git.journal.markers import readable
 from lume_git.journal.summaries import read_summaries
 from lume_git.ladder.shelf import Shelf
 from lume_git.recall import notes
-from lume_git.recall.index import index_path, is_hand_written
+from lume_git.recall.index import index_path
 from lume_git.repo.days import Days, file_signature
 from lume_git.repo.opened import Repo
 
