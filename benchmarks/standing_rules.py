@@ -84,7 +84,7 @@ def simulate(folder: Path, name: str, nights: int = 30) -> Result:
 def main() -> None:
     for key in [key for key in os.environ if key.startswith(("GIT_", "LUME_", "XDG_"))]:
         del os.environ[key]
-    for name in ("tuning", "tuning-2", "held-out"):
+    for name in ("tuning", "tuning-2", "tuning-3", "held-out"):
         with tempfile.TemporaryDirectory() as home:
             os.environ.update(HOME=home, GIT_CONFIG_NOSYSTEM="1", LUME_NOW=f"{FIRST}T08:00+00:00")
             Path(home, ".gitconfig").write_text("[user]\nname = Noor\nemail = noor@example.com\n")

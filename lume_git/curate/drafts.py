@@ -65,13 +65,13 @@ class Drafter:
         """What lasts in an entry. If nothing does, the entry is transient."""
         found = []
         for number, (sentence, heading, before) in enumerate(statements(item)):
-            stands = is_standing(sentence, heading)
-            if not (stands or is_lesson(sentence) or self._updates_memory(sentence)):
+            teaches = is_lesson(sentence)
+            if not (teaches or is_standing(sentence, heading) or self._updates_memory(sentence)):
                 continue
             if before and len(before) <= _LONGEST_LEAD and shows("leaning", sentence):
                 sentence = f"{before} {sentence}"
             topic = self.topic_for(sentence) if is_technical(sentence) else None
-            if not stands and is_lesson(sentence):
+            if teaches:
                 topic = topic or item.project or "lessons"
             draft = self.draft(sentence, [evidence_of(item, sentence)], topic=topic)
             found.append((number, draft))

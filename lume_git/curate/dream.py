@@ -83,6 +83,8 @@ def _excerpt(repo: Repo, address: str) -> str:
     except LumeError:
         return ""
     texts = [part.text for part in (shown.note, shown.summary) if part]
+    if shown.kind == "fact":
+        texts = [texts[0].rpartition("\n")[0]]  # Its last line tells only of the record.
     texts += [f"{item.entry.title}: {item.entry.body}" for item in shown.entries[:1]]
     return clipped(one_line(mask_secrets(readable(texts[0]))), 240) if texts else ""
 

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from lume_git.curate.edits import applied, memory_path
 from lume_git.errors import Refused
@@ -160,6 +159,8 @@ def prompts_folder(repo: Repo) -> str:
 
 def _broken_pointer(repo: Repo, edit: Edit, files: Iterable[str]) -> str | None:
     """Links, and bare paths into the memory's own folders. Other paths are other projects'."""
+    from urllib.parse import unquote
+
     links = re.findall(r"\]\(<?([^)<>:#]+)(?:#[^)]*)?>?\)", edit.new)
     root = re.escape(repo.layout.under_root())
     bare = re.findall(

@@ -85,9 +85,9 @@ def approve(repo: Repo, name: str, words: str | None = None) -> Decided:
         ledger = load_ledger(repo)
         proposal = find(ledger, name)
         state, named = ledger.state(proposal), proposal.id
-        if state == "approved" and words is None:
-            return Decided(named, state, None)
-        if state == "approved":
+        if state == "approved" and _is_in_place(repo, ledger, named):
+            if words is None:
+                return Decided(named, state, None)
             raise Refused(f"{named} is approved already; run `git lume approve --undo {named}`")
         proposal = proposal if words is None else reworded(proposal, words)
         try:
@@ -222,6 +222,15 @@ def _commit(
         repo.git.attempt("reset", "--quiet", "--", *(f":(literal){path}" for path in dirty))
     run_hooks(repo.git, "post-commit")
     return Decided(str(record["id"]), "", commit, paths)
+
+
+def _is_in_place(repo: Repo, ledger: Ledger, name: str) -> bool:
+    """Words that have gone since, as in a conflict between clones, can be approved again."""
+    return any(
+        all(holds(repo.read(edit.path), edit.new) for edit in approval.edits[:1])
+        for approval in ledger.approvals
+        if approval.id == name
+    )
 
 
 def _on_head(tx: Transaction, edits: Sequence[Edit]) -> dict[str, str]:

@@ -34,10 +34,18 @@ _GOVERNS = r"(?:require|need|get|go|belong|live|stay|use|carry|follow|happen|wai
 # Each cue has its weight; a sentence stands at two.
 _CUES = (
     # It announces itself.
-    (3, r"\b(?:from (?:now|here|today|this point) on|going forward|henceforth)"),
+    (
+        3,
+        r"\b(?:from (?:now|here|today|this point) on|as of (?:today|now)"
+        r"|going forward|henceforth)",
+    ),
     (3, r"\b(?:standing|house|hard|golden|ground|new|team|general|firm) (?:rule|order|polic|inst)"),
     (3, r"^(?:rule(?: of thumb)?|policy|convention|preference|remember|guideline)s?\b ?[:—–-]"),
-    (3, r"\b(?:as a rule|by policy|(?:the|our|my) (?:rule|policy|convention|standard) is)"),
+    (
+        3,
+        r"\b(?:as a rule|by policy"
+        r"|(?:the|our|my) (?:rule|policy|convention|standard) (?:is|with|for))",
+    ),
     (3, r"\b(?:under no circumstances|no exceptions?|non-negotiable|in (?:the )?future,)"),
     (2, r"^(?:note to self|lesson|correction|important|for the record|fyi)\b[\w ]{0,12}:"),
     # It orders or forbids.
@@ -46,13 +54,18 @@ _CUES = (
     (2, r"\b(?:must|shall|may (?:only|not|never))\b(?! (?:have|admit|say|be \w+ing))"),
     (2, r"\bshould(?:n't| always| never| only| not)\b(?! (?:have|take|matter|be (?:long|a) ))"),
     (2, r"\b(?:am|is|are) (?:(?:never|not|always) to |to be \w+ed|(?:not )?(?:meant|allowed) to)"),
-    (2, r"\b(?:off[- ]limits|forbidden|prohibited|banned|not permitted|mandatory|a no-go|taboo)\b"),
+    (
+        2,
+        r"\b(?:off[- ]limits|forbidden|prohibited|banned|not (?:permitted|allowed)"
+        r"|mandatory|a no-go|taboo)\b",
+    ),
     (2, r"\b(?:needs?|requires?) (?:[\w']+ ){0,3}(?:approvals?|sign-?off|permission|reviewers?)"),
     (2, r"^(?:no more|no one|nobody|nothing) \w+(?<!wa)(?<!ha)(?<!i)(?:s|ing)\b"),
     (2, r"^only [\w' ]{1,30} (?:can|may|is allowed|\w+s the)\b|\bnowhere else\b|\bonly\W*$"),
     (2, r"^no (?:\w+ ){1,4}(?:on \w+days|at weekends|without|unless|after \d|before \d|ever)"),
     (2, rf"^(?:when(?:ever)?|if|before|after|every time|for|on)\b[^,]+, {_ORDER}"),
     (2, rf"{_OPENS}(?:avoid|make sure|be sure|remember to|{_HABIT}) (?!of\b|is\b|case)"),
+    (2, r"\b(?:fine|ok(?:ay)?|free|safe) to .* without|\b(?:corrected (?:me|by)|reminded me)\b"),
     # Somebody's lasting wish.
     (2, r"\b(?:prefers|dislikes|hates|can't stand|would rather|insists on|favou?rite)\b"),
     (2, r"\b(?:doesn't|does not|never|won't) (?:want|like|eat|drink|take|accept|work on|fly)s?\b"),
@@ -68,12 +81,14 @@ _CUES = (
     (1, rf"{_CLASS}(?:are|should|can(?:not|'t)?) (?!\w+ing\b|now|back|up|down|green|healthy)"),
     (1, rf"{_OPENS}(?:{_DO}) (?!\w+ed\b|of\b|with\b|is\b|was\b)"),
     (1, r"\b(?:whenever|every time|each time|by default|at all times|unless|without)\b"),
-    (1, r"\b(?:every|all|any|each|anything|everything|anyone)\b|\bon (?:\w+days|weekends)\b"),
+    (1, r"\b(?:every|any)(?:thing|one|body|where)?\b|\b(?:all|each|per|whatever|regardless)\b"),
+    (1, r"\bon (?:\w+days|weekends)\b|\bwhen \w+ing\b|\bwould like\b"),
     (1, r"\b(?:should|ha(?:s|ve) to|needs?|requires?|belongs?|go(?:es)? (?:to|in|thr))"),
     (1, r"\b(?:only|instead of|rather than|no longer|any ?more|permanently)\b|, (?:not|never) "),
     (
         1,
-        r"\b(?:at most|at least(?! once)|no (?:more|later|longer) than|first\W*$|\b(?:are|is) kept)",
+        r"\b(?:at most|at least(?! once)|no (?:more|later|longer) than|first\W*$"
+        r"|(?:are|is) kept)",
     ),
     (1, rf"\b(?:{_SAYS}|agreed|decided|decision|settled on|policy|convention|default)\b"),
     (1, r"\b(?:is|are) now\b|\bnow (?:\w+s|use|go|live)\b"),
@@ -88,16 +103,25 @@ _AGAINST = (
     (2, r"(?<!from )(?<!as of )(?<!starting )\btoday\b|今天|明天|сегодня"),
     (2, r"\b(?:temporar\w+|so far|this time|just once|an eye on|(?:after|before) lunch)"),
     (2, r"\b(?:this|next) (?:morning|afternoon|evening|week(?:end)?|sprint|\w+day)\b"),
-    (2, r"\b(?:by|until|till|before|for) (?:\w+day\b|noon|eod|the end of)|\buntil (?:the|it|we)\b"),
+    (2, r"\b(?:by|until|till|before|for) (?:\w+day\b|noon|eod|the end of)|\buntil [a-z]"),
     (2, r"\b(?:error|exception|warning|traceback|failed with|printed|returned)\b.{0,12}[:\"“]"),
     (2, r"\b(?:docs?|log|linter|compiler|message|output) (?:says?|said|warns?|complains?)\b"),
     (1, rf"^(?:i |we )?(?!agreed|decided|asked|learned|settled)(?:{_PAST}|sent|wrote|spent)\b"),
     (1, r"\b(?:was|were|had|didn't|did not|still|yet)\b|#\d"),
 )
+# A sentence with none of these is timeless, and then a weak cue is enough.
+_OF_THE_MOMENT = (
+    rf"(?<!is )(?<!are )(?<!be )(?<!get )(?<!not )\b(?:{_PAST}|sent|wrote|spent|left|has|met)\b"
+    r"|\b(?:is|are|am|be) \w+ing\b|\b(?:will|again|now|this|these|that|it|its|me|i|if)\b|'ll"
+    r"|\b(?:in|at) (?:about )?(?:\d|two|three|four|five|ten|noon)|\d+ ?(?:%|percent|ms\b)"
+    r"|\b(?:healthy|green|fine|ok|done|ready|welcome|pass(?:es)?|fails?|works?|looks?|seems?)\W*$"
+    r"|^(?:the|a|an) (?:\w+ ){1,2}(?:needs|should)|^\w+ needs? |^(?:check|send|call|ask|tell|ping) "
+)
 _LESSON = r"^(?:lesson(?: learned)?|gotcha|til|note to self|takeaway|tip)\b|\bturn(?:s|ed) out\b"
 _TECHNICAL = r"`[^`]+`|\s--[a-z]|\b[A-Z]+_[A-Z_]+\b|\b\w+\.(?:py|js|ts|toml|ya?ml|json|conf|sh)\b"
 _RULES_HEADING = r"(?i)\b(?:rule|preference|polic(?:y|ie)|convention|guideline|feedback)s?\s*$"
 _STANDS_AT = 2
+_FULL_SENTENCE = 5  # Words. Anything shorter is a title or a fragment, and has no tense to judge.
 _WORDS = range(3, 81)
 
 
@@ -108,6 +132,8 @@ def is_standing(sentence: str, heading: str = "") -> bool:
     plain = _plain(sentence)
     weights = [weight for weight, cue in _compiled(_CUES) if cue.search(plain)]
     weights += [1] if re.search(_RULES_HEADING, heading) else []
+    if weights and length(plain) >= _FULL_SENTENCE and not re.search(_OF_THE_MOMENT, plain):
+        weights.append(1)
     if sum(weights) < _STANDS_AT:
         return False
     against = sum(weight for weight, cue in _compiled(_AGAINST) if cue.search(plain))

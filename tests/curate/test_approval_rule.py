@@ -126,3 +126,17 @@ def test_a_forced_push_cannot_drop_an_approved_change(guarded):
     push(guarded)
     said = guarded.git("push", "--no-verify", "--force", "origin", f"{start}:main", status=1).err
     assert "MEMORY.md:1: memory:" in said
+
+
+def test_a_conflict_between_two_approvals_does_not_stop_a_sync(memory):
+    memory.set_policy(approval="required")
+    names = [memory.proposal(rule) for rule in (RULE, "Priya prefers short replies.")]
+    other = memory.twin("other")
+    for clone, name in zip((memory, other), names, strict=True):
+        clone.lume("approve", name)
+    memory.git("config", "receive.denyCurrentBranch", "updateInstead")
+    other.lume("sync", status=None)
+    assert other.head() == memory.head()
+    for name in names:
+        other.lume("approve", name)
+    assert RULE in other.read("MEMORY.md") and "Priya" in other.read("MEMORY.md")

@@ -59,6 +59,14 @@ def test_an_undo_leaves_no_empty_section_or_file(memory):
     assert not (memory / "memory/topics").exists()
 
 
+def test_words_that_have_gone_can_be_approved_again(memory):
+    before, name = memory.read("MEMORY.md"), memory.proposal(RULE)
+    memory.lume("approve", name)
+    memory.commit({"MEMORY.md": before})
+    memory.lume("approve", name)
+    assert memory.read("MEMORY.md").count(RULE) == 1
+
+
 def test_a_rule_may_change_back(memory):
     for port in (6543, 7654, 6543):
         set_clock(f"2026-04-11T15:{len(memory.waiting('--all')) * 10:02}")
@@ -136,3 +144,10 @@ def test_review_at_a_terminal(memory):
         f"- {RULE}\n- Priya prefers short replies. Three lines at most.\n"
     )
     assert [proposal["text"] for proposal in memory.waiting()] == ["Logs must be in UTC."]
+
+
+def test_redacted_words_are_not_left_for_approval(memory):
+    memory.proposal("Never phone Zygmunt after dark.")
+    memory.lume("redact", "--text", "Zygmunt", "--reason", "private")
+    assert memory.waiting() == []
+    assert "Zygmunt" not in memory.committed_text()
