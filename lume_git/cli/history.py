@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
 from lume_git.cli.progress import progress
-from lume_git.config import LAYOUTS, Config, build_config
+from lume_git.config import LAYOUTS, Config
 from lume_git.git.process import Git
-from lume_git.guard.history import Verdict, verify
+from lume_git.guard.history import Verdict, lenient_policy, verify
 
 
 def add_guess_options(parser: ArgumentParser) -> None:
@@ -17,8 +17,7 @@ def add_guess_options(parser: ArgumentParser) -> None:
 def assumed_policy(args: Namespace) -> Config | None:
     if not (args.root or args.layout):
         return None
-    layout, root = args.layout or "workspace", args.root or "memory"
-    return build_config({"layout": layout, "root": root, "append_only": "lines"})
+    return lenient_policy(args.layout or "workspace", args.root or "memory")
 
 
 def verified(git: Git, args: Namespace, tip: str | None, excluding: Sequence[str] = ()) -> Verdict:

@@ -1,6 +1,5 @@
 """What the rule `memory` asks of a change: room, a person's approval, an approver's signature."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -51,7 +50,7 @@ def memory_findings(change: Change, path: str) -> Iterator[Finding]:
             f"no approver signed the commit that {what}", "only an approver can make this commit"
         )
         # Anybody can write a waiver, so none may be able to name this finding.
-        yield unsigned._replace(mark=os.urandom(10).hex())
+        yield unsigned._replace(mark="")
 
 
 def _is_signed(change: Change) -> bool:

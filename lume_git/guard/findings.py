@@ -15,7 +15,7 @@ class Finding(NamedTuple):
     line: int
     message: str
     fix: str  # Agents read this, so it never offers a way round the rule.
-    mark: str = ""  # The hash by which a waiver lets it stay. Losses have hashes of their own.
+    mark: str = ""  # The hash by which a waiver lets it stay; none for a loss, which has its own.
     unit: str = ""
     entry: Entry | None = None
     losses: tuple[Loss, ...] = ()
@@ -31,7 +31,7 @@ class Finding(NamedTuple):
     @property
     def waiver_mark(self) -> str:
         """A waiver for a past commit covers that commit alone, not the same fault made again."""
-        return digest(self.mark, self.commit) if self.commit else self.mark
+        return digest(self.mark, self.commit) if self.mark and self.commit else self.mark
 
     def __str__(self) -> str:
         warning = "warning: " if self.level == "warn" else ""

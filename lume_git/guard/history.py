@@ -79,8 +79,13 @@ def guess_policy(git: Git, tip: str) -> Config:
     found = detect_layout(list_tree(git, tip))
     if found is None:  # Perhaps the journals are all gone.
         found = detect_layout(git.fields("log", "--format=", "--name-only", "-z", tip, "--"))
-    layout, root = found or ("lume", "memory")
-    return build_config({"layout": layout, "root": root, "append_only": "lines"})
+    return lenient_policy(*found or ("lume", "memory"))
+
+
+def lenient_policy(layout: str, root: str) -> Config:
+    """For a repo that has never agreed to any rule: only losses and secrets count."""
+    rules = {rule: "off" for rule in RULES if rule not in LASTING_RULES}
+    return build_config({"layout": layout, "root": root, "append_only": "lines", "rules": rules})
 
 
 class _Walker:

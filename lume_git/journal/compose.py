@@ -53,7 +53,7 @@ def filed(entry: Entry, clock: time | None) -> Entry:
         rest = entry.text.partition("\n")[2]
         text = f"## {prefix}{entry.heading}\n{format_marker({'filed': 'time'})}\n{rest}"
     else:
-        words = entry.content if entry.kind == "front" else entry.text.lstrip("\r\n")
+        words = entry.content if entry.kind == "front" else re.sub(r"\A(?:\r?\n)+", "", entry.text)
         words = re.sub(r"\A## ", "##", words)  # An empty heading would open a second entry.
         text = f"## {prefix}Notes\n{format_marker({'filed': 'heading'})}\n\n{words}"
     return Entry(text, entry.line, last=entry.last)

@@ -234,7 +234,7 @@ def _plain(heading: str) -> str:
     heading = heading.strip()
     if heading[5:6].islower() and (timed := _TIMED.match(heading)):
         heading = f"{timed[1]} — {timed[3]}"
-    return f"## {heading}"
+    return f"## {heading}".rstrip()
 
 
 def _front_matter(text: str) -> str:

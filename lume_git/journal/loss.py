@@ -52,7 +52,7 @@ class Holdings:
         if entry.last:
             ending = "" if len(entry.lines) > 1 else "\n"
             return f"\n{entry.content}{ending}" in self._flat
-        return f"\n{entry.content}\n## " in self._flat
+        return any(f"\n{entry.content}\n##{after}" in self._flat for after in " \n")
 
     @cached_property
     def entries(self) -> list[Entry]:

@@ -38,10 +38,11 @@ def append(text: str, entries: Iterable[Entry]) -> str:
     """`text` and then `entries`, a blank line apart. Text with no heading gets one."""
     pieces = [text] if text else []
     for entry in entries:
-        tail = pieces[-1][-3:].replace("\r", "") if pieces else "\n\n"
+        tail = pieces[-1][-3:].replace("\r\n", "\n") if pieces else "\n\n"
         gap = "" if tail.endswith("\n") else "\n"
         if entry.kind != "record":
-            if entry.kind != "entry" and (pieces or parse(entry.text).front):
+            # Even at the top of a file, it must not turn into front matter or a BOM.
+            if entry.kind != "entry" and (pieces or parse(entry.text)[:3] != Document()[:3]):
                 entry = filed(entry, None)
             gap += "" if tail.endswith("\n\n") else "\n"
         pieces.append(gap + entry.text.rstrip("\r\n") + "\n")

@@ -65,7 +65,7 @@ class Waivers:
                         marks.setdefault(item["unit"], {})[item["entry"]] = frozenset(item["lines"])
                 for item in record.get("back", ()):
                     self._tombstones.get(item["unit"], {}).pop(item["entry"], None)
-                self.stay.update(record["stay"])
+                self.stay.update(filter(None, record["stay"]))
             except (KeyError, TypeError):
                 continue
             self.records.append(record)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from lume_git.errors import UsageError
+from lume_git.errors import Refused, UsageError
 from lume_git.guard.change import Change
 from lume_git.guard.findings import Finding
 from lume_git.guard.history import verify
@@ -67,6 +67,8 @@ def waiver(
     """The log's line for exactly these findings."""
     if not reason.strip():
         raise UsageError("the reason is empty; say why with --reason")
+    if firm := next((f for f in findings if not (f.mark or f.losses)), None):
+        raise Refused(f"no waiver covers this: {firm}; {firm.fix}")
     line = format_waiver(
         [(finding.unit, loss) for finding in findings for loss in finding.losses],
         [finding.waiver_mark for finding in findings if finding.mark],

@@ -14,7 +14,7 @@ from lume_git.journal.summaries import period_of_heading
 from lume_git.journal.waivers import Waivers
 from lume_git.store.transaction import Transaction
 
-BY_HAND = "by-hand"
+_HAND_SESSION = "by-hand"
 _ROUNDS = 8
 _UNFIT = ("secret", "encoding", "facts")
 _CONFLICT = (
@@ -152,7 +152,7 @@ class Mending:
         return self._layout.summary_file(period), Entry(f"## {period.title}\n\n{words}\n")
 
     def _shard_for(self, day: date, entry: Entry) -> str:
-        return self._layout.shard(day, entry.marker.get("session") or BY_HAND)
+        return self._layout.shard(day, entry.marker.get("session") or _HAND_SESSION)
 
     def _time_for(self, day: date, claimed: time | None) -> time:
         """The time that the text claims, unless that is still to come; else the best we know."""

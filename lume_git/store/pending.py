@@ -20,6 +20,8 @@ from lume_git.store.kept import sweep
 from lume_git.store.mend import Mending
 from lume_git.store.transaction import Transaction
 
+BY_HAND = "save what was written by hand"
+
 
 class Settled(NamedTuple):
     committed: tuple[str, ...] = ()
@@ -146,7 +148,7 @@ def _with_queued(tx: Transaction, paths: Sequence[str], waiting: Sequence[Queued
             additions.setdefault(item.path, []).extend(wanted)
     count = len(waiting)
     message = f"write {count} entries" if count > 1 else "write an entry"
-    done = settle(tx, paths, message if waiting else "save what was written by hand", additions)
+    done = settle(tx, paths, message if waiting else BY_HAND, additions)
     for item in waiting:
         if not any(why.startswith(item.path) for why in done.refused):
             dequeue(tx.repo, item)

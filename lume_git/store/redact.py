@@ -18,7 +18,6 @@ from lume_git.journal.entries import Entry
 from lume_git.journal.index import INDEX_FILE, format_index, is_hand_written
 from lume_git.journal.layouts import Place
 from lume_git.journal.markers import MARKER_START, decode, encode
-from lume_git.journal.merge import append
 from lume_git.journal.summaries import read_summaries
 from lume_git.journal.waivers import WAIVERS_FILE
 from lume_git.repo.opened import Repo
@@ -99,7 +98,8 @@ def _redact(
             findings = judge(Change.of_edits(tx.policy, tx.version, edits, repo.now()))
             findings += _leaks_in_history(repo, olds.values(), edits.values())
             line = waiver(repo, findings, reason)
-            tx.commit({**edits, log: append(tx.committed(log), [line])}, "redact")
+            sign = bool(tx.policy.approvers) and repo.find_note("MEMORY.md") in edits
+            tx.commit({**edits, log: tx.appended(log, [line])}, "redact", sign=sign)
         return [*edits, *_scrub_local_state(repo, needles)]
 
     paths = transact(repo, job)

@@ -18,7 +18,7 @@ from lume_git.journal.merge import add_entries
 from lume_git.journal.waivers import Waivers
 from lume_git.repo.opened import Repo
 from lume_git.store.kept import append_missing
-from lume_git.store.pending import Settled, settle, settle_all
+from lume_git.store.pending import BY_HAND, Settled, settle
 from lume_git.store.transaction import Transaction
 from lume_git.text.secrets import find_secrets, may_hold_password
 
@@ -98,12 +98,13 @@ def plan_returns(findings: Iterable[Finding]) -> tuple[list[Returned], list[Pass
 
 def return_entries(tx: Transaction, returns: Sequence[Returned]) -> list[Returned]:
     """Commit each entry to its own day or file, unless it is there already or waived."""
-    settle_all(tx)
     layout, waivers = tx.repo.layout, Waivers(tx.version.waiver_log)
     by_unit: dict[str, list[Returned]] = {}
     for item in returns:
         if place := layout.place(item.path):
             by_unit.setdefault(place.unit, []).append(item)
+    dirty = dirty_paths(tx.repo.git, layout.pathspecs)
+    settle(tx, [p for p in dirty if (at := layout.place(p)) and at.unit in by_unit], BY_HAND)
     edits, done = {}, []
     for unit, items in by_unit.items():
         place, files = layout.place(items[0].path), tx.version.unit(unit)

@@ -89,7 +89,7 @@ def test_the_remote_refuses_an_approval_that_no_approver_signed(guarded, tmp_pat
     flag = f"-S{tmp_path / signer}" if signer else "--no-gpg-sign"
     guarded.git("commit", "-q", "--amend", "--no-edit", "--no-verify", flag)
     assert "no approver signed" in push(guarded, status=1)
-    guarded.lume("allow", "HEAD", "--reason", "a waiver is no signature", status=None)
+    assert "no waiver covers" in guarded.lume("allow", "HEAD", "--reason", "x", status=1).err
     assert "no approver signed" in push(guarded, status=1)
 
 

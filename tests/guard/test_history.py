@@ -157,3 +157,11 @@ def test_a_policy_switched_off_and_on_again_hides_nothing(repo):
     repo.commit({f"{SHARDS}/a.md": None}, verify=False)
     repo.commit({".lume.toml": policy}, verify=False)
     assert states(repo, status=1) == ["restored", "open"]
+
+
+def test_restoring_with_no_set_up_leaves_other_uncommitted_journals_alone(overwritten):
+    overwritten.put("memory/2026-04-10.md", "## Unsaved\nx\n")
+    overwritten.append(FILE, "- unsaved too\n")
+    overwritten.lume("restore", "--history", "--all")
+    assert overwritten.git("status", "--porcelain").out == "?? memory/2026-04-10.md\n"
+    assert overwritten.read(FILE).startswith("## Evening\n- all new\n- unsaved too\n")

@@ -1,7 +1,7 @@
 from datetime import time
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from lume_git.journal.compose import compose
@@ -50,6 +50,11 @@ def test_parsing_keeps_every_byte(data):
 
 
 @given(texts, texts, st.booleans())
+@example("\nd", "\r-", True)  # These five were found by fuzzing with atheris.
+@example("---\na: b\n\n\r", "---\n1 ", True)
+@example("", "---\n---\n\ufeff", True)
+@example("q\n```\n", "## \n```\n\n", True)
+@example("```\n## q\n## \nq\n", "## e\nx\n````\n", True)
 def test_merging_loses_nothing_and_is_idempotent(first, second, letters):
     target, incoming = parse(first), parse(second)
     merged = add_entries(target, incoming.guarded, letters=letters)
