@@ -19,6 +19,7 @@ from lume_git.repo.days import Days
 from lume_git.store.draft import Vetoed
 
 _REREADS = 3
+_FAILURES_IN_A_ROW = 5  # By then the fault is the model's, and asking on would only cost.
 
 
 class Climb:
@@ -31,6 +32,7 @@ class Climb:
         self._author = Author(shelf.repo, settings, self._most_calls)
         self._quiet: list[Fresh] = []  # A run of quiet periods makes one commit.
         self._out_of_calls = False
+        self._failures_left = _FAILURES_IN_A_ROW
         self._look(shelf)
         self._hindrance = self._why_no_summary()
 
@@ -67,6 +69,7 @@ class Climb:
                 self._out_of_calls = True
                 self._outcome.remaining.append(period)
             except LumeError as error:
+                self._failures_left -= 1
                 self._fail(period, error, paid=self._author.used.calls > calls)
             break
         else:
@@ -79,7 +82,8 @@ class Climb:
     def _attempt(self, period: Period) -> None:
         if not self._due.is_wanted(period):
             return
-        if any(self._due.open_below(period)):
+        is_spent = self._out_of_calls or self._failures_left <= 0
+        if (is_spent and self._shelf.has_entries(period)) or any(self._due.open_below(period)):
             self._outcome.remaining.append(period)
         elif sources := gather(self._shelf, period):
             self._summarise(period, sources)
@@ -88,6 +92,7 @@ class Climb:
 
     def _summarise(self, period: Period, sources: list[Source]) -> None:
         if self._hindrance:
+            self._failures_left = 0
             raise self._hindrance
         failure = failures.standing(self._shelf).get(period)
         if failure and failure.attempts >= failures.MOST_ATTEMPTS and not self._request.redo:
@@ -95,11 +100,10 @@ class Climb:
                 f"it failed {failure.attempts} times, and waits for `git lume close --redo`"
             )
             return
-        if self._out_of_calls:
-            raise OutOfCalls
         self._file_quiet()
         self._file([self._author.write(self._shelf, period, sources)])
         self._author.forget(period)
+        self._failures_left = _FAILURES_IN_A_ROW
 
     def _file_quiet(self) -> None:
         batch, self._quiet = self._quiet, []
@@ -107,8 +111,8 @@ class Climb:
             if batch:
                 self._file(batch)
         except LumeError as error:
-            for fresh in batch:
-                self._fail(fresh.period, error, paid=False)
+            self._fail(batch[0].period, error, paid=False)
+            self._outcome.remaining += [fresh.period for fresh in batch[1:]]
 
     def _file(self, batch: list[Fresh]) -> None:
         shelf, outcome = self._shelf, self._outcome

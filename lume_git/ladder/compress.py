@@ -11,6 +11,7 @@ from lume_git.journal.periods import Period
 from lume_git.ladder import lists
 from lume_git.ladder.author import parts_of
 from lume_git.ladder.forms import form_of
+from lume_git.ladder.marks import day_files
 from lume_git.ladder.shelf import Shelf
 from lume_git.ladder.sources import entries_of, quotable
 from lume_git.repo.days import Days
@@ -22,9 +23,16 @@ _MOST_LINES = 60
 _SUMMARY_LINES = 40
 
 
+def file_of(repo: Repo, day: date) -> str:
+    """The day's own file, also where a repo keeps it in a folder such as `daily/`."""
+    paths = day_files(Shelf(repo, Days(repo)), day)
+    own = (path for path in paths if path.rpartition("/")[2] == f"{day}.md")
+    return next(own, repo.layout.day_file(day))
+
+
 def compress(repo: Repo, day: date) -> bool:
     """False if the day file is a checkpoint already, with nothing after it."""
-    path, raw = repo.layout.day_file(day), repo.layout.compressed_file(day)
+    path, raw = file_of(repo, day), repo.layout.compressed_file(day)
 
     def job(tx: Transaction) -> bool:
         settle_all(tx)
@@ -44,7 +52,7 @@ def compress(repo: Repo, day: date) -> bool:
 
 
 def expand(repo: Repo, day: date) -> None:
-    path, raw = repo.layout.day_file(day), repo.layout.compressed_file(day)
+    path, raw = file_of(repo, day), repo.layout.compressed_file(day)
 
     def job(tx: Transaction) -> None:
         settle_all(tx)

@@ -63,8 +63,8 @@ class Shelf:
         return current(found, self.source_hash(period)) if found else None
 
     def is_closed(self, period: Period) -> bool:
-        spines = self.spines.get(period.label, ())
-        return any(spine.hash in ("", self.source_hash(period)) for spine in spines)
+        hashes = [spine.hash for spine in self.spines.get(period.label, ())]
+        return self.source_hash(period) in hashes or "" in hashes
 
     def is_stale(self, period: Period) -> bool:
         """It has summaries, and none is of the entries as they are now."""

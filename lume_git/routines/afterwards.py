@@ -43,11 +43,11 @@ def afterwards(
 
 def _compress(repo: Repo, closed: list[Period], outcome: Outcome) -> None:
     """Only the days that have just closed, so that `compress --undo` lasts."""
-    from lume_git.ladder.compress import compress
+    from lume_git.ladder.compress import compress, file_of
 
     for day in (day for one in closed if one.rung in repo.config.rungs[:1] for day in one.days):
         with _step(outcome, f"{day} was not compressed"):
-            if day < repo.today() and repo.read(repo.layout.day_file(day)) and compress(repo, day):
+            if day < repo.today() and repo.read(file_of(repo, day)) and compress(repo, day):
                 outcome.compressed.append(day)
 
 

@@ -8,6 +8,7 @@ import os
 import plistlib
 import re
 import shlex
+import shutil
 
 from lume_git.errors import UsageError
 from lume_git.journal.markers import digest
@@ -47,11 +48,12 @@ def systemd_units(repo: Repo, plan: Plan) -> dict[str, str]:
 
 def cron_lines(repo: Repo, plan: Plan) -> dict[str, str]:
     name = schedule_name(repo)
-    command = f"PATH={shlex.quote(_path())} {shlex.join(_tick(repo, plan))}".replace("%", r"\%")
+    path = _path() if len(_path()) < _LONGEST_CRON_LINE // 2 else _short_path()
+    command = f"PATH={shlex.quote(path)} {shlex.join(_tick(repo, plan))}".replace("%", r"\%")
     minutes = "0" if plan.sync_minutes == 60 else f"*/{plan.sync_minutes}"
     line = f"{minutes} * * * * {command} >/dev/null 2>&1"
     if len(line.encode()) > _LONGEST_CRON_LINE:
-        raise UsageError("the cron line would be too long; run this with a shorter PATH")
+        raise UsageError("the cron line would be too long; use another --system, or shorter paths")
     comments = [f"# {words}" for words in describe(repo, plan)]
     return {"crontab": "\n".join([f"# {name} begins", *comments, line, f"# {name} ends", ""])}
 
@@ -85,6 +87,12 @@ def _path() -> str:
     folders = dict.fromkeys(os.environ.get("PATH", os.defpath).split(os.pathsep))
     usable = (one for one in folders if one.isprintable() and os.path.isabs(one))
     return os.pathsep.join(filter(os.path.isdir, usable))
+
+
+def _short_path() -> str:
+    programs = filter(None, (shutil.which(name, path=_path()) for name in ("claude", "git")))
+    folders = [*map(os.path.dirname, programs), "/usr/local/bin", "/usr/bin", "/bin"]
+    return os.pathsep.join(dict.fromkeys(folders))
 
 
 def _unit_word(word: str) -> str:

@@ -51,6 +51,15 @@ def test_text_after_a_checkpoint_is_raw(either):
     assert either.read(path).startswith(TEXT) and len(shown(either)["entries"]) == 92
 
 
+def test_a_day_file_in_a_folder_of_its_own_is_compressed_there(workspace):
+    path = "memory/daily/2026-04-11.md"
+    workspace.commit({path: TEXT}, verify=False)
+    workspace.lume("compress", "today")
+    assert "A checkpoint" in workspace.read(path)
+    workspace.lume("compress", "today", "--undo")
+    assert workspace.read(path) == TEXT
+
+
 def test_a_close_can_compress_with_the_model_s_summary(repo, model):
     repo.set_policy(steps={"compress": True})
     path, _ = saturday(repo)

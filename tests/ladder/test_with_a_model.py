@@ -85,6 +85,14 @@ def test_a_failure_blocks_only_what_is_above_and_waits_after_three(repo, model):
     assert "Better." in repo.read(MONTH)
 
 
+def test_a_run_gives_up_on_a_model_that_always_fails(repo, model):
+    old = {f"memory/daily-journals/2026-03-0{n}.md": "## 09:00 — Old\n" for n in range(2, 9)}
+    repo.commit(old, verify=False)
+    model.run("exit 1")
+    assert "2026-03-07" in repo.lume("close", "--backfill", "--json", status=3).json["remaining"]
+    assert len(model.prompts) == 5
+
+
 def test_an_entry_that_arrives_during_the_call_is_kept_and_the_day_is_stale(repo, model):
     write = f"git lume -C {repo.path} write Late -m 'Just in.'"
     model.run(

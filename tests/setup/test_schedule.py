@@ -86,6 +86,14 @@ def test_the_cron_line_works_and_other_lines_stay(odd, home):
     assert (home / "table").read_text() == "@daily mine\n"
 
 
+def test_a_long_path_is_shortened_for_cron(repo, home):
+    (long := home / ("a" * 250) / ("b" * 250)).mkdir(parents=True)
+    line = repo.lume(
+        "schedule", "--system", "cron", env={"PATH": f"{long}:{os.environ['PATH']}"}
+    ).out
+    assert str(long) not in line and os.path.dirname(shutil.which("git")) in line
+
+
 def test_a_crontab_that_cannot_be_read_is_not_replaced(repo, home):
     (home / "bin/crontab").write_text('#!/bin/sh\necho "$1" >>"$HOME/calls"; exit 1\n')
     repo.lume("schedule", "--install", "--system", "cron", status=2)

@@ -8,7 +8,7 @@ from lume_git.cli.progress import progress
 from lume_git.cli.report import Report
 from lume_git.errors import Refused
 from lume_git.journal.periods import parse_period
-from lume_git.ladder.compress import compress, expand
+from lume_git.ladder.compress import compress, expand, file_of
 from lume_git.ladder.due import Request
 from lume_git.ladder.shelf import Shelf
 from lume_git.repo.days import Days
@@ -24,7 +24,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> Report:
     repo = open_repo(args.directory)
     period = parse_period(args.day, repo.today(), "day")
-    day, path = period.start, repo.layout.day_file(period.start)
+    day, path = period.start, file_of(repo, period.start)
     data: dict[str, object] = {"ok": True, "date": day, "path": path}
     if args.undo:
         expand(repo, day)
