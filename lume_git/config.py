@@ -131,7 +131,7 @@ def _format(key: str, value: object) -> int:
     if type(value) is int and value > FORMAT:
         raise UsageError(f"format {value} is newer than this lume-git reads; upgrade lume-git")
     if value != FORMAT:
-        raise _wrong(key, value, str(FORMAT))
+        raise _wrong(key, value, f"{FORMAT}, without quotes")
     return FORMAT
 
 

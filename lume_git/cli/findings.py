@@ -29,7 +29,9 @@ def loss_total(findings: Sequence[Finding]) -> str:
         if any(f.state == state for f in lost)
     }
     if not states:
-        return "Nothing was lost."
+        slight = sum(loss.line_count for f in findings if f.state != "waived" for loss in f.losses)
+        but = f", but for the old wording of {counted(slight, 'line')}" if slight else ""
+        return f"Nothing was lost{but}."
     entries = counted(sum(len(finding.losses) for finding in lost), "entry", "entries")
     commits = counted(len({finding.commit for finding in lost}), "commit")
     split = ", ".join(f"{number:,} {state}" for state, number in states.items())
@@ -55,4 +57,4 @@ def _fix(finding: Finding) -> str:
         return ""
     if any(loss.gone for loss in finding.losses):
         return "run `git lume restore --history`: it brings the lost text back"
-    return "this is already committed; ask the memory's owner to settle it (see `git lume doctor`)"
+    return "this is already committed; the memory's owner must settle it, and `git lume doctor` says how"

@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from lume_git.cli.report import Report, emit, say
 from lume_git.errors import LumeError
+from lume_git.text.secrets import mask_secrets
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
@@ -54,6 +55,7 @@ def _failure(error: Exception) -> Report:
         message = f"{error.strerror or error}{where}; mend that and run it again"
     else:
         message = f"this is a bug in lume-git: {error!r}; {_log_traceback()}"
+    message = mask_secrets(message)
     return Report({"ok": False, "error": message}, status=status, notices=message.split("\n"))
 
 

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TextIO
 
+from lume_git.text.secrets import mask_secrets
+
 
 class Report(NamedTuple):
     data: Mapping[str, object] | None  # For `--json`; None if the command has printed by itself.
@@ -30,7 +32,7 @@ def put(text: str) -> None:
 
 def say(message: str) -> None:
     """A message, on standard error."""
-    _write(sys.stderr, f"lume: {message}")
+    _write(sys.stderr, f"lume: {mask_secrets(message)}")
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

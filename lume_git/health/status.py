@@ -9,7 +9,7 @@ from lume_git.health.problem import Figure, Problem
 from lume_git.repo.days import Days
 from lume_git.repo.opened import Repo
 
-AREAS = ("store", "hooks", "sync", "ladder", "recall", "curation", "journals")
+AREAS = ("store", "hooks", "sync", "ladder", "recall", "curation", "journals", "agents")
 
 
 def figures(repo: Repo, days: Days) -> list[Figure]:
@@ -28,10 +28,7 @@ def warnings(repo: Repo, days: Days) -> list[str]:
 def _gather(kind: str, repo: Repo, days: Days) -> Iterator[Any]:
     """An area that fails is itself a problem, and hides no other."""
     for area in AREAS:
-        try:
-            module = import_module(f"lume_git.health.{area}")
-        except ModuleNotFoundError:
-            continue
+        module = import_module(f"lume_git.health.{area}")
         look: Callable[[Repo, Days], Iterable[Any]] | None = getattr(module, kind, None)
         try:
             yield from look(repo, days) if look else ()

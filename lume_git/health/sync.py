@@ -10,14 +10,16 @@ from lume_git.sync.conflicts import LAST_SYNC, describe_conflict, open_conflicts
 
 def figures(repo: Repo, days: Days) -> Iterator[Figure]:
     last = repo.state.load(LAST_SYNC)
-    result = f"{last['at']}, {'fine' if last['ok'] else 'failed'}" if last else "never"
+    fine = "fine" if last.get("remote") else "to no remote, so nothing is backed up"
+    result = f"{last['at']}, {fine if last['ok'] else 'failed'}" if last else "never"
     yield Figure("last_sync", last or None, f"Last sync: {result}")
 
 
 def quick(repo: Repo, days: Days) -> Iterator[Problem]:
     last = repo.state.load(LAST_SYNC)
     for fault in last.get("faults", ()):
-        yield Problem("sync", f"the sync at {last['at']} failed: {fault}", "then `git lume sync`")
+        cause, _, fix = fault.partition("; ")
+        yield Problem("sync", f"the sync at {last['at']} failed: {cause}", fix or "run it again")
     if any(key.startswith("remote.") for key in repo.git.settings):
         for copy, path in open_conflicts(repo).items():
             yield Problem("conflict", *describe_conflict(copy, path))

@@ -61,7 +61,7 @@ def filed(entry: Entry, clock: time | None) -> Entry:
 
 def restored_from(entry: Entry, commit: str) -> Entry:
     """`entry`, noting the commit that lost it."""
-    if entry.kind == "record":
+    if entry.kind == "record" or entry.is_title:
         return entry
     if entry.kind != "entry":
         entry = filed(entry, None)

@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -125,8 +126,8 @@ class _Edit:
         anchors = {entry.anchor for entry in suspects}
         # A line that an untouched entry merely shares ("- no change") has not survived.
         pool = [e for e in now.entries if e.content not in before.contents or e.anchor in anchors]
-        self._pool = {_unticked(line) for entry in pool for line in entry.lines}
-        self._fresh = sorted(map(_unticked, now.lines - before.lines))
+        self._pool = Counter(form for e in pool for line in e.lines for form in _forms(line))
+        self._fresh = sorted(form for line in now.lines - before.lines for form in _forms(line))
         self._fresh_text = "\n".join(self._fresh)
         self._searches = _COMPARED
         self._comparisons = _COMPARED
@@ -134,7 +135,7 @@ class _Edit:
     def loss(self, path: str, entry: Entry) -> Loss:
         if entry.kind == "record":
             return Loss(path, entry, entry.lines, {}, replaced=False)
-        missing = tuple(line for line in entry.lines if not self._survives(_unticked(line)))
+        missing = tuple(self._missing(entry.lines))
         self._comparisons -= len(missing)
         successor = self._successor(entry) if missing and self._comparisons >= 0 else None
         if successor is None:
@@ -142,8 +143,15 @@ class _Edit:
         reworded, replaced = _pair_lines(entry.lines, successor.lines, set(missing))
         return Loss(path, entry, missing, reworded, replaced.issuperset(missing))
 
-    def _survives(self, line: str) -> bool:
-        if line in self._pool or _begins_one_of(line, self._fresh):
+    def _missing(self, lines: Iterable[str]) -> Iterator[str]:
+        needed: Counter[str] = Counter()
+        for line in lines:
+            needed[key := _forms(line)[0]] += 1
+            if needed[key] > self._pool[key] and not self._has_grown(key):
+                yield line
+
+    def _has_grown(self, line: str) -> bool:
+        if _begins_one_of(line, self._fresh):
             return True
         self._searches -= 1
         return self._searches >= 0 and len(line) > 3 and line in self._fresh_text
@@ -189,8 +197,10 @@ def _likeness(one: str, other: str) -> float:
     return 2 * len(a & b) / (len(a) + len(b))
 
 
-def _unticked(line: str) -> str:
-    return line.strip().replace("[x]", "[ ]", 1).replace("[X]", "[ ]", 1)
+def _forms(line: str) -> tuple[str, ...]:
+    """The line, and what it was before its box was ticked."""
+    line = line.strip().replace("[X]", "[x]", 1)
+    return (line, line.replace("[x]", "[ ]", 1)) if "[x]" in line else (line,)
 
 
 def _begins_one_of(text: str, ordered: Sequence[str]) -> bool:

@@ -23,6 +23,11 @@ def add_entries(
     held = Holdings([target, *elsewhere])
     missing = list({e.content: e for e in incoming if not held.holds(e)}.values())
     text = target.text
+    title = next((entry for entry in missing if entry.is_title), None)
+    if title and title.kind == "preamble" and target.entries and target.entries[0].kind == "entry":
+        head = len(target.bom + target.front + target.checkpoint)
+        text = f"{text[:head]}{title.content}\n\n{text[head:]}"
+        missing.remove(title)
     for entry in missing:
         if target.entries and _extends(entry, last := target.entries[-1]):
             heading = last.text.partition("\n")[0]

@@ -1,11 +1,13 @@
 """Merging two versions of one journal that grew apart on two machines."""
 
+from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import takewhile
 
 from lume_git.journal.entries import Document, Entry
 from lume_git.journal.loss import Holdings
-from lume_git.journal.merge import add_entries
+from lume_git.journal.merge import append
 
 
 def merge_versions(base: Document, theirs: Document, ours: Document, mode: str) -> str:
@@ -14,58 +16,92 @@ def merge_versions(base: Document, theirs: Document, ours: Document, mode: str) 
     What either side removed is gone from the result. The caller decides whether it may go,
     since that depends on the day's other files.
     """
-    before, our_side = Holdings([base]), Holdings([ours])
-    our_new = [entry for entry in ours.entries if entry.content not in before.contents]
-    # An entry that we changed is recognised by its anchor, if that leaves no doubt.
-    edited = {e.anchor: e for e in base.entries if e.lines and e.content not in our_side.contents}
-    kept = []
-    for entry in theirs.entries:
+    our_new, their_new = _beyond(ours.entries, base.entries), _beyond(theirs.entries, base.entries)
+    # An entry that we changed is recognised by its anchor.
+    edited = {entry.anchor: entry for entry in _beyond(base.entries, ours.entries)}
+    our_side, written_there, kept = Holdings([ours]), set(their_new), []
+    successors = {entry.anchor: entry for entry in reversed(our_new)}
+    changed_there = {entry.content for entry in _beyond(base.entries, theirs.entries)}
+    for entry in reversed(theirs.entries):  # Of equal entries, it is the last that grows.
         original = edited.get(entry.anchor)
-        untouched = entry.content in before.contents
-        if original is None or (untouched and entry.content in our_side.contents):
+        untouched = original and entry.content == original.content
+        rewritten = original and original.content in changed_there and entry in written_there
+        if original is None or not (untouched or rewritten):
             kept.append(entry)
             continue
-        mine = next((e for e in our_new if e.anchor == entry.anchor), None)
-        if mine and mode == "lines" and entry.kind != "record":
-            del edited[entry.anchor]
+        del edited[entry.anchor]
+        mine = successors.get(entry.anchor)
+        grew = mine and untouched and entry.last and mine.content.startswith(entry.content)
+        if mine and (grew or mode == "lines") and entry.kind != "record":
             our_new.remove(mine)
             text = _weave(original.text, entry.text, mine.text)
             kept.append(Entry(text, entry.line, entry.kind, entry.last))
-        elif not untouched or our_side.holds(original):
+        elif rewritten or our_side.holds(original):
             kept.append(entry)
-    if mode == "lines" and "" not in before.by_anchor:
+    kept.reverse()
+    if mode == "lines" and all(entry.kind != "preamble" for entry in base.entries):
         _share_preamble(kept, our_new)
     merged = theirs._replace(
         front=_merge_front(base.front, theirs.front, ours.front),
         checkpoint=ours.checkpoint if theirs.checkpoint == base.checkpoint else theirs.checkpoint,
         entries=tuple(kept),
     )
-    return add_entries(merged, our_new)
+    unsent = _beyond(our_new, their_new)
+    if unsent and unsent[-1].last:  # They may have received it, and added to it.
+        start = f"{unsent[-1].content}\n"
+        unsent = unsent[:-1] if any(e.content.startswith(start) for e in their_new) else unsent
+    return append(merged.text, unsent)
+
+
+def _beyond(entries: Sequence[Entry], others: Sequence[Entry]) -> list[Entry]:
+    """Those of `entries` that `others` lack. A third "all quiet" is new beside the first two."""
+    spare, extra = Counter(entry.content for entry in others), []
+    for entry in entries:
+        spare[entry.content] -= 1
+        if spare[entry.content] < 0 and entry.lines:
+            extra.append(entry)
+    return extra
 
 
 def _share_preamble(kept: list[Entry], our_new: list[Entry]) -> None:
     """Both sides began the file: their two openings become one."""
     if kept and our_new and kept[0].kind == our_new[0].kind == "preamble":
-        text = _weave("", kept[0].text, our_new.pop(0).text)
+        theirs, ours = kept[0].text, our_new.pop(0).text
+        pairs = takewhile(
+            lambda pair: pair[0] == pair[1], zip(_rows(theirs), _rows(ours), strict=False)
+        )
+        shared = "\n".join(row for row, _ in pairs)
+        text = _weave(shared, theirs, ours)
         kept[0] = Entry(text, kind="preamble", last=kept[0].last)
 
 
 def _weave(base: str, theirs: str, ours: str) -> str:
-    """Every line of both, except old lines in whose place the other side has written."""
-    if theirs.rstrip() == base.rstrip():
-        return ours.rstrip("\r\n") + (theirs[len(theirs.rstrip("\r\n")) :] or "\n")
-    old, a, b = set(_rows(base)), _rows(theirs), _rows(ours)
+    """Both sides' changes to the lines of `base`. Where both wrote at one place, theirs first."""
+    old = _rows(base)
+    (their_gone, their_rows), (our_gone, our_rows) = _edits(old, theirs), _edits(old, ours)
     woven: list[str] = []
-    for action, i, j, k, m in SequenceMatcher(None, a, b).get_opcodes():
-        if action == "replace":
-            woven += [row for row in (*a[i:j], *b[k:m]) if row not in old or not row.strip()]
-        else:
-            woven += a[i:j] or b[k:m]
+    for index in range(len(old) + 1):
+        first, second = their_rows.get(index, []), our_rows.get(index, [])
+        shorter, longer = sorted((first, second), key=len)
+        woven += longer if longer[: len(shorter)] == shorter else first + second
+        if index not in their_gone and index not in our_gone:
+            woven += old[index : index + 1]
     return "\n".join(woven) + (theirs[len(theirs.rstrip("\r\n")) :] or "\n")
 
 
-def _rows(text: str) -> Sequence[str]:
-    return text.rstrip("\r\n").split("\n")
+def _edits(old: list[str], text: str) -> tuple[set[int], dict[int, list[str]]]:
+    """Which of the `old` rows `text` lacks, and the rows that it has before each."""
+    new = _rows(text)
+    keys = [row.rstrip() for row in old], [row.rstrip() for row in new]
+    if keys[1][: len(old)] == keys[0]:  # An append is an append, even of lines like earlier ones.
+        return set(), {len(old): new[len(old) :]}
+    changes = [op for op in SequenceMatcher(None, *keys).get_opcodes() if op[0] != "equal"]
+    gone = {index for _, i, j, _, _ in changes for index in range(i, j)}
+    return gone, {i: new[k:m] for _, i, _, k, m in changes}
+
+
+def _rows(text: str) -> list[str]:
+    return text.rstrip("\r\n").split("\n") if text.strip() else []
 
 
 def _merge_front(base: str, theirs: str, ours: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
-from lume_git.journal.compose import rewritten
+from lume_git.journal.compose import filed, rewritten
 from lume_git.journal.entries import Document, Entry
 from lume_git.journal.loss import Loss
 from lume_git.journal.markers import digest
@@ -92,7 +92,11 @@ class Waivers:
                 continue
             marks = {_line_mark(entry, line): line for line in entry.lines}
             gone = {marks[m] for lines in waived.values() if lines <= marks.keys() for m in lines}
-            kept.append(rewritten(entry, dict.fromkeys(gone)) if gone else entry)
+            rest = rewritten(entry, dict.fromkeys(gone)) if gone else entry
+            if rest.kind == entry.kind:
+                kept.append(rest)
+            elif rest.lines:  # Without a heading it would run into the entry above.
+                kept.append(filed(rest, None))
         return kept
 
     def cleaned(self, unit: str, document: Document) -> Document:

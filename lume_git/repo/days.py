@@ -1,6 +1,7 @@
 """The one finder of a day's files, and the reader of their entries."""
 
 import os
+import re
 import time
 from collections.abc import Iterator
 from datetime import date
@@ -71,6 +72,8 @@ class Days:
             if "\0" in text:
                 self.unreadable[path] = f"{path} is UTF-16 or binary; save it as UTF-8"
                 continue
+            if "\r## " in text:  # Old Mac line endings.
+                text = re.sub("\r(?!\n)", "\n", text)
             if waiting := [item.entry for item in self._queue if item.path == path]:
                 text = add_entries(parse(text), waiting)
             documents[path] = parse(text)

@@ -29,7 +29,9 @@ class Repo:
         self.layout = Layout(config)
         self.calendar = clock.calendar_of(config)
         self.state = State(git.dir)
+        # Bad settings are refused here, before any work.
         self.file(config.root)
+        clock.set_time()
 
     def now(self) -> datetime:
         return clock.now().astimezone(self.calendar.zone)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 
 from lume_git.errors import Blocked, UsageError
 from lume_git.git.hooks import run_hooks, user_hooks
@@ -59,7 +60,15 @@ class Draft:
     def tree(self) -> str:
         return self._run("write-tree").decode().strip()
 
-    def commit(self, tree: str, parents: Sequence[str], message: str, *, sign: bool = False) -> str:
+    def commit(
+        self,
+        tree: str,
+        parents: Sequence[str],
+        message: str,
+        *,
+        sign: bool = False,
+        at: datetime | None = None,
+    ) -> str:
         """Run the user's hooks and make the commit, signed if git's config says so."""
         git = self._git
         self._hook("pre-merge-commit" if len(parents) > 1 else "pre-commit")
@@ -73,7 +82,7 @@ class Draft:
                 words = back.read()
         options = [word for parent in parents for word in ("-p", parent)]
         options += ["-S"] if sign or git.enabled("commit.gpgsign") else []
-        set_time = clock.set_time()
+        set_time = at or clock.set_time()
         dated = ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE")
         env = dict.fromkeys(dated, f"{set_time:%Y-%m-%d %H:%M:%S %z}") if set_time else {}
         done = git.attempt("commit-tree", *options, tree, stdin=words, env=env)

@@ -3,16 +3,19 @@
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date, time
+from itertools import filterfalse
 
 from lume_git.guard.findings import Finding
-from lume_git.journal.compose import as_text, filed
+from lume_git.journal.compose import as_text, filed, rewritten
 from lume_git.journal.entries import Document, Entry
 from lume_git.journal.layouts import Place
 from lume_git.journal.loss import Holdings, Loss
+from lume_git.journal.markers import is_text
 from lume_git.journal.merge import add_entries
 from lume_git.journal.summaries import period_of_heading
 from lume_git.journal.waivers import Waivers
 from lume_git.store.transaction import Transaction
+from lume_git.text.secrets import lines_with_secrets
 
 _HAND_SESSION = "by-hand"
 _ROUNDS = 8
@@ -30,7 +33,7 @@ class Mending:
         self.edits = edits
         self.healed: list[Finding] = []
         self.refiled: list[Finding] = []
-        self.to_hold: list[tuple[Finding, str]] = []
+        self.to_hold: list[tuple[str, str, str]] = []  # From which file, why, and the text.
         self.refused: list[Finding] = []  # Left in the work tree, uncommitted.
         self.to_fold: dict[date, set[str]] = {}  # Shards that took entries from a day's own file.
 
@@ -45,6 +48,8 @@ class Mending:
             if (place := self._layout.place(path)) and place.unit in waivers.units:
                 document = self._document(path)
                 if (kept := waivers.cleaned(place.unit, document)).text != document.text:
+                    dropped = (e.text for e in document.entries if e not in kept.entries)
+                    self.to_hold.append((path, "waived", "".join(dropped)))
                     self._keep(path, document, kept.entries)
 
     def mend(self) -> None:
@@ -91,12 +96,22 @@ class Mending:
     def _set_aside(self, path: str, findings: Sequence[Finding]) -> None:
         document = self._document(path)
         if any(finding.entry is None for finding in findings):
-            self.to_hold.append((findings[0], document.text))
+            self.to_hold.append((path, findings[0].rule, document.text))
             self._keep(path, Document(), document.entries)
             return
-        unfit = {finding.entry.line: finding for finding in findings if finding.entry}
-        self.to_hold += [(unfit[e.line], e.text) for e in document.entries if e.line in unfit]
-        self._keep(path, document, [entry for entry in document.entries if entry.line not in unfit])
+        unfit = {finding.entry.line: finding.rule for finding in findings if finding.entry}
+        committed = Holdings(self._tx.version.documents([path]).values())
+        staying = []
+        for entry in document.entries:
+            if entry.line not in unfit:
+                staying.append(entry)
+                continue
+            self.to_hold.append((path, unfit[entry.line], entry.text))
+            if entry.anchor in committed.by_anchor:  # It has grown: only the unfit lines go.
+                bad = {*lines_with_secrets(entry.lines), *filterfalse(is_text, entry.lines)}
+                rest = rewritten(entry, dict.fromkeys(bad - committed.lines))
+                staying += [rest] if rest.text != entry.text else []
+        self._keep(path, document, staying)
 
     def _heal(self, path: str, losses: Sequence[Loss]) -> None:
         """The committed entries in their order, with any legal edits; then all that is new."""

@@ -88,7 +88,7 @@ def settle(
         work.add(path, entries)
     if additions:
         work.mend()
-    held = [hold(tx.repo, finding.path, finding.rule, text) for finding, text in work.to_hold]
+    held = [hold(tx.repo, *what) for what in work.to_hold]
     changed = [path for path, text in work.edits.items() if text != tx.version.text(path)]
     tx.commit(work.edits, message)
     for day in sorted(work.to_fold):  # Their writer expects to find them in the day file.
@@ -146,6 +146,7 @@ def _with_queued(tx: Transaction, paths: Sequence[str], waiting: Sequence[Queued
         if place and place.day and not _is_committed(tx, item, place.day):
             wanted = waivers.without_waived(place.unit, [item.entry])
             additions.setdefault(item.path, []).extend(wanted)
+    tx.not_before = max(filter(None, (item.entry.at for item in waiting)), default=tx.not_before)
     count = len(waiting)
     message = f"write {count} entries" if count > 1 else "write an entry"
     done = settle(tx, paths, message if waiting else BY_HAND, additions)

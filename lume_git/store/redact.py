@@ -3,10 +3,11 @@
 import json
 import re
 import shutil
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from lume_git.errors import UsageError
+from lume_git.errors import Refused, UsageError
 from lume_git.git.trees import list_tree
 from lume_git.guard.change import Change
 from lume_git.guard.content import secret_mark
@@ -31,6 +32,11 @@ from lume_git.text.sentences import sentences
 NOTE = "[redacted]"
 _SHORTEST = 4
 _TELLING = 16  # A shorter sentence of an entry could stand anywhere by chance.
+# lume's ids, times and JSON keys, which may hold a short string by chance.
+_OWN_FIELDS = (
+    r'(?:(?<=[{,])|(?<=, ))"(?:(?:v|op|id|at|target|priority|confidence)": ?"?[\w:+.-]*|\w+":)'
+    r"|<!-- lume| (?:id|at|hash|sources|restored)=\S+(?=.* -->)"
+)
 
 _Rewrite = Callable[[str, Place, str], str]
 
@@ -66,7 +72,7 @@ def redact_entry(repo: Repo, item: DayEntry, reason: str, *, dry_run: bool = Fal
             entries = tuple(_blanked(e) if _is_copy(e, entry) else e for e in document.entries)
             return document._replace(checkpoint=scrub(document.checkpoint), entries=entries).text
         if not place.rung:
-            return text if place.day or place.kind == "stream" else scrub(text)
+            return text if place.day else scrub(text)
         for summary in read_summaries(repo.layout, path, text):
             if summary.period.start <= item.day <= summary.period.end:
                 text = text.replace(summary.text, scrub_title(scrub(summary.text)))
@@ -96,6 +102,10 @@ def _redact(
             return list(edits)
         if edits:
             findings = judge(Change.of_edits(tx.policy, tx.version, edits, repo.now()))
+            if broken := [f for f in findings if f.rule in ("delimiter", "facts")]:
+                raise Refused(
+                    f"that would damage {broken[0].path}; give more of the text around it"
+                )
             findings += _leaks_in_history(repo, olds.values(), edits.values())
             line = waiver(repo, findings, reason)
             sign = bool(tx.policy.approvers) and repo.find_note("MEMORY.md") in edits
@@ -149,7 +159,16 @@ def _scrubber(needles: Iterable[str]) -> Callable[[str], str]:
     pattern = re.compile("|".join(filter(None, spaced)) or "(?!)")
 
     def scrub(text: str) -> str:
+        own = (
+            [match.span() for match in re.finditer(_OWN_FIELDS, text)]
+            if pattern.search(text)
+            else []
+        )
+
         def note(match: re.Match[str]) -> str:
+            index = bisect_left(own, (match.end(),)) - 1
+            if index >= 0 and own[index][1] > match.start() >= own[index][0]:
+                return match[0]
             line = text.rfind("\n", 0, match.start()) + 1
             return "redacted" if text.startswith(MARKER_START, line) else NOTE
 

@@ -20,12 +20,13 @@ from lume_git.repo.opened import Repo
 from lume_git.store.kept import append_missing
 from lume_git.store.pending import BY_HAND, Settled, settle
 from lume_git.store.transaction import Transaction
-from lume_git.text.secrets import find_secrets, may_hold_password
+from lume_git.text.secrets import lines_with_secrets, may_hold_password
 
 _SCRUBBING = (
     r"(?i)scrub|redact|sanitis|sanitiz|(remov|delet|drop|purg|strip|leak).*"
     r"\b(password|secret|credential|(api|access|auth|leaked).(token|key))s?\b"
 )
+_OVERRULE = " (if not, a person can add --sensitive)"
 
 
 class Returned(NamedTuple):
@@ -80,19 +81,30 @@ def _restore_uncommitted(repo: Repo, findings: Iterable[Finding]) -> Settled:
     return Settled(healed=(*lost,))
 
 
-def plan_returns(findings: Iterable[Finding]) -> tuple[list[Returned], list[Passed]]:
-    """What can come back of these losses, and why the rest cannot."""
+def plan_returns(
+    findings: Iterable[Finding], *, sensitive: bool = False
+) -> tuple[list[Returned], list[Passed]]:
+    """What can come back of these losses, and why the rest cannot.
+
+    `sensitive` overrules the guesses at what was a password, but not a known credential.
+    """
     returned, passed = [], []
     for finding in findings:
-        commit = finding.commit or ""
-        if re.search(_SCRUBBING, finding.subject):
-            passed.append(Passed(finding, "its commit says that it removed a secret"))
+        if re.search(_SCRUBBING, finding.subject) and not sensitive:
+            passed.append(Passed(finding, f"its commit seems to have removed a secret{_OVERRULE}"))
             continue
-        entries = [(loss, _as_returned(loss)) for loss in finding.losses]
-        returned += [Returned(loss.path, entry, commit) for loss, entry in entries if entry]
-        if left := [loss for loss, entry in entries if entry is None]:
-            secret = any(_secret_lines(loss) for loss in left)
-            passed.append(Passed(finding, "it may be a secret" if secret else "it was only edited"))
+        reasons = []
+        for loss in finding.losses:
+            known = lines_with_secrets(loss.entry.lines)
+            guessed = set() if sensitive else set(filter(may_hold_password, loss.missing)) - known
+            if set(loss.gone) - known - guessed:
+                entry = _as_returned(loss, known | guessed)
+                returned.append(Returned(loss.path, entry, finding.commit or ""))
+            reasons += ["a line holds a credential"] * bool(known.intersection(loss.gone))
+            if guessed.intersection(loss.gone):
+                reasons.append(f"a line may hold a password{_OVERRULE}")
+            reasons += [] if loss.gone else ["an entry was only edited"]
+        passed += [Passed(finding, why) for why in dict.fromkeys(reasons)]
     return returned, passed
 
 
@@ -125,25 +137,12 @@ def return_entries(tx: Transaction, returns: Sequence[Returned]) -> list[Returne
     return done
 
 
-def _as_returned(loss: Loss) -> Entry | None:
-    """The whole entry, in its newer wording and less any secret. None if nothing is to return."""
-    secret = _secret_lines(loss)
-    if not set(loss.gone) - secret:
-        return None
-    heading = loss.entry.lines[0] if loss.entry.kind == "entry" else None
-    changes: dict[str, str | None] = {**dict.fromkeys(secret), **loss.reworded}
-    if heading in secret and heading not in loss.reworded:
-        changes[heading] = "## [withheld]"
+def _as_returned(loss: Loss, withheld: set[str]) -> Entry:
+    """The whole entry, in its newer wording."""
+    changes: dict[str, str | None] = {**dict.fromkeys(withheld), **loss.reworded}
+    if loss.entry.kind == "entry" and changes.get(loss.entry.lines[0], "") is None:
+        changes[loss.entry.lines[0]] = "## [withheld]"
     return rewritten(loss.entry, changes)
-
-
-def _secret_lines(loss: Loss) -> set[str]:
-    content = loss.entry.content
-    found = {line for line in loss.missing if may_hold_password(line)}
-    for _, start, end in find_secrets(content):
-        first, last = content.count("\n", 0, start), content.count("\n", 0, end)
-        found.update(loss.entry.lines[first : last + 1])
-    return found
 
 
 def _fits(tx: Transaction, path: str) -> bool:

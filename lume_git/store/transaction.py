@@ -8,6 +8,7 @@ and unstaged as it was, and changes nothing if it fails.
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime
 from typing import TypeVar
 
 from lume_git.errors import Blocked, Refused
@@ -43,6 +44,7 @@ class Transaction:
         self.repo = repo
         self.warnings: list[Finding] = []
         self._lock, self._patience = lock, patience
+        self.not_before: datetime | None = None  # For entries stamped by a clock ahead of ours.
         self._seen: dict[str, Seen] = {}
         self._passed: Edits | None = None
         self._move_to(repo.git.head())
@@ -67,7 +69,9 @@ class Transaction:
         return append(self.committed(path), entries)
 
     def errors(self, edits: Edits) -> list[Finding]:
-        findings = judge(Change.of_edits(self.policy, self.version, edits, self.repo.now()))
+        findings = judge(
+            Change.of_edits(self.policy, self.version, edits, self._ahead() or self.repo.now())
+        )
         errors = [finding for finding in findings if finding.is_open_error]
         if not errors:
             self._passed = dict(edits)
@@ -100,7 +104,7 @@ class Transaction:
         if old and current and current[0] == tree:
             self.land(Plan(old, draft.files, seen))
             return None
-        commit = draft.commit(tree, [old] if old else [], message, sign=sign)
+        commit = draft.commit(tree, [old] if old else [], message, sign=sign, at=self._ahead())
         self.land(Plan(commit, draft.files, seen))
         run_hooks(self.repo.git, "post-commit")
         return commit
@@ -126,6 +130,9 @@ class Transaction:
         if operation := operation_in_progress(self.repo.git):
             hint = ", or let `git lume sync` finish it" if operation == "merge" else ""
             raise Interrupted(f"a {operation} is in progress; finish or abort it{hint}")
+
+    def _ahead(self) -> datetime | None:
+        return self.not_before if self.not_before and self.not_before > self.repo.now() else None
 
     def _note(self, path: str, data: bytes | None) -> None:
         place = self.repo.layout.place(path)

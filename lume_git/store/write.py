@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lume_git.errors import LumeError, Refused, UsageError
 from lume_git.git.busy import operation_in_progress
+from lume_git.guard.policies import policy_at
 from lume_git.journal.compose import compose, one_line
 from lume_git.journal.entries import Entry, parse
 from lume_git.journal.markers import digest, is_text, readable
@@ -87,11 +88,12 @@ def _vet(repo: Repo, title: str, body: str, session: str) -> list[str]:
     if not is_text(text):
         raise Refused("encoding: the entry is not UTF-8 text; convert it, for one with iconv")
     warnings = []
-    if repo.config.rules["secret"] != "off" and (secrets := find_secrets(text)):
+    if secrets := find_secrets(text):
+        level = (policy_at(repo.git, repo.git.head()) or repo.config).rules["secret"]
         complaint = f"secret: the entry holds a credential ({secrets[0].kind})"
-        if repo.config.rules["secret"] == "error":
+        if level == "error":
             raise Refused(f"{complaint}; take it out, and write where it is kept instead")
-        warnings.append(complaint)
+        warnings += [complaint] * (level == "warn")
     if len(body.split()) > LONG_ENTRY:
         warnings.append("this entry is over 2,000 words; shorter ones are easier to recall")
     return warnings

@@ -62,9 +62,9 @@ def sync(
             if upstream := upstream_of(repo.git):
                 _Exchange(repo, upstream, outcome, seconds, rejoin).run()
         except (LumeError, OSError) as error:
-            _record(repo, [str(error)])
+            _record(repo, outcome.remote, [str(error)])
             raise
-        _record(repo, outcome.faults)
+        _record(repo, outcome.remote, outcome.faults)
     for copy, path in open_conflicts(repo).items():
         outcome.conflicts.append(path)
         outcome.news.append("; ".join(describe_conflict(copy, path)))
@@ -78,7 +78,11 @@ def _commit_pending(repo: Repo, outcome: Outcome, everything: bool, seconds: flo
         if finish_stopped_merge(tx):
             outcome.news.append("finished the merge that git had stopped")
         tx.refuse_if_interrupted()
-        outcome.note(settle_all(tx, notes=True))
+        outcome.note(saved := settle_all(tx, notes=True))
+        outcome.news += map(str, tx.warnings)
+        for path in saved.committed:
+            if (place := repo.layout.place(path)) and place.kind == "note" and not tx.read(path):
+                outcome.news.append(f"{path} was deleted or emptied, and that is now committed")
         copies = dirty_paths(repo.git, [f"*{CONFLICT_SUFFIX}*"])
         if settled := [path for path, code in copies.items() if "D" in code]:
             outcome.note(settle(tx, settled, "settle a conflict"))
@@ -178,7 +182,7 @@ class _Exchange:
         if failures:
             raise Refused(
                 f"nothing was pushed, since commit {failures[0].commit:.12} got past the hooks: "
-                f"{failures[0]}; ask the memory's owner to settle it (see `git lume doctor`)"
+                f"{failures[0]}; the memory's owner must settle it; `git lume doctor` says how"
             )
         url = git.settings.get(f"remote.{upstream.remote}.url", "")
         refs = f"{git.branch()} {commit} {upstream.ref} {theirs or git.zero}\n".encode()
@@ -210,7 +214,7 @@ class _Exchange:
         )
 
 
-def _record(repo: Repo, faults: Sequence[str]) -> None:
+def _record(repo: Repo, remote: str | None, faults: Sequence[str]) -> None:
     now, before = repo.now().isoformat(timespec="seconds"), repo.state.load(LAST_SYNC)
-    record = {"at": now, "ok": not faults, "faults": faults}
+    record = {"at": now, "ok": not faults, "remote": remote, "faults": faults}
     repo.state.cache(LAST_SYNC, {**record, "last_ok": before.get("last_ok") if faults else now})

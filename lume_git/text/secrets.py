@@ -4,7 +4,7 @@ Each pattern needs a provider's own prefix or shape, so hashes, ids and prose ab
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -60,10 +60,12 @@ _TABLE = (
 _BY_LITERAL = [(word, (kind, pattern)) for kind, words, pattern in _TABLE for word in words]
 
 _PLACEHOLDER = r"EXAMPLE|[xX*.]{8}|(?i:your[_-]|redacted|placeholder)"
+_ASSIGNED = r"[^\n:=：]{0,40}?(?:[:=：是]|\b(?:is|was|to)\b)[\s*`'\"]{0,9}"
 _PASSWORD = (
-    r"(?i)(?:pass(?:word|wd|phrase|code)|pwd|secret|token|api[ _-]?key|пароль|密码|パスワード)"
-    r"[^\n:=：]{0,40}?(?:[:=：是]|\bis\b|\bwas\b|\bto\b)[\s*`'\"]*[^\s*`'\"]{4,}"
+    rf"(?i)(?:pass(?:word|wd|phrase|code)|pwd|пароль|密码|パスワード){_ASSIGNED}[^\s*`'\"]{{4}}"
     r"|pass(?:word|wd|phrase)\W{1,5}\S{0,60}\d"
+    # These are everyday words, so the value must look like a key too.
+    rf"|(?:secret|token|api[ _-]?key){_ASSIGNED}(?=[\w-]{{0,60}}\d)(?=[\w-]{{0,60}}[a-z])[\w-]{{8}}"
 )
 
 
@@ -91,6 +93,12 @@ def mask_secrets(text: str) -> str:
         pieces += [text[position : secret.start], f"[masked {secret.kind}]"]
         position = secret.end
     return "".join(pieces) + text[position:]
+
+
+def lines_with_secrets(lines: Sequence[str]) -> set[str]:
+    text = "\n".join(lines)
+    spans = ((text.count("\n", 0, s.start), text.count("\n", 0, s.end)) for s in find_secrets(text))
+    return {line for first, last in spans for line in lines[first : last + 1]}
 
 
 def may_hold_password(line: str) -> bool:

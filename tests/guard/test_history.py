@@ -165,3 +165,25 @@ def test_restoring_with_no_set_up_leaves_other_uncommitted_journals_alone(overwr
     overwritten.lume("restore", "--history", "--all")
     assert overwritten.git("status", "--porcelain").out == "?? memory/2026-04-10.md\n"
     assert overwritten.read(FILE).startswith("## Evening\n- all new\n- unsaved too\n")
+
+
+def test_what_is_withheld_is_said_and_a_person_can_overrule_the_guess(plain):
+    everyday = "- cut the token budget to 4000\n- tokens used: 12000\n- The secret is patience\n"
+    plain.commit({FILE: f"# Thursday\n\n## Notes\n{everyday}- the password is changing soon\n"})
+    plain.commit({FILE: "## New\nx\n"})
+    assert "may hold a password" in plain.lume("restore", "--history", "--all").out
+    assert everyday in plain.read(FILE) and plain.read(FILE).startswith("# Thursday\n\n## New")
+    plain.commit({FILE: None}, "Redact tool: add docs")
+    assert "--sensitive" in plain.lume("restore", "--history", "HEAD").out
+    plain.lume("restore", "--history", "--all", "--sensitive", env={"CLAUDECODE": "1"}, status=1)
+    plain.lume("restore", "--history", "--all", "--sensitive")
+    plain.lume("verify", "--all")
+
+
+def test_replaced_lines_that_only_warned_come_back_by_name(workspace):
+    workspace.commit({FILE: MORNING + NOON})
+    workspace.put(FILE, MORNING.replace("shipped the importer", "zzz") + NOON)
+    assert "1 line reworded" in workspace.lume("sync").err
+    assert "old wording of 1 line" in workspace.lume("verify").out
+    workspace.lume("restore", "--history", "HEAD")
+    assert "shipped the importer" in workspace.read(FILE)

@@ -90,3 +90,43 @@ def test_redacting_a_leak_clears_history_but_not_a_second_leak(repo):
     repo.lume("verify")
     assert TOKEN not in everywhere(repo)
     assert "secret" in repo.commit({"NOW.md": TOKEN}, status=1).said
+
+
+def test_waived_text_that_is_written_again_is_set_aside_and_named(workspace):
+    file, deploy = "memory/2026-04-11.md", "\n## Deploy\n- deployed v2\n"
+    workspace.commit({file: "## Other\nx\n" + deploy})
+    edit(workspace, file, deploy, "")
+    workspace.lume("allow", "--reason", "not true yet")
+    workspace.git("commit", "-qm", "Not yet")
+    workspace.append(file, deploy + "- smoke tests green\n")
+    assert "set aside" in workspace.lume("sync").err
+    assert "deployed v2" in next(workspace.path.glob(".git/lume/held/waived-*")).read_text()
+    entries = workspace.lume("show", "today", "--json").json["entries"]
+    assert [entry["body"] for entry in entries] == ["x", "- smoke tests green"]
+
+
+@pytest.mark.parametrize("string", ["2026", "text"])
+def test_redacting_leaves_lumes_own_fields_whole(repo, string):
+    entry = repo.write("Pin", f"It is {string}.")
+    repo.lume("fact", "add", f"It is {string}.")
+    repo.lume("redact", "--text", string)
+    assert [f["text"] for f in repo.lume("fact", "list", "--json").json["facts"]] == [
+        "It is [redacted]."
+    ]
+    assert "at=2026-04-11T14:05:07+00:00 -->\n\nIt is [redacted]." in repo.read(entry["path"])
+
+
+def test_a_redaction_that_would_break_headings_is_refused(repo):
+    repo.write("Pin", "It is 2026.")
+    set_clock("2026-04-12T12:00")
+    repo.lume("close")
+    assert "would damage" in repo.lume("redact", "--text", "2026", status=1).err
+
+
+def test_approved_memory_can_be_redacted(repo):
+    repo.commit({"MEMORY.md": "- call Zebulon\n"})
+    repo.set_policy(approval="required")
+    start = repo.head()
+    repo.lume("redact", "--text", "Zebulon")
+    repo.lume("verify", f"{start}..")
+    assert repo.read("MEMORY.md") == "- call [redacted]\n"

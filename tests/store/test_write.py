@@ -231,3 +231,23 @@ def test_the_hook_and_write_import_no_heavy_package(repo):
         foreign = {name for name in packages - sys.stdlib_module_names if name[0] != "_"}
         assert foreign == {"lume_git"}
         assert packages.isdisjoint({"sqlite3", "asyncio", "dataclasses", "logging", "urllib"})
+
+
+def test_an_uncommitted_policy_does_not_let_a_secret_in(repo):
+    repo.put(".lume.toml", repo.read(".lume.toml").replace('secret = "error"', 'secret = "off"'))
+    repo.lume("write", "T", "-m", TOKEN, status=1)
+
+
+def test_old_mac_line_endings_are_read(repo):
+    repo.put(DAY, "# d\r## A\r- a\r## B\r- b\r")
+    assert [entry["body"] for entry in shown(repo)] == ["- a", "- b"]
+
+
+def test_a_queued_entry_keeps_its_time_when_the_clock_goes_back(repo):
+    start = repo.head()
+    repo.git("switch", "-q", "--detach")
+    path = repo.write("Ahead", at="2026-04-12T16:30")["path"]
+    repo.git("switch", "-q", "main")
+    assert repo.write("Behind", at="2026-04-11T14:00")["committed"]
+    assert repo.read(path).startswith("## 16:30 — Ahead\n")
+    repo.lume("verify", f"{start}..")

@@ -292,3 +292,22 @@ def test_sync_finishes_a_pull_that_stopped(pair, driver):
         0,
     ]
     assert "Early" in a.read(DAY) and b.read("code.py") == "pass\n"
+
+
+def test_a_tick_survives_the_days_move_to_an_archive(workspace, tmp_path):
+    workspace.commit({FILE: "## Tasks\n- [ ] a\n"})
+    a, b = join(workspace, tmp_path)
+    a.commit({FILE: None, "memory/archive/2026-04-11.md": "## Tasks\n- [ ] a\n"})
+    b.put(FILE, "## Tasks\n- [x] a\n")
+    converge(b, a)
+    assert "- [x] a" in a.committed_text()
+
+
+def test_only_the_unfit_line_of_a_growing_entry_is_set_aside(workspace):
+    workspace.commit({FILE: "- first\n", "MEMORY.md": "- x\n"})
+    workspace.append(FILE, f"- second\n- {TOKEN}\n- third\n")
+    (workspace / "MEMORY.md").unlink()
+    said = workspace.lume("sync").err
+    assert "set aside" in said and "restored" not in said and "MEMORY.md was deleted" in said
+    assert workspace.read(FILE) == "- first\n- second\n- third\n"
+    assert "nothing is backed up" in workspace.lume("status").out

@@ -13,6 +13,7 @@ from lume_git.guard.policies import policy_at
 from lume_git.guard.staged import check_staged
 from lume_git.guard.standing import check_work
 from lume_git.repo.opened import Repo, find_git, open_repo, repo_of
+from lume_git.store.person import refuse_agents
 from lume_git.store.restore import plan_returns, restore_work, return_entries
 from lume_git.store.transaction import transact
 
@@ -26,6 +27,9 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--all", action="store_true", help="also the losses from before `init`")
     parser.add_argument("--dry-run", action="store_true", help="only say what would come back")
+    parser.add_argument(
+        "--sensitive", action="store_true", help="also text that only seemed to be a password"
+    )
     add_guess_options(parser)
 
 
@@ -47,22 +51,25 @@ def run(args: Namespace) -> Report:
 
 
 def _from_history(args: Namespace) -> Report:
+    if args.sensitive:
+        refuse_agents("restore --sensitive")
     git = find_git(args.directory)
     head, named = git.head(), {git.commit_named(name) for name in args.history}
     if head and policy_at(git, head) is None:
         repo = Repo(git, assumed_policy(args) or guess_policy(git, head))
     else:
         repo = repo_of(git)
-    losses = [f for f in verified(git, args, head).findings if f.losses and f.level == "error"]
+    losses = [f for f in verified(git, args, head).findings if f.losses]
+    losses = [f for f in losses if f.level == "error" or f.commit in named]
     lost = [finding for finding in losses if finding.state in ("open", "inherited")]
     chosen = [f for f in lost if (f.commit in named if named else args.all or f.state == "open")]
-    returns, passed = plan_returns(chosen)
+    returns, passed = plan_returns(chosen, sensitive=args.sensitive)
     if returns and not args.dry_run:
         returns = transact(repo, lambda tx: return_entries(tx, returns))
     verb = "Would restore" if args.dry_run else "Restored"
     lines = [f'{r.path}: "{heading_of(r.entry)}", lost in {r.commit[:12]}' for r in returns]
     lines += [
-        f"Left out, since {why}: {finding.path} in {finding.commit:.12}" for finding, why in passed
+        f"{finding.path}, in {finding.commit:.12}: left out, since {why}" for finding, why in passed
     ]
     lines.append(f"{verb} {counted(len(returns), 'entry', 'entries')}.")
     waiting = [
