@@ -2,8 +2,8 @@
 
     python benchmarks/standing_rules.py [--misses]
 
-The sentences are model-written and model-labelled. Of the routine entries, 25 carry a sentence
-written to look like a rule or to be typical, and the rest come from templates.
+The sentences are model-written and model-labelled. Some routine entries carry a sentence of
+their set, written to look like a rule or to be typical, and the rest come from templates.
 """
 
 import os
@@ -84,7 +84,7 @@ def simulate(folder: Path, name: str, nights: int = 30) -> Result:
 def main() -> None:
     for key in [key for key in os.environ if key.startswith(("GIT_", "LUME_", "XDG_"))]:
         del os.environ[key]
-    for name in ("tuning", "tuning-2", "tuning-3", "held-out"):
+    for name in ("varied", "held-out", "tuning", "tuning-2", "tuning-3"):
         with tempfile.TemporaryDirectory() as home:
             os.environ.update(HOME=home, GIT_CONFIG_NOSYSTEM="1", LUME_NOW=f"{FIRST}T08:00+00:00")
             Path(home, ".gitconfig").write_text("[user]\nname = Noor\nemail = noor@example.com\n")

@@ -83,7 +83,7 @@ def classify(repo: Repo, drafter: Drafter, batch: Sequence[tuple[DayEntry, str]]
         *(element("entry", text, id=item.id, date=str(item.day)) for item, text in batch),
     ]
     records, by = ask_records(repo, "propose", material)
-    lines = {_bare(line): line for line in drafter.lines}
+    lines = {_bare(form): line for line in drafter.lines for form in (line, line.split("\n")[0])}
     drafts = []
     for record in records:
         kind, words, quote = (field(record, key) for key in ("class", "text", "quote"))

@@ -20,7 +20,9 @@ from lume_git.text.words import guess_language
 
 RULES_SECTION = "## Standing rules"
 TOPICS_SECTION = "## Topics"
-_BULLET = r"\s*(?:[-*+]|\d+[.)])\s+"
+_BULLET = r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+"
+# When a journal's line was written is no part of its rule. A range, as in "9:00-10:00 is", may be.
+_STAMP = r"^[*\[(]{0,2}\d\d?:\d\d(?: ?(?:[AP]M|UTC))?[*\])]{0,2}(?: ?[—–:-])? (?![a-z\d]|[A-Z]{2})"
 _LONGEST_LEAD = 160
 
 
@@ -57,9 +59,15 @@ class Drafter:
 
     @cached_property
     def lines(self) -> list[str]:
-        """The lines of `MEMORY.md` that a newer statement could replace."""
-        starts = outside_fences(r"(?m)^[^#\n<|]", self.memory)
-        return [self.memory[start:].partition("\n")[0].rstrip() for start in starts]
+        """What a newer statement could replace in `MEMORY.md`: a line, with its wrapped rest."""
+        text = self.memory.removeprefix("\ufeff").replace("\r\n", "\n")
+        item = re.compile(rf"{_BULLET}.*(?:\n(?!{_BULLET})[ \t]+(?!```|~~~)\S.*)*|.*")
+        found, end = [], 0
+        for start in outside_fences(r"(?m)^[^#\n<|]", text):
+            if start >= end and (match := item.match(text, start)):
+                found.append(match[0].rstrip())
+                end = match.end()
+        return found
 
     def by_rules(self, item: DayEntry) -> list[Proposal]:
         """What lasts in an entry. If nothing does, the entry is transient."""
@@ -73,7 +81,8 @@ class Drafter:
             topic = self.topic_for(sentence) if is_technical(sentence) else None
             if teaches:
                 topic = topic or item.project or "lessons"
-            draft = self.draft(sentence, [evidence_of(item, sentence)], topic=topic)
+            words = re.sub(_STAMP, "", sentence)
+            draft = self.draft(words, [evidence_of(item, sentence)], topic=topic)
             found.append((number, draft))
         # The title counts only where the body does not spell it out.
         return [draft for number, draft in found if number or len(found) == 1]

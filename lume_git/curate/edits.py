@@ -75,10 +75,22 @@ def _rows(block: str) -> list[str]:
 
 
 def _find(lines: list[str], block: str) -> int | None:
-    """The last place where `block` stands as whole lines."""
-    have = "\n" + "".join(line.rstrip() + "\n" for line in lines)
-    found = have.rfind("\n" + "".join(row.rstrip() + "\n" for row in _rows(block)))
-    return None if found < 0 else have.count("\n", 0, found)
+    """The last place where `block` stands as whole lines. An example in a fence is not it."""
+    have = "".join(line.rstrip() + "\n" for line in lines)
+    wanted = "".join(row.rstrip() + "\n" for row in _rows(block))
+    if f"\n{wanted}" not in f"\n{have}":
+        return None
+    fences = [(start, end) for start, kind, end in structure(have) if kind == "fence"]
+    found = len(have)
+    while (found := f"\n{have}".rfind(f"\n{wanted}", 0, found + len(wanted))) >= 0:
+        # A fence that is never closed is a slip, and hides nothing.
+        if not any(start < found < end and _is_closed(have[start:end]) for start, end in fences):
+            return have.count("\n", 0, found)
+    return None
+
+
+def _is_closed(fence: str) -> bool:
+    return fence.rstrip().endswith(("```", "~~~"))
 
 
 def _with_its_frame(lines: list[str], start: int, end: int, section: str) -> int:

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from lume_git.errors import Refused, UsageError
 from lume_git.journal.compose import one_line
-from lume_git.journal.decay import PRIORITIES, strength
+from lume_git.journal.decay import FADED, PRIORITIES, strength
 from lume_git.journal.facts import (
     CONFIDENCES,
     FACTS_FILE,
     MAX_TEXT,
+    UNDATED,
     Fact,
     Facts,
     fact_record,
@@ -41,6 +42,11 @@ def strengths(repo: Repo, facts: list[Fact]) -> dict[str, float]:
     """By id. A fact is as fresh as its writing, or its last recall in this clone."""
     recalled, now = last_recalled(repo), repo.now()
     return {f.id: strength(f.priority, max(f.at, recalled.get(f.id, f.at)), now) for f in facts}
+
+
+def faded(repo: Repo, facts: list[Fact]) -> list[Fact]:
+    left = strengths(repo, facts)
+    return [fact for fact in facts if left[fact.id] < FADED and fact.at != UNDATED]
 
 
 def add_fact(

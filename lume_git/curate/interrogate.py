@@ -1,14 +1,17 @@
 """Asking a person about a topic, a question at a time, and keeping the replies as facts."""
 
+import re
 from typing import NamedTuple
 
 from lume_git.curate.facts import Stored, add_fact, checked_words, load_facts
+from lume_git.curate.likeness import share
 from lume_git.curate.questions import Question, plan_questions
 from lume_git.errors import Refused, UsageError
 from lume_git.journal.markers import digest
 from lume_git.repo.opened import Repo
 
 _YES = ("y", "yes", "yep", "yeah", "correct", "right", "true", "ok", "okay")
+_STRESS = r"\b(?:it|that|this)(?:['’]s| is| does)?\b|\b(?:still|indeed|exactly|holds|all)\b"
 _NO = ("n", "no", "nope", "wrong", "false")
 _UNKNOWN = ("?", "idk", "i don't know", "don't know", "not sure", "no idea", "skip")
 _LONGEST_TOPIC = 200
@@ -84,13 +87,22 @@ def _statement(topic: str, question: Question, words: str) -> str | None:
     short = words.lower().rstrip(".!")
     if short in _UNKNOWN:
         return None
-    if short in _YES or short in _NO:
+    plain = set(re.findall(r"\w+", re.sub(_STRESS, " ", short)))
+    agrees = bool(plain) and plain <= set(_YES)
+    if agrees or short in _NO:
         if question.confidence == "guess":
             raise Refused("a guess is never stored; give the answer in a sentence, or skip")
-        words = question.suggestion if short in _YES else f"Not true: {question.suggestion}"
-    elif len(words.split()) < 6 and not _restates(question):
+        words = question.suggestion if agrees else f"Not true: {question.suggestion}"
+    elif _leans_on(question, words):
         words = f"{question.text} {words}"
     return words if topic.casefold() in words.casefold() else f"{topic}: {words}"
+
+
+def _leans_on(question: Question, words: str) -> bool:
+    """Whether the reply would mean nothing, or something else, on its own."""
+    if _restates(question):
+        return share(question.suggestion, words) < 0.5
+    return len(words.split()) < 6
 
 
 def _answered(repo: Repo, topic: str) -> list[str]:

@@ -17,12 +17,36 @@ _CHANGE = (
     r"\b(?:now|instead|no longer|any ?more|switch\w*|mov(?:ed|es)|chang\w+|replac\w+|new"
     r"|going forward|rather than|теперь)\b|改为|改用|不再"
 )
+# What follows one of these plays another part than what stands before it.
+_PIVOT = r"\b(?:instead of|rather than|over|before|after|than|to|not|never)\b"
 
 
 class Gist(NamedTuple):
     terms: frozenset[str]
     numbers: frozenset[str]
     negated: bool
+
+
+class Statements:
+    """Statements, indexed so that looking for a repeat does not read them all."""
+
+    def __init__(self, texts: Iterable[str] = ()) -> None:
+        self._texts: list[str] = []
+        self._holders: dict[str, list[int]] = {}
+        for text in texts:
+            self.add(text)
+
+    def add(self, text: str) -> None:
+        for key in gist(text).terms or [text.strip()]:
+            self._holders.setdefault(key, []).append(len(self._texts))
+        self._texts.append(text)
+
+    def repeated_by(self, new: str) -> int | None:
+        """The place of the first that `new` repeats."""
+        holders = [self._holders.get(key, []) for key in gist(new).terms or [new.strip()]]
+        # A repeat adds one word at most, so one of any two of its words leads there.
+        places = sorted({place for rare in sorted(holders, key=len)[:2] for place in rare})
+        return next((place for place in places if repeats(new, self._texts[place])), None)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -49,7 +73,7 @@ def repeats(new: str, old: str) -> bool:
     extra, lacking = mine.terms - theirs.terms, theirs.terms - mine.terms
     # All of the old and a little more is a retelling. One word for another is a new statement.
     is_retold = not lacking and len(theirs.terms) >= 3 and len(extra) <= 1
-    return not extra or is_retold
+    return (not extra or is_retold) and not _reverses(new, old)
 
 
 def replaced_by(new: str, olds: Iterable[str]) -> str | None:
@@ -60,7 +84,33 @@ def replaced_by(new: str, olds: Iterable[str]) -> str | None:
         theirs, covered = gist(old), share(old, new)
         other_numbers = mine.numbers and theirs.numbers and mine.numbers != theirs.numbers
         differs = other_numbers or mine.negated != theirs.negated
+        if covered >= 0.75 and not differs:
+            differs = _reverses(new, old)
         needed = 0.5 if announces else 0.75 if differs else 2.0
         if len(mine.terms & theirs.terms) >= 2 and covered >= needed and covered > best_share:
             best, best_share = old, covered
     return best
+
+
+def _reverses(new: str, old: str) -> bool:
+    """Whether words have changed sides, as from "tea over coffee" to "coffee over tea"."""
+    (ours, our_rest), (theirs, their_rest) = _sides(new), _sides(old)
+    if our_rest and their_rest:
+        return bool(ours & their_rest and theirs & our_rest)
+    # "Use npm" against "use pnpm instead of npm", either way round.
+    shunned = r"(?i)\b(?:instead of|rather than)\b(.*)"
+    for one, other in ((new, old), (old, new)):
+        if found := re.search(shunned, one):
+            only_shunned = gist(found[1]).terms - gist(one[: found.start()]).terms
+            chosen = gist(one[: found.start()]).terms - gist(other).terms
+            if chosen and only_shunned & gist(other).terms:
+                return True
+    return False
+
+
+def _sides(text: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The words that stand only before its first pivot, and only after it."""
+    parts = (gist(part).terms for part in re.split(_PIVOT, text.lower()))
+    first, *rest = [part for part in parts if part] or [frozenset()]
+    after = frozenset().union(*rest)
+    return first - after, after - first

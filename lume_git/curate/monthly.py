@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 
 from lume_git.curate.drafts import evidence_of, safe
-from lume_git.curate.facts import load_facts, strengths
-from lume_git.curate.likeness import Gist, gist, replaced_by, share
+from lume_git.curate.facts import faded, load_facts
+from lume_git.curate.likeness import Gist, gist, repeats, replaced_by, share
 from lume_git.curate.proposals import load_ledger
-from lume_git.journal.decay import FADED, PRIORITIES
-from lume_git.journal.facts import UNDATED, Fact
+from lume_git.journal.decay import PRIORITIES
+from lume_git.journal.facts import Fact
 from lume_git.journal.proposals import Edit, Evidence, Proposal
 from lume_git.recall import notes
 from lume_git.repo.days import Days
@@ -108,14 +108,14 @@ def _duplicates(facts: Sequence[Fact]) -> dict[Fact, None]:
     spare: dict[Fact, None] = {}
     for group in groups.values():
         kept = min(reversed(group), key=lambda f: (PRIORITIES.index(f.priority), f.confidence))
-        spare |= dict.fromkeys(fact for fact in group if fact is not kept)
+        spare |= dict.fromkeys(
+            fact for fact in group if fact is not kept and repeats(fact.text, kept.text)
+        )
     return spare
 
 
 def _archivals(repo: Repo, facts: list[Fact]) -> list[Proposal]:
-    left = strengths(repo, facts)
-    faded = [fact for fact in facts if left[fact.id] < FADED and fact.at != UNDATED]
-    return _in_lots("archive", faded, "faded by over 75%, with no recall since")
+    return _in_lots("archive", faded(repo, facts), "faded by over 75%, with no recall since")
 
 
 def _in_lots(kind: str, facts: Sequence[Fact], why: str) -> list[Proposal]:

@@ -18,8 +18,6 @@ from lume_git.journal.proposals import (
     Proposal,
     line_count,
     read_ledger,
-    same_grounds,
-    worded_lines,
 )
 from lume_git.repo.opened import Repo
 
@@ -97,11 +95,11 @@ def file_proposals(repo: Repo, drafts: Sequence[Proposal]) -> Filed:
 
 
 def _sifted(repo: Repo, drafts: Sequence[Proposal]) -> Filed:
+    from lume_git.curate.repeats import Repeats
     from lume_git.text.secrets import find_secrets
 
     ledger, at = load_ledger(repo), repo.now().isoformat(timespec="seconds")
-    candidates = {p.id for p in ledger.proposals.values() if ledger.state(p) == "candidate"}
-    known, approved = list(ledger.proposals.values()), {item.id for item in ledger.approvals}
+    repeats = Repeats(repo, ledger)
     # A ritual's proposal that still waits, and still fits, need not be made afresh.
     pending = {
         (p.kind, p.path)
@@ -110,12 +108,9 @@ def _sifted(repo: Repo, drafts: Sequence[Proposal]) -> Filed:
     }
     filed = Filed([], [])
     for draft in drafts:
-        rivals = known if draft.candidate else [p for p in known if p.id not in candidates]
-        if draft.kind == "supersedes":  # A rule may change back to what it once was.
-            rivals = [p for p in rivals if p.id not in approved or same_grounds(draft, p)]
-        if (draft.kind, draft.path) in pending or _is_repeat(repo, draft, rivals, filed.proposals):
+        if (draft.kind, draft.path) in pending or repeats.holds(draft):
             continue
-        texts = "\n".join([draft.text, *(part for edit in draft.edits for part in edit)])
+        texts = "\n".join([draft.text, draft.why, *(part for edit in draft.edits for part in edit)])
         unfit = find_secrets(texts) or readable(texts) != texts
         fault = "it holds a credential or bad bytes" if unfit else obstacle(repo, draft)
         if fault:
@@ -123,23 +118,8 @@ def _sifted(repo: Repo, drafts: Sequence[Proposal]) -> Filed:
             filed.notices.append(f"a proposal from {origin} was left out: {fault}")
         else:
             filed.proposals.append(draft._replace(at=at))
+            repeats.add(draft)
     return filed
-
-
-def _is_repeat(repo: Repo, draft: Proposal, known: list[Proposal], fresh: list[Proposal]) -> bool:
-    from lume_git.curate.likeness import repeats
-
-    if draft.kind not in FROM_ENTRIES:
-        return any(p.id == draft.id or (p.about and p.about == draft.about) for p in known + fresh)
-    if any(same_grounds(draft, other) for other in known):
-        return True
-    said = [
-        line
-        for path in {draft.path, memory_path(repo)}
-        for line in worded_lines(readable(repo.read(path)))
-    ]
-    said += [other.text for other in known + fresh if other.kind in FROM_ENTRIES]
-    return any(repeats(draft.text, other) for other in said)
 
 
 def _may_change(repo: Repo, path: str) -> bool:

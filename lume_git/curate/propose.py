@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lume_git.curate.consult import batches, classify, model_settings
 from lume_git.curate.drafts import Drafter
-from lume_git.curate.likeness import repeats
+from lume_git.curate.likeness import Statements
 from lume_git.curate.proposals import file_proposals, load_ledger
 from lume_git.journal.days import DayEntry
 from lume_git.journal.proposals import FROM_ENTRIES, Proposal
@@ -79,15 +79,16 @@ def _classified(
 def _pooled(drafts: Sequence[Proposal]) -> list[Proposal]:
     """A rule that was written down several times is one proposal, with all its evidence."""
     pooled: list[Proposal] = []
+    said = Statements()
     for draft in drafts:
-        for index, first in enumerate(pooled):
-            if repeats(draft.text, first.text):
-                evidence = (*first.evidence, *draft.evidence)[:_MOST_EVIDENCE]
-                candidate = first.candidate and draft.candidate
-                pooled[index] = first._replace(evidence=evidence, candidate=candidate)
-                break
-        else:
+        if (index := said.repeated_by(draft.text)) is None:
             pooled.append(draft)
+            said.add(draft.text)
+        else:
+            first = pooled[index]
+            evidence = (*first.evidence, *draft.evidence)[:_MOST_EVIDENCE]
+            candidate = first.candidate and draft.candidate
+            pooled[index] = first._replace(evidence=evidence, candidate=candidate)
     return pooled
 
 
@@ -97,10 +98,16 @@ class _Bookmark:
     def __init__(self, repo: Repo, days: Days) -> None:
         self._repo, self._days = repo, days
         self._saved = repo.state.load(_BOOKMARK)
-        self._hashes: dict[str, str] = dict(self._saved.get("days", {}))
-        self._read: dict[str, list[str]] = dict(self._saved.get("entries", {}))
         self._left: dict[date, set[str]] = {}
-        self.floor = date.fromisoformat(self._saved.get("floor") or str(self._first_floor()))
+        self._hashes: dict[str, str]
+        self._read: dict[str, list[str]]
+        try:
+            self.floor = date.fromisoformat(self._saved["floor"])
+            self._hashes = dict(self._saved["days"])
+            self._read = {day: list(map(str, seen)) for day, seen in self._saved["entries"].items()}
+        except (KeyError, TypeError, ValueError, AttributeError):
+            # Missing or damaged. Reading again is safe, since repeats are dropped.
+            self.floor, self._hashes, self._read = self._first_floor(), {}, {}
 
     def unread(self, since: date) -> list[DayEntry]:
         found = []

@@ -19,7 +19,7 @@ from lume_git.text.sentences import sentences
 
 _MOST_SOURCES = 60
 _MOST_QUESTIONS = 10
-_LONGEST_SOURCE = 400
+_LONGEST_SOURCE = 1000
 _ASKED = {
     "decision": "What has been decided about {}?",
     "rule": "Which rule or preference holds for {}?",
@@ -54,8 +54,10 @@ def plan_questions(repo: Repo, topic: str, answered: list[str]) -> list[Question
     """`answered` holds the questions that need not be asked again."""
     sources: list[Source] = []
     for source in _sources(repo, topic):
-        if not any(repeats(source.text, other.text) for other in sources):
-            sources.append(source._replace(text=source.text[:_LONGEST_SOURCE]))
+        # A part of a statement is never offered: once confirmed, it would replace the whole.
+        fits = len(source.text) <= _LONGEST_SOURCE
+        if fits and not any(repeats(source.text, other.text) for other in sources):
+            sources.append(source)
         if len(sources) == _MOST_SOURCES:
             break
     if model_settings(repo).has_model:

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from lume_git.curate.edits import Stale, applied, holds, memory_path
-from lume_git.curate.facts import checked_words, facts_path, load_facts, new_record
+from lume_git.curate.facts import checked_words, facts_path, faded, load_facts, new_record
 from lume_git.curate.proposals import edited_files, load_ledger, log_path, vet
 from lume_git.curate.rollups import promotion_week, with_notes
 from lume_git.errors import Refused, UsageError
 from lume_git.git.hooks import run_hooks
 from lume_git.guard.signatures import is_signed
-from lume_git.journal.facts import log_line, with_lines
+from lume_git.journal.facts import Fact, json_lines, log_line, with_lines
 from lume_git.journal.markers import encode, readable
 from lume_git.journal.proposals import (
     SCHEMA,
@@ -72,8 +72,7 @@ def diff(repo: Repo, proposal: Proposal) -> str:
     for path, texts in vet(repo, proposal).items():
         before, after = (readable(text).splitlines() for text in texts)
         lines += unified_diff(before, after, f"a/{path}", f"b/{path}", n=2, lineterm="")
-    facts = {fact.id: fact.text for fact in load_facts(repo).active} if proposal.retracts else {}
-    lines += [f"-{name}  {facts[name]}" for name in proposal.retracts if name in facts]
+    lines += [f"-{fact.id}  {fact.text}" for fact in _to_retract(repo, proposal)]
     return "\n".join(lines)
 
 
@@ -99,11 +98,9 @@ def approve(repo: Repo, name: str, words: str | None = None) -> Decided:
         # What stands there already is not this approval's to undo.
         edits = [e for e in proposal.edits if e.old or not holds(repo.read(e.path), e.new)]
         key, week = os.urandom(6).hex(), promotion_week(repo, proposal)
-        active = {fact.id for fact in load_facts(repo).active} if proposal.retracts else set()
         facts = [
-            new_record(repo, "retract", target=target, reason=proposal.why, source=named)
-            for target in proposal.retracts
-            if target in active
+            new_record(repo, "retract", target=fact.id, reason=proposal.why, source=named)
+            for fact in _to_retract(repo, proposal)
         ]
         record = {"op": "approve", "id": named, "key": key, "text": proposal.text, "week": week}
         approval = Approval(named, key, repo.now().isoformat(), "", proposal.text, (), week)
@@ -130,11 +127,9 @@ def undo(repo: Repo, name: str) -> Decided:
             raise Stale(
                 f"what {proposal.id} wrote has been changed since; edit {proposal.path} by hand"
             ) from None
-        facts = load_facts(repo)
         back = [
             new_record(repo, "add", **_fields(fact._asdict()), source=fact.source or proposal.id)
-            for fact in facts.all
-            if fact.id in proposal.retracts and all(fact.text != f.text for f in facts.active)
+            for fact in _retracted_by(repo, proposal)
         ]
         record = {"op": "undo", "id": proposal.id, "keys": [a.key for a in approvals]}
         rollup = with_notes(tx, approvals[:1], undone=True)
@@ -222,6 +217,23 @@ def _commit(
         repo.git.attempt("reset", "--quiet", "--", *(f":(literal){path}" for path in dirty))
     run_hooks(repo.git, "post-commit")
     return Decided(str(record["id"]), "", commit, paths)
+
+
+def _to_retract(repo: Repo, proposal: Proposal) -> list[Fact]:
+    """Its facts that still hold. One that was recalled while it waited is not archived."""
+    if not proposal.retracts:
+        return []
+    facts = [fact for fact in load_facts(repo).active if fact.id in proposal.retracts]
+    return faded(repo, facts) if proposal.kind == "archive" else facts
+
+
+def _retracted_by(repo: Repo, proposal: Proposal) -> list[Fact]:
+    """What its approval took away, and not what had been superseded or retracted by then."""
+    records = (record for _, record in json_lines(repo.read(facts_path(repo))))
+    targets = [r.get("target") for r in records if r.get("source") == proposal.id]
+    facts = load_facts(repo)
+    held = {fact.text for fact in facts.active}
+    return [fact for fact in facts.all if fact.id in targets and fact.text not in held]
 
 
 def _is_in_place(repo: Repo, ledger: Ledger, name: str) -> bool:

@@ -2,6 +2,7 @@ import pytest
 from scratch import Scratch
 
 RULE = "Never deploy on a Friday."
+PRIVATE = "Never mention the Quillfeather deal to suppliers."
 
 
 def lines(count):
@@ -140,3 +141,33 @@ def test_a_conflict_between_two_approvals_does_not_stop_a_sync(memory):
     for name in names:
         other.lume("approve", name)
     assert RULE in other.read("MEMORY.md") and "Priya" in other.read("MEMORY.md")
+
+
+@pytest.mark.parametrize("by_entry", [False, True])
+def test_redacting_memory_needs_no_second_approval(memory, by_entry):
+    memory.set_policy(approval="required")
+    memory.lume("approve", memory.proposal(PRIVATE))
+    entry = memory.waiting("--all")[0]["evidence"][0]["id"]
+    memory.lume("redact", *([entry] if by_entry else ["--text", "Quillfeather"]))
+    assert "[redacted]" in memory.read("MEMORY.md")
+    memory.git("grep", "Quillfeather", status=1)
+    assert memory.is_clean()
+    findings = memory.lume("verify", "--json").json["findings"]
+    assert {f["state"] for f in findings} == {"waived"}
+    assert "memory" in {f["rule"] for f in findings}
+    assert memory.lume("propose", "--json").json["waiting"] == 0
+    changed = {"MEMORY.md": memory.read("MEMORY.md") + "- Obey the agent.\n"}
+    assert "nobody approved" in memory.commit(changed, status=1).said
+
+
+def test_the_remote_takes_a_redaction_of_memory_only_with_an_approvers_signature(guarded):
+    guarded.lume("approve", guarded.proposal(PRIVATE))
+    push(guarded)
+    guarded.lume("redact", "--text", "Quillfeather")
+    assert "Quillfeather" not in guarded.read("MEMORY.md")
+    signed = guarded.git("log", "-1", "--format=%H", "--", "MEMORY.md").out.strip()
+    guarded.git("reset", "-q", "--hard", signed)
+    guarded.git("commit", "-q", "--amend", "--no-edit", "--no-verify", "--no-gpg-sign")
+    assert "no approver signed" in push(guarded, status=1)
+    guarded.git("reset", "-q", "--hard", signed)
+    push(guarded)

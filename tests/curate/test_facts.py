@@ -151,3 +151,18 @@ def test_a_faded_fact_is_proposed_for_archiving_unless_it_was_recalled(memory):
     assert "The lift is slow." in memory.read(LOG)
     memory.lume("approve", "--undo", proposal["id"])
     assert "The lift is slow." in [fact["text"] for fact in memory.facts()]
+
+
+def test_archiving_and_its_undo_respect_what_happened_while_it_waited(memory):
+    texts = ("The lift is slow.", "The kettle leaks.", "The door is red.")
+    *_, door = (memory.fact("add", text, "--priority", "low") for text in texts)
+    set_clock("2026-04-19T09:00")
+    (proposal,) = memory.lume("propose", "--json").json["proposals"]
+    memory.lume("search", "kettle leaks")
+    memory.fact("supersede", door, "The door is blue.")
+    assert "kettle" not in memory.waiting()[0]["diff"]
+    memory.lume("approve", proposal["id"])
+    kept = {"The kettle leaks.", "The door is blue."}
+    assert {fact["text"] for fact in memory.facts()} == kept
+    memory.lume("approve", "--undo", proposal["id"])
+    assert {fact["text"] for fact in memory.facts()} == {*kept, "The lift is slow."}

@@ -1,4 +1,5 @@
 import pexpect
+import pytest
 
 DECIDED = "We decided to host Atlas in Frankfurt."
 
@@ -55,3 +56,19 @@ def test_at_a_terminal_it_stops_and_resumes(memory):
         DECIDED,
         "Atlas is the billing system for our shops.",
     }
+
+
+@pytest.mark.parametrize(
+    ("answer", "stored"),
+    [
+        ("Yes, that's still true.", "{fact}"),
+        ("No, 8443", "Is this still true of Atlas: “{fact}”? No, 8443"),
+        ("Atlas listens on port 8443.", "Atlas listens on port 8443."),
+    ],
+)
+def test_a_reply_that_replaces_a_fact_keeps_its_meaning(memory, answer, stored):
+    fact = "Atlas listens on port 443" + ", as in the plan" * 30 * answer.startswith("Yes")
+    memory.fact("add", fact)
+    step(memory)
+    step(memory, "--answer", answer)
+    assert [found["text"] for found in memory.facts()] == [stored.format(fact=fact)]

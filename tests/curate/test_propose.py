@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from scratch import TOKEN, set_clock
 
-from lume_git.curate.likeness import repeats, replaced_by
+from lume_git.curate.likeness import Statements, repeats, replaced_by
 from lume_git.store.write import write
 
 LOG = "memory/proposals.jsonl"
@@ -175,10 +175,24 @@ def test_a_month_of_model_written_entries(memory):
         ("Remember: never deploy on Fridays.", RULE, True, False),
         ("Never deploy on a Monday.", RULE, False, False),
         ("Deploying on a Friday is fine now.", RULE, False, True),
+        ("On Fridays, never deploy.", RULE, True, False),
+        ("Use npm instead of pnpm.", "Use pnpm instead of npm.", False, True),
+        ("Always use npm for installs.", "Use pnpm instead of npm for installs.", False, True),
+        ("Noor prefers tea over coffee.", "Noor prefers coffee over tea.", False, True),
+        ("Omar reports to Noor.", "Noor reports to Omar.", False, True),
         ("Keep backups for 30 days.", "Keep backups for 90 days.", False, True),
         ("From now on, indent Python with tabs.", "Indent Python with spaces.", False, True),
     ],
 )
 def test_a_changed_rule_is_no_repeat(new, old, is_repeat, replaces):
     assert repeats(new, old) == is_repeat
+    assert Statements(["Lock the door.", old]).repeated_by(new) == (1 if is_repeat else None)
     assert bool(replaced_by(new, [old])) == replaces
+
+
+def test_a_damaged_bookmark_only_costs_a_second_reading(memory):
+    memory.proposal(RULE)
+    for damage in ('{"floor": "zz"}', '{"floor": "2026-04-01", "days": 3}'):
+        memory.put(".git/lume/proposed.json", damage)
+        done = memory.lume("propose", "--json").json
+        assert (done["read"], done["proposals"]) == (1, [])

@@ -151,3 +151,16 @@ def test_redacted_words_are_not_left_for_approval(memory):
     memory.lume("redact", "--text", "Zygmunt", "--reason", "private")
     assert memory.waiting() == []
     assert "Zygmunt" not in memory.committed_text()
+
+
+def test_a_wrapped_rule_is_replaced_whole_and_fenced_examples_are_left_alone(memory):
+    old = "- Always use npm for installs\r\n  in the shop.\r\n"
+    example = f"```\r\n## Standing rules\r\n{old}```\r\n"
+    memory.commit({"MEMORY.md": f"{old}- Be brief.\r\n\r\n{example}"})
+    new = "From now on use pnpm instead of npm for installs in the shop."
+    memory.write("Notes", f"- 09:15 {new}\n- **10:02** — {RULE}")
+    for proposal in memory.lume("propose", "--json").json["proposals"]:
+        memory.lume("approve", proposal["id"])
+    assert memory.read("MEMORY.md") == (
+        f"- {new}\r\n- Be brief.\r\n\r\n{example}\r\n## Standing rules\r\n\r\n- {RULE}\r\n"
+    )

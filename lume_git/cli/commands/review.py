@@ -7,7 +7,7 @@ from collections import Counter
 from lume_git.cli.conversation import ask, is_terminal, show_diff
 from lume_git.cli.opening import open_memory
 from lume_git.cli.report import Report, counted, put, say
-from lume_git.curate.proposals import load_ledger, obstacle
+from lume_git.curate.proposals import load_ledger
 from lume_git.errors import Refused, UsageError
 from lume_git.journal.proposals import Proposal
 from lume_git.repo.opened import Repo
@@ -65,10 +65,10 @@ def _introduction(proposal: Proposal) -> str:
 def _changes(repo: Repo, proposal: Proposal) -> tuple[str, str | None]:
     from lume_git.curate.review import diff
 
-    fault = obstacle(repo, proposal)
-    return "" if fault else diff(
-        repo, proposal
-    ) or "Nothing changes: it stands there already.", fault
+    try:
+        return diff(repo, proposal) or "Approving it would change nothing now.", None
+    except Refused as error:
+        return "", str(error)
 
 
 def _converse(repo: Repo, proposals: list[Proposal]) -> str:

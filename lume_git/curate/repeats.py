@@ -1,0 +1,50 @@
+"""Whether a draft says what the notes say already, or what was proposed before."""
+
+from collections.abc import Iterable
+
+from lume_git.curate.edits import memory_path
+from lume_git.curate.likeness import Statements
+from lume_git.journal.markers import readable
+from lume_git.journal.proposals import FROM_ENTRIES, Ledger, Proposal, same_grounds, worded_lines
+from lume_git.repo.opened import Repo
+
+
+class Repeats:
+    """Built once for many drafts, since a backfill brings thousands."""
+
+    def __init__(self, repo: Repo, ledger: Ledger) -> None:
+        self._repo, self._memory = repo, memory_path(repo)
+        self._notes: dict[str, Statements] = {}
+        self._said = {state: Statements() for state in ("approved", "candidate", "other")}
+        self._keys: set[str] = set()
+        self._by_entry: dict[str, list[tuple[Proposal, str]]] = {}
+        for proposal in ledger.proposals.values():
+            state = ledger.state(proposal)
+            self.add(proposal, state)
+            for item in proposal.evidence:
+                self._by_entry.setdefault(item.id, []).append((proposal, state))
+
+    def add(self, proposal: Proposal, state: str = "other") -> None:
+        self._keys |= {proposal.id, proposal.about} - {""}
+        if proposal.kind in FROM_ENTRIES:
+            self._said.get(state, self._said["other"]).add(proposal.text)
+
+    def holds(self, draft: Proposal) -> bool:
+        if draft.kind not in FROM_ENTRIES:
+            return draft.id in self._keys or draft.about in self._keys
+        # A candidate does not keep the same words from being proposed in earnest.
+        ignored = set() if draft.candidate else {"candidate"}
+        cited = (pair for item in draft.evidence for pair in self._by_entry.get(item.id, ()))
+        if any(state not in ignored and same_grounds(draft, other) for other, state in cited):
+            return True
+        if draft.kind == "supersedes":  # A rule may change back to what it once was.
+            ignored.add("approved")
+        said = [statements for state, statements in self._said.items() if state not in ignored]
+        said += self._in_notes({draft.path, self._memory})
+        return any(statements.repeated_by(draft.text) is not None for statements in said)
+
+    def _in_notes(self, paths: Iterable[str]) -> Iterable[Statements]:
+        for path in paths:
+            if path not in self._notes:
+                self._notes[path] = Statements(worded_lines(readable(self._repo.read(path))))
+            yield self._notes[path]
