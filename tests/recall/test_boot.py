@@ -161,6 +161,64 @@ def test_a_group_chat_gets_nothing_private(repo, memory):
     assert "Be kind." not in repo.lume("boot", "--shared").out
 
 
+def context_of(repo, **options):
+    opened = repo.open()
+    return boot(opened, Days(opened), **options)
+
+
+def test_any_wish_for_privacy_hides_the_soul(repo):
+    wishes = ("private : true", '"private": on', "meta:\n  private:\ttrue", "shared: off")
+    openings = [f"---\n{wish}\n---" for wish in wishes]
+    for opening in (*openings, "\n---\nprivate: true", "+++\nprivate = true\n+++"):
+        repo.put("soul.md", f"{opening}\nConfidential.\n")
+        assert "Confidential" not in context_of(repo, shared=True).text, opening
+    repo.put("soul.md", "---\nprivate: false\n---\nPrivate: things stay so.\n")
+    assert "things stay so" in context_of(repo, shared=True).text
+
+
+def test_a_group_chat_cannot_tell_that_a_private_note_exists(repo):
+    repo.put("memory/topics/music.md", "---\nshared: true\n---\nWe like soul.\n")
+    asked = {"shared": True, "topics": ["soul", "divorce"], "project": "soul"}
+    before = context_of(repo, **asked).text
+    for name in ("topics/soul", "projects/soul", "topics/divorce"):
+        repo.put(f"memory/{name}.md", "Confidential.\n")
+    assert context_of(repo, **asked).text == before
+    assert "We like soul." in before and "status" not in before
+
+
+def test_a_group_chat_is_never_pointed_to_the_private_boot(repo):
+    for number in range(30):
+        repo.put(f"memory/topics/pay-{number}.md", f"---\nshared: true\n---\n{FILLER * 9}\n")
+    text = context_of(repo, shared=True, topics=["pay"], max_chars=400).text
+    assert "more: add `--json`" in text and "git lume boot" not in text
+
+
+def test_a_stale_week_or_month_hides_no_late_entry(repo, memory):
+    for day, label in (("2026-02-10", "2026-02"), ("2026-04-01", "2026-W14")):
+        memory.entry(day, "First", "Early words.")
+        memory.summary(label, "Only the first.")
+        memory.entry(f"{day} 23:00", "Second", f"Late in {label}.")
+    memory.entry("2026-04-10", "Work", "Done.")
+    text = context_of(repo).text
+    assert "Late in 2026-02." in text and "Late in 2026-W14." in text
+
+
+def test_a_file_named_by_a_clock_that_runs_ahead_is_seen(repo, memory):
+    memory.entry("2026-04-11", "Here", "Still Saturday.")
+    memory.entry("2026-04-12", "There", "Sunday already.")
+    assert in_order(context_of(repo).text, "Still Saturday.", "Sunday already.")
+
+
+@pytest.mark.parametrize("day", ["2026-04-10", "2026-04-11"])
+def test_a_long_day_with_no_headings_keeps_its_first_and_last_lines(repo, memory, day):
+    memory.entry("2026-04-11 04:00", "Short", "Done.")
+    bullets = "".join(f"- Step {n}. {FILLER}\n" for n in range(900))
+    repo.put(f"memory/daily-journals/{day}-log.md", f"## 09:00 Log\n{bullets}")
+    text = context_of(repo, max_chars=9500).text
+    assert in_order(text, "Step 0.", "[cut here]\n- Step", "Step 899.", f"show {day}")
+    assert "Done." in text and (9000 if day == "2026-04-11" else 1000) < len(text) < 9500
+
+
 def test_index_first_and_topics(repo, memory):
     repo.put("NOW.md", "Ship it.\n")
     repo.put("MEMORY.md", "A rule.\n")

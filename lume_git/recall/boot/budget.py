@@ -8,6 +8,8 @@ from lume_git.journal.markers import readable
 from lume_git.text.secrets import mask_secrets
 from lume_git.text.tokens import estimate_tokens
 
+_CUT = "\n[cut here]\n"
+
 
 class Section(NamedTuple):
     """A part of the context. To split one, cut between its pieces and repeat its title."""
@@ -55,13 +57,19 @@ class Budget(NamedTuple):
         by_chars = utf16_length(text) / self.chars if self.chars else 0.0
         return max(estimate_tokens(text) / self.tokens, by_chars)
 
-    def clip(self, text: str, share: float) -> str:
-        """The start of `text`, within `share`; up to a line's or a word's end if one is near."""
+    def abridged(self, text: str, share: float) -> str:
+        """The start and the end of `text`, within `share`: its newest lines are its last."""
+        half = max(0.0, share - self.share(_CUT)) / 2
+        start, end = self._start(text, half), self._start(text[::-1], half)[::-1]
+        return start + _CUT + (end if end.strip() else "\n") if start else ""
+
+    def _start(self, text: str, share: float) -> str:
+        """Up to a line's or else a word's end, if one is near."""
         text = text[: int(self.tokens * share * 7)]
         while text and (size := self.share(text)) > share:
             text = text[: int(len(text) * share / size * 0.98)]
-        end = max(text.rfind("\n"), text.rfind(" "))
-        return text[:end] if end > len(text) * 0.8 else text
+        ends = (end for gap in "\n " if (end := text.rfind(gap)) > len(text) * 0.8)
+        return text[: next(ends, None)]
 
 
 class Room:
@@ -86,6 +94,18 @@ class Room:
         self.free -= cost
         self.taken.setdefault(block, {})[number] = text
         return True
+
+    def put_last(self, block: Block, most: float) -> None:
+        """Take the last piece for at most `most` more, without its middle if need be."""
+        if not block.pieces:
+            return
+        number, text = len(block.pieces) - 1, block.pieces[-1]
+        held = self.taken.get(block, {}).get(number, "")
+        share = min(most, self.free - self._heading(block)) + self.budget.share(held)
+        if self.budget.share(text) > share:
+            text = self.budget.abridged(text, share)
+        if len(text) > len(held):
+            self.put(block, number, text)
 
     def fill(self, pieces: Iterable[tuple[Block, int]], most: float = 1.0) -> None:
         """Take each of `pieces` that fits, spending at most `most` on them."""

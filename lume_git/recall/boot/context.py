@@ -23,7 +23,7 @@ LEAST = Budget(tokens=100, chars=250)
 # What each may take before all have had a turn, as a share of the budget.
 _FIRST_TURN = {"now": 0.12, "identity": 0.2, "memory": 0.2, "project": 0.08, "topic": 0.15}
 _NEWEST, _ENTRIES, _FACTS, _INDEX, _WARNINGS, _ACCOUNT = 0.3, 0.25, 0.06, 0.12, 0.4, 0.35
-_CUT = "\n[cut here]\n\n"
+_WORTH_CUTTING = 0.04
 
 
 class LeftOut(NamedTuple):
@@ -86,6 +86,7 @@ class _Plan:
         self._standing = Standing(repo, budget, shared=shared)
         self._notes: list[Block] = []
         self._facts: list[Block] = []
+        self._unmatched: list[str] = []
         self._timeline: Timeline | None = None
         self._index = self._latest = Block("index", "", list)
 
@@ -97,7 +98,7 @@ class _Plan:
             self._notes += standing.named("memory", "MEMORY.md") + standing.card(project)
         for topic in topics:
             if not (found := standing.topics(topic)):
-                standing.faults.append(f"no topic file matches {topic!r}; try `git lume search`")
+                self._unmatched.append(topic)
             self._notes += [b for b in found if all(b.address != n.address for n in self._notes)]
         if self._shared:
             return
@@ -147,6 +148,8 @@ class _Plan:
         found = [*given, *self._standing.faults]
         if found and self._shared:  # They name files and entries.
             found = ["something needs attention; run `git lume status` in private"]
+        hint = " among the shared ones" if self._shared else "; try `git lume search`"
+        found += [f"no topic file matches {topic!r}{hint}" for topic in self._unmatched]
         lines = [f"- {clipped(line, 400)}\n" for line in dict.fromkeys(found)]
         return Block("warnings", "Warnings", lambda: lines, noun="warnings")
 
@@ -165,7 +168,7 @@ class _Plan:
         """Hand out the room, and say which periods were chosen to tell the past."""
         room.fill(each(warnings), _WARNINGS)
         entries = self._entries_by_rank()
-        self._take_newest(room)
+        room.put_last(self._latest, _NEWEST)
         room.fill(each(self._index)[:1])
         for kind, share in _FIRST_TURN.items():
             group = [block for block in self._notes if block.kind == kind]
@@ -188,6 +191,7 @@ class _Plan:
         periods = self._coarsened(room, periods)
         self._take_past(room, periods, 1.0)
         room.fill(each(*self._notes, *self._facts))
+        room.put_last(self._latest, room.free)
         return periods
 
     def _entries_by_rank(self) -> list[tuple[Block, int]]:
@@ -195,16 +199,6 @@ class _Plan:
             return []
         newest_first = each(self._latest)[::-1]
         return sorted(newest_first, key=lambda at: not timeline.is_favoured(timeline.latest[at[1]]))
-
-    def _take_newest(self, room: Room) -> None:
-        """The one piece that is cut short rather than left out."""
-        if pieces := self._latest.pieces:
-            most = min(_NEWEST, room.free - self._budget.share(f"== {self._latest.title} ==\n\n\n"))
-            text = pieces[-1]
-            if self._budget.share(text) > most:
-                start = self._budget.clip(text, max(0.0, most - self._budget.share(_CUT)))
-                text = start + _CUT if start else text
-            room.put(self._latest, len(pieces) - 1, text)
 
     def _coarsened(self, room: Room, periods: list[Period]) -> list[Period]:
         """From the oldest on, summaries give way to the one above them, until all of them fit."""
@@ -242,6 +236,8 @@ class _Plan:
                 room.fill(each(block), room.free - floor)
             elif block.kind == "entries" and not is_full:  # A year of days is not read in vain.
                 room.fill(each(block)[::-1], room.free - floor)
+                if block not in room.taken and room.free - floor > _WORTH_CUTTING:
+                    room.put_last(block, min(room.free - floor, _ENTRIES / 2))
                 is_full = room.lacks(block) > 1 or room.free - floor < 0.01
 
     def _left_out(self, room: Room, warnings: Block, periods: Sequence[Period]) -> list[LeftOut]:
@@ -294,5 +290,5 @@ def _account(left_out: Sequence[LeftOut], listed: int) -> Section:
         likewise = f"; likewise {others}" if others else ""
         lines.append(f"- {periods[0].what}: `{periods[0].command}`{likewise}\n")
     if rest := len(left_out) - listed:
-        lines.append(f"- {rest}{' more' * bool(listed)}: listed by `git lume boot --json`\n")
+        lines.append(f"- {rest}{' more' * bool(listed)}: add `--json` to list them\n")
     return Section("left-out", "Left out", tuple(lines))

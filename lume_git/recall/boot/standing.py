@@ -18,6 +18,7 @@ from lume_git.text.words import terms
 _AGE_CACHE = "cache/now-1.json"
 _LITTLE_MEMORY = ("-c", "core.packedGitWindowSize=4m", "-c", "core.packedGitLimit=32m")
 _LIST_ITEM = r"(?m)^(?:[-*+]|\d+[.)]) "
+_PRIVACY = r"""\b(private|shared)["']?[ \t]*[:=][ \t"']*(\w*)"""
 
 
 class Standing:
@@ -36,7 +37,8 @@ class Standing:
             except LumeError as error:
                 self.faults.append(str(error))
                 continue
-            if text.strip() and (not self._shared or _is_shared(path, text)):
+            is_soul = kind == "identity" and notes.stem_of(path).lower() == "soul"
+            if text.strip() and (not self._shared or _is_shared(text, is_soul=is_soul)):
                 blocks.append(self._block(kind, path, notes.without_front_matter(text)))
         return blocks
 
@@ -55,8 +57,9 @@ class Standing:
             if (notes.slug(topic) or topic) in notes.slug(path[start:-3])
             or wanted.intersection(terms(path[start:-3]))
         ]
-        if named or not wanted:
-            return self.files("topic", named)
+        # What is private counts as absent, or the answer would tell that it exists.
+        if (blocks := self.files("topic", named)) or not wanted:
+            return blocks
         blocks = self.files("topic", paths)
         return [block for block in blocks if wanted <= set(terms("".join(block.pieces)))]
 
@@ -101,13 +104,13 @@ class Standing:
         return pieces
 
 
-def _is_shared(path: str, text: str) -> bool:
-    """All is private but `soul.md`, unless its front matter says otherwise."""
-    front = parse(text).front
-    if re.search(r"(?im)^(private: *[\"']?(true|yes)|shared: *[\"']?(false|no))\b", front):
-        return False
-    is_soul = notes.stem_of(path).lower() == "soul"
-    return is_soul or re.search(r"(?im)^shared: *(true|yes)\s*$", front) is not None
+def _is_shared(text: str, *, is_soul: bool) -> bool:
+    """Only well-formed front matter shares a note; anything like a wish for privacy hides it."""
+    opening = re.match(r"(?s)\s*(---|\+\+\+)(.*?)(?:\n\1|\Z)", text)
+    for key, value in re.findall(_PRIVACY, opening[2].lower() if opening else ""):
+        if value not in (("true", "yes") if key == "shared" else ("false", "no")):
+            return False
+    return is_soul or re.search(r"(?im)^shared: *(true|yes)\s*$", parse(text).front) is not None
 
 
 def _age(repo: Repo, path: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import cached_property
 
 from lume_git.config import RUNGS
@@ -33,8 +33,12 @@ class Timeline:
 
     @cached_property
     def latest(self) -> list[DayEntry]:
-        """Today's entries, or else the last one; and the project's last few. Oldest first."""
-        found = self._entries(self._today) or next(
+        """Today's entries, or else the last one; and the project's last few. Oldest first.
+
+        An agent that names its files by another clock may already be writing in tomorrow's.
+        """
+        found = self._entries(self._today) + self._entries(self._today + timedelta(days=1))
+        found = found or next(
             (entries[-1:] for day in self._past if (entries := self._entries(day))), []
         )
         wanted = _PROJECT_ENTRIES - sum(map(self.is_favoured, found)) if self._project else 0
@@ -78,8 +82,8 @@ class Timeline:
 
     @cached_property
     def finest(self) -> list[Period]:
-        """`cover`, where what has no summary gives way to its sources, and with the summaries of
-        a week or month that has only just ended."""
+        """`cover`, where what has no true summary gives way to its sources, and with the summaries
+        of a week or month that has only just ended."""
         found = dict.fromkeys(part for period in self.cover for part in self._summarised(period))
         for rung in ("week", "month"):
             last = Period.containing(rung, self._today).previous
@@ -141,7 +145,7 @@ class Timeline:
         return sorted(items, key=lambda item: -item[1])
 
     def _summarised(self, period: Period) -> Iterator[Period]:
-        if period.rung == "day" or self._summary(period):
+        if period.rung == "day" or (self._summary(period) and not self._shelf.is_stale(period)):
             yield period
             return
         for source in filter(self._shelf.has_entries, self._shelf.sources(period)):
