@@ -10,8 +10,10 @@ import os
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 import decade
+from isolation import isolate
 
 from lume_git.text.tokens import estimate_tokens
 
@@ -43,6 +45,8 @@ def measure(repo: str) -> bool:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
+        isolate(Path(folder))
+        repo = sys.argv[1] if sys.argv[1:] else f"{folder}/repo"
         if not sys.argv[1:]:
-            decade.build(folder)
-        sys.exit(not measure(sys.argv[1] if sys.argv[1:] else folder))
+            decade.build(repo)
+        sys.exit(not measure(repo))

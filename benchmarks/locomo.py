@@ -9,13 +9,17 @@ authors labelled it, holds indexes into `entries`. Each conversation becomes a m
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from statistics import mean
 
+from isolation import isolate
+
 from lume_git.journal.compose import compose
+from lume_git.recall.search.vectors import models_folder
 
 POLICY = 'format = 1\nday_starts = "00:00"\n'
 
@@ -57,12 +61,15 @@ def main() -> None:
     parser.add_argument("path", type=Path)
     parser.add_argument("--embeddings", metavar="MODEL")
     args = parser.parse_args()
+    # The model is kept from one run to the next, though the home folder is not.
+    os.environ.setdefault("FASTEMBED_CACHE_PATH", models_folder())
     results = []
     for conversation in json.loads(args.path.read_bytes()):
         questions = [question for question in conversation["questions"] if question["evidence"]]
         with tempfile.TemporaryDirectory() as folder:
-            make_repo(Path(folder), conversation["entries"])
-            answers = ask(Path(folder), questions, args.embeddings)
+            isolate(Path(folder))
+            make_repo(Path(folder, "repo"), conversation["entries"])
+            answers = ask(Path(folder, "repo"), questions, args.embeddings)
         evidence = [{f"e{n}" for n in question["evidence"]} for question in questions]
         part = list(zip(evidence, answers, strict=True))
         print(f"{conversation['id']}: Recall@10 {recall(part, 10):.3f}")

@@ -15,12 +15,16 @@ _THAI_AND_KIN = "\u0e01-\u0eff\u1000-\u1049\u1780-\u17d3"
 # Korean has spaces, but glues particles to its words, so pairs find more there too.
 _PAIRED = _KANA + _HAN + _HANGUL + _THAI_AND_KIN
 # Python's \w leaves out vowel signs and accents, which would cut Hindi or Arabic words apart.
-_MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0df3"
+_MARKS = (
+    "\u0300-\u036f\u05b0-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670"
+    "\u0900-\u0963\u0966-\u0df3"
+)
 _LETTER = rf"(?:[^\W_{_PAIRED}]|[{_MARKS}])"
 
 # Patterns stay strings until needed: wide ranges take milliseconds to compile.
 _ASCII_WORD = r"[a-z0-9]+(?:'[a-z]+)?"
 _WORD = rf"([{_PAIRED}]+)|({_LETTER}+(?:'[a-z]+)?)"
+_UNSEEN = "[\u00ad\u200d\u2060\ufe00-\ufe0f]"  # Soft hyphens and the like, inside a word.
 _COUNTED = rf"[{_KANA}{_HAN}]|[{_THAI_AND_KIN}]{{1,5}}"
 
 _SCRIPTS = (
@@ -43,6 +47,7 @@ def words(text: str) -> list[str]:
     if text.isascii():
         return re.findall(_ASCII_WORD, text.lower())
     folded = unicodedata.normalize("NFKC", text).casefold().replace("’", "'").replace("ё", "е")
+    folded = re.sub(_UNSEEN, "", folded)
     found: list[str] = []
     for run, word in re.findall(_WORD, folded):
         found += [word] if word else [run[i : i + 2] for i in range(max(1, len(run) - 1))]

@@ -72,7 +72,7 @@ def test_changes_by_hand_or_by_pull_are_found_at_once(repo, memory, tmp_path, se
     assert not memory.hits("otter")
 
 
-def test_any_script_and_any_form_of_a_word(memory):
+def test_any_script_and_any_form_of_a_word(repo, memory):
     cases = {
         "今天修复了数据库连接池的问题，我的猫很高兴": [
             "修复",
@@ -91,13 +91,23 @@ def test_any_script_and_any_form_of_a_word(memory):
             "pg_bouncer",
             "c++",
         ],
+        "Łódź, Đà Nẵng, ışık, cœur": ["lodz", "ISIK", "coeur"],
+        "שָׁלוֹם בבית": ["שלום", "בית"],
+        "O’Brien a pris l'avion": ["brien", "avion", "d'avion"],
+        "Sent an e-mail on wifi to co\u00adoperate 🚀": ["email", "Wi-Fi", "cooperate", "🚀"],
+        "Renamed getUserById and HTTPServer": ["user", "http", "getuserbyid", "findUser"],
+        "The long and winding tale of a client in C#": ["c#", "C#的", "csharp"],
+        "Plan C": ["plan c"],
         "To be or not to be": ["to be or not"],
     }
     for number, text in enumerate(cases):
-        memory.entry(f"2026-04-0{number + 1}", f"Case {number}", text)
+        memory.entry(f"2026-03-{number + 1:02}", f"Case {number}", text)
+    opened = repo.open()
     for number, queries in enumerate(cases.values()):
         for query in queries:
-            assert memory.titles(query)[:1] == [f"Case {number}"], query
+            assert [h.title for h in search(opened, query, limit=1).hits] == [f"Case {number}"], (
+                query
+            )
 
 
 def test_punctuation_is_never_syntax(repo, memory):
@@ -132,6 +142,10 @@ def test_a_date_in_the_question_picks_its_days(memory):
         "what happened yesterday?": "2026-04-10",
         "2026-03-03": "2026-03-03",
         "2026年3月3日": "2026-03-03",
+        "在2026-03-03的部署": "2026-03-03",
+        "2026/03/03": "2026-03-03",
+        "2026-03-03T09:00": "2026-03-03",
+        "上周做了什么": "2026-04-02",
     }.items():
         assert memory.titles(words)[0] == day, words
 

@@ -14,7 +14,7 @@ from lume_git.recall.search.terms import indexed
 from lume_git.repo.opened import Repo
 from lume_git.store.locks import turn
 
-FILE = "search-1.db"
+FILE = "search-2.db"
 _PATIENCE = 600.0  # Another process may be indexing ten years for the first time.
 _PER_COMMIT = 5000
 _SCHEMA = """

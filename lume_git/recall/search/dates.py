@@ -8,6 +8,8 @@ from lume_git.journal.periods import MONTHS, Period, read_period
 
 _MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + "|Sept"
 _DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
+# ASCII boundaries, since Chinese puts no space after a date.
+_IN_DIGITS = r"(?a)\b[12]\d{3}(?:-(?:\d\d(?:-\d\d)?|[Ww]\d\d?|[Qq]\d)|/\d\d/\d\d)(?:\b|(?=T\d))"
 _IN_WORDS = (
     rf"(?ai)\b(?:(?P<before>{_DAY}) (?:of )?)?(?P<month>{_MONTH})\b\.?"
     rf"(?: (?P<after>{_DAY})\b)?(?:,? ?(?:of )?(?P<year>[12]\d{{3}})\b)?"
@@ -15,6 +17,9 @@ _IN_WORDS = (
 _RELATIVE = {
     **dict.fromkeys(("today", "今天", "今日", "오늘", "сегодня"), ("day", 0)),
     **dict.fromkeys(("yesterday", "昨天", "昨日", "어제", "вчера"), ("day", 1)),
+    **dict.fromkeys(("本周", "这周", "今週", "이번 주", "этой неделе"), ("week", 0)),
+    **dict.fromkeys(("上周", "先週", "지난주", "прошлой неделе"), ("week", 1)),
+    **dict.fromkeys(("上个月", "先月", "지난달", "прошлом месяце"), ("month", 1)),
     **{f"this {rung}": (rung, 0) for rung in ("week", "month", "quarter")},
     **{f"last {rung}": (rung, 1) for rung in ("week", "month", "quarter")},
 }
@@ -35,7 +40,7 @@ def named_dates(text: str, today: date) -> tuple[list[Span], str]:
         return " " if any(periods) else match[0]
 
     def in_digits(match: re.Match[str]) -> str:
-        return take([read_period(match[0])], match)
+        return take([read_period(match[0].replace("/", "-"))], match)
 
     def in_characters(match: re.Match[str]) -> str:
         return take(_periods(match[1], int(match[2]), match[3], today), match)
@@ -60,7 +65,7 @@ def named_dates(text: str, today: date) -> tuple[list[Span], str]:
         spans.append(Span(date(int(match[1]), 1, 1), date(int(match[1]), 12, 31)))
         return " "
 
-    text = re.sub(r"\b[12]\d{3}-(?:\d\d(?:-\d\d)?|[Ww]\d\d?|[Qq]\d)\b", in_digits, text)
+    text = re.sub(_IN_DIGITS, in_digits, text)
     if not text.isascii():
         text = re.sub(
             r"(?:(\d{4})[年년] ?)?(\d\d?)[月월] ?(?:(\d\d?)[日号일])?", in_characters, text

@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from lume_git.recall.search.dates import Span, named_dates
-from lume_git.recall.search.terms import term
+from lume_git.recall.search.terms import other_terms, term
 from lume_git.text.words import guess_language, is_paired, is_stop_word, words
 
 _LONGEST = 2000
@@ -39,6 +39,9 @@ def read_question(text: str, today: date) -> Question:
         if len(word) == 2 and is_paired(word):  # Either half may be a word by itself.
             for character in filter(_can_stand_alone, word):
                 weights.setdefault(character, _FAINT)
+    for other in other_terms(rest):
+        if not is_stop_word(other, language):
+            weights.setdefault(other, _FAINT)
     if spans:  # The date may also be spelled out in the text that is wanted.
         for word in words(text):
             if word not in said and not is_stop_word(word, language):

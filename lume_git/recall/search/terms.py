@@ -1,5 +1,6 @@
 """Text as the index holds it. A change here needs a new `database.FILE`."""
 
+import re
 from functools import lru_cache
 
 from lume_git.text.words import is_paired, stem, words
@@ -25,6 +26,10 @@ _BASE = {
     for form in forms[1:]
 }
 _LONGEST = 64
+# Letters that Unicode does not take apart, as they are typed without their keys.
+_PLAIN = str.maketrans("łđðıøħ", "lddioh") | str.maketrans({"æ": "ae", "œ": "oe", "þ": "th"})
+_EMOJI = "[\u2600-\u27bf\u2b50\U0001f300-\U0001f3fa\U0001f400-\U0001faff]"
+_HEBREW_PREFIXES = "ובהלמשכ"
 
 
 @lru_cache(maxsize=1 << 16)
@@ -33,8 +38,8 @@ def term(word: str) -> str:
     if not word.isascii():
         if is_paired(word):
             return word
-        if word[0] < "\u0370":
-            word = _unaccented(word)
+        if word[0] < "\u0370" or "\u05d0" <= word[0] <= "\u05ea":
+            word = _unaccented(word).translate(_PLAIN)
     return stem(_BASE.get(word, word)[:_LONGEST]).replace("'", "") or word
 
 
@@ -47,7 +52,34 @@ def indexed(text: str) -> str:
         pairs = [word for word in found if len(word) == 2 and is_paired(word)]
         for pair, after in zip(pairs, [*pairs[1:], ""], strict=False):
             terms += pair[0] if after.startswith(pair[1]) else pair
-    return f" {' '.join(terms)} "
+    return f" {' '.join(terms + other_terms(text))} "
+
+
+def other_terms(text: str) -> list[str]:
+    """What a split into words hides: C++, the parts of getUserId and l'avion, e-mail as one word,
+    emoji, and a Hebrew word without its prefix."""
+    found = []
+    for chunk in text.replace("’", "'").split():
+        if chunk.isascii() and chunk.isalpha() and chunk[1:].islower():
+            continue
+        if "++" in chunk or "#" in chunk:
+            named = re.findall(r"(?ai)\b([a-z])(\+\+|#)(?![a-z])", chunk)
+            found += [letter + ("sharp" if sign == "#" else "pp") for letter, sign in named]
+        if "'" in chunk:
+            found += re.findall(r"(?<=\w')[a-zA-Z]\w{2,}", chunk)
+        if "-" in chunk:
+            found += map("".join, re.findall(r"\b([^\W\d_]+)-([^\W\d_]+)\b", chunk))
+        if not chunk[1:].islower():
+            for name in re.findall(r"(?a)(?<![A-Za-z])[A-Za-z]{4,40}(?![A-Za-z])", chunk):
+                parts = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
+                found += [part for part in parts if len(part) > 1] if parts[1:] else []
+    terms = list(map(term, words(" ".join(found))))
+    if not text.isascii():
+        terms += re.findall(_EMOJI, text)
+        if re.search("[\u05d0-\u05ea]", text):
+            hebrew = (term(word) for word in words(text) if word[0] in _HEBREW_PREFIXES)
+            terms += [word[1:] for word in hebrew if len(word) > 3]
+    return terms
 
 
 def _unaccented(word: str) -> str:

@@ -126,14 +126,18 @@ def _unit(vector: "NDArray[Any]") -> "NDArray[Any]":
     return unit.astype("f4")
 
 
+def models_folder() -> str:
+    caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return os.environ.get("FASTEMBED_CACHE_PATH") or os.path.join(caches, "lume-git", "models")
+
+
 def _load(library: Any, name: str) -> tuple[Any, str]:
     """The model, and what tells it from another of the same name."""
     import json
 
     from fastembed.common.model_description import ModelSource, PoolingType
 
-    caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    cache = os.environ.get("FASTEMBED_CACHE_PATH") or os.path.join(caches, "lume-git", "models")
+    cache = models_folder()
     listed = {model["model"].lower() for model in library.list_supported_models()}
     if name.lower() in listed:
         return library(name, cache_dir=cache), ""
