@@ -174,7 +174,8 @@ class Torture:
     def verdict(self):
         remote = self.folder / "remote.git"
         text = self.run(remote, "git", "grep", "-h", "", "main", "--", "memory/daily-journals")[1]
-        found = Counter(re.findall(r"(ticket-\d+-\d+\.)\nAll green\.", text))
+        found = Counter(re.findall(r"ticket-\d+-\d+\.", text))
+        whole = set(re.findall(r"— Work\n(?:<!--.*\n)*\nWork on (ticket\S+)\nAll green\.", text))
         trees = {self.must(at, "git", "rev-parse", "main^{tree}") for at in (remote, *self.clones)}
         dirty = any(self.must(clone, "git", "status", "--porcelain") for clone in self.clones)
         everywhere = (remote, *self.clones)
@@ -182,9 +183,10 @@ class Torture:
             "acknowledged": len(self.ledger),
             "kills": self.kills,
             "lost": sum(ticket not in found for ticket in self.ledger),
+            "damaged": sum(ticket in found and ticket not in whole for ticket in self.ledger),
             "doubled": sum(count > 1 for count in found.values()),
             "identical": len(trees) == 1 and not dirty,
-            "verify": self.options.plain or self.run(remote, *self.lume, "verify")[0] == 0,
+            "verify": self.run(remote, *self.lume, "verify")[0] == 0,
             "fsck": all(self.run(at, "git", "fsck", "--no-dangling")[0] == 0 for at in everywhere),
             "commits": int(self.must(remote, "git", "rev-list", "--count", "main")),
         }
@@ -226,7 +228,7 @@ def main():
         print(f"{count} commands failed with: {message}", file=sys.stderr)
     print(json.dumps({**verdict, **({"folder": str(folder)} if options.keep else {})}))
     sound = all(verdict[key] for key in ("identical", "verify", "fsck"))
-    sys.exit(int(bool(verdict["lost"] or verdict["doubled"] or not sound)))
+    sys.exit(int(any(verdict[key] for key in ("lost", "damaged", "doubled")) or not sound))
 
 
 if __name__ == "__main__":

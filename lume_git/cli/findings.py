@@ -57,4 +57,4 @@ def _fix(finding: Finding) -> str:
         return ""
     if any(loss.gone for loss in finding.losses):
         return "run `git lume restore --history`: it brings the lost text back"
-    return "this is already committed; the memory's owner must settle it, and `git lume doctor` says how"
+    return "it is committed, so the memory's owner must settle it; `git lume doctor` says how"

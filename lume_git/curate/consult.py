@@ -11,6 +11,7 @@ from lume_git.journal.compose import one_line
 from lume_git.journal.days import DayEntry
 from lume_git.journal.facts import json_lines
 from lume_git.journal.proposals import Proposal
+from lume_git.models import usage
 from lume_git.models.ask import ask
 from lume_git.models.catalogue import prompt_room
 from lume_git.models.settings import ModelSettings
@@ -41,6 +42,7 @@ def ask_records(repo: Repo, name: str, material: Sequence[str]) -> tuple[list[di
     guide = safe(repo.read(f"{prompts_folder(repo)}/{GUIDE}"))
     prompt = "\n\n".join(filter(None, [shipped(f"prompts/{name}.md"), guide, *material]))
     reply = ask(model_settings(repo), prompt, "records", allow_empty=True)
+    usage.record(repo, usage.Usage.of(reply))
     lines = re.sub(r"(?m)^\s*```.*$", "", reply.text)
     records = [record for _, record in json_lines(lines)]
     if not all(records):

@@ -10,7 +10,6 @@ from lume_git.curate.proposals import edited_files, load_ledger, log_path, vet
 from lume_git.curate.rollups import promotion_week, with_notes
 from lume_git.errors import Refused, UsageError
 from lume_git.git.hooks import run_hooks
-from lume_git.guard.signatures import is_signed
 from lume_git.journal.facts import Fact, json_lines, log_line, with_lines
 from lume_git.journal.markers import encode, readable
 from lume_git.journal.proposals import (
@@ -201,14 +200,8 @@ def _commit(
         raise Refused("\n".join(f"{error}; {error.fix}" for error in errors))
     draft, seen = Draft(repo, tx.head), {path: tx.seen(path) for path in files}
     draft.write(files)
-    approvers = tx.policy.approvers
-    message = f"{record['op']} {record['id']}"
-    commit = draft.commit(draft.tree(), [tx.head] if tx.head else [], message, sign=bool(approvers))
-    if approvers and not is_signed(repo.git, commit, approvers):
-        raise Refused(
-            "git signs with a key that is not among the approvers; "
-            "set `gpg.format` to ssh and `user.signingkey` to an approver's key"
-        )
+    parents, message = [tx.head] if tx.head else [], f"{record['op']} {record['id']}"
+    commit = draft.commit(draft.tree(), parents, message, approvers=tx.policy.approvers)
     dirty = [path for path, text in working.items() if text != (files[path] or "")]
     for path in dirty:
         write_atomically(os.path.join(draft.files, path), encode(working[path]))

@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
-from lume_git.errors import Blocked, UsageError
+from lume_git.errors import Blocked, Refused, UsageError
 from lume_git.git.hooks import run_hooks, user_hooks
 from lume_git.git.process import Git, reason
 from lume_git.git.trees import Blob
+from lume_git.guard.signatures import is_signed
 from lume_git.journal.markers import encode
 from lume_git.repo import clock
 from lume_git.repo.opened import Repo
@@ -66,10 +67,13 @@ class Draft:
         parents: Sequence[str],
         message: str,
         *,
-        sign: bool = False,
+        approvers: tuple[str, ...] = (),
         at: datetime | None = None,
     ) -> str:
-        """Run the user's hooks and make the commit, signed if git's config says so."""
+        """Run the user's hooks and make the commit, signed if git's config says so.
+
+        Given `approvers`, it must be signed by one of them.
+        """
         git = self._git
         self._hook("pre-merge-commit" if len(parents) > 1 else "pre-commit")
         words = encode(f"lume: {message}\n")
@@ -81,15 +85,22 @@ class Draft:
             with open(file, "rb") as back:
                 words = back.read()
         options = [word for parent in parents for word in ("-p", parent)]
-        options += ["-S"] if sign or git.enabled("commit.gpgsign") else []
+        options += ["-S"] if approvers or git.enabled("commit.gpgsign") else []
         set_time = at or clock.set_time()
         dated = ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE")
         env = dict.fromkeys(dated, f"{set_time:%Y-%m-%d %H:%M:%S %z}") if set_time else {}
         done = git.attempt("commit-tree", *options, tree, stdin=words, env=env)
         if done.returncode:
             identity(git)
-            raise Blocked(f"git could not make the commit: {reason(done.stderr)}")
-        return done.stdout.decode().strip()
+            fix = "; check `gpg.format` and `user.signingkey`" * ("-S" in options)
+            raise Blocked(f"git could not make the commit: {reason(done.stderr)}{fix}")
+        commit = done.stdout.decode().strip()
+        if approvers and not is_signed(git, commit, approvers):
+            raise Refused(
+                "git signs with a key that is not among the approvers; "
+                "set `gpg.format` to ssh and `user.signingkey` to an approver's key"
+            )
+        return commit
 
     def _hook(self, name: str, *args: str) -> None:
         if complaint := run_hooks(self._git, name, *args, env=self._index):

@@ -108,7 +108,7 @@ def _redact(
                 )
             findings += _leaks_in_history(repo, olds.values(), edits.values())
             line = waiver(repo, findings, reason)
-            sign = bool(tx.policy.approvers) and repo.find_note("MEMORY.md") in edits
+            sign = repo.find_note("MEMORY.md") in edits
             tx.commit({**edits, log: tx.appended(log, [line])}, "redact", sign=sign)
         return [*edits, *_scrub_local_state(repo, needles)]
 

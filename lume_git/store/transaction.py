@@ -79,7 +79,10 @@ class Transaction:
         return errors
 
     def commit(self, edits: Edits, message: str, *, sign: bool = False) -> str | None:
-        """Commit `edits` and bring the work tree up to them. None if HEAD held them already."""
+        """Commit `edits` and bring the work tree up to them. None if HEAD held them already.
+
+        With `sign`, it needs an approver's signature, where the policy names any.
+        """
         if not edits:
             return None
         for path, text in edits.items():
@@ -104,7 +107,8 @@ class Transaction:
         if old and current and current[0] == tree:
             self.land(Plan(old, draft.files, seen))
             return None
-        commit = draft.commit(tree, [old] if old else [], message, sign=sign, at=self._ahead())
+        parents, approvers = [old] if old else [], self.policy.approvers if sign else ()
+        commit = draft.commit(tree, parents, message, approvers=approvers, at=self._ahead())
         self.land(Plan(commit, draft.files, seen))
         run_hooks(self.repo.git, "post-commit")
         return commit

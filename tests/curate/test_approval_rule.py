@@ -160,9 +160,14 @@ def test_redacting_memory_needs_no_second_approval(memory, by_entry):
     assert "nobody approved" in memory.commit(changed, status=1).said
 
 
-def test_the_remote_takes_a_redaction_of_memory_only_with_an_approvers_signature(guarded):
+def test_the_remote_takes_a_redaction_of_memory_only_with_an_approvers_signature(guarded, tmp_path):
     guarded.lume("approve", guarded.proposal(PRIVATE))
     push(guarded)
+    sign_with(guarded, tmp_path / "stranger")
+    assert (
+        "not among the approvers" in guarded.lume("redact", "--text", "Quillfeather", status=1).err
+    )
+    sign_with(guarded, tmp_path / "owner")
     guarded.lume("redact", "--text", "Quillfeather")
     assert "Quillfeather" not in guarded.read("MEMORY.md")
     signed = guarded.git("log", "-1", "--format=%H", "--", "MEMORY.md").out.strip()

@@ -108,6 +108,7 @@ def test_model_calls_are_limited_and_the_next_run_goes_on(memory):
         memory.write(f"Long {number}", "word " * 400)
     memory.model()
     assert [memory.lume("propose", "--json").json["read"] for _ in range(3)] == [1, 1, 0]
+    assert memory.lume("status", "--json").json["usage"]["calls"] == 2
 
 
 def test_a_failed_step_shows_in_status_and_blocks_no_summary(memory):

@@ -13,6 +13,7 @@ _git_lume() {
     local skipped=${__git_cmd_idx:-1}
     local COMP_WORDS=(git-lume "${COMP_WORDS[@]:skipped+1}") COMP_CWORD=$((COMP_CWORD - skipped))
     _shtab_git_lume
+    COMPREPLY=("${COMPREPLY[@]/%/ }")
 }
 """,
     "zsh": '\n_git-lume() { _shtab_git_lume "$@" }\n',

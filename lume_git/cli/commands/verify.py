@@ -43,6 +43,8 @@ def _closing(verdict: Verdict, failed: bool) -> str:
         f"Checked {counted(verdict.commits, 'commit')}: {'failed' if failed else 'passed'}. "
         + loss_total(verdict.findings),
     ]
+    if not failed and any(finding.is_open_error for finding in verdict.findings):
+        lines.append("The other findings are past; they would only stop a push that carries them.")
     if any(f.losses and f.level == "error" and f.state == "inherited" for f in verdict.findings):
         lines.append(
             "`git lume restore --history --all` brings the inherited losses back; "
