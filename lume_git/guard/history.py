@@ -1,5 +1,6 @@
 """Judging a stretch of history, and what has become of each fault since."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -55,11 +56,6 @@ def verify(
 
     Commits from before any policy are judged by `assume`, else the tip's policy, else a guess.
     """
-    if git.text("rev-parse", "--is-shallow-repository") == "true":
-        raise UsageError(
-            "this clone is shallow, so losses could hide in the missing commits; "
-            "run `git fetch --unshallow` (in CI, fetch with depth 0)"
-        )
     tip = tip or git.head()
     if tip is None:
         return Verdict([], 0, not excluding)
@@ -67,12 +63,22 @@ def verify(
     walker = _Walker(git, assume or current)
     commits = walk(git, [tip, "--not", *excluding])
     for commit, texts in with_texts(git, layout_of(current), commits):
+        if not commit.parents:
+            refuse_shallow(git)
         walker.judge(commit, texts)
         if progress:
             progress(walker.commits)
     outcome = _Outcome(Version(git, layout_of(current), tip), current)
     findings = [settled for finding in walker.findings for settled in outcome.settle(finding)]
     return Verdict(findings, walker.commits, not excluding)
+
+
+def refuse_shallow(git: Git) -> None:
+    if os.path.exists(os.path.join(git.common_dir, "shallow")):
+        raise UsageError(
+            "this clone is shallow, so losses could hide in the missing commits; "
+            "run `git fetch --unshallow` (in CI, fetch with depth 0)"
+        )
 
 
 def guess_policy(git: Git, tip: str) -> Config:

@@ -76,7 +76,7 @@ class Draft:
         """
         git = self._git
         self._hook("pre-merge-commit" if len(parents) > 1 else "pre-commit")
-        words = encode(f"lume: {message}\n")
+        words = encode(f"{self._repo.setting('commitPrefix') or 'lume:'} {message}\n")
         if user_hooks(git, "prepare-commit-msg") or user_hooks(git, "commit-msg"):
             with open(file := os.path.join(self.dir, "message"), "wb") as out:
                 out.write(words)
@@ -104,7 +104,8 @@ class Draft:
 
     def _hook(self, name: str, *args: str) -> None:
         if complaint := run_hooks(self._git, name, *args, env=self._index):
-            raise Vetoed(f"{complaint}; mend what it names")
+            prefix = ", or set `lume.commitPrefix` in git's config" * (name == "commit-msg")
+            raise Vetoed(f"{complaint}; mend what it names{prefix}")
 
     def _run(self, *args: str, lines: Iterable[str] = ()) -> bytes:
         env = {**self._index, "GIT_DIR": self._git.dir, "GIT_WORK_TREE": self.files}

@@ -27,6 +27,7 @@ from lume_git.store.draft import Draft
 from lume_git.store.kept import Seen, content_at
 from lume_git.store.landing import Plan, Raced, discard_drafts, land, recover
 from lume_git.store.locks import turn
+from lume_git.store.preview import previewed
 
 PATIENCE = 60.0
 _ATTEMPTS = 30
@@ -108,8 +109,9 @@ class Transaction:
             self.land(Plan(old, draft.files, seen))
             return None
         parents, approvers = [old] if old else [], self.policy.approvers if sign else ()
-        commit = draft.commit(tree, parents, message, approvers=approvers, at=self._ahead())
-        self.land(Plan(commit, draft.files, seen))
+        with previewed(self.repo, draft.files, seen):
+            commit = draft.commit(tree, parents, message, approvers=approvers, at=self._ahead())
+            self.land(Plan(commit, draft.files, seen))
         run_hooks(self.repo.git, "post-commit")
         return commit
 

@@ -251,3 +251,24 @@ def test_a_queued_entry_keeps_its_time_when_the_clock_goes_back(repo):
     assert repo.write("Behind", at="2026-04-11T14:00")["committed"]
     assert repo.read(path).startswith("## 16:30 — Ahead\n")
     repo.lume("verify", f"{start}..")
+
+
+def test_a_hook_can_open_the_staged_files_and_its_veto_leaves_no_trace(repo):
+    repo.put(".git/veto", "never")
+    hook(
+        repo, "pre-commit", "grep -vzqf .git/veto $(git diff --cached --name-only --diff-filter=d)"
+    )
+    assert repo.write("One")["committed"] and repo.write("Two")["committed"]
+    repo.lume("close-day", "today")
+    assert repo.is_clean() and repo.read(DAY).count("Something happened") == 2
+    repo.lume("fact", "add", "It is never so.", status=3)
+    repo.lume("fact", "add", "It is so.")
+    repo.lume("fact", "add", "It is never so.", status=3)
+    assert repo.is_clean() and repo.read("memory/facts.jsonl").count("\n") == 1
+
+
+def test_a_hook_that_minds_commit_messages_can_be_satisfied(repo):
+    hook(repo, "commit-msg", 'grep -q ^chore "$1"')
+    assert "lume.commitPrefix" in repo.write("One")["warnings"][0]
+    repo.git("config", "lume.commitPrefix", "chore(memory):")
+    assert repo.write("Two")["committed"]

@@ -311,3 +311,14 @@ def test_only_the_unfit_line_of_a_growing_entry_is_set_aside(workspace):
     assert "set aside" in said and "restored" not in said and "MEMORY.md was deleted" in said
     assert workspace.read(FILE) == "- first\n- second\n- third\n"
     assert "nothing is backed up" in workspace.lume("status").out
+
+
+def test_a_shallow_clone_can_sync(pair, tmp_path):
+    a, _ = pair
+    a.write("Before")
+    a.lume("sync")
+    a.git("clone", "-q", "--depth=1", f"file://{tmp_path}/server.git", tmp_path / "shallow")
+    shallow = Scratch(tmp_path / "shallow")
+    a.write("Here")
+    shallow.write("There")
+    converge(a, shallow)

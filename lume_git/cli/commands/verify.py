@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from lume_git.cli.findings import annotation, findings_report, loss_total
 from lume_git.cli.history import add_guess_options, verified
 from lume_git.cli.report import Report, counted
-from lume_git.guard.history import Verdict
+from lume_git.guard.history import Verdict, refuse_shallow
 from lume_git.guard.moves import dropped_by_force
 from lume_git.repo.opened import find_git
 
@@ -24,6 +24,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Report:
     git = find_git(args.directory)
+    refuse_shallow(git)
     *start, end = re.split(r"\.{2,3}", args.range or "", maxsplit=1)
     olds = [git.commit_named(name or "HEAD") for name in start if name != git.zero]
     tip = git.commit_named(end) if end else git.head()
