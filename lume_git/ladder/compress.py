@@ -21,6 +21,7 @@ from lume_git.store.transaction import Transaction, transact
 
 _MOST_LINES = 60
 _SUMMARY_LINES = 40
+_THIN_LINES = 10  # With fewer, a checkpoint could be under its 20 lines.
 
 
 def file_of(repo: Repo, day: date) -> str:
@@ -103,19 +104,27 @@ def _summary(shelf: Shelf, day: Period) -> tuple[str, str]:
     if summary and summary.by not in ("extractive", "lume"):
         text = quotable(summary.text)
         if form_of(shelf.repo, "day").name == "digest":
-            return summary.by, _subordinate(lists.tidy_digest(text, _SUMMARY_LINES))
+            return summary.by, _listed(lists.tidy_digest(text, _SUMMARY_LINES))
         for width in (100, 140, 200, 400):
             lines = [row for line in text.split("\n") for row in _wrapped(line, width)]
+            if len(lines) < _THIN_LINES:
+                quoted = _quoted(shelf, day, _SUMMARY_LINES - _THIN_LINES)
+                return f"{summary.by}, with quotations", "\n".join([*lines, "", quoted])
             if len(lines) <= _SUMMARY_LINES:
                 return summary.by, "\n".join(lines)
-    parts = parts_of(entries_of(shelf, day), day)
-    return "extractive", _subordinate(lists.quoted_digest(parts, _SUMMARY_LINES))
+    return "extractive", _quoted(shelf, day, _SUMMARY_LINES)
+
+
+def _quoted(shelf: Shelf, day: Period, lines: int) -> str:
+    return _listed(lists.quoted_digest(parts_of(entries_of(shelf, day), day), lines))
 
 
 def _wrapped(line: str, width: int) -> list[str]:
     return textwrap.wrap(line, width, break_long_words=False, break_on_hyphens=False) or [""]
 
 
-def _subordinate(digest: str) -> str:
-    """To any tool that reads day files, a `## ` heading would open an entry."""
+def _listed(digest: str) -> str:
+    if digest.count("\n") < _THIN_LINES:
+        digest = lists.with_every_class(digest)
+    # To any tool that reads day files, a `## ` heading would open an entry.
     return f"\n{digest}".replace("\n## ", "\n### ")[1:]

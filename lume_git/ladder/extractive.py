@@ -15,8 +15,9 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from lume_git.ladder.passages import ALSO, Part, clip, plain
-from lume_git.ladder.ranking import Ranked, language_of, rank, repeats
-from lume_git.text.cues import Kind
+from lume_git.ladder.ranking import IDLE, Ranked, language_of, rank, repeats
+from lume_git.ladder.titles import can_be_theme, class_of, subject
+from lume_git.text.cues import Kind, kind_of, shows
 from lume_git.text.words import length
 
 __all__ = ["Item", "Part", "key_items", "summarise", "themes"]
@@ -27,6 +28,7 @@ Priority = Literal["high", "med", "low"]
 # share of the sources' length; beyond that, spare room is no reason to pad.
 _WORTH_QUOTING = 1.0
 _BACKGROUND_SHARE = 0.6
+_THIN = 150  # Up to this many words, leaving background out would save a reader nothing.
 _MOST_LABELS = 4
 
 
@@ -36,24 +38,29 @@ class Item(NamedTuple):
     priority: Priority
     label: str  # of its part
     title: str
+    position: int = 0  # in the sources
 
 
 def summarise(parts: Sequence[Part], max_words: int) -> str:
     """Prose of at most `max_words`, by `length`; empty only if `parts` hold no words.
 
-    Every part is quoted if there is room, else named, else counted.
+    Every part is quoted if there is room, else named, else counted. One that has no subject and
+    nothing to report is left out.
     """
     language = language_of(parts)
     ranked = rank(parts, language)
     if not ranked or max_words < 1:
         return ""
     names = {one.passage.part: _name(parts[one.passage.part]) for one in ranked}
+    ranked = _eventful(ranked)
     chosen = _choose(parts, ranked, names, max_words)
     if not chosen:
         return _as_text(clip(ranked[0].passage.text, max_words))
     paragraphs = [_paragraph(parts, thread) for thread in _threads(chosen)]
     quoted = {one.passage.part for one in chosen}
-    rest = [parts[number] for number in sorted(names.keys() - quoted)]
+    eventful = {one.passage.part for one in ranked}
+    unquoted = sorted(names.keys() - quoted)
+    rest = [parts[n] for n in unquoted if n in eventful or _title(parts[n].title)]
     also = _also(rest, language, max_words - sum(map(length, paragraphs)))
     return "\n\n".join([*paragraphs, also] if also else paragraphs)
 
@@ -62,20 +69,31 @@ def key_items(parts: Sequence[Part], limit: int, kinds: Iterable[Kind] = ()) -> 
     """Up to `limit` one-line items, most important first, of the given kinds or of any."""
     wanted = set(kinds)
     chosen: list[Ranked] = []
-    for turn, one in _in_turn(rank(parts, language_of(parts))):
+    language = language_of(parts)
+    ranked = _eventful(rank(parts, language))
+    spare = _THIN * (2 if language in ("zh", "ja") else 1)
+    for turn, one in _in_turn(ranked):
         if len(chosen) >= limit:
             break
         suits = not wanted or one.passage.kind in wanted
-        if suits and (turn == 0 or one.score >= _WORTH_QUOTING) and not repeats(one, chosen):
+        floor = 0 if spare > 0 else _WORTH_QUOTING
+        if suits and (turn == 0 or one.score >= floor) and not repeats(one, chosen):
             chosen.append(one)
+            spare -= length(one.passage.text)
     chosen.sort(key=lambda one: (-one.score, one.position))
     return [_item(parts, one) for one in chosen]
 
 
 def themes(parts: Sequence[Part], limit: int = 3) -> list[str]:
     """The titles of the weightiest threads, from which to say what a period was about."""
-    titled = [one for one in rank(parts, language_of(parts)) if one.thread]
-    return [thread[0].thread for thread in sorted(_threads(titled), key=_weight)[::-1][:limit]]
+    ranked = _eventful(rank(parts, language_of(parts)))
+    threads = _threads([one for one in ranked if can_be_theme(one.thread)])
+    return [_title(thread[0].thread) for thread in sorted(threads, key=_weight)[::-1][:limit]]
+
+
+def _eventful(ranked: list[Ranked]) -> list[Ranked]:
+    """Without "nothing new" and the like, unless that is all there is."""
+    return [one for one in ranked if one.score > IDLE] or ranked[:1]
 
 
 def _in_turn(ranked: list[Ranked]) -> list[tuple[int, Ranked]]:
@@ -102,7 +120,7 @@ def _choose(
     spent: Counter[object] = Counter()
     unquoted = {number: length(name) for number, name in names.items()}
     to_name, room = sum(unquoted.values()), max_words
-    enough = _BACKGROUND_SHARE * sum(length(one.passage.text) for one in ranked)
+    enough = max(_THIN, _BACKGROUND_SHARE * sum(length(one.passage.text) for one in ranked))
     for turn, one in _in_turn(ranked):
         floor = 0 if max_words - room < enough else _WORTH_QUOTING
         own_name = unquoted.get(one.passage.part, 0)
@@ -133,7 +151,7 @@ def _threads(chosen: list[Ranked]) -> list[list[Ranked]]:
         grouped.setdefault(_thread_key(one), []).append(one)
     threads = list(grouped.values())
     # Without a title, a paragraph makes sense only in its place in time.
-    first = max((thread for thread in threads if thread[0].thread), key=_weight, default=None)
+    first = max((one for one in threads if can_be_theme(one[0].thread)), key=_weight, default=None)
     return sorted(threads, key=lambda thread: thread is not first)
 
 
@@ -152,11 +170,15 @@ def _paragraph(parts: Sequence[Part], thread: list[Ranked]) -> str:
             pieces.append(passage.intro)
         pieces.append(passage.text)
         intro = passage.intro
-    text = re.sub(r"(?<=[。！？]) ", "", " ".join(pieces))
+    text = _joined(pieces)
     title, when = _title(thread[0].thread), _when(parts[one.passage.part] for one in thread)
     if title:
         return f"**{title}** ({when}): {text}" if when else f"**{title}** — {text}"
     return f"*{when}:* {text}" if when else _as_text(text)
+
+
+def _joined(pieces: Iterable[str]) -> str:
+    return re.sub(r"(?<=[。！？：]) ", "", " ".join(filter(None, pieces)))
 
 
 def _also(rest: list[Part], language: str, room: int) -> str:
@@ -185,7 +207,7 @@ def _name(*alike: Part) -> str:
 
 
 def _title(title: str) -> str:
-    return clip(plain(title).replace("*", "∗"), 16)[:400]
+    return clip(subject(plain(title)).replace("*", "∗"), 16)[:400]
 
 
 def _when(parts: Iterable[Part]) -> str:
@@ -202,5 +224,12 @@ def _as_text(line: str) -> str:
 def _item(parts: Sequence[Part], one: Ranked) -> Item:
     passage = one.passage
     priority: Priority = "high" if one.score >= 3.5 else "med" if one.score >= 2.2 else "low"
-    text = f"{passage.intro} {passage.text}".strip()
-    return Item(text, passage.kind, priority, parts[passage.part].label, passage.title)
+    lasts = passage.kind in ("decision", "learning") or passage.tagged == "high"
+    if priority == "high" and not (lasts or shows("grave", passage.text)):
+        priority = "med"
+    # "Root cause: …" needs no "What I found:" before it.
+    label = re.match(r"\w[\w ]{0,20}(?:: |：)", passage.text)
+    is_labelled = label and kind_of(label[0]) == "learning"
+    text = _joined(["" if is_labelled else passage.intro, passage.text])
+    title = _title(passage.title) if class_of(passage.title) == "note" else ""
+    return Item(text, passage.kind, priority, parts[passage.part].label, title, one.position)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from lume_git.journal.compose import as_text, one_line
 from lume_git.ladder.extractive import Item, Part, key_items, themes
-from lume_git.ladder.passages import plain
+from lume_git.ladder.ranking import language_of
 
 DIGEST_LINES = 77  # With its title, its marker and a blank line, a digest's file has 80.
 _KINDS = {
@@ -19,22 +19,35 @@ _KINDS = {
     "outcome": "Outcomes",
     "note": "Notes",
 }
-# A rollup's sections, and the words by which a reply's heading is known to mean each.
+# A rollup's sections, and how a reply's heading starts if it means one.
 _SECTIONS = {
-    "Theme": "theme",
-    "What happened": "happened",
-    "Lessons learned": "lesson",
-    "Suggestions for MEMORY.md": r"memory\.md|suggest",
-    "": "files",  # lume lists these itself.
+    "Theme": r"(?:the )?(?:week(?:'s|ly)? )?theme",
+    "What happened": "what happened",
+    "Lessons learned": "(?:key )?lesson",
+    "Suggestions for MEMORY.md": r".*memory\.md|suggestions\W*$",
+    "": r"(?:day |daily |source )?files(?: covered)?\W*$",  # lume lists these itself.
+}
+# How a theme is put, how each subject is quoted, and what stands between two.
+_THEMES = {
+    "de": ("In dieser Woche ging es vor allem um {}.", "„{}“", ", "),
+    "es": ("La semana giró en torno a {}.", "«{}»", ", "),
+    "fr": ("La semaine a surtout porté sur {}.", "« {} »", ", "),
+    "ja": ("今週の中心は{}。", "「{}」", ""),
+    "ko": ("이번 주의 중심: {}.", "“{}”", ", "),
+    "ru": ("Главное за неделю: {}.", "«{}»", ", "),
+    "zh": ("本周主要围绕{}。", "“{}”", "、"),
 }
 _MOST_EVENTS = 7
+_PRIORITIES = ("high", "med", "low")
 _TAG = re.compile(r"(?i)\[P: ?(high|med|low)(?:ium)?\]")
+_NO_ITEM = re.compile(r"(?i)\W*(?:none|nothing|n/a|нет|无|なし)\W*|here(?: is|'s) [^:]{1,60}:")
 _BULLET = re.compile(r"(?:[-*+•]|\d+[.)])\s+")
 _HEADING = re.compile(r"#{1,6}\s+(.*)|\*\*([^*]{1,60})\*\*:?")
 
 
 def quoted_digest(parts: Sequence[Part], lines: int = DIGEST_LINES) -> str:
     items = key_items(parts, min(40, lines - 3 * len(_KINDS)))
+    items.sort(key=lambda item: (_PRIORITIES.index(item.priority), item.position))
     return _sections(
         {
             heading: "\n".join(
@@ -61,7 +74,8 @@ def tidy_digest(reply: str, lines: int = DIGEST_LINES) -> str:
             items.append((heading, line[bullet.end() if bullet else 0 :]))
             joins = True
     tagged = [(heading, _priority(text), one_line(_TAG.sub("", text))) for heading, text in items]
-    order = sorted(range(len(tagged)), key=lambda n: ("high", "med", "low").index(tagged[n][1]))
+    tagged = [item for item in tagged if not _NO_ITEM.fullmatch(item[2])] or tagged
+    order = sorted(range(len(tagged)), key=lambda n: _PRIORITIES.index(tagged[n][1]))
     kept = order[:lines]
     while True:
         grouped: dict[str, list[str]] = {}
@@ -77,9 +91,11 @@ def quoted_rollup(parts: Sequence[Part]) -> str:
     items = key_items(parts, 60)
     lessons = [item for item in items if item.kind == "learning"][:7]
     events = [item for item in items if item.kind in ("decision", "outcome")][:_MOST_EVENTS]
+    notes = [item for item in items if item.kind == "note"]
+    events += notes[: min(3, _MOST_EVENTS - len(events))]
     # A thin week is made up to three from the rest, lessons last since they are quoted below.
     rest = sorted((item for item in items if item not in events), key=lessons.__contains__)
-    events += rest[: max(5 if len(rest) - len(lessons) > 1 else 3, len(events)) - len(events)]
+    events += rest[: max(0, 3 - len(events))]
     lasting = [i for i in items if i.kind in ("decision", "learning") and i.priority == "high"]
     bodies = (
         _theme(parts),
@@ -96,7 +112,8 @@ def tidy_rollup(reply: str) -> str:
     section = "Theme"
     for line in reply.splitlines():
         heading = _HEADING.fullmatch(line.strip())
-        known = [name for name, cue in _SECTIONS.items() if heading and re.search(cue, line, re.I)]
+        words = re.sub(r"^[\W\d]+", "", heading[1] or heading[2] or "") if heading else ""
+        known = [name for name, cue in _SECTIONS.items() if re.match(cue, words, re.I)]
         if known:
             section = known[0]
         elif not (heading and line.startswith("# ")):
@@ -110,8 +127,18 @@ def tidy_rollup(reply: str) -> str:
     )
 
 
+def with_every_class(digest: str) -> str:
+    """`digest`, saying so where it lists no decision, learning or open question."""
+    lacking = [name for name in list(_KINDS.values())[:3] if f"## {name}" not in digest]
+    return f"{digest}\n\n{_sections(dict.fromkeys(lacking, 'None listed.'))}".strip()
+
+
 def _theme(parts: Sequence[Part]) -> str:
-    names = [f"“{plain(name)}”" for name in themes(parts)]
+    subjects = themes(parts)
+    if subjects and (wording := _THEMES.get(language_of(parts))):
+        sentence, quoted, between = wording
+        return sentence.format(between.join(map(quoted.format, subjects)))
+    names = [f"“{name}”" for name in subjects]
     days = len({part.label for part in parts})
     extent = f"{len(parts)} {'entry' if len(parts) == 1 else 'entries'} on {days} day"
     extent += "s" * (days != 1)

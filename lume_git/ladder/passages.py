@@ -3,10 +3,12 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
+from lume_git.ladder.titles import class_of, subject
 from lume_git.text.cues import Kind, kind_of, shows
-from lume_git.text.sentences import Block, blocks, split_sentences
+from lume_git.text.sentences import SPEAKER, Block, blocks, split_sentences
 from lume_git.text.words import length
 
 # The one word that an extractive summary adds: it heads the parts that are only named.
@@ -31,8 +33,7 @@ _PRIORITY = re.compile(r"\[P:(high|med|low)\]")
 _MARKUP = re.compile(
     r"(`[^`]{1,200}`)|!?\[([^\[\]]{1,200})\]\([^()]{1,500}\)|\*\*|<!--.{0,300}?-->"
 )
-_CLOCK = re.compile(r"^\d\d?:\d\d[a-z]?\W*")
-_SECTION = re.compile(r"(?i)what happened|(?:the )?(?:week's )?theme|summary|notes?|\d{4}-\S+.*")
+_SESSION_FIELD = re.compile(r"(?i)session (?:key|id): \S+$|source: \w+$")
 _BOOKKEEPING = re.compile(r"(?i)(?:day|daily) files.*|.*suggestions.*memory\.md.*")
 _ENDED = re.compile(r"[.!?…。！？؟।][\"'”’»)）」*]{0,3}$")
 _BOXES = {"todo": "[ ] ", "done": "[x] "}
@@ -80,22 +81,22 @@ def clip(text: str, words: int) -> str:
 
 
 def _passages(number: int, part: Part, language: str) -> Iterator[Passage]:
-    title, intro, skipping = plain(part.title), "", False
+    title, intro, skipping = subject(plain(part.title)), "", False
     section: Kind = "note"
-    for block in blocks(_FRONT_MATTER.sub("", part.text)):
+    for block in _without_table_heads(list(blocks(_FRONT_MATTER.sub("", part.text)))):
         lead = _LEAD.match(block.text) if block.kind == "paragraph" and not part.title else None
         tag = _PRIORITY.search(block.text)
         text = plain(_PRIORITY.sub("", block.text[lead.end() if lead else 0 :]))
         if _is_heading(block):
-            section, intro = kind_of(text.rstrip(":") + ":"), ""
+            section, intro = _first(class_of(text), kind_of(text.rstrip(":") + ":")), ""
             skipping = not part.title and bool(_BOOKKEEPING.fullmatch(text[:80]))
             if part.title:
-                intro = clip(text.rstrip(":："), 20) + ":"
+                colon = "：" if language in ("zh", "ja") else ":"
+                intro = clip(subject(text), 20) + colon if subject(text) else ""
             else:
-                names_a_class = section != "note" and length(text) <= 2
-                title = "" if names_a_class or _SECTION.fullmatch(text) else _CLOCK.sub("", text)
+                title = subject(text) if class_of(text) == "note" else ""
             continue
-        if skipping or (lead and lead[2] in ALSO.values()):
+        if skipping or (lead and lead[2] in ALSO.values()) or _SESSION_FIELD.match(text):
             continue
         found = _standing_alone(split_sentences(text, language), language)
         if block.kind == "paragraph":
@@ -103,11 +104,25 @@ def _passages(number: int, part: Part, language: str) -> Iterator[Passage]:
         own_title = lead[1] if lead and lead[1] else title
         for sentence in found:
             quoted = _finished(_BOXES.get(block.kind, "") + sentence, language)
-            kinds: list[Kind] = [kind_of(quoted), kind_of(intro) if intro else "note", section]
-            kind: Kind = next((one for one in kinds if one != "note"), "note")
-            yield Passage(number, own_title, intro, quoted, kind, tag[1] if tag else "")
+            kind = _first(kind_of(quoted), kind_of(intro), section, class_of(own_title))
+            if SPEAKER.match(text) and quoted.endswith(("?", "？")):
+                kind = "note"  # The next turn answers it.
+            # A checkbox says more than "To do:" does.
+            opening = "" if block.kind in _BOXES and class_of(intro) != "note" else intro
+            yield Passage(number, own_title, opening, quoted, kind, tag[1] if tag else "")
         if found and found[-1].endswith((":", "：")):
             intro = clip(found[-1], 20)
+
+
+def _first(*kinds: Kind) -> Kind:
+    return next((kind for kind in kinds if kind != "note"), "note")
+
+
+def _without_table_heads(found: list[Block]) -> Iterator[Block]:
+    """A head is the row that the rule's line parts from the next."""
+    for block, after in zip_longest(found, found[1:]):
+        if not (after and block.kind == after.kind == "row" and after.line == block.line + 2):
+            yield block
 
 
 def _is_heading(block: Block) -> bool:
@@ -119,7 +134,7 @@ def _standing_alone(sentences: list[str], language: str) -> list[str]:
     """Join a sentence such as "So it stays." to the one that it leans on."""
     joined: list[str] = []
     for sentence in sentences:
-        leans = shows("leaning", sentence) or length(sentence) < 3
+        leans = shows("leaning", sentence) or min(map(length, [sentence, *joined[-1:]])) < 3
         if joined and leans and length(joined[-1] + " " + sentence) <= _longest(language) * 0.7:
             joined[-1] += " " + sentence
         else:

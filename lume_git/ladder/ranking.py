@@ -1,6 +1,7 @@
 """Which passages carry a period, and which belong to one thread."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from lume_git.text.words import guess_language, length, terms, words
 _KINDS = {"decision": 3.5, "learning": 2.8, "question": 2.0, "outcome": 2.0, "note": 0.0}
 _SIGNS = {"rule": 1.2, "reason": 0.8, "grave": 0.6, "routine": -1.2}
 _TAGS = {"high": 2.0, "med": 0.7, "low": -0.7, "": 0.0}
+IDLE = -9.0  # The score of a line that only says that there is nothing to say.
 _NEGATIONS = frozenset(("no", "not", "never", "don't", "won't", "не", "nicht", "pas"))
 
 
@@ -46,6 +48,8 @@ def rank(parts: Sequence[Part], language: str) -> list[Ranked]:
         score += 0.3 * (not following or following[0].part != passage.part)
         # Word for word, three times over, is a template or a heartbeat.
         score -= 1.5 * (copies[passage.text] > 2)
+        if _is_idle(passage, language):
+            score = IDLE
         wording = frozenset(words(passage.text))
         ranked.append(Ranked(round(score, 6), position, threads[passage.title], passage, wording))
     return sorted(ranked, key=lambda one: (-one.score, one.position))
@@ -62,13 +66,21 @@ def repeats(candidate: Ranked, chosen: Iterable[Ranked]) -> bool:
     return False
 
 
+def _is_idle(passage: Passage, language: str) -> bool:
+    """A longer line, or one with a figure or a "but", may go on to say something."""
+    text = re.sub(r"\d\d?:\d\d", "", passage.text)
+    is_short = length(text) <= (14 if language in ("zh", "ja") else 7)
+    goes_on = re.search(r"(?i)\d|\b(?:but|except|но|кроме)\b|但|除了", text)
+    return is_short and passage.kind == "note" and not goes_on and shows("idle", text)
+
+
 def _own_worth(passage: Passage, stems: frozenset[str]) -> float:
     text = passage.text
     if text.endswith((":", "：")):  # what it announces is elsewhere
         return -2.0
     worth = _KINDS[passage.kind] + _TAGS[passage.tagged]
     worth += sum(weight for sign, weight in _SIGNS.items() if shows(sign, text))
-    worth += 0.3 * any(map(str.isdigit, text))
+    worth += 0.3 * any(map(str.isdigit, text)) - 0.6 * text.startswith("[x] ")
     worth -= 1.5 * (len(stems) < 2) + 0.01 * max(0, length(text) - 25)
     is_log_or_code = sum(map(str.isalpha, text)) < len(text) / 2
     return worth - 1.5 * is_log_or_code

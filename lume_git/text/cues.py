@@ -18,7 +18,7 @@ _KINDS: dict[Kind, tuple[str, str]] = {
         r"|(?:n't|not|never|to be|yet to|needs? to|must) (?:yet )?(?:decide|agree|settle|know)"
         r"|no (?:decision|idea)|tbd\b|remains? (?:open|to be)|next steps?\b|blocked (?:on|by)"
         r"|still (?:open|need|unknown|waiting|ha(?:ve|s) to)|wonder|waiting (?:on|for)"
-        r"|questions?:|неясно|непонятно|не решил|открыт\w+ вопрос|unklar|offene frage"
+        r"|questions?:|не ?ясно|не ?понятно|не решил|открыт\w+ вопрос|unklar|offene frage"
         r"|reste à|pas clair|no está claro|pendiente",
         r"[?？؟]\W{0,3}$|^\[ \]|待定|待办|不确定|不清楚|尚未|还没|未定|未解決|不明|미정|아직",
     ),
@@ -36,16 +36,20 @@ _KINDS: dict[Kind, tuple[str, str]] = {
         r"|found (?:that|out)"
         r"|the (?:real |actual )?(?:cause|culprit|problem|trick|catch) (?:is|was)"
         r"|caused by|takeaway|insight|gotcha|note to self|next time|mistake|i was wrong|til:"
+        r"|prefers\b|(?:does not|doesn't) (?:want|like)|^(?:never|always) |предпочита|просит не"
         r"|оказал|выяснил|понял|урок|вывод|причин|gelernt|ursache|appris|leçon|aprend|resultó",
-        r"发现|原来|教训|学到|原因|根因|分かった|わかった|学んだ|判明|배웠|원인|알게",
+        r"发现|原来|教训|学到|原因|根因|用户希望|偏好|不喜欢|一定要"
+        r"|分かった|わかった|学んだ|判明|배웠|원인|알게",
     ),
     "outcome": (
         r"fixed|shipped|released|deployed|merged|finished|completed|resolved|landed|launched"
         r"|published|delivered|signed|solved|failed|broke\b|reverted|rolled back|outage|outcome"
         r"|results?:|done\b|now (?:pass|work|run|take)|(?:is|are|went) (?:now )?(?:live|green)"
         r"|(?:fell|dropped|rose|went|down|up|cut) (?:\w+ ){0,3}(?:from|to|by) \W?\d"
-        r"|исправил|выпустил|завершил|готово|behoben|fertig|corrigé|terminé|arregl|publicad",
-        r"^\[x\]|完成|修复|上线|发布|解决了|失败|完了|修正|リリース|완료|수정|배포",
+        r"|исправ(?:ил|лен)|выпу(?:стил|щен)|заверш(?:ил|ен)|закончил|запустил|отправил|починил"
+        r"|готов[аоы]?\b|behoben|fertig|corrigé|terminé|arregl|publicad",
+        r"\[x\] |(?<![再要将待未])(?:完成|修复|上线|发布)|解决了|失败|[降升]到 ?\d"
+        r"|完了|修正|リリース|완료|수정|배포",
     ),
 }
 
@@ -65,18 +69,29 @@ _SIGNS = {
     ),
     "grave": (
         r"important|critical|urgent|incident|data loss|security|deadline|production|важно",
-        r"重要|紧急|事故|중요",
+        r"重要|紧急|事故|중요|[!！](?:\s|$)",
     ),
     "routine": (
         r"(?:nothing (?:new|to|much|else|unusual)|no (?:changes?|news)|as usual|heartbeat)"
         r"|^(?:re-?)?(?:look|check|read|ran\b|start|open|spent|went through|skim|review|continu)",
         r"^(?:查看|检查|看了)",
     ),
+    # Nothing to report, or only manners.
+    "idle": (
+        r"nothing (?:new|urgent|to (?:report|do)|unusual|notable)|heartbeat_ok|no_reply"
+        r"|no (?:new (?:\w+ )?(?:e?mails?|messages|alerts)|news|action needed)"
+        r"|(?:^|: )(?:all (?:clear|quiet|good|normal)|все (?:в порядке|спокойно))\W*$"
+        r"|^quiet \w+\W*$|you're welcome|anything else\?"
+        r"|^(?:\w+: )?(?:(?:ok|okay|great|thanks|thank you|hi|hello)\W{1,3})+$"
+        r"|ничего нового|без изменений",
+        r"(?:^|：)一切正常|无新|无异常|没有新|異常なし|이상 없",
+    ),
     # It cannot be understood without the sentence before.
     "leaning": (
-        r"^(?:it|its|they|he|she|so|but|then|both|neither|instead|otherwise|that|those|these"
-        r"|this(?! (?:morning|afternoon|evening|week|month))|yes|это|поэтому|но|он|она|они)\b",
-        r"^(?:所以|因此|但是|这样|そのため|しかし)",
+        r"^(?:it(?! turn(?:s|ed) out)|its|they|he|she|so|but|then|both|neither|instead|otherwise"
+        r"|that|those|these|this(?! (?:morning|afternoon|evening|week|month))|yes"
+        r"|это|поэтому|потому что|но|он|она|они)\b",
+        r"^(?:因为(?!.*所以)|所以|因此|但是|这样|そのため|しかし)",
     ),
 }
 
@@ -88,7 +103,7 @@ def kind_of(sentence: str) -> Kind:
 
 
 def shows(sign: str, sentence: str) -> bool:
-    """Whether `sentence` gives a `reason` or a `rule`, or is `grave`, `routine` or `leaning`."""
+    """The signs are `reason`, `rule`, `grave`, `routine`, `idle` and `leaning`."""
     return _compiled(_SIGNS[sign]).search(_folded(sentence)) is not None
 
 

@@ -13,8 +13,10 @@ _ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+(?:\[([ xX])\]\s+)?")
 _FIELD = re.compile(
     r"\*\*[^*]{1,40}(?:\*\*[:：]|[:：]\*\*)|[^\W\d][\w-]{0,20}(?: \w{1,20})?(?:: |：)"
 )
+SPEAKER = re.compile(r"(?i)(?:user|assistant|human): ")  # A turn of a pasted conversation.
 _RULE = re.compile(r"[-=*_|:+\s]+$")
-_CODE = re.compile(r"`[^`]{1,200}`")
+# Code, and abbreviations such as "т.е." where the sentence goes on: the segmenter lacks many.
+_UNBROKEN = re.compile(r"`[^`]{1,200}`|\b[^\W\d]\. ?[^\W\d]\.(?= [a-zа-яё\d])")
 _STOPS = ".!?:。！？：)`"
 # Editors wrap prose near 80 columns. A much shorter line was ended on purpose.
 _WRAPPED = 55
@@ -43,7 +45,7 @@ def split_sentences(prose: str, language: str = "en") -> list[str]:
 
     # The stand-in has the same length, so that positions in it are positions in `prose`.
     plain = prose.encode("utf-8", "replace").decode()
-    plain = _CODE.sub(lambda code: "X" * len(code[0]), plain)
+    plain = _UNBROKEN.sub(lambda span: "X" * len(span[0]), plain)
     ends = [0]
     while (start := ends[-1]) < len(plain):
         window = plain[start : start + _WINDOW]
@@ -106,6 +108,8 @@ def _unmarked(line: str) -> tuple[str, str]:
 
 
 def _continues(previous: str, line: str) -> bool:
+    if SPEAKER.match(line):
+        return False
     if not line[0].islower():
         return len(previous) >= _WRAPPED and not _FIELD.match(line)
     return len(previous) >= _WRAPPED or not (previous[-1] in _STOPS or _FIELD.match(line))

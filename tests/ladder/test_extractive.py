@@ -9,6 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lume_git.ladder.extractive import Part, key_items, summarise, themes
+from lume_git.ladder.lists import quoted_digest, quoted_rollup
+from lume_git.ladder.titles import subject
 from lume_git.text.words import length, words
 
 DECISION = "We decided to move the export to the replica."
@@ -137,3 +139,64 @@ def test_every_process_gives_the_same_summary():
         environment = {**os.environ, "PYTHONHASHSEED": seed}
         printed = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
         assert printed == summarise(DAY, 30) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        ("Heartbeat ~04:09 UTC", "Heartbeat"),
+        ("Session: Importer (9:15 PM)", "Importer"),
+        ("数据库迁移（09:30）", "数据库迁移"),
+        ("Move the 09:30 standup", "Move the 09:30 standup"),
+        ("Session: 2026-04-10 16:02:11 UTC", ""),
+        ("📝 Notes", ""),
+        ("Thursday", ""),
+    ],
+)
+def test_a_subject_has_no_time_in_it(title, expected):
+    assert subject(title) == expected
+
+
+@pytest.mark.parametrize(
+    ("idle", "news", "lessons", "lesson"),
+    [
+        ("HEARTBEAT_OK", "Nothing new, but the disk is full.", "💡 Lessons", "Backups rot."),
+        ("一切正常", "迁移后一切正常。", "教训", "备份会过期。"),
+        ("Проверил почту, ничего нового.", "Диск почти полон.", "Выводы", "Бэкапы тоже стареют."),
+    ],
+)
+def test_idle_lines_go_and_a_heading_classes_its_lines(idle, news, lessons, lesson):
+    parts = [Part("08:00", "Ping 08:00", idle), Part("", "Disk", news), Part("", lessons, lesson)]
+    assert {item.text: item.kind for item in key_items(parts, 9)} == {
+        news: "note",
+        lesson: "learning",
+    }
+    assert summarise(parts, 99).endswith(":* Ping (08:00).")
+    assert themes(parts) == ["Disk"]
+    assert idle in summarise(parts[:1], 99)
+
+
+def test_a_pasted_conversation_gives_only_its_substance():
+    said = (
+        "- **Session Key**: agent:main:main\n\nuser: can you ship the importer today?\n"
+        "assistant: Done. Released v1.4 with the dedupe, and the import is quick again.\n"
+        "user: great, thanks\nassistant: You're welcome! Anything else?\n"
+    )
+    items = key_items([Part("", "Conversation Summary", said)], 9)
+    assert [(item.kind, item.text) for item in items] == [
+        ("outcome", said.splitlines()[3]),
+        ("note", said.splitlines()[2]),
+    ]
+
+
+def test_a_thin_day_keeps_its_facts_whole_and_in_order():
+    facts = ["Снял квартиру, т.е. поиски позади.", "Аренда идёт с мая.", "Банк отклонил карту."]
+    table = "| Что это | Сколько стоит |\n|-|-|\n| Залог за квартиру | 2400 |"
+    digest = quoted_digest([Part("", "Разное", " ".join(facts) + "\n\n" + table)])
+    rows = [f"- [P:low] {fact}" for fact in (*facts, "Залог за квартиру | 2400.")]
+    assert digest.splitlines() == ["## Notes", "", *rows]
+
+
+def test_a_theme_is_in_the_journals_language():
+    rollup = quoted_rollup([Part("Monday", "迁移", "我们决定分批迁移订单表。")])
+    assert rollup.startswith("## Theme\n\n本周主要围绕“迁移”。\n")

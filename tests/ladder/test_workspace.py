@@ -9,6 +9,7 @@ from scratch import set_clock
 
 from lume_git.errors import Refused
 from lume_git.journal.front_matter import mark_of, marked
+from lume_git.ladder.lists import tidy_digest, tidy_rollup
 
 DAY, ROLLUP = "memory/2026-04-11.md", "memory/weekly/2026-W15.md"
 BODY = "# Saturday\n\n## Pool\nWe decided to keep the pool at 20.\n"
@@ -123,3 +124,15 @@ def test_a_model_s_lists_are_put_in_form(workspace, model):
     assert re.findall(r"(?m)^## (.*)", rollup) == SECTIONS
     assert "## Theme\n\nA pool week." in rollup
     assert rollup.count("- thing") == 7 and "x.md" not in rollup
+
+
+def test_a_subheading_in_a_reply_neither_drops_nor_moves_its_text():
+    events = "1. Pool.\n**Config files**\n2. Moved.\n### Suggested fix\n3. Tried."
+    rollup = tidy_rollup(f"**1. Theme**\nPools.\n## What happened\n{events}\n## Day files\n- x.md")
+    assert rollup.startswith(f"## Theme\n\nPools.\n\n## What happened\n\n{events}\n\n## Lessons")
+    assert "x.md" not in rollup
+
+
+def test_a_replys_opening_and_empty_sections_are_not_items():
+    reply = "Here is the digest:\n\n## Decisions\n- [P:high] None stay.\n## Learnings\nNone."
+    assert tidy_digest(reply) == "## Decisions\n\n- [P:high] None stay."
