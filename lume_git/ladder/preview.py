@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from lume_git.journal.periods import Period
+from lume_git.journal.summaries import Summary
 from lume_git.ladder.forms import word_range
 from lume_git.ladder.prompt import Prompter
 from lume_git.ladder.shelf import Shelf
-from lume_git.ladder.sources import gather
+from lume_git.ladder.sources import Source, gather
 from lume_git.models.catalogue import dollars, prompt_room
 from lume_git.models.reply import writer
 from lume_git.models.settings import ModelSettings
@@ -14,6 +15,7 @@ from lume_git.models.usage import Usage
 from lume_git.text.tokens import estimate_tokens
 
 _TOKENS_A_WORD = 1.5
+_WORD = "word "
 
 
 class Planned(NamedTuple):
@@ -24,34 +26,59 @@ class Planned(NamedTuple):
     cost: Usage
 
 
+class _Foreseen(Shelf):
+    """The shelf as a close would fill it, since later prompts hold the earlier summaries."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        super().__init__(shelf.repo, shelf.days)
+        self._coming: dict[Period, Summary] = {}
+
+    def expect(self, period: Period, sources: list[Source]) -> None:
+        """Take a summary as written: as long as it may be, or as its sources are."""
+        words = sum(len(source.name) + len(source.text) for source in sources) // len(_WORD)
+        text = _WORD * min(words, word_range(self.repo, period)[1])
+        path = self.repo.layout.summary_file(period)
+        self._coming[period] = Summary(period, text, {} if text else {"quiet": "1"}, path, 0)
+        self.in_file(path).append(self._coming[period])
+
+    def is_closed(self, period: Period) -> bool:
+        return period in self._coming or super().is_closed(period)
+
+    def summary(self, period: Period) -> Summary | None:
+        return self._coming.get(period) or super().summary(period)
+
+
 def preview(shelf: Shelf, periods: list[Period], settings: ModelSettings) -> list[Planned]:
-    pending = set(periods)
-    return [
-        Planned(
-            period,
-            shelf.repo.layout.summary_file(period),
-            shelf.count_entries(period),
-            period.label in shelf.spines,
-            _cost(shelf, period, settings, pending) if settings.has_model else Usage(),
-        )
-        for period in periods
-    ]
+    """`periods` are in the order in which they close."""
+    plan, foreseen = [], _Foreseen(shelf)
+    for period in periods:
+        cost = Usage()
+        if settings.has_model:
+            sources = gather(foreseen, period)
+            cost = _cost(foreseen, period, settings, sources)
+            foreseen.expect(period, sources)
+        path, entries = shelf.repo.layout.summary_file(period), shelf.count_entries(period)
+        plan.append(Planned(period, path, entries, period.label in shelf.spines, cost))
+    return plan
 
 
-def prompts(
-    shelf: Shelf, period: Period, settings: ModelSettings, pending: set[Period] | None = None
-) -> list[str]:
+def prompts(shelf: Shelf, period: Period, settings: ModelSettings) -> list[str]:
     """The prompt; or one for each part, if the sources are too large; or none, if it is quiet."""
-    sources = gather(shelf, period, pending or ())
+    return _prompts(shelf, period, settings, gather(shelf, period))
+
+
+def _prompts(
+    shelf: Shelf, period: Period, settings: ModelSettings, sources: list[Source]
+) -> list[str]:
     if not sources:
         return []
     prompter = Prompter(shelf, period, prompt_room(settings))
     return [prompter.whole(sources)] if prompter.fits(sources) else prompter.parts(sources)
 
 
-def _cost(shelf: Shelf, period: Period, settings: ModelSettings, pending: set[Period]) -> Usage:
+def _cost(shelf: Shelf, period: Period, settings: ModelSettings, sources: list[Source]) -> Usage:
     """With replies at their longest, and without a model's thinking, which cannot be foreseen."""
-    sizes = [estimate_tokens(prompt) for prompt in prompts(shelf, period, settings, pending)]
+    sizes = list(map(estimate_tokens, _prompts(shelf, period, settings, sources)))
     reply = int(word_range(shelf.repo, period)[1] * _TOKENS_A_WORD)
     if len(sizes) > 1:
         sizes.append(min(prompt_room(settings), reply * (len(sizes) + 1)))

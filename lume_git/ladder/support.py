@@ -1,6 +1,7 @@
 """Numbers, dates, addresses and code names that a summary has and its sources lack."""
 
 import re
+from collections.abc import Iterator
 
 _MOST = 12
 _URL = r"https?://[^\s<>()\[\]`\"',]+"
@@ -16,8 +17,9 @@ _CLAIM = re.compile(rf"({_URL}|{_DATE}|{_NAME})|({_NUMBER})", re.ASCII)
 
 def unsupported(summary: str, material: str) -> tuple[str, ...]:
     """Single digits pass, since a writer may count things; the number of a list item too."""
+    material += "\n" + "\n".join(_respelled(material))
     folded = material.lower()
-    numbers = {_plain(number) for number in re.findall(rf"{_NUMBER}", material)}
+    numbers = {_plain(number) for number in re.findall(_NUMBER, material)}
     numbers |= {_plain(digits) for digits in re.findall(r"\d+", material)}
     missing = []
     for name, number in _CLAIM.findall(re.sub(r"(?m)^\s*\d+[.)] ", "", summary)):
@@ -29,6 +31,20 @@ def unsupported(summary: str, material: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(missing))[:_MOST]
 
 
+def _respelled(material: str) -> Iterator[str]:
+    """Its dates, times and amounts in the forms that a summary may give them instead."""
+    dates = re.findall(r"(\d{4})[/.年](\d\d?)[/.月](\d\d?)", material)
+    dates += [one[::-1] for one in re.findall(r"\b(\d\d?)\.(\d\d)\.(\d{4})", material)]
+    yield from (f"{year}-{month:0>2}-{day:0>2}" for year, month, day in dates)
+    for hour, minute, half in re.findall(r"(?i)\b(\d\d?)(?::(\d\d))? ?([ap])\.?m\b", material):
+        yield f"{int(hour) % 12 + 12 * (half in 'Pp')}:{minute or '00'}"
+    for grouped in re.findall(r"(?<!\d)\d{1,3}(?:[ \xa0\u202f]\d{3}){1,4}(?!\d)", material):
+        yield "".join(grouped.split())
+    yield from (one.replace(",", ".") for one in re.findall(r"(?<!\d)\d+,\d\d?(?!\d)", material))
+
+
 def _plain(number: str) -> str:
-    """`1,200` is `1200`, and `09:15` is `9:15`."""
+    """`1,200` is `1200`, `09:15` is `9:15`, and `3.50` is `3.5`."""
+    if re.fullmatch(r"[\d,]+\.\d+0", number):
+        number = number.rstrip("0").removesuffix(".")
     return number.replace(",", "").lstrip("0")

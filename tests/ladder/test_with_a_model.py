@@ -1,12 +1,14 @@
 """Prompts, replies, failures and what they cost."""
 
 import re
+from datetime import date
 
 import pytest
 from model_server import CLAUDE, ModelServer
 from scratch import DAY, set_clock
 
 from lume_git.ladder.support import unsupported
+from lume_git.text.tokens import estimate_tokens
 
 WEEK = "memory/weekly-journals/2026-04-06.md"
 MONTH = "memory/monthly-journals/2026-04.md"
@@ -188,3 +190,20 @@ def test_the_claude_cli_closes_a_day(repo):
         repo.git("lume", "close", env=server.environment())
     assert "stays at 20" in server.requests[0].text
     assert "by=claude:" in repo.read(WEEK) and "By the CLI." in repo.read(WEEK)
+
+
+def test_a_dry_run_counts_the_summaries_that_later_prompts_will_hold(repo, model):
+    layout = repo.open().layout
+    entry = "## 09:00 — Pool\n\n" + "The pool ran dry. " * 200 + "\n"
+    repo.commit({layout.day_file(date(2026, 3, n)): entry for n in range(2, 9)}, verify=False)
+    model.say("pool " * 600)
+    plan = repo.lume("close", "2026-W10", "--dry-run", "--json").json["usage"]
+    repo.lume("close", "2026-W10")
+    assert plan["calls"] == len(model.prompts) == 8
+    assert plan["input_tokens"] == pytest.approx(sum(map(estimate_tokens, model.prompts)), rel=0.05)
+
+
+def test_a_respelled_figure_is_not_reported():
+    material = "1 500 рублей за 2,5 часа, 3.50 s, at 3 PM, 2026年4月9日, до 01.05.2026"
+    summary = "1500, 2.5, 3.5, 15:00, 2026-04-09, 2026-05-01; but 1501, 16:00, 2026-01-05"
+    assert unsupported(summary, material) == ("1501", "16:00", "2026-01-05")
