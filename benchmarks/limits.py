@@ -6,6 +6,7 @@ Prints each command's exit status and CPU seconds, by the size of the day file.
 """
 
 import os
+import re
 import resource
 import subprocess
 import tempfile
@@ -36,7 +37,8 @@ def capped(repo, *command, stdin=""):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP)),
     )
     seconds = sum(os.times()[2:4]) - sum(before[2:4])
-    return f"{'crash' if 'bug in lume' in done.stderr else done.returncode}, {seconds:.1f} s"
+    crashed = re.search("bug in lume|MemoryError|allocation", done.stderr)
+    return f"{'crash' if crashed else done.returncode}, {seconds:.1f} s"
 
 
 def trial(repo, megabytes):

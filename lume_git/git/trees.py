@@ -44,12 +44,6 @@ def list_tree(git: Git, tree: str | None, folder: str = "") -> dict[str, Blob]:
     return {path: Blob(*info.split()[::2]) for info, _, path in split}
 
 
-def list_index(git: Git, folder: str = "") -> dict[str, Blob]:
-    rows = git.fields("ls-files", "-sz", "--", f":(literal){folder or '.'}", env=git.staging_env)
-    split = (row.partition("\t") for row in rows)
-    return {path: Blob(*info.split()[:2]) for info, _, path in split if info.endswith(" 0")}
-
-
 def diff_trees(git: Git, old: str | None, new: str) -> list[Difference]:
     fields = git.fields("diff-tree", "-r", "-z", "--no-renames", old or empty_tree(git), new)
     return list(map(_difference, fields[::2], fields[1::2]))

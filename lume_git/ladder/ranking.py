@@ -1,5 +1,6 @@
 """Which passages carry a period, and which belong to one thread."""
 
+import heapq
 import math
 import re
 from collections import Counter
@@ -13,6 +14,7 @@ from lume_git.text.words import guess_language, length, terms, words
 _KINDS = {"decision": 3.5, "learning": 2.8, "question": 2.0, "outcome": 2.0, "note": 0.0}
 _SIGNS = {"rule": 1.2, "reason": 0.8, "grave": 0.6, "routine": -1.2}
 _TAGS = {"high": 2.0, "med": 0.7, "low": -0.7, "": 0.0}
+MOST_RANKED = 20_000
 IDLE = -9.0  # The score of a line that only says that there is nothing to say.
 _NEGATIONS = frozenset(("no", "not", "never", "don't", "won't", "не", "nicht", "pas"))
 
@@ -31,8 +33,8 @@ def language_of(parts: Sequence[Part]) -> str:
 
 
 def rank(parts: Sequence[Part], language: str) -> list[Ranked]:
-    """Every passage of `parts`, the best first."""
-    found = [one for number, part in enumerate(parts) for one in passages(number, part, language)]
+    """The passages of `parts`, the best first."""
+    found = _shortlist(one for n, part in enumerate(parts) for one in passages(n, part, language))
     stems = [frozenset(terms(passage.text, language)) for passage in found]
     titles = {title: frozenset(terms(title, language)) for title in _titles(found)}
     threads = _threads(titles)
@@ -53,6 +55,16 @@ def rank(parts: Sequence[Part], language: str) -> list[Ranked]:
         wording = frozenset(words(passage.text))
         ranked.append(Ranked(round(score, 6), position, threads[passage.title], passage, wording))
     return sorted(ranked, key=lambda one: (-one.score, one.position))
+
+
+def _shortlist(found: Iterable[Passage]) -> list[Passage]:
+    """All of them, in order. Of a huge period, to bound memory, the telling and a fair sample."""
+
+    def promise(pair: tuple[int, Passage]) -> tuple[float, float]:
+        position, passage = pair
+        return _KINDS[passage.kind] + _TAGS[passage.tagged], position * math.e % 1
+
+    return [one for _, one in sorted(heapq.nlargest(MOST_RANKED, enumerate(found), promise))]
 
 
 def repeats(candidate: Ranked, chosen: Iterable[Ranked]) -> bool:

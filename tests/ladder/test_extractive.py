@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lume_git.ladder import ranking
 from lume_git.ladder.extractive import Part, key_items, summarise, themes
 from lume_git.ladder.lists import quoted_digest, quoted_rollup
 from lume_git.ladder.titles import subject
@@ -200,3 +201,12 @@ def test_a_thin_day_keeps_its_facts_whole_and_in_order():
 def test_a_theme_is_in_the_journals_language():
     rollup = quoted_rollup([Part("Monday", "迁移", "我们决定分批迁移订单表。")])
     assert rollup.startswith("## Theme\n\n本周主要围绕“迁移”。\n")
+
+
+def test_a_huge_period_is_sampled_and_keeps_its_decisions(monkeypatch):
+    monkeypatch.setattr(ranking, "MOST_RANKED", 20)
+    parts = [Part("", f"Job {n}", f"Looked over report number {n} again.") for n in range(200)]
+    parts.insert(150, Part("", "Queue", "We decided to keep Postgres."))
+    ranked = ranking.rank(parts, "en")
+    assert (len(ranked), ranked[0].passage.text) == (20, "We decided to keep Postgres.")
+    assert {one.passage.part // 50 for one in ranked} >= {0, 1, 2, 3}
