@@ -125,6 +125,7 @@ class Climb:
                 fresh.period.label in shelf.spines,
                 "quiet" in fresh.fields,
                 fresh.unsupported,
+                "unrecorded" in fresh.fields,
             )
             for fresh in batch
         ]

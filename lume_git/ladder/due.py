@@ -22,6 +22,7 @@ class Request(NamedTuple):
     redo: bool = False
     early: bool = False  # The running week counts as ended.
     scheduled: bool = False  # Also takes up what the other rungs' jobs have missed.
+    from_transcripts: bool = False  # First writes entries for the sessions that wrote none.
 
 
 class Due:

@@ -16,15 +16,18 @@ class Closed(NamedTuple):
     revision: bool
     quiet: bool
     unsupported: tuple[str, ...]
+    unrecorded: bool = False  # No entries either, but a session worked.
 
     def __str__(self) -> str:
         how = f"{self.entries:,} {'entry' if self.entries == 1 else 'entries'}, by {self.by}"
+        how = "unrecorded" if self.unrecorded else "quiet" if self.quiet else how
         verb = "Revised" if self.revision else "Closed"
-        return f"{verb} {self.period.label} ({'quiet' if self.quiet else how}) in {self.path}"
+        return f"{verb} {self.period.label} ({how}) in {self.path}"
 
 
 class Outcome:
     def __init__(self) -> None:
+        self.reconstructed: list[tuple[date, str]] = []  # Days and sessions.
         self.merged: dict[date, int] = {}  # Shards, by day.
         self.closed: list[Closed] = []
         self.failed: dict[Period, LumeError] = {}

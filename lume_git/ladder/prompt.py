@@ -10,7 +10,7 @@ from lume_git.journal.markers import digest
 from lume_git.journal.periods import MONTHS, WEEKDAYS, Period
 from lume_git.ladder.forms import ADJECTIVES, form_of, word_range
 from lume_git.ladder.shelf import Shelf
-from lume_git.ladder.sources import Source, quotable, reference
+from lume_git.ladder.sources import EMPTY_MARKS, Source, quotable, reference
 from lume_git.shipped import shipped
 from lume_git.text.tokens import estimate_tokens
 
@@ -121,7 +121,7 @@ class Prompter:
             # An old summary of this period may hold what has since been redacted.
             usable = other != period or (own and shelf.is_closed(period))
             summary = shelf.summary(other) if usable else None
-            if summary and "quiet" not in summary.marker:
+            if summary and summary.marker.keys().isdisjoint(EMPTY_MARKS):
                 yield _block("earlier", f"Summary of {other.title}", quotable(summary.text))
 
     def _filled(self, text: str) -> str:

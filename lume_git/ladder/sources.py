@@ -12,6 +12,9 @@ from lume_git.ladder.marks import Marks
 from lume_git.ladder.shelf import Shelf
 from lume_git.text.secrets import mask_secrets
 
+# In the marker of a summary that stands for no entries.
+EMPTY_MARKS = ("quiet", "unrecorded")
+
 
 class Moved(Refused):
     """The entries changed after the shelf listed them; make a new shelf and ask again."""
@@ -77,7 +80,7 @@ def _standing_for(shelf: Shelf, period: Period, pending: Collection[Period]) -> 
         below = sum(len(source.text) for source in gather(shelf, period, pending))
         yield Source(period, "word " * min(below // 5, word_range(shelf.repo, period)[1]))
     elif shelf.is_closed(period) and (summary := shelf.summary(period)):
-        if "quiet" not in summary.marker:
+        if summary.marker.keys().isdisjoint(EMPTY_MARKS):
             yield Source(period, quotable(summary.text))
     else:
         yield from gather(shelf, period, pending)

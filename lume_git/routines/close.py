@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lume_git.errors import Blocked, LumeError, UsageError
 from lume_git.journal.periods import WEEKDAYS, Period, read_period
 from lume_git.ladder.due import Due, Request
-from lume_git.ladder.outcome import Outcome
+from lume_git.ladder.outcome import Outcome, named
 from lume_git.ladder.shelf import Shelf
 from lume_git.models.settings import ModelSettings
 from lume_git.repo.days import Days
@@ -43,6 +43,11 @@ def close(repo: Repo, request: Request, doing: Callable[[str], None] = lambda _:
     with turn(repo, "close", _PATIENCE, keep_waiting):
         head = repo.git.head()
         outcome.notices += transact(repo, settle_all).notices
+        if request.from_transcripts:
+            from lume_git.routines.reconstruct import reconstruct
+
+            doing("Reading transcripts")
+            reconstruct(repo, request.period, outcome)
         shelf = Shelf(repo, _merge_shards(repo, request, outcome, doing))
         periods = Due(shelf, request, has_model=settings.has_model).periods()
         outcome.notices += [*shelf.days.unreadable.values(), *shelf.unreadable.values()]
@@ -56,6 +61,9 @@ def close(repo: Repo, request: Request, doing: Callable[[str], None] = lambda _:
             Climb(shelf, request, settings, outcome).run(periods, doing)
         elif request.period:
             outcome.notices.append(why_not_due(shelf, request.period, request))
+        if days := [c.period for c in outcome.closed if c.unrecorded and c.period.rung == "day"]:
+            advice = "" if request.from_transcripts else "; `close-day --from-transcripts` mends it"
+            outcome.notices.append(f"sessions worked and wrote nothing on {named(days)}{advice}")
         closed = [*cut_short.periods, *(one.period for one in outcome.closed)]
         if closed or outcome.failed or repo.git.head() != head:
             from lume_git.routines.afterwards import afterwards
@@ -86,7 +94,10 @@ def why_not_due(shelf: Shelf, period: Period, request: Request) -> str:
     if summary and summary.is_users_own:
         return f"{label} has a summary of your own in {summary.path}, and it stays"
     if not shelf.has_entries(period):
-        return f"{label} has no entries" + (", and is closed" if summary else "")
+        from lume_git.ladder.quiet import is_unrecorded
+
+        state = "is unrecorded" if is_unrecorded(shelf, period) else "has no entries"
+        return f"{label} {state}" + (", and is closed" if summary else "")
     if summary is None:
         return f"the days of {label} are marked as consolidated; --redo rolls them up anyway"
     if request.redo:

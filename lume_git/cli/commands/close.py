@@ -34,6 +34,11 @@ def configure(parser: ArgumentParser) -> None:
     }
     if parser.get_default("command") == "close-week":
         flags["--early"] = "close the running week too; later entries make it stale"
+    if parser.get_default("command") in ("close", "close-day"):
+        flags["--from-transcripts"] = (
+            "reconstruct entries for unrecorded days from Claude Code's transcripts; "
+            "with PERIOD, for each of its sessions that wrote nothing"
+        )
     for flag, meaning in flags.items():
         parser.add_argument(flag, action="store_true", help=meaning)
 
@@ -44,6 +49,7 @@ def run(args: Namespace) -> Report:
     period = None if args.period is None else parse_period(args.period, repo.today(), rung)
     rungs = (period.rung,) if period else (rung,) if rung else RUNGS
     request = Request(rungs, period, args.backfill, args.redo, getattr(args, "early", False))
+    request = request._replace(from_transcripts=getattr(args, "from_transcripts", False))
     check_request(repo, request)
     if args.show_prompt:
         return _show_prompt(repo, request)
@@ -54,13 +60,15 @@ def run(args: Namespace) -> Report:
 
 
 def report(outcome: Outcome) -> Report:
-    lines = [f"Merged {counted(count, 'shard')} of {day}" for day, count in outcome.merged.items()]
+    lines = [f"Reconstructed session {session} of {day}" for day, session in outcome.reconstructed]
+    lines += [f"Merged {counted(count, 'shard')} of {day}" for day, count in outcome.merged.items()]
     lines += map(str, outcome.closed)
     lines += [f"Compressed {day}" for day in outcome.compressed]
     lines += [f"Used {outcome.used}"] if outcome.used.calls else []
     notices = [*outcome.complaints, *outcome.notices]
     data = {
         "ok": not outcome.failed,
+        "reconstructed": [{"date": day, "session": name} for day, name in outcome.reconstructed],
         "merged": [{"date": day, "shards": count} for day, count in outcome.merged.items()],
         "closed": [{**one._asdict(), **_naming(one.period)} for one in outcome.closed],
         "failed": [{**_naming(one), "error": str(why)} for one, why in outcome.failed.items()],
@@ -74,18 +82,23 @@ def report(outcome: Outcome) -> Report:
 
 def _dry_run(repo: Repo, request: Request) -> Report:
     from lume_git.ladder.preview import preview
+    from lume_git.ladder.quiet import is_unrecorded
     from lume_git.models.ask import problem
+    from lume_git.routines.reconstruct import to_reconstruct
 
     shelf, settings = Shelf(repo, Days(repo)), ModelSettings.from_config(repo.git.settings)
     plan = preview(shelf, Due(shelf, request, has_model=settings.has_model).periods(), settings)
     shards = days_to_merge(shelf.days, repo.today(), request)
-    lines = [
+    silent = to_reconstruct(repo, request.period) if request.from_transcripts else []
+    lines = [f"Would reconstruct session {work.session} of {work.day}" for work in silent]
+    lines += [
         f"Would merge {counted(len(paths), 'shard')} of {day}" for day, paths in shards.items()
     ]
     total = Usage()
     for one in plan:
         total = total.plus(one.cost)
         what = counted(one.entries, "entry", "entries") if one.entries else "quiet"
+        what = "unrecorded" if is_unrecorded(shelf, one.period) else what
         what += f"; {counted(one.cost.calls, 'call')}" if one.cost.calls else ""
         verb = "revise" if one.revision else "close"
         lines.append(f"Would {verb} {one.period.label} ({what}) in {one.path}")
@@ -99,6 +112,7 @@ def _dry_run(repo: Repo, request: Request) -> Report:
         notices.append(why_not_due(shelf, request.period, request))
     data = {
         "ok": True,
+        "reconstructed": [{"date": work.day, "session": work.session} for work in silent],
         "merged": [{"date": day, "shards": len(paths)} for day, paths in shards.items()],
         "periods": [
             {**one._asdict(), **_naming(one.period), "cost": one.cost._asdict()} for one in plan

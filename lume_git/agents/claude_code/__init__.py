@@ -1,0 +1,1 @@
+"""Claude Code: its settings, and what lume does at each of its events."""

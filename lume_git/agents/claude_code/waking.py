@@ -1,0 +1,98 @@
+"""SessionStart: a short sync, then the boot context.
+
+Claude Code runs the hooks for all parts at once. Whichever comes first does the work and leaves
+the others their parts, so that all of them are cut from one and the same text.
+"""
+
+import os
+import shlex
+import time
+from contextlib import suppress
+
+from lume_git.agents.claude_code.event import PARTS, Event
+from lume_git.errors import Blocked, LumeError
+from lume_git.journal.markers import digest
+from lume_git.repo.opened import Repo, open_repo
+from lume_git.repo.state import read_bytes, write_atomically
+from lume_git.shipped import shipped
+from lume_git.store.locks import turn
+
+SYNC_SECONDS = 4.0
+_PATIENCE = 40.0
+_FOLDER = "cache/waking"
+_FRESH_FOR = 60.0
+
+
+def wake(event: Event, part: int) -> str:
+    """Part number `part`, from 1; empty if the context needs fewer."""
+    repo, started = event.repo, time.time()
+    if part == 1:
+        _put_lume_on_path(repo)
+    key = digest(event.text("session_id"), event.text("source"))
+    names = [f"{key}-{number}" for number in range(1, PARTS + 1)]
+    try:
+        with turn(repo, "waking", _PATIENCE):
+            _drop_uncollected(repo)
+            if not os.path.exists(mine := repo.state.path(_FOLDER, names[part - 1])):
+                _sync(repo, started)
+                for name, text in zip(names, _parts(repo), strict=True):
+                    write_atomically(repo.state.path(_FOLDER, name), text.encode())
+            text = (read_bytes(mine) or b"").decode()
+            repo.state.remove(_FOLDER, names[part - 1])
+            return text
+    except (Blocked, OSError):  # A stuck sync or a full disk is no reason to wake with nothing.
+        return _parts(repo)[part - 1]
+
+
+def _sync(repo: Repo, started: float) -> None:
+    """A failure needs no handling here: sync records it, and boot's warnings carry it."""
+    from lume_git.sync.conflicts import LAST_SYNC
+    from lume_git.sync.run import sync
+
+    with suppress(OSError):
+        if os.path.getmtime(repo.state.path(LAST_SYNC)) > started:
+            return  # A session that started with this one has just done it.
+    with suppress(LumeError, OSError):
+        sync(repo, seconds=SYNC_SECONDS)
+
+
+def _parts(repo: Repo) -> list[str]:
+    from lume_git.agents.claude_code.parts import ROOM, in_parts
+    from lume_git.health.status import warnings
+    from lume_git.recall.boot.budget import Section
+    from lume_git.recall.boot.context import boot
+    from lume_git.repo.days import Days
+
+    repo = open_repo(repo.top)  # The sync may have brought a new policy.
+    now = os.path.join(repo.top, repo.find_note("NOW.md") or repo.layout.under_root("NOW.md"))
+    lines = shipped("prompts/agent-habits.md").format(lume="git lume", now=now)
+    habits = Section("habits", "How to use this memory", (lines,))
+    days = Days(repo)
+    warned, most = warnings(repo, days), PARTS * ROOM
+    while True:  # Parts are seldom full, so the context may have to shrink to fit in them.
+        context = boot(repo, days, warned, max_chars=most, project=repo.project())
+        parts = in_parts([habits, *context.sections])
+        if len(parts) <= PARTS:
+            return parts + [""] * (PARTS - len(parts))
+        most = int(min(most, len(context.text.encode("utf-16-le")) // 2) * 0.9)
+
+
+def _drop_uncollected(repo: Repo) -> None:
+    for name in repo.state.names(_FOLDER):
+        if time.time() - os.path.getmtime(repo.state.path(_FOLDER, name)) > _FRESH_FOR:
+            repo.state.remove(_FOLDER, name)
+
+
+def _put_lume_on_path(repo: Repo) -> None:
+    """For an installation in a virtual environment: only `git-lume` is added, not its Python."""
+    exports = os.environ.get("CLAUDE_ENV_FILE")
+    if not exports or any(
+        os.access(f"{folder}/git-lume", os.X_OK) for folder in os.get_exec_path()
+    ):
+        return
+    from lume_git.setup.hooks import lume_command
+
+    script = f'#!/bin/sh\nexec {shlex.join(lume_command())} "$@"\n'
+    with suppress(OSError), open(exports, "a", encoding="utf-8") as file:
+        write_atomically(repo.state.path("bin", "git-lume"), os.fsencode(script), mode=0o777)
+        file.write(f'export PATH="$PATH":{shlex.quote(repo.state.path("bin"))}\n')

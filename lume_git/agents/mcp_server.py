@@ -1,0 +1,108 @@
+"""The MCP server. What is a person's to decide (approve, allow, redact) is not served."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from lume_git import __version__
+from lume_git.errors import LumeError
+from lume_git.journal.markers import readable
+from lume_git.memory import Memory
+from lume_git.recall.show import as_markdown
+from lume_git.shipped import shipped
+
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+
+
+def build_server(memory: Memory) -> MCPServer:
+    """The tools' docstrings are what the model reads."""
+    instructions = shipped("prompts/agent-mcp.md")
+    server = MCPServer("lume", instructions=instructions, version=__version__, log_level="WARNING")
+
+    @server.tool(annotations=_READS, structured_output=False)
+    def boot(max_tokens: int | None = None, topics: list[str] | None = None) -> str:
+        """Load your memory: identity, current work, facts, summaries and the latest entries.
+        Call it once when a session starts. `topics` also loads the notes on those topics."""
+        with _told_to_the_model():
+            return memory.boot(max_tokens=max_tokens, topics=topics or ()).text
+
+    @server.tool(annotations=_ADDS)
+    def write(title: str, body: str) -> dict[str, object]:
+        """Add a journal entry: what was decided, learned or finished, and why. It is dated and
+        committed for you. Entries are never edited; to correct one, write another."""
+        with _told_to_the_model():
+            return memory.write(title, body)._asdict()
+
+    @server.tool(annotations=_READS)
+    def search(
+        query: str,
+        limit: int = 10,
+        since: str | None = None,
+        until: str | None = None,
+        project: str | None = None,
+    ) -> dict[str, object]:
+        """Find entries, summaries, notes and facts, by plain words or a question. `since` and
+        `until` take 2026-04-11, 2026-W15, 2026-04 or 2026. Give a hit's id to `show`."""
+        with _told_to_the_model():
+            found = memory.search(query, limit=limit, since=since, until=until, project=project)
+            return found.as_json()
+
+    @server.tool(annotations=_READS, structured_output=False)
+    def show(address: str, sources: bool = False) -> str:
+        """Read one thing in full: a hit's id, today, yesterday, 2026-04-11, 2026-W15, 2026-04 or
+        a note's path. With `sources`, a summary comes with the entries that it rests on."""
+        with _told_to_the_model():
+            return readable(as_markdown(memory.show(address, sources=sources)))
+
+    @server.tool(annotations=_ADDS)
+    def add_fact(
+        text: str,
+        priority: Literal["high", "medium", "low"] | None = None,
+        confidence: Literal["confirmed", "inferred"] | None = None,
+        supersedes: str | None = None,
+    ) -> dict[str, object]:
+        """Keep one lasting statement that stands alone. It is `confirmed` only if the user said
+        so. `supersedes` is the id of a fact that it replaces."""
+        with _told_to_the_model():
+            done = memory.add_fact(
+                text, priority=priority, confidence=confidence, supersedes=supersedes
+            )
+            return {"id": done.id, "text": done.text, "new": done.is_new}
+
+    @server.tool(annotations=_ADDS)
+    def propose() -> dict[str, object]:
+        """Draft changes to long-term memory from the entries written since the last time.
+        Nothing changes until a person approves them with `git lume review`."""
+        with _told_to_the_model():
+            done = memory.propose()
+            return {**done._asdict(), "proposals": [one.as_json() for one in done.proposals]}
+
+    @server.tool(annotations=_ADDS)
+    def interrogate(
+        topic: str, question_id: str | None = None, answer: str | None = None, restart: bool = False
+    ) -> dict[str, object]:
+        """Interview the user on a topic. Call it with the topic alone to get a question, and put
+        that to the user. Then call it with the question's id and their own words as `answer`
+        ("yes" confirms the suggestion, "skip" stores nothing). Never answer for them."""
+        with _told_to_the_model():
+            if answer is None:
+                return memory.interrogate(topic, restart=restart).as_json()
+            if question_id is None:
+                raise ToolError("an answer needs the `question_id` of the question it answers")
+            return memory.answer(topic, question_id, answer).as_json()
+
+    return server
+
+
+@contextmanager
+def _told_to_the_model() -> Iterator[None]:
+    """The SDK hides the message of any other exception."""
+    try:
+        yield
+    except (LumeError, OSError) as error:
+        raise ToolError(readable(str(error))) from error

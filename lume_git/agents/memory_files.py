@@ -1,0 +1,121 @@
+"""A memory as a folder `/memories`: which files are in it, and changing them under the rules."""
+
+import os
+from collections.abc import Callable
+
+from lume_git.agents.edits import objections
+from lume_git.errors import Refused
+from lume_git.journal.layouts import NOTES
+from lume_git.journal.markers import is_text
+from lume_git.repo.opened import Repo
+from lume_git.store.held import hold
+from lume_git.store.pending import BY_HAND
+from lume_git.store.transaction import Edits, Transaction, transact
+from lume_git.text.secrets import find_secrets
+
+TOP = "/memories"
+NEW_ENTRY = f"{TOP}/new-entry"
+_HOW_TO_WRITE = f"create {NEW_ENTRY}, with a title on its first line"
+
+
+class Folder:
+    """The root, and the notes that stand at the repo's top. No link, hidden or ignored file."""
+
+    def __init__(self, repo: Repo) -> None:
+        self._repo = repo
+        found = filter(None, map(repo.find_note, NOTES))
+        self._at_top = {path for path in found if "/" not in path}
+
+    def path_of(self, address: str) -> str:
+        """From `/memories/…` to a path in the repo, which need not exist."""
+        parts = [part for part in address.split("/") if part]
+        if not address.startswith("/") or parts[:1] != [TOP[1:]]:
+            raise Refused(f"{address!r} is outside {TOP}; give a path that starts with {TOP}/")
+        if any(part[0] == "." or "\\" in part or not part.isprintable() for part in parts):
+            raise Refused(f"{address!r} is not a plain path; leave out `..` and hidden names")
+        inner = "/".join(parts[1:])
+        at_top = (path for path in self._at_top if path.lower() == inner.lower())
+        path = next(at_top, None) or self._repo.layout.under_root(inner)
+        if not self._is_plain(path):
+            raise Refused(f"{address} is a link, which this tool does not follow")
+        return path
+
+    def file_of(self, address: str) -> str:
+        """Like `path_of`, for a file that may be read or written."""
+        repo, path = self._repo, self.path_of(address)
+        if os.path.isdir(repo.file(path)):
+            raise Refused(f"{address} is a folder; name a file")
+        folder = os.path.dirname(path)
+        while folder and not os.path.isfile(repo.file(folder)):
+            folder = os.path.dirname(folder)
+        if folder:
+            raise Refused(f"{self.address_of(folder)} is a file, so nothing can be inside it")
+        is_ignored = repo.git.maybe("check-ignore", "--", f"./{path}") is not None
+        if is_ignored or not self._belongs(path):
+            raise Refused(f"{address} is no part of the memory; use {TOP}/topics/NAME.md")
+        return path
+
+    def address_of(self, path: str) -> str:
+        return f"{TOP}/{path.removeprefix(self._repo.layout.under_root() + '/')}"
+
+    def files_in(self, path: str) -> list[str]:
+        """The file at `path`, or all those below it."""
+        repo = self._repo
+        names = [path or ".", *(self._at_top if path == repo.layout.under_root() else ())]
+        listed = repo.git.fields(
+            "ls-files", "-zco", "--exclude-standard", "--", *(f":(literal){name}" for name in names)
+        )
+        return sorted(
+            file
+            for file in set(listed)
+            if "/." not in self.address_of(file)
+            and self._belongs(file)
+            and self._is_plain(file)
+            and os.path.isfile(os.path.join(repo.top, file))
+        )
+
+    def _belongs(self, path: str) -> bool:
+        """Where the root is the whole repo, source code lives in it too."""
+        return self._repo.config.root != "." or self._repo.layout.place(path) is not None
+
+    def _is_plain(self, path: str) -> bool:
+        absolute = os.path.normpath(os.path.join(self._repo.top, path))
+        return os.path.realpath(absolute) == absolute
+
+
+def change(repo: Repo, session: str, message: str, plan: Callable[[Transaction], Edits]) -> None:
+    """Commit what `plan` makes of the files. It runs under the lock, so no update is lost."""
+
+    def job(tx: Transaction) -> None:
+        edits = plan(tx)
+        found = objections(repo, edits, session, _HOW_TO_WRITE)
+        found += filter(None, (_unfit(repo, path, text) for path, text in edits.items()))
+        if found:
+            raise Refused("\n".join(found))
+        for path in edits:
+            _save_hand_edits(tx, path)
+        tx.commit(edits, message)
+
+    transact(repo, job)
+
+
+def _unfit(repo: Repo, path: str, text: str | None) -> str | None:
+    """The rules pass over files that have no place in the layout."""
+    if text is None or repo.layout.place(path):
+        return None
+    if not is_text(text):
+        return f"{path}: encoding: this is not UTF-8 text"
+    if repo.config.rules["secret"] == "error" and (secrets := find_secrets(text)):
+        return f"{path}: secret: it holds a credential ({secrets[0].kind}); say where that is kept"
+    return None
+
+
+def _save_hand_edits(tx: Transaction, path: str) -> None:
+    """A note may be replaced or deleted, but what it said must be in history first."""
+    place, text = tx.repo.layout.place(path), tx.read(path)
+    if text is None or text == tx.version.text(path) or (place and place.is_append_only):
+        return
+    if _unfit(tx.repo, path, text) or tx.errors({path: text}):
+        hold(tx.repo, path, "replaced", text)
+    else:
+        tx.commit({path: text}, BY_HAND)

@@ -1,0 +1,31 @@
+"""Serve the memory to an MCP client, on standard input and output: boot, write, search, show,
+add_fact, propose and interrogate. `git lume connect mcp` prints the client's configuration."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from importlib.util import find_spec
+
+from lume_git.cli.report import Report
+from lume_git.errors import UsageError
+from lume_git.repo.opened import open_repo
+
+NO_EXTRA = "the MCP server needs an extra; install lume-git again as `lume-git[mcp]`"
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--session", metavar="ID", help="default: the agent's own, or a new one")
+
+
+def run(args: Namespace) -> Report:
+    if not find_spec("mcp"):
+        raise UsageError(NO_EXTRA)
+    repo = open_repo(args.directory)
+    session = repo.session(args.session)
+    if session == repo.clone_id:  # Each client starts a server of its own, and gets its own shard.
+        session = f"mcp-{os.urandom(4).hex()}"
+
+    from lume_git.agents.mcp_server import build_server
+    from lume_git.memory import Memory
+
+    build_server(Memory(repo.top, session=session)).run()
+    return Report(None)

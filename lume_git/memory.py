@@ -1,0 +1,162 @@
+"""`Memory`: the commands, for Python programs."""
+
+import os
+from collections.abc import Sequence
+
+from lume_git.config import RUNGS
+from lume_git.curate.facts import Stored, add_fact, load_facts, retract_fact
+from lume_git.curate.interrogate import Step, next_question, reply
+from lume_git.curate.propose import Proposed, propose
+from lume_git.guard import history
+from lume_git.health import status
+from lume_git.journal.facts import Fact
+from lume_git.journal.periods import parse_period
+from lume_git.ladder.due import Request
+from lume_git.ladder.outcome import Outcome as Closing
+from lume_git.recall.boot.context import Context, boot
+from lume_git.recall.search.find import Found, search
+from lume_git.recall.show import Shown, show
+from lume_git.repo.days import Days
+from lume_git.repo.opened import Repo, open_repo
+from lume_git.routines.close import close
+from lume_git.store.write import Written, catch_up, write
+from lume_git.sync.run import SECONDS, sync
+from lume_git.sync.run import Outcome as Synced
+
+
+class Memory:
+    """A memory repo that `git lume init` has set up. Expected failures raise `LumeError`.
+
+    It holds nothing open between calls, so threads may share one, and each call sees what other
+    processes have done since the last.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        session: str | None = None,
+        project: str | None = None,
+    ) -> None:
+        """What is left out is found as the command line finds it."""
+        repo = open_repo(None if path is None else os.fspath(path))
+        self.path = repo.top
+        self.session = repo.session(session)
+        self.project = project or repo.project()
+
+    def __repr__(self) -> str:
+        return f"Memory({self.path!r}, session={self.session!r})"
+
+    def write(self, title: str, body: str) -> Written:
+        """Add an entry. It is safe once this returns, even if `committed` is false."""
+        return write(open_repo(self.path), title, body, session=self.session, project=self.project)
+
+    def boot(
+        self,
+        *,
+        max_tokens: int | None = None,
+        max_chars: int | None = None,
+        topics: Sequence[str] = (),
+        index_first: bool = False,
+        shared: bool = False,
+    ) -> Context:
+        """What a waking agent needs; its `text` goes into a system prompt."""
+        days = Days(repo := self._open())
+        return boot(
+            repo,
+            days,
+            status.warnings(repo, days),
+            max_tokens=max_tokens,
+            max_chars=max_chars,
+            project=self.project,
+            topics=topics,
+            index_first=index_first,
+            shared=shared,
+        )
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        since: str | None = None,
+        until: str | None = None,
+        project: str | None = None,
+        layers: Sequence[str] = (),
+    ) -> Found:
+        """The best `hits` first. Each one's `id` is an address for `show`."""
+        repo = self._open()
+        return search(
+            repo, query, limit=limit, since=since, until=until, project=project, layers=layers
+        )
+
+    def show(self, address: str, *, sources: bool = False, blame: bool = False) -> Shown:
+        """A day, an entry, a summary, a note or a fact."""
+        return show(self._open(), address, sources=sources, blame=blame)
+
+    def facts(self) -> list[Fact]:
+        """The facts that hold."""
+        return load_facts(self._open()).active
+
+    def add_fact(
+        self,
+        text: str,
+        *,
+        priority: str | None = None,
+        confidence: str | None = None,
+        source: str | None = None,
+        supersedes: str | None = None,
+    ) -> Stored:
+        return add_fact(
+            self._open(),
+            text,
+            priority=priority,
+            confidence=confidence,
+            source=source,
+            session=self.session,
+            supersedes=supersedes,
+        )
+
+    def retract_fact(self, fact_id: str, reason: str = "") -> Stored:
+        return retract_fact(self._open(), fact_id, reason)
+
+    def propose(self) -> Proposed:
+        """Draft changes to long-term memory from the new entries. Only a person approves them."""
+        return propose(self._open())
+
+    def interrogate(self, topic: str, *, restart: bool = False) -> Step:
+        """The question on `topic` that waits for a person."""
+        return next_question(self._open(), topic, restart=restart)
+
+    def answer(self, topic: str, question_id: str, words: str | None) -> Step:
+        """Store the person's reply as a fact: "yes" confirms the suggestion, and None skips."""
+        return reply(self._open(), topic, words, question_id)
+
+    def sync(self, *, everything: bool = False, seconds: float = SECONDS) -> Synced:
+        """Commit what is pending, merge with the remote and push."""
+        return sync(open_repo(self.path), everything=everything, seconds=seconds)
+
+    def close(
+        self, period: str | None = None, *, backfill: bool = False, redo: bool = False
+    ) -> Closing:
+        """Merge shards and write the summaries that are due. A period's failure is in `failed`."""
+        repo = open_repo(self.path)
+        named = None if period is None else parse_period(period, repo.today())
+        return close(repo, Request((named.rung,) if named else RUNGS, named, backfill, redo))
+
+    def status(self) -> dict[str, object]:
+        """The keys of `git lume status --json`."""
+        days = Days(repo := self._open())
+        figures = {figure.key: figure.value for figure in status.figures(repo, days)}
+        return {**figures, "warnings": status.warnings(repo, days)}
+
+    def verify(self) -> history.Verdict:
+        """Judge the whole history. All is well if `failures()` is empty."""
+        return history.verify(open_repo(self.path).git)
+
+    def _open(self) -> Repo:
+        repo = open_repo(self.path)
+        unfinished = repo.state.names("queue") or repo.state.names("drafts")
+        if unfinished and not os.environ.get("LUME_IN_HOOK"):
+            catch_up(repo)
+        return repo
