@@ -1,0 +1,153 @@
+"""The real Claude Code CLI, in a clean environment, against the loopback server."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from model_server import CLAUDE, Answer, ModelServer
+from scratch import Scratch, set_clock
+
+pytestmark = pytest.mark.agents
+
+
+@pytest.fixture
+def memory(plain, monkeypatch):
+    """On the real clock, as transcripts are, and with the day's end far off."""
+    assert CLAUDE.exists(), "run `make test-agents`, which installs the Claude Code CLI"
+    monkeypatch.delenv("LUME_NOW")
+    plain.lume("init", "--day-starts", f"{datetime.now(UTC) + timedelta(hours=12):%H:00}")
+    plain.lume("connect", "claude-code")
+    return plain
+
+
+def start(project, server, *args):
+    """`git-lume` is not on this PATH, and no tool is allowed that `connect` did not allow."""
+    path = os.pathsep.join([os.path.dirname(shutil.which("git")), os.defpath])
+    env = {**server.environment(), "PATH": path, "SHELL": "/bin/bash", "GIT_CONFIG_NOSYSTEM": "1"}
+    return subprocess.Popen(
+        [CLAUDE, "-p", *args, "--output-format", "json", "--permission-mode", "dontAsk"],
+        cwd=project.path,
+        env={**env, "HOME": os.environ["HOME"], "TMPDIR": os.environ["HOME"]},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+    )
+
+
+def claude(project, server, *args):
+    with start(project, server, *args) as process:
+        result = json.loads(process.stdout.read())
+    assert not result["is_error"], result
+    return result
+
+
+def writing(title):
+    return Answer(tool=("Bash", {"command": f'git lume write "{title}" -m "The pool leaks."'}))
+
+
+def entries(memory):
+    return memory.lume("show", "today", "--json").json["entries"]
+
+
+def test_the_boot_text_reaches_the_model_whole_and_once(memory):
+    memory.lume("connect", "claude-code", "--user")
+    for number in range(6):
+        lines = (f"Line {n} of note {number} tells of the harbour 😀.\n" for n in range(100))
+        memory.write(f"Note {number}", "".join(lines))
+    booted = memory.lume("boot").out
+    with ModelServer("Hello.") as server:
+        claude(memory, server, "Hi")
+    seen = server.requests[0].text
+    assert len(booted) > 20_000 and seen.count("How to use this memory") == 1
+    lines = [line for line in booted.splitlines() if not line.startswith(("== It is", "== memory"))]
+    assert [line for line in lines if line not in seen] == []
+
+
+def test_two_sessions_at_once_get_two_shards(memory, tmp_path):
+    shop = Scratch.create(tmp_path / "shop")
+    shop.lume("-C", memory.path, "connect", "claude-code")
+    both = threading.Barrier(2, timeout=40)
+
+    def session(project):
+        def once_both_run(_):
+            both.wait()
+            return writing(project.path.name)
+
+        with ModelServer(once_both_run, "Done.") as server:
+            return claude(project, server, "Work")["session_id"]
+
+    with ThreadPoolExecutor() as pool:
+        ids = list(pool.map(session, (memory, shop)))
+    shards = {os.path.basename(entry["path"]): entry["project"] for entry in entries(memory)}
+    assert shards == {f"{ids[0]}.md": None, f"{ids[1]}.md": "shop"}
+    assert memory.is_clean()
+
+
+def test_an_overwrite_is_denied(memory):
+    memory.write("Precious", "The ferry leaves at nine.")
+    memory.lume("close-day", "today")
+    [entry] = entries(memory)
+    file, now = str(memory / entry["path"]), str(memory / "memory/NOW.md")
+    before = memory.read(file)
+    calls = [
+        ("Read", {"file_path": file}),
+        ("Write", {"file_path": file, "content": "Afresh.\n"}),
+        ("Edit", {"file_path": file, "old_string": "nine", "new_string": "ten"}),
+        ("Read", {"file_path": now}),
+        ("Write", {"file_path": now, "content": "Mending the pool.\n"}),
+    ]
+    with ModelServer(*(Answer(tool=call) for call in calls), "Done.") as server:
+        claude(memory, server, "Tidy up", "--allowedTools", "Read,Write,Edit")
+    assert server.requests[-1].text.count("lume refused this edit") == 2
+    assert memory.read(file) == before and memory.read(now) == "Mending the pool.\n"
+
+
+def test_compaction_leaves_a_checkpoint_and_boots_again(memory):
+    summary = "<analysis>Thinking.</analysis><summary>We were mending the pool.</summary>"
+    with ModelServer("Hello.", summary, "Going on.") as server:
+        session = claude(memory, server, "Hi")["session_id"]
+        claude(memory, server, "/compact", "--resume", session)
+        [entry] = entries(memory)
+        claude(memory, server, "Go on", "--resume", session)
+    assert (entry["body"], entry["session"]) == ("We were mending the pool.", session)
+    assert entry["generated"] and "How to use this memory" in server.requests[-1].text
+
+
+def test_a_killed_session_is_closed_and_a_silent_one_reconstructed(memory):
+    def kill(_):
+        process.kill()
+        return "Too late."
+
+    with ModelServer(writing("Found"), kill) as server, start(memory, server, "Look") as process:
+        assert process.wait() == -signal.SIGKILL
+    with ModelServer("The cart rounds to whole cents.") as server:
+        claude(memory, server, "How does the cart round?")
+    day = entries(memory)[0]["date"]
+    set_clock((datetime.now(UTC) + timedelta(days=1)).isoformat())
+
+    assert f"{day} (2 entries" in memory.lume("close-day", day, "--from-transcripts").out
+
+    bodies = "".join(e["body"] for e in memory.lume("show", day, "--json").json["entries"])
+    assert "User: How does the cart round?\n" in bodies and "Agent: The cart rounds" in bodies
+    assert "The pool leaks." in bodies and "How to use" not in bodies
+
+
+def test_the_reminder_comes_once(memory):
+    memory.lume("connect", "claude-code", "--remind")
+    busy = [Answer(tool=("Bash", {"command": f"echo {n}"})) for n in range(22)]
+    with ModelServer(*busy, "Done.") as server:
+        claude(memory, server, "Work")
+    assert len(server.requests) == 24 and "written nothing" in server.requests[-1].text
+
+
+def test_a_broken_lume_stops_no_work(memory):
+    memory.put(".lume.toml", "format = [")
+    write = Answer(tool=("Write", {"file_path": str(memory / "app.py"), "content": "pass\n"}))
+    with ModelServer(write, "Done.") as server:
+        claude(memory, server, "Work", "--allowedTools", "Write")
+    assert memory.read("app.py") == "pass\n"
