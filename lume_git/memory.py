@@ -19,7 +19,8 @@ from lume_git.recall.show import Shown, show
 from lume_git.repo.days import Days
 from lume_git.repo.opened import Repo, open_repo
 from lume_git.routines.close import close
-from lume_git.store.write import Written, catch_up, write
+from lume_git.store.recovery import caught_up
+from lume_git.store.write import Written, write
 from lume_git.sync.run import SECONDS, sync
 from lume_git.sync.run import Outcome as Synced
 
@@ -155,8 +156,4 @@ class Memory:
         return history.verify(open_repo(self.path).git)
 
     def _open(self) -> Repo:
-        repo = open_repo(self.path)
-        unfinished = repo.state.names("queue") or repo.state.names("drafts")
-        if unfinished and not os.environ.get("LUME_IN_HOOK"):
-            catch_up(repo)
-        return repo
+        return caught_up(open_repo(self.path))

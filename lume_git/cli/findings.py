@@ -15,8 +15,8 @@ def findings_report(findings: Sequence[Finding], failed: bool, closing: str = ""
             if commit and not index:
                 lines.append(f"commit {commit[:12]} {finding.author}  {finding.subject}".rstrip())
             lines.append(f"{finding}" + ("" if finding.state == "open" else f" [{finding.state}]"))
-            if finding.state == "open" and (fix := _fix(finding)):
-                lines.append(f"    {fix}")
+            if finding.state == "open" and finding.fix:
+                lines.append(f"    {finding.fix}")
     return Report(data, "\n".join([*lines, closing]).strip(), int(failed))
 
 
@@ -47,14 +47,3 @@ def annotation(finding: Finding) -> str:
     kind = "error" if finding.level == "error" else "warning"
     where = f"file={escaped(finding.path, ':,')},line={finding.line},title=lume {finding.rule}"
     return f"::{kind} {where}::{escaped(f'{finding.message} (commit {finding.commit})')}"
-
-
-def _fix(finding: Finding) -> str:
-    """The remedy for a staged change is no use once it has been committed."""
-    if not finding.subject and not finding.author:
-        return finding.fix
-    if finding.level == "warn":
-        return ""
-    if any(loss.gone for loss in finding.losses):
-        return "run `git lume restore --history`: it brings the lost text back"
-    return "it is committed, so the memory's owner must settle it; `git lume doctor` says how"

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from lume_git.cli.progress import progress
 from lume_git.config import LAYOUTS, Config
 from lume_git.git.process import Git
-from lume_git.guard.history import Verdict, lenient_policy, verify
+from lume_git.guard.history import Verdict, verify
+from lume_git.guard.inherited import lenient_policy
 
 
 def add_guess_options(parser: ArgumentParser) -> None:

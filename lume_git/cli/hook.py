@@ -44,7 +44,7 @@ def _findings(git: Git, name: str, args: Sequence[str]) -> list[Finding]:
     if name == "pre-push":
         return moves.check_push(git, args[0], [(old, new, ref) for _, new, ref, old in updates])
     if name == "pre-receive":
-        return moves.check_updates(git, [(old, new, ref) for old, new, ref in updates], "--all")
+        return moves.check_received(git, [(old, new, ref) for old, new, ref in updates])
     if name == "reference-transaction":
         return moves.check_memory_branch(git, [(old, new, ref) for old, new, ref in updates])
     raise UsageError(f"there is no hook {name!r}; run `git lume init` to renew the hooks")

@@ -22,7 +22,7 @@ def chained_path(git: Git, name: str) -> str:
     """Where the hook is that lume's shim stands in front of."""
     if former := git.settings.get(FORMER_PATH_KEY):
         return os.path.join(_folder(git, former), name)
-    return os.path.join(hooks_dir(git), name + CHAINED_SUFFIX)
+    return os.path.join(hooks_dir(git) + CHAINED_SUFFIX, name)
 
 
 def owner(path: str, *, runnable: bool = True) -> str | None:

@@ -7,7 +7,7 @@ import subprocess
 from contextlib import suppress
 from typing import NamedTuple, cast
 
-from lume_git.errors import Refused, RemoteError, UsageError
+from lume_git.errors import LumeError, Refused, RemoteError, UsageError
 from lume_git.git.process import Git, reason
 from lume_git.text.secrets import mask_secrets
 
@@ -117,5 +117,7 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
             process.wait(2)
 
 
-def _unreachable(remote: str, error: bytes) -> RemoteError:
+def _unreachable(remote: str, error: bytes) -> LumeError:
+    if b"algorithm" in error:
+        return UsageError(f"{remote} names its objects by another hash than this repo; clone it")
     return RemoteError(mask_secrets(f"cannot reach {remote} ({reason(error)})"))

@@ -39,10 +39,17 @@ class Change:
         self.commit = commit  # None until it is one.
         self.spans_commits = spans_commits  # Two tips compared, rather than one step.
         self.git = after.git
-        if POLICY_FILE in edges[0].paths and (own := read_policy(after.text(POLICY_FILE))):
-            old, new = after.layout, layout_of(own)
-            if any(new.place(path) and not old.place(path) for path in edges[0].paths):
-                after.layout = new  # Text that moves with a new root is not lost.
+        if any(POLICY_FILE in edge.paths for edge in edges):
+            self._follow_the_root()
+
+    def _follow_the_root(self) -> None:
+        """Text that moves with a new root is not lost, so each side is read by its own layout."""
+        for before, _ in self.edges if len(self.edges) > 1 else ():
+            before.layout = layout_of(read_policy(before.text(POLICY_FILE)) or self.config)
+        new = layout_of(read_policy(self.after.text(POLICY_FILE)) or self.config)
+        paths = (path for edge in self.edges for path in edge.paths)
+        if any(new.place(path) and not self.after.layout.place(path) for path in paths):
+            self.after.layout = new
 
     @classmethod
     def of_differences(

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from lume_git.config import POLICY_FILE, RULES, Config, build_config, loosened
+from lume_git.config import POLICY_FILE, RULES, Config, loosened
 from lume_git.errors import UsageError
 from lume_git.git.process import Git
-from lume_git.git.trees import Blob, Commit, list_tree, walk
+from lume_git.git.trees import Blob, Commit, walk
 from lume_git.guard.append_only import loss_finding
 from lume_git.guard.change import Change
 from lume_git.guard.findings import Finding
+from lume_git.guard.inherited import LASTING_RULES, Homes, guess_policy
 from lume_git.guard.policies import layout_of, policy_at, read_policy, strictest
 from lume_git.guard.readahead import with_texts
 from lume_git.guard.routine import is_plain_write
@@ -19,11 +20,9 @@ from lume_git.guard.rules import judge
 from lume_git.journal.entries import Document
 from lume_git.journal.loss import Holdings, Loss, find_losses
 from lume_git.journal.waivers import Waivers
-from lume_git.repo.detect import detect_layout
 from lume_git.repo.version import Version
 from lume_git.text.secrets import mask_secrets
 
-LASTING_RULES = ("append-only", "secret", "policy")
 _LATEST = 4_000_000_000  # A commit may claim any date, even one that datetime cannot hold.
 
 
@@ -60,7 +59,7 @@ def verify(
     if tip is None:
         return Verdict([], 0, not excluding)
     current = policy_at(git, tip) or assume or guess_policy(git, tip)
-    walker = _Walker(git, assume or current)
+    walker = _Walker(git, Homes(git, tip, assume or current))
     commits = walk(git, [tip, "--not", *excluding])
     for commit, texts in with_texts(git, layout_of(current), commits):
         if not commit.parents:
@@ -69,7 +68,8 @@ def verify(
         if progress:
             progress(walker.commits)
     outcome = _Outcome(Version(git, layout_of(current), tip), current)
-    findings = [settled for finding in walker.findings for settled in outcome.settle(finding)]
+    settled = (part for finding in walker.findings for part in outcome.settle(finding))
+    findings = [finding._replace(fix=_remedy(finding)) for finding in settled]
     return Verdict(findings, walker.commits, not excluding)
 
 
@@ -81,23 +81,10 @@ def refuse_shallow(git: Git) -> None:
         )
 
 
-def guess_policy(git: Git, tip: str) -> Config:
-    found = detect_layout(list_tree(git, tip))
-    if found is None:  # Perhaps the journals are all gone.
-        found = detect_layout(git.fields("log", "--format=", "--name-only", "-z", tip, "--"))
-    return lenient_policy(*found or ("lume", "memory"))
-
-
-def lenient_policy(layout: str, root: str) -> Config:
-    """For a repo that has never agreed to any rule: only losses and secrets count."""
-    rules = {rule: "off" for rule in RULES if rule not in LASTING_RULES}
-    return build_config({"layout": layout, "root": root, "append_only": "lines", "rules": rules})
-
-
 class _Walker:
-    def __init__(self, git: Git, inherited_policy: Config) -> None:
+    def __init__(self, git: Git, homes: Homes) -> None:
         self._git = git
-        self._inherited_policy = inherited_policy
+        self._homes = homes
         self._policies: dict[str, Config | None] = {}
         self._reported: set[tuple[str, str, bool]] = set()
         self.findings: list[Finding] = []
@@ -110,10 +97,12 @@ class _Walker:
             self._policies[commit.id] = config
             return
         made = datetime.fromtimestamp(min(commit.timestamp, _LATEST), UTC)
-        judging = config or self._inherited_policy
+        judging, moved = (config, config) if config else self._homes.around(commit)
         change = Change.of_differences(
             self._git, judging, commit.differences, made, commit.id, texts
         )
+        if moved is not judging:
+            change.after.layout = layout_of(moved)
         changed = any(POLICY_FILE in edge.paths for edge in change.edges)
         own = read_policy(change.after.text(POLICY_FILE)) if changed else None
         self._policies[commit.id] = own or config
@@ -175,6 +164,16 @@ class _Outcome:
             return False
         before = policy_at(self._tip.git, self._tip.git.resolve(f"{finding.commit}^"))
         return before is not None and not loosened(before, self._config)
+
+
+def _remedy(finding: Finding) -> str:
+    """The remedy for a staged change is no use once it has been committed."""
+    if finding.level == "warn" or finding.state in ("restored", "waived"):
+        return ""
+    if any(loss.gone for loss in finding.losses):
+        named = f" {finding.commit:.12}" * (finding.state == "inherited")
+        return f"run `git lume restore --history{named}`: it brings the lost text back"
+    return "it is committed, so the memory's owner must settle it; `git lume doctor` says how"
 
 
 def _is_back(loss: Loss, files: list[Document]) -> bool:

@@ -25,6 +25,19 @@ def check_push(git: Git, remote: str, updates: Iterable[Update]) -> list[Finding
     return check_updates(git, updates, f"--remotes={remote}")
 
 
+def check_received(git: Git, updates: Iterable[Update]) -> list[Finding]:
+    """Also keeps the last branch of a memory, or deleting it would be a way to force a push."""
+    updates = list(updates)
+    deleted = {ref: old for old, new, ref in updates if new == git.zero}
+    branches = (
+        git.text("for-each-ref", "--format=%(refname)", "refs/heads").split() if deleted else []
+    )
+    with_memory = {ref for ref in branches if policy_at(git, git.resolve(ref))}
+    if with_memory and with_memory <= deleted.keys():
+        raise Refused(f"{min(with_memory)} holds the only copy of the memory, so it stays")
+    return check_updates(git, updates, "--all")
+
+
 def check_updates(git: Git, updates: Iterable[Update], published: str) -> list[Finding]:
     """The open errors. A new ref is judged from where it leaves `published`, such as `--all`."""
     findings: dict[tuple[str | None, str], Finding] = {}
@@ -33,7 +46,7 @@ def check_updates(git: Git, updates: Iterable[Update], published: str) -> list[F
         if new is None or not ref.startswith(("refs/heads/", "refs/tags/")):
             continue
         found = verify(git, new, [old or published]).failures()
-        found += dropped_by_force(git, old, new) if old else []
+        found += dropped_by_force(git, old, new) if old and ref.startswith("refs/heads/") else []
         findings |= {(finding.commit, str(finding)): finding for finding in found}
     return list(findings.values())
 

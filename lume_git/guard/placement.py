@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 
 from lume_git.guard.findings import Finding, heading_of
 from lume_git.guard.novelty import Written
-from lume_git.journal.compose import CONFLICT_MARKER, outside_fences
+from lume_git.journal.compose import CONFLICT_MARKER, came_from_write, outside_fences
 from lume_git.journal.entries import Entry
 from lume_git.journal.layouts import shard_name
 from lume_git.journal.periods import Period
@@ -22,7 +22,9 @@ _CLOSE = "run `git lume close`, which heads and files summaries itself"
 def shard(file: Written) -> Iterator[Finding]:
     if file.place.kind == "day":
         for entry in file.later_entries:
-            if not entry.is_title and file.is_new_entry(entry, "shard"):
+            # A squash or a rebase can carry a written entry here without its shard's commit.
+            exempt = entry.is_title or came_from_write(entry)
+            if not exempt and file.is_new_entry(entry, "shard"):
                 message = f'"{heading_of(entry)}" was put straight into a day file'
                 yield file.finding("shard", entry, message, _USE_WRITE)
     elif file.place.kind == "shard":

@@ -35,6 +35,8 @@ def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
         yield Problem("hooks", "hooks are switched off here", f"{_INIT} --hooks native", "note")
     if repo.setting("branch") and not is_installed(repo.git, REF_HOOK):
         yield Problem("hooks", "the hook that guards the branch is missing", _INIT)
+    if (branch := repo.setting("branch")) and not repo.git.resolve(branch):
+        yield Problem("hooks", f"the guarded branch, {branch}, is gone", f"{_INIT} --guard-refs")
     if framework.is_active(repo.git):
         fix = "lume's own commits skip the framework; have agents use `git lume write`"
         yield Problem("stash", framework.STASH_WARNING, fix, "note")

@@ -1,5 +1,6 @@
 """Journals that cannot be read, are not read, or have lost text."""
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -27,6 +28,11 @@ def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
             yield from _encoding(repo, path)
         elif place or _looks_like_a_journal(path[len(root) :]):
             unread.append(path)
+    marked = repo.git.attempt(
+        "grep", "-lz", "^<!-- lume id=", "--", "*shards/*", "*-journals/*"
+    ).stdout
+    strays = (path for path in os.fsdecode(marked).split("\0")[:-1] if not repo.layout.place(path))
+    unread = sorted({*unread, *strays})
     if unread:
         more = f" and {len(unread) - _LISTED} more" if len(unread) > _LISTED else ""
         message = f"these look like journals but are not read: {', '.join(unread[:_LISTED])}{more}"

@@ -42,7 +42,7 @@ def quick(repo: Repo, days: Days) -> Iterator[Problem]:
                     "lock", f"{lock} blocks every commit", "if no git is running, delete it"
                 )
     if operation:
-        fix = "`git lume sync` finishes it once only journals are unsettled"
+        fix = "`git lume sync` finishes it if only journals are unsettled; else finish or abort it"
         fix = fix if operation == "merge" else "finish or abort it"
         yield Problem("interrupted", f"git has stopped in the middle of a {operation}", fix)
     for file in held_files(repo):

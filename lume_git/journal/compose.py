@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from datetime import time
+from datetime import datetime, time
 
 from lume_git.journal.entries import Entry, structure
-from lume_git.journal.markers import format_marker
+from lume_git.journal.markers import digest, format_marker
 
 CONFLICT_MARKER = r"(?m)^(?:<{7}|>{7})(?: |\r?$)"
 
@@ -44,6 +44,17 @@ def one_line(text: str) -> str:
 def compose(heading: str, marker: Mapping[str, str], body: str) -> Entry:
     """An entry or a summary, as lume writes it."""
     return Entry(f"## {one_line(heading)}\n{format_marker(marker)}\n\n{as_text(body)}\n")
+
+
+def entry_id(session: str, title: str, body: str, at: datetime) -> str:
+    """From what was written and when, so that a retry gets the same one."""
+    return digest(session, title, as_text(body), at.isoformat(timespec="minutes"))[:12]
+
+
+def came_from_write(entry: Entry) -> bool:
+    """Whether its id fits its words, as that of an entry typed or edited by hand will not."""
+    session, at = entry.marker.get("session"), entry.at
+    return bool(session and at and entry.anchor == entry_id(session, entry.title, entry.body, at))
 
 
 def filed(entry: Entry, clock: time | None) -> Entry:

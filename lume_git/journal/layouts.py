@@ -105,6 +105,11 @@ class Layout:
     def day_file(self, day: date) -> str:
         return self.under_root(self.shape.days, f"{day}.md")
 
+    def home_of(self, unit: str) -> str:
+        """The main file of a `Place.unit`."""
+        day = read_date(unit)
+        return self.day_file(day) if day else self.under_root(unit)
+
     def compressed_file(self, day: date) -> str:
         """Where a day's raw text goes when its file becomes a checkpoint."""
         return self.under_root(self.shape.days, "archive/raw", f"{day}.md")

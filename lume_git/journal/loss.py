@@ -11,6 +11,7 @@ from lume_git.journal.entries import Document, Entry
 from lume_git.journal.markers import MARKER_START
 
 SLIGHT_LINES = 5
+_OWN_TITLE = r"# \d{4}-\d\d-\d\d \(\w+day\)"  # lume writes it, and it says no more than the name.
 # Comparing lines pairwise is quadratic, so past this many they simply count as gone.
 _COMPARED = 200
 
@@ -91,7 +92,7 @@ def find_losses(old: Mapping[str, Document], new: Iterable[Document], mode: str)
         entry.content: (path, entry)
         for path, document in old.items()
         for entry in document.parts
-        if not now.holds(entry)
+        if not now.holds(entry) and not re.fullmatch(_OWN_TITLE, entry.content)
     }
     if not suspects:
         return []

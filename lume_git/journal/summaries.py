@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lume_git.journal.entries import Entry, parse
-from lume_git.journal.layouts import Layout
+from lume_git.journal.layouts import Layout, Place
 from lume_git.journal.markers import instant_of, parse_marker
-from lume_git.journal.periods import Period, read_period
+from lume_git.journal.periods import WEEKDAYS, Period, read_date, read_period
 
 # Writers that are not models. A model's summary of the same entries is preferred to theirs.
 BUILT_IN_WRITERS = ("extractive", "lume")
@@ -41,7 +41,7 @@ def read_summaries(layout: Layout, path: str, text: str) -> list[Summary]:
         return [
             Summary(period, entry.body, entry.marker, path, entry.line)
             for entry in parse(text).entries
-            if (period := period_of_heading(entry, place.rung))
+            if (period := period_of_heading(entry, place.rung) or _by_weekday(entry, place, path))
         ]
     period = read_period(path.rpartition("/")[2].removesuffix(".md"))
     if period is None or not text.strip():
@@ -65,6 +65,14 @@ def period_of_heading(entry: Entry, rung: str) -> Period | None:
     match = re.search(forms[rung], entry.heading)
     period = read_period(match[0]) if match else None
     return Period.containing(rung, period.start) if period else None
+
+
+def _by_weekday(entry: Entry, place: Place, path: str) -> Period | None:
+    """`## Wednesday, April 8`, in the file of a week."""
+    monday, word = read_date(path[-13:-3]), re.match(r"\w*", entry.heading)
+    if place.rung != "day" or monday is None or word is None or word[0] not in WEEKDAYS:
+        return None
+    return Period("day", Period.containing("week", monday).days[WEEKDAYS.index(word[0])])
 
 
 def current(summaries: Iterable[Summary], source_hash: str) -> Summary | None:

@@ -56,13 +56,12 @@ class Waivers:
     def __init__(self, *logs: str) -> None:
         self.records: list[dict[str, Any]] = []
         self.stay: set[str] = set()
-        self._may_go: _Marks = {}
         self._tombstones: _Marks = {}
         for record in _records(logs):
             try:
                 for item in record["go"]:
-                    for marks in (self._may_go, self._tombstones):
-                        marks.setdefault(item["unit"], {})[item["entry"]] = frozenset(item["lines"])
+                    waived = self._tombstones.setdefault(item["unit"], {})
+                    waived[item["entry"]] = frozenset(item["lines"])
                 for item in record.get("back", ()):
                     self._tombstones.get(item["unit"], {}).pop(item["entry"], None)
                 self.stay.update(filter(None, record["stay"]))
@@ -75,7 +74,7 @@ class Waivers:
         return set(self._tombstones)
 
     def lets_go(self, unit: str, loss: Loss) -> bool:
-        waived = self._may_go.get(unit, {})
+        waived = self._tombstones.get(unit, {})
         if loss.entry.digest in waived:
             return True
         marks = {_line_mark(loss.entry, line) for line in loss.missing}

@@ -1,13 +1,13 @@
 """What a summary is made from: the summaries one step down, or else raw entries."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from lume_git.errors import Refused
 from lume_git.journal.days import source_hash
 from lume_git.journal.markers import readable
 from lume_git.journal.periods import WEEKDAYS, Period
-from lume_git.ladder.forms import form_of, word_range
+from lume_git.ladder.forms import form_of
 from lume_git.ladder.marks import Marks
 from lume_git.ladder.shelf import Shelf
 from lume_git.text.secrets import mask_secrets
@@ -41,17 +41,14 @@ class Source(NamedTuple):
         return WEEKDAYS[self.period.start.weekday()] if within.rung == "week" else self.period.label
 
 
-def gather(shelf: Shelf, period: Period, pending: Collection[Period] = ()) -> list[Source]:
-    """Everything that `period` is summarised from. Nothing, if it was quiet.
-
-    A dry run names the `pending` periods, whose summaries would have been written by then.
-    """
+def gather(shelf: Shelf, period: Period) -> list[Source]:
+    """Everything that `period` is summarised from. Nothing, if it was quiet."""
     if period.rung == "day":
         return entries_of(shelf, period)
     skipped = Marks(shelf).skipped(period) if form_of(shelf.repo, period.rung).marks_days else ()
     below = shelf.sources(period)
     below = [source for source in below if source.start not in skipped] or below
-    return [source for one in below for source in _standing_for(shelf, one, pending)]
+    return [source for one in below for source in _standing_for(shelf, one)]
 
 
 def reference(shelf: Shelf, sources: list[Source]) -> list[Source]:
@@ -75,12 +72,9 @@ def quotable(text: str) -> str:
     return mask_secrets(readable(text))
 
 
-def _standing_for(shelf: Shelf, period: Period, pending: Collection[Period]) -> Iterator[Source]:
-    if period in pending and shelf.has_entries(period):
-        below = sum(len(source.text) for source in gather(shelf, period, pending))
-        yield Source(period, "word " * min(below // 5, word_range(shelf.repo, period)[1]))
-    elif shelf.is_closed(period) and (summary := shelf.summary(period)):
+def _standing_for(shelf: Shelf, period: Period) -> Iterator[Source]:
+    if shelf.is_closed(period) and (summary := shelf.summary(period)):
         if summary.marker.keys().isdisjoint(EMPTY_MARKS):
             yield Source(period, quotable(summary.text))
     else:
-        yield from gather(shelf, period, pending)
+        yield from gather(shelf, period)

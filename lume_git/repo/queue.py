@@ -25,7 +25,15 @@ def queued(repo: Repo) -> list[Queued]:
     """Oldest first."""
     records = [(repo.state.load(f"queue/{name}"), name) for name in repo.state.names("queue")]
     present = sorted((r["order"], name, r["path"], r["text"]) for r, name in records if r)
-    return [Queued(name, path, Entry(text)) for _, name, path, text in present]
+    return [_placed(repo, Queued(name, path, Entry(text))) for _, name, path, text in present]
+
+
+def _placed(repo: Repo, item: Queued) -> Queued:
+    """The root may have moved since it was queued."""
+    if repo.layout.place(item.path):
+        return item
+    day = repo.calendar.day_of(item.entry.at or repo.now())
+    return item._replace(path=repo.layout.shard(day, item.entry.marker["session"]))
 
 
 def dequeue(repo: Repo, item: Queued) -> None:

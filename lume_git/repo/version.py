@@ -9,6 +9,7 @@ from lume_git.git.trees import Blob, list_tree
 from lume_git.journal.entries import Document
 from lume_git.journal.layouts import Layout, Place
 from lume_git.journal.markers import decode
+from lume_git.journal.periods import read_date
 from lume_git.journal.waivers import WAIVERS_FILE
 from lume_git.repo.opened import MAX_FILE
 
@@ -58,7 +59,7 @@ class Version:
 
     def unit(self, unit: str) -> dict[str, Document]:
         """All the files of a day, or the one file that is a unit by itself."""
-        if unit.endswith((".md", ".jsonl")) or not unit[:4].isdigit():
+        if read_date(unit) is None:
             return self.documents([self.layout.under_root(unit)])
         named = sorted({path for path in (*self._listing, *self._known) if unit in path})
         return self.documents(p for p in named if (at := self.layout.place(p)) and at.unit == unit)

@@ -11,6 +11,7 @@ from lume_git.repo.state import read_bytes, write_atomically
 from lume_git.setup.hooks import lume_command
 
 DRIVER_KEY = "merge.lume.driver"
+_RENAMES_KEY, _RENAMES_SET_KEY = "merge.directoryrenames", "merge.lume.setdirectoryrenames"
 _START, _END = "# lume-git: journals merge by whole entries\n", "# end of lume-git\n"
 
 
@@ -24,10 +25,16 @@ def install_driver(repo: Repo) -> None:
     repo.git.configure("merge.lume.name", "lume-git: whole entries")
     command = shlex.join(lume_command("hook", "merge-driver")).replace("%", "%%")
     repo.git.configure(DRIVER_KEY, f"{command} %O %A %B %P")
+    if _RENAMES_KEY not in repo.git.settings:
+        # Git takes a close for a rename of the shards' folder, and would move new shards with it.
+        repo.git.configure(_RENAMES_KEY, "false")
+        repo.git.configure(_RENAMES_SET_KEY, "true")
 
 
 def remove_driver(git: Git) -> None:
     _set_attributes(git, "")
+    if git.enabled(_RENAMES_SET_KEY):
+        git.configure(_RENAMES_KEY, None)
     git.attempt("config", "--local", "--remove-section", "merge.lume")
 
 

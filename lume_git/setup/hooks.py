@@ -5,6 +5,7 @@ import re
 import shlex
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from lume_git.errors import UsageError
 from lume_git.git.hooks import (
@@ -25,6 +26,7 @@ SERVER_HOOK = "pre-receive"
 _SCRIPTS = {name: name for name in (*CLONE_HOOKS, REF_HOOK)} | {SERVER_HOOK: "pre-push"}
 # Forwarded even if absent today, so that one added to the user's folder later runs too.
 _USUAL = ("prepare-commit-msg", "commit-msg", "post-commit", "post-checkout", "post-merge")
+_OWN_FOLDER = "/lume/hooks"
 _FORMER_SCOPE_KEY = "lume.formerhookspathwaslocal"
 
 
@@ -34,7 +36,7 @@ def lume_command(*args: str) -> list[str]:
 
 
 def install_hooks(git: Git, names: Sequence[str], root: str) -> None:
-    if git.settings.get("core.hookspath"):
+    if git.settings.get("core.hookspath") or os.path.islink(hooks_dir(git)):
         _stand_in_for_hooks_path(git, root)
     for name in names:
         ours = [path for path, whose in hook_files(git, name) if whose == "lume"]
@@ -48,7 +50,7 @@ def remove_hooks(git: Git) -> list[str]:
     """Put back what was there. Says which hooks were removed."""
     removed = [name for name in _SCRIPTS if is_installed(git, name)]
     if former := git.settings.get(FORMER_PATH_KEY):
-        if hooks_dir(git) == _own_folder(git):
+        if hooks_dir(git).endswith(_OWN_FOLDER):  # Wherever the repo was at the time.
             git.configure("core.hooksPath", former if git.enabled(_FORMER_SCOPE_KEY) else None)
         git.configure(FORMER_PATH_KEY, None)
         git.configure(_FORMER_SCOPE_KEY, None)
@@ -56,11 +58,17 @@ def remove_hooks(git: Git) -> list[str]:
         for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
             if _is_shim(path := os.path.join(folder, name)):
                 remove_file(path)
-                chained = path.removesuffix(".legacy") + CHAINED_SUFFIX
+                chained = os.path.join(folder + CHAINED_SUFFIX, name.removesuffix(".legacy"))
                 if name.endswith(".legacy") and owner(chained) == "framework":
                     remove_file(chained)  # The framework has since installed itself afresh.
                 elif os.path.lexists(chained):
                     os.rename(chained, path)
+    beside = os.path.join(git.common_dir, "hooks" + CHAINED_SUFFIX)
+    with suppress(OSError):
+        for name in os.listdir(beside):
+            if _is_sibling_link(path := os.path.join(beside, name)):
+                remove_file(path)
+        os.rmdir(beside)
     return removed
 
 
@@ -87,9 +95,9 @@ def _stand_in_for_hooks_path(git: Git, root: str) -> None:
     """The folder that `core.hooksPath` names is tracked, shared or another tool's, so it is left
     alone: git is pointed at a folder of ours, in which every hook calls on to it."""
     own = _own_folder(git)
-    if not git.settings["core.hookspath"].endswith("/lume/hooks"):
+    if not hooks_dir(git).endswith(_OWN_FOLDER):
         was_local = git.maybe("config", "--local", "core.hooksPath") is not None
-        git.configure(FORMER_PATH_KEY, git.settings["core.hookspath"])
+        git.configure(FORMER_PATH_KEY, git.settings.get("core.hookspath") or hooks_dir(git))
         git.configure(_FORMER_SCOPE_KEY, str(was_local).lower())
     former = os.path.dirname(chained_path(git, "any"))
     present = os.listdir(former) if os.path.isdir(former) else []
@@ -100,7 +108,13 @@ def _stand_in_for_hooks_path(git: Git, root: str) -> None:
 
 
 def _chain(path: str) -> None:
-    chained = path + CHAINED_SUFFIX
+    """Move a hook to a folder beside its own, with links to its old neighbours. Many hooks go by
+    their own name, or look for files relative to themselves."""
+    folder, name = os.path.split(path)
+    os.makedirs(beside := folder + CHAINED_SUFFIX, exist_ok=True)
+    for other in set(os.listdir(folder)) - {*os.listdir(beside), *_SCRIPTS}:
+        os.symlink(f"../hooks/{other}", os.path.join(beside, other))
+    chained = os.path.join(beside, name)
     if os.path.lexists(chained):
         with open(path, "rb") as new, open(chained, "rb") as old:
             if new.read() != old.read() and not owner(path) == owner(chained) == "framework":
@@ -108,9 +122,13 @@ def _chain(path: str) -> None:
     os.replace(path, chained)
 
 
+def _is_sibling_link(path: str) -> bool:
+    return os.path.islink(path) and os.readlink(path) == f"../hooks/{os.path.basename(path)}"
+
+
 def _write_shim(git: Git, path: str, name: str, script: str, root: str) -> None:
     former = git.settings.get(FORMER_PATH_KEY)
-    chained = f'"${{0%/*}}/{name}{CHAINED_SUFFIX}"'
+    chained = f'"${{0%/*}}{CHAINED_SUFFIX}/{name}"'
     values = {
         "HOOK": name,
         "PYTHON": shlex.quote(sys.executable),
@@ -127,4 +145,4 @@ def _is_shim(path: str) -> bool:
 
 
 def _own_folder(git: Git) -> str:
-    return os.path.join(git.common_dir, "lume", "hooks")
+    return git.common_dir + _OWN_FOLDER

@@ -33,6 +33,7 @@ class Returned(NamedTuple):
     path: str
     entry: Entry
     commit: str  # The one that lost it.
+    unit: str
 
 
 class Passed(NamedTuple):
@@ -99,7 +100,7 @@ def plan_returns(
             guessed = set() if sensitive else set(filter(may_hold_password, loss.missing)) - known
             if set(loss.gone) - known - guessed:
                 entry = _as_returned(loss, known | guessed)
-                returned.append(Returned(loss.path, entry, finding.commit or ""))
+                returned.append(Returned(loss.path, entry, finding.commit or "", finding.unit))
             reasons += ["a line holds a credential"] * bool(known.intersection(loss.gone))
             if guessed.intersection(loss.gone):
                 reasons.append(f"a line may hold a password{_OVERRULE}")
@@ -113,15 +114,14 @@ def return_entries(tx: Transaction, returns: Sequence[Returned]) -> list[Returne
     layout, waivers = tx.repo.layout, Waivers(tx.version.waiver_log)
     by_unit: dict[str, list[Returned]] = {}
     for item in returns:
-        if place := layout.place(item.path):
-            by_unit.setdefault(place.unit, []).append(item)
+        by_unit.setdefault(item.unit, []).append(item)
     dirty = dirty_paths(tx.repo.git, layout.pathspecs)
     settle(tx, [p for p in dirty if (at := layout.place(p)) and at.unit in by_unit], BY_HAND)
     edits, done = {}, []
     for unit, items in by_unit.items():
-        place, files = layout.place(items[0].path), tx.version.unit(unit)
-        assert place is not None
-        path = layout.day_file(place.day) if place.day else items[0].path
+        path, files = layout.home_of(unit), tx.version.unit(unit)
+        if (place := layout.place(path)) is None:
+            continue  # A stream that is no longer one.
         others = [document for other, document in files.items() if other != path]
         text = tx.committed(path)
         # An entry that was lost at two stages of its growth comes back once.

@@ -134,7 +134,7 @@ class Transaction:
 
     def refuse_if_interrupted(self) -> None:
         if operation := operation_in_progress(self.repo.git):
-            hint = ", or let `git lume sync` finish it" if operation == "merge" else ""
+            hint = " (sync finishes one that only journals hold up)" if operation == "merge" else ""
             raise Interrupted(f"a {operation} is in progress; finish or abort it{hint}")
 
     def _ahead(self) -> datetime | None:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from lume_git.errors import LumeError, Refused, UsageError
 from lume_git.git.busy import operation_in_progress
 from lume_git.guard.policies import policy_at
-from lume_git.journal.compose import compose, one_line
+from lume_git.journal.compose import compose, entry_id, one_line
 from lume_git.journal.entries import Entry, parse
-from lume_git.journal.markers import digest, is_text, readable
+from lume_git.journal.markers import is_text, readable
 from lume_git.repo.opened import MAX_FILE, Repo
 from lume_git.repo.queue import Queued, enqueue, queued
 from lume_git.store.draft import identity
@@ -55,7 +55,7 @@ def write(
     now = (at or repo.now()).astimezone(repo.calendar.zone)
     path = repo.layout.shard(repo.calendar.day_of(now), session)
     marker = {
-        "id": digest(session, title, body, now.isoformat(timespec="minutes"))[:12],
+        "id": entry_id(session, title, body, now),
         "session": session,
         "at": now.isoformat(timespec="seconds"),
         "project": project or "",
@@ -69,12 +69,6 @@ def write(
     item = enqueue(repo, path, entry)
     warnings += _commit(repo, item)
     return Written(entry.marker["id"], path, not _is_waiting(repo, item), tuple(warnings))
-
-
-def catch_up(repo: Repo) -> None:
-    """Finish what a killed or blocked command left, if that can be done at once."""
-    with suppress(LumeError, OSError):
-        transact(repo, commit_queue, patience=0)
 
 
 def _vet(repo: Repo, title: str, body: str, session: str) -> list[str]:

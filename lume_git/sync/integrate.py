@@ -36,7 +36,7 @@ def integrate(tx: Transaction, theirs: str, *, keep_policy: bool = False) -> Int
     if ours is None:
         draft = Draft(tx.repo, theirs)
     else:
-        merge = Merge(tx, ours, theirs)
+        merge = Merge(tx, ours, theirs, keep_policy=keep_policy)
         draft = merge.draft()
         if keep_policy:
             draft.set(dict(list_tree(git, ours, POLICY_FILE)))

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Mapping
+from itertools import permutations
+from os.path import basename
 
 from lume_git.config import POLICY_FILE
 from lume_git.errors import GitError, Refused
@@ -24,11 +26,19 @@ _ROUNDS = 6
 class Merge:
     """HEAD and `theirs`. Theirs is the first parent, and its entries come first."""
 
-    def __init__(self, tx: Transaction, ours: str, theirs: str) -> None:
+    def __init__(
+        self, tx: Transaction, ours: str, theirs: str, *, keep_policy: bool = False
+    ) -> None:
         self._repo, self._git = tx.repo, tx.repo.git
         self.ours, self.theirs = ours, theirs
         self.base = self._git.maybe("merge-base", ours, theirs)
-        self._config = strictest([tx.policy, policy_at(self._git, theirs)]) or tx.policy
+        sides = [tx.policy, policy_at(self._git, theirs) or tx.policy]
+        self._config = strictest(sides) or tx.policy
+        self._former = None  # The layout before one side moved the root.
+        if sides[0].root != sides[1].root and (old := policy_at(self._git, self.base)):
+            moved = sides[0] if keep_policy or sides[1].root == old.root else sides[1]
+            self._config = self._config._replace(root=moved.root)
+            self._former = layout_of(sides[1] if moved is sides[0] else sides[0])
         self._layout = layout_of(self._config)
         self._our_changes = {d.path: d for d in diff_trees(self._git, self.base, ours)}
         self._their_changes = {d.path: d for d in diff_trees(self._git, self.base, theirs)}
@@ -47,8 +57,12 @@ class Merge:
             draft = Draft(self._repo, tree)
         for path in self._merge_journals(draft):
             conflicts[path] = self._both(path)
+        # `healed` returns to the new root whatever these hold that it lacks.
+        left = [path for path in (*self._our_changes, *self._their_changes) if self._left(path)]
+        draft.set(dict.fromkeys(left))
         for path, sides in conflicts.items():
-            self._settle(draft, path, sides)
+            if path not in left:
+                self._settle(draft, path, sides)
         return draft
 
     def healed(self, draft: Draft) -> str:
@@ -107,8 +121,31 @@ class Merge:
             else:
                 unsettled.append(path)
         draft.set(blobs)
-        draft.write(texts)
+        draft.write(texts | self._follow_moves())
         return unsettled
+
+    def _follow_moves(self) -> dict[str, str]:
+        """Where one side archived a day file that the other edited, the edits go with it."""
+        texts = {}
+        for mover, editor in permutations((self._their_changes, self._our_changes)):
+            added = {
+                basename(c.path): c for c in mover.values() if not c.old and self._is_day(c.path)
+            }
+            for path in filter(self._is_day, mover.keys() & editor.keys()):
+                target, edit = added.get(basename(path)), editor[path]
+                if target and edit.new and not mover[path].new and target.path not in editor:
+                    text = self._merge_text(target, edit._replace(path=target.path))
+                    texts[target.path] = text or ""
+        return texts
+
+    def _is_day(self, path: str) -> bool:
+        place = self._layout.place(path)
+        return place is not None and place.kind == "day"
+
+    def _left(self, path: str) -> bool:
+        """Whether it is a journal under the root that the memory has left."""
+        place = self._former and not self._layout.place(path) and self._former.place(path)
+        return bool(place and place.is_append_only)
 
     def _merge_text(self, theirs: Difference, ours: Difference) -> str | None:
         texts = (
@@ -151,9 +188,10 @@ class Merge:
     def _with_losses(self, change: Change, errors: list[Finding]) -> dict[str, str]:
         edits: dict[str, str] = {}
         for finding in errors:
-            if finding.losses and (place := self._layout.place(finding.path)):
-                text = edits.get(finding.path) or change.after.text(finding.path) or ""
+            path = self._layout.home_of(finding.unit) if self._left(finding.path) else finding.path
+            if finding.losses and (place := self._layout.place(path)):
+                text = edits.get(path) or change.after.text(path) or ""
                 lost = [loss.entry for loss in finding.losses]
                 entries = change.waivers.without_waived(finding.unit, lost)
-                edits[finding.path] = add_entries(place.parse(text), entries)
+                edits[path] = add_entries(place.parse(text), entries)
         return edits

@@ -187,3 +187,25 @@ def test_replaced_lines_that_only_warned_come_back_by_name(workspace):
     assert "old wording of 1 line" in workspace.lume("verify").out
     workspace.lume("restore", "--history", "HEAD")
     assert "shipped the importer" in workspace.read(FILE)
+
+
+def test_losses_from_before_the_folder_was_moved_are_found(overwritten):
+    (overwritten / "agent").mkdir()
+    overwritten.git("mv", "memory", "agent/memory")
+    overwritten.commit()
+    assert states(overwritten) == ["inherited"]
+    overwritten.lume("restore", "--history", "--all")
+    assert "importer" in overwritten.read(f"agent/{FILE}")
+    assert states(overwritten, "--all") == ["restored"]
+
+
+def test_squashing_or_reverting_a_close_is_legal_and_copying_a_marker_is_not(repo):
+    start = repo.head()
+    repo.write("Written", "## Quoted\n```\n")
+    repo.lume("close-day", "today")
+    closed, text = repo.git("log", "-1", "--format=%H", "--", DAY).out.strip(), repo.read(DAY)
+    repo.git("revert", "--no-edit", closed)
+    assert states(repo) == []
+    repo.git("reset", "--hard", start)
+    assert "shard" in repo.commit({DAY: text.replace("Quoted", "Forged")}, status=1).said
+    repo.commit({DAY: text})

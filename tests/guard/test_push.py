@@ -91,3 +91,9 @@ def test_the_action_on_each_kind_of_event(repo, tmp_path):
     forced = action(repo, tmp_path, good)
     assert (forced.status, "Kept" in forced.out) == (1, True)
     assert action(repo, tmp_path, base=start).status == 0
+
+
+def test_the_memorys_last_branch_cannot_be_deleted(repo, server):
+    server.lume("init")
+    repo.git("push", "origin", "main:trunk")
+    assert "only copy" in repo.git("push", "origin", ":trunk", status=1).said

@@ -162,3 +162,46 @@ def test_doctor_names_each_kind_of_rot_with_its_fix(repo):
     problems = repo.lume("doctor", "--json", status=1).json["problems"]
     assert {"hooks", "lock", "uncommitted", "encoding", "unread"} < {p["check"] for p in problems}
     assert all(problem["fix"] for problem in problems)
+
+
+@pytest.mark.parametrize("linked", ["hook", "folder"])
+def test_a_hook_that_goes_by_its_name_and_its_neighbours_still_works(plain, linked):
+    plain.put("scripts/pre-commit", '#!/bin/sh\n. "$(dirname "$0")/shared.sh"\n')
+    (plain / "scripts/pre-commit").chmod(0o755)
+    if linked == "folder":
+        (plain / ".git/hooks").rename(plain / ".git/samples")
+        (plain / ".git/hooks").symlink_to("../scripts")
+    else:
+        (plain / ".git/hooks/pre-commit").symlink_to("../../scripts/pre-commit")
+    plain.put(".git/hooks/shared.sh", 'test "$(basename "$0")" != pre-commit -o ! -e .git/veto\n')
+    plain.commit()
+    plain.lume("init")
+    assert plain.is_clean() and plain.write("Passes")["committed"]
+    plain.put(".git/veto", "")
+    assert not plain.write("Vetoed")["committed"]
+    plain.commit({"a": "1"}, status=1)
+    plain.lume("uninstall")
+    plain.commit(status=1)
+    assert not list(plain.path.glob(".git/hooks.*"))
+
+
+def test_uninstall_in_a_moved_repo_restores_the_hooks_path(plain, tmp_path):
+    plain.git("config", "core.hooksPath", ".githooks")
+    plain.lume("init")
+    moved = Scratch(plain.path.rename(tmp_path / "moved"))
+    moved.lume("uninstall")
+    assert moved.git("config", "core.hooksPath").out == ".githooks\n"
+
+
+def test_doctor_notices_a_renamed_guarded_branch_and_a_stray_shard(repo):
+    repo.lume("init", "--guard-refs")
+    repo.commit({"memory/daily-journals/one.md": repo.read(repo.write("T")["path"])})
+    repo.git("branch", "-m", "trunk")
+    said = repo.lume("doctor", status=1).out
+    assert "refs/heads/main, is gone" in said and "daily-journals/one.md" in said
+
+
+def test_an_adopted_summary_may_be_headed_by_its_weekday(plain):
+    plain.commit({"memory/weekly-journals/2026-04-06.md": "## Wednesday, April 8\nMine.\n"})
+    plain.lume("init")
+    assert plain.lume("show", "2026-04-08", "--json").json["summary"]["text"] == "Mine."

@@ -130,3 +130,14 @@ def test_approved_memory_can_be_redacted(repo):
     repo.lume("redact", "--text", "Zebulon")
     repo.lume("verify", f"{start}..")
     assert repo.read("MEMORY.md") == "- call [redacted]\n"
+
+
+def test_text_that_was_put_back_is_guarded_again(workspace):
+    here, there = "memory/2026-04-01.md", "memory/2026-04-02.md"
+    workspace.commit({here: "## A\nx\n"})
+    for move in ((here, there), (there, here)):
+        workspace.git("mv", *move)
+        workspace.lume("allow", "--reason", "wrong day")
+        workspace.git("commit", "-qm", "Move")
+    workspace.lume("verify")
+    workspace.commit({here: None}, status=1)

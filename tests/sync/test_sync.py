@@ -294,15 +294,6 @@ def test_sync_finishes_a_pull_that_stopped(pair, driver):
     assert "Early" in a.read(DAY) and b.read("code.py") == "pass\n"
 
 
-def test_a_tick_survives_the_days_move_to_an_archive(workspace, tmp_path):
-    workspace.commit({FILE: "## Tasks\n- [ ] a\n"})
-    a, b = join(workspace, tmp_path)
-    a.commit({FILE: None, "memory/archive/2026-04-11.md": "## Tasks\n- [ ] a\n"})
-    b.put(FILE, "## Tasks\n- [x] a\n")
-    converge(b, a)
-    assert "- [x] a" in a.committed_text()
-
-
 def test_only_the_unfit_line_of_a_growing_entry_is_set_aside(workspace):
     workspace.commit({FILE: "- first\n", "MEMORY.md": "- x\n"})
     workspace.append(FILE, f"- second\n- {TOKEN}\n- third\n")
@@ -322,3 +313,43 @@ def test_a_shallow_clone_can_sync(pair, tmp_path):
     a.write("Here")
     shallow.write("There")
     converge(a, shallow)
+
+
+@pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])
+@pytest.mark.parametrize("session", ["one", "two"])
+def test_a_plain_pull_after_a_close_keeps_a_late_entry_in_its_day(pair, how, session):
+    a, b = pair
+    a.write("Early", "Long enough for git to take the close for a rename.\n" * 9)
+    converge(a, b)
+    a.lume("close-day", "today")
+    a.lume("sync")
+    b.write("Late", session=session)
+    b.git("pull", how, "--no-edit")
+    converge(b, a)
+    assert "Late" in a.lume("show", "today").out
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_edit_follows_its_day_into_the_archive(workspace, tmp_path, order):
+    workspace.commit({FILE: "## Tasks\n- [ ] a\n- end\n"})
+    a, b = join(workspace, tmp_path)
+    a.commit({FILE: None, "memory/archive/2026-04-11.md": a.read(FILE)})
+    b.put(FILE, "## Tasks\n- [x] a\n- end\n")
+    converge(*(a, b)[::order])
+    assert a.read("memory/archive/2026-04-11.md") == "## Tasks\n- [x] a\n- end\n"
+    assert not (a / FILE).exists()
+
+
+@pytest.mark.parametrize("mover_first", [True, False])
+def test_late_entries_follow_a_moved_root(any_pair, mover_first):
+    a, b = any_pair
+    a.write("Early")
+    converge(a, b)
+    a.git("mv", "memory", "mind")
+    a.set_policy(root="mind")
+    b.write("Late")
+    b.write("Other", session="two")
+    converge(*((a, b) if mover_first else (b, a)))
+    titles = [entry["title"] for entry in b.lume("show", "today", "--json").json["entries"]]
+    assert sorted(titles) == ["Early", "Late", "Other"]
+    assert b.git("ls-files", "memory").out == ""

@@ -8,7 +8,7 @@ from lume_git.cli.opening import open_memory
 from lume_git.cli.report import Report, counted
 from lume_git.errors import UsageError
 from lume_git.guard.findings import Finding, heading_of
-from lume_git.guard.history import guess_policy
+from lume_git.guard.inherited import guess_policy
 from lume_git.guard.policies import policy_at
 from lume_git.guard.staged import check_staged
 from lume_git.guard.standing import check_work

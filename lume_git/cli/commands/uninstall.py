@@ -1,5 +1,5 @@
 """Remove lume's hooks and merge driver from this clone, and put back the hooks that were there.
-The memory and .lume.toml stay."""
+The memory and .lume.toml stay. `connect --remove` and `schedule --remove` undo those commands."""
 
 import os
 from argparse import ArgumentParser, Namespace

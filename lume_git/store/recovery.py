@@ -1,0 +1,19 @@
+"""Finishing what a killed or blocked command left, before the next one reads the repo."""
+
+import os
+from contextlib import suppress
+
+from lume_git.errors import LumeError
+from lume_git.repo.opened import Repo
+
+
+def caught_up(repo: Repo) -> Repo:
+    """It never waits, and never fails: readers see the queue anyway."""
+    unfinished = repo.state.names("queue") or repo.state.names("drafts")
+    if unfinished and not os.environ.get("LUME_IN_HOOK"):
+        from lume_git.store.pending import commit_queue
+        from lume_git.store.transaction import transact
+
+        with suppress(LumeError, OSError):
+            transact(repo, commit_queue, patience=0)
+    return repo
