@@ -17,7 +17,8 @@ class ScriptedModel:
         """The script finds its prompt in the file `$prompt`, and its call's number in `$call`."""
         prompts = self.folder / "prompts"
         (self.folder / "model.sh").write_text(
-            f'call=$(($(ls {prompts} | wc -l) + 1))\nprompt={prompts}/$call\ncat >"$prompt"\n{script}\n'
+            f"call=$(($(ls {prompts} | wc -l) + 1))\nprompt={prompts}/$call\n"
+            f'cat >"$prompt"\n{script}\n'
         )
 
     def say(self, text):
