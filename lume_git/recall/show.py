@@ -46,6 +46,7 @@ class Shown(NamedTuple):
             "by": self.summary.by,
             "stale": self.stale,
             "quiet": "quiet" in self.summary.marker,
+            "unrecorded": "unrecorded" in self.summary.marker,
             "path": self.summary.path,
             "line": self.summary.line,
             **self._blamed(self.summary),

@@ -258,3 +258,12 @@ def test_doctor_hears_of_a_note_that_search_cannot_read(repo):
     repo.put("memory/topics/wide.md", "text".encode("utf-16"))
     opened = repo.open()
     assert ["wide.md" in p.message for p in health.thorough(opened, Days(opened))] == [True]
+
+
+@pytest.mark.parametrize("mark", ["quiet", "unrecorded"])
+def test_the_line_of_an_empty_day_is_no_memory(memory, mark):
+    memory.summary("2026-04-09", "Nobody wrote.", **{mark: "1"})
+    assert memory.hits("nobody") == []
+    assert memory.scratch.lume("show", "2026-04-09", "--json").json["summary"][mark]
+    memory.entry("2026-04-09", "Late", "It came afterwards.")
+    assert "Nobody wrote" not in memory.scratch.lume("boot").out

@@ -54,6 +54,7 @@ def test_the_page_leads_from_a_year_to_raw_entries(repo, memory, browse, listene
     memory.summary("2026-04-08", "Before the late entry.")
     memory.entry("2026-04-08 20:00", "Late", "More.")
     memory.summary("2026-04-09", "Quiet day.", quiet="1")
+    memory.summary("2026-04-10", "Unrecorded day.", unrecorded="1")
     memory.summary("2026-W15", "The week in brief.")
     page = repo.lume("view", "--json").json["path"]
 
@@ -61,6 +62,7 @@ def test_the_page_leads_from_a_year_to_raw_entries(repo, memory, browse, listene
     assert year.count('title="2026-') == 365 and 'href="#2026-04"' in year
     assert re.search(r'class="cell level-4 stale" href="#2026-04-08"', year)
     assert re.search(r'class="cell level-0 quiet" href="#2026-04-09"', year)
+    assert 'unrecorded" href="#2026-04-10" title="2026-04-10, 0 entries, unrecorded"' in year
     week = browse(page, "2026-W15").partition("<main>")[2]
     assert "The week in brief." in week and 'href="#2026-04-08"' in week
     day = browse(page, "2026-04-08")

@@ -11,6 +11,7 @@ from lume_git.journal.decay import strength
 from lume_git.journal.periods import Period
 from lume_git.journal.summaries import Summary
 from lume_git.ladder.shelf import Shelf
+from lume_git.ladder.sources import EMPTY_MARKS
 from lume_git.recall.boot.budget import Block
 from lume_git.recall.log import last_recalled
 from lume_git.recall.notes import slug
@@ -153,7 +154,7 @@ class Timeline:
 
     def _summary(self, period: Period) -> Summary | None:
         summary = self._shelf.summary(period)
-        return None if summary and "quiet" in summary.marker else summary
+        return summary if summary and summary.marker.keys().isdisjoint(EMPTY_MARKS) else None
 
     def _entries(self, day: date) -> list[DayEntry]:
         if day not in self._read:

@@ -11,6 +11,7 @@ from lume_git.journal.index import is_hand_written
 from lume_git.journal.markers import readable
 from lume_git.journal.summaries import read_summaries
 from lume_git.ladder.shelf import Shelf
+from lume_git.ladder.sources import EMPTY_MARKS
 from lume_git.recall import notes
 from lume_git.recall.index import index_path
 from lume_git.repo.days import Days, file_signature
@@ -83,7 +84,7 @@ class Sources:
         for period in dict.fromkeys(summary.period for summary in summaries):
             revisions = [summary for summary in summaries if summary.period == period]
             summary = self._shelf.summary(period) if revisions[1:] else revisions[0]
-            if summary and "quiet" not in summary.marker:
+            if summary and summary.marker.keys().isdisjoint(EMPTY_MARKS):
                 where = (summary.path, summary.line, str(period.start), str(period.end))
                 yield Item(period.label, "summaries", period.title, summary.text, *where)
         layer = "topics" if path.startswith(layout.under_root("topics") + "/") else "notes"

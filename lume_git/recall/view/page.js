@@ -3,7 +3,7 @@
 
 const DAY = 86400000;
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
-const STATES = { stale: "stale", quiet: "quiet", open: "no summary yet" };
+const STATES = { stale: "stale", quiet: "quiet", unrecorded: "unrecorded", open: "no summary yet" };
 
 const data = (name) => JSON.parse(document.getElementById(`data-${name}`)?.textContent ?? "{}");
 const overview = data("overview");
@@ -76,7 +76,7 @@ function calendar(year, chosen) {
       grid.append(name);
     }
   }
-  const legend = { "level-1": "few entries", "level-4": "many", quiet: "quiet", stale: "stale summary", lost: "text lost" };
+  const legend = { "level-1": "few entries", "level-4": "many", quiet: "quiet", unrecorded: "unrecorded", stale: "stale summary", lost: "text lost" };
   const keys = Object.entries(legend).flatMap(([mark, text]) => [make("span", { class: `cell ${mark}` }), make("span", {}, text)]);
   return [grid, make("div", { class: "legend faint" }, keys)];
 }

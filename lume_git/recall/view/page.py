@@ -16,6 +16,7 @@ from lume_git.guard.history import verify
 from lume_git.journal.periods import Period, read_period
 from lume_git.journal.waivers import WAIVERS_FILE, Waivers
 from lume_git.ladder.shelf import Shelf
+from lume_git.ladder.sources import EMPTY_MARKS
 from lume_git.recall import notes
 from lume_git.repo.days import Days
 from lume_git.repo.opened import Repo
@@ -73,7 +74,7 @@ def _period(
 ) -> tuple[tuple[int, str], dict[str, object]]:
     """What the calendar shows of a period, and what opening it shows."""
     summary = shelf.summary(period)
-    state = "open" if summary is None else "quiet" if "quiet" in summary.marker else "closed"
+    state = next((m for m in EMPTY_MARKS if m in summary.marker), "closed") if summary else "open"
     entries = days.entries(period.start) if period.rung == "day" else []
     text: dict[str, object] = {
         "title": period.title,
