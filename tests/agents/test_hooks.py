@@ -1,13 +1,16 @@
 import json
+import os
 import shlex
 
 import pytest
 from scratch import DAY, SHARDS, TOKEN, Scratch, set_clock
 from scripted_model import ScriptedModel
 
+from lume_git.agents.claude_code import waking
 from lume_git.agents.claude_code.event import PARTS
 from lume_git.agents.claude_code.parts import in_parts
 from lume_git.recall.boot.budget import Section, utf16_length
+from lume_git.store.locks import turn
 
 ENTRY = "\n## 14:00 — By hand\n\nThe ferry leaves at nine.\n"
 
@@ -15,6 +18,12 @@ ENTRY = "\n## 14:00 — By hand\n\nThe ferry leaves at nine.\n"
 def hook_commands(repo):
     hooks = json.loads(repo.read(".claude/settings.local.json"))["hooks"].values()
     return [hook["command"] for groups in hooks for group in groups for hook in group["hooks"]]
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """On a busy machine, even a local sync can take longer than an agent would wait."""
+    monkeypatch.setattr(waking, "SYNC_SECONDS", 50)
 
 
 @pytest.fixture
@@ -65,6 +74,22 @@ def test_a_budget_too_large_for_the_hooks_says_what_is_left_out(connected, fire)
 def test_a_dead_remote_is_a_warning(connected, fire, tmp_path):
     connected.git("remote", "add", "origin", tmp_path / "nowhere")
     assert "failed" in fire(connected, "start 1").out.partition("== Warnings ==")[2]
+
+
+def test_a_stalled_sync_goes_on_after_the_agent_has_woken(connected, fire, tmp_path, monkeypatch):
+    hub, gate = Scratch.create(tmp_path / "hub", "--bare"), tmp_path / "gate"
+    os.mkfifo(gate)
+    connected.git("remote", "add", "origin", hub.path)
+    connected.git("config", "remote.origin.uploadpack", f"cat {gate}; git-upload-pack")
+    connected.write("Before the stall")
+    monkeypatch.setattr(waking, "SYNC_SECONDS", 0)
+
+    woken = fire(connected, "start 1").out
+
+    assert "Before the stall" in woken and "still running" in woken
+    gate.write_text("")
+    with turn(connected.open(), "sync", 50):
+        assert connected.head() in hub.git("for-each-ref").out
 
 
 def test_a_broken_memory_blocks_nothing(connected, fire):

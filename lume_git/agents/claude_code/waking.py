@@ -10,14 +10,19 @@ import time
 from contextlib import suppress
 
 from lume_git.agents.claude_code.event import PARTS, Event
-from lume_git.errors import Blocked, LumeError
+from lume_git.errors import Blocked
 from lume_git.journal.markers import digest
 from lume_git.repo.opened import Repo, open_repo
 from lume_git.repo.state import read_bytes, write_atomically
 from lume_git.shipped import shipped
 from lume_git.store.locks import turn
 
-SYNC_SECONDS = 4.0
+SYNC_SECONDS = 4.0  # From the hook's start, so that sessions that queue do not add theirs up.
+_NETWORK_SECONDS = 20
+_STILL_SYNCING = (
+    "the sync is still running, so what other machines wrote may be missing here; "
+    "`git lume search` finds it once it has arrived"
+)
 _PATIENCE = 40.0
 _FOLDER = "cache/waking"
 _FRESH_FOR = 60.0
@@ -34,29 +39,41 @@ def wake(event: Event, part: int) -> str:
         with turn(repo, "waking", _PATIENCE):
             _drop_uncollected(repo)
             if not os.path.exists(mine := repo.state.path(_FOLDER, names[part - 1])):
-                _sync(repo, started)
-                for name, text in zip(names, _parts(repo), strict=True):
+                for name, text in zip(names, _parts(repo, _sync(repo, started)), strict=True):
                     write_atomically(repo.state.path(_FOLDER, name), text.encode())
             text = (read_bytes(mine) or b"").decode()
             repo.state.remove(_FOLDER, names[part - 1])
             return text
-    except (Blocked, OSError):  # A stuck sync or a full disk is no reason to wake with nothing.
-        return _parts(repo)[part - 1]
+    except (Blocked, OSError):  # A stuck hook or a full disk is no reason to wake with nothing.
+        return _parts(repo, [])[part - 1]
 
 
-def _sync(repo: Repo, started: float) -> None:
-    """A failure needs no handling here: sync records it, and boot's warnings carry it."""
+def _sync(repo: Repo, started: float) -> list[str]:
+    """Warns if it is not over in time. Sync records a failure itself, and boot carries that.
+
+    It is a process of its own, which outlives the hook: no remote, lock or git hook can keep the
+    agent waiting, and no merge is cut short.
+    """
+    import subprocess
+    from threading import Thread
+
+    from lume_git.setup.hooks import lume_command
     from lume_git.sync.conflicts import LAST_SYNC
-    from lume_git.sync.run import sync
 
     with suppress(OSError):
         if os.path.getmtime(repo.state.path(LAST_SYNC)) > started:
-            return  # A session that started with this one has just done it.
-    with suppress(LumeError, OSError):
-        sync(repo, seconds=SYNC_SECONDS)
+            return []  # A session that started with this one has just done it.
+    command = lume_command("sync", "-C", repo.top, "--timeout", str(_NETWORK_SECONDS))
+    # Claude Code would wait for whoever holds the hook's pipes.
+    null = subprocess.DEVNULL
+    child = subprocess.Popen(command, stdin=null, stdout=null, stderr=null, start_new_session=True)
+    waiter = Thread(target=child.wait, daemon=True)
+    waiter.start()
+    waiter.join(started + SYNC_SECONDS - time.time())
+    return [_STILL_SYNCING] if waiter.is_alive() else []
 
 
-def _parts(repo: Repo) -> list[str]:
+def _parts(repo: Repo, about_sync: list[str]) -> list[str]:
     from lume_git.agents.claude_code.parts import ROOM, in_parts
     from lume_git.health.status import warnings
     from lume_git.recall.boot.budget import Section
@@ -68,7 +85,7 @@ def _parts(repo: Repo) -> list[str]:
     lines = shipped("prompts/agent-habits.md").format(lume="git lume", now=now)
     habits = Section("habits", "How to use this memory", (lines,))
     days = Days(repo)
-    warned, most = warnings(repo, days), PARTS * ROOM
+    warned, most = about_sync + warnings(repo, days), PARTS * ROOM
     while True:  # Parts are seldom full, so the context may have to shrink to fit in them.
         context = boot(repo, days, warned, max_chars=most, project=repo.project())
         parts = in_parts([habits, *context.sections])
