@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from lume_git.agents.edits import objections
 from lume_git.errors import Refused
-from lume_git.journal.layouts import NOTES
+from lume_git.journal.layouts import NOTE_FOLDERS, NOTES
 from lume_git.journal.markers import is_text
 from lume_git.repo.opened import Repo
 from lume_git.store.held import hold
@@ -14,7 +14,7 @@ from lume_git.store.transaction import Edits, Transaction, transact
 from lume_git.text.secrets import find_secrets
 
 TOP = "/memories"
-NEW_ENTRY = f"{TOP}/new-entry"
+BOOT, NEW_ENTRY = f"{TOP}/boot", f"{TOP}/new-entry"
 _HOW_TO_WRITE = f"create {NEW_ENTRY}, with a title on its first line"
 
 
@@ -45,6 +45,8 @@ class Folder:
         repo, path = self._repo, self.path_of(address)
         if os.path.isdir(repo.file(path)):
             raise Refused(f"{address} is a folder; name a file")
+        if not os.path.exists(repo.file(path)) and self._is_reserved(path):
+            raise Refused(f"{address} is a name that lume keeps; use {TOP}/topics/NAME.md")
         folder = os.path.dirname(path)
         while folder and not os.path.isfile(repo.file(folder)):
             folder = os.path.dirname(folder)
@@ -73,6 +75,15 @@ class Folder:
             and self._is_plain(file)
             and os.path.isfile(os.path.join(repo.top, file))
         )
+
+    def _is_reserved(self, path: str) -> bool:
+        """A file there would be hidden by a special path, or stand where lume needs a folder."""
+        layout, shape = self._repo.layout, self._repo.layout.shape
+        if layout.place(path) is None and path.startswith(layout.under_root(shape.shards) + "/"):
+            return True
+        folders = (shape.shards, *NOTE_FOLDERS, *(rung.folder for rung in shape.rungs.values()))
+        is_needed = any(f"{layout.under_root(name)}/".startswith(f"{path}/") for name in folders)
+        return is_needed or self.address_of(path) in (BOOT, NEW_ENTRY)
 
     def _belongs(self, path: str) -> bool:
         """Where the root is the whole repo, source code lives in it too."""

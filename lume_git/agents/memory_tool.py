@@ -17,7 +17,7 @@ from anthropic.types.beta import (
     BetaMemoryTool20250818ViewCommand,
 )
 
-from lume_git.agents.memory_files import NEW_ENTRY, TOP, Folder, change
+from lume_git.agents.memory_files import BOOT, NEW_ENTRY, TOP, Folder, change
 from lume_git.errors import LumeError, Refused
 from lume_git.journal.markers import readable
 from lume_git.memory import Memory
@@ -25,7 +25,6 @@ from lume_git.repo.opened import Repo, open_repo
 from lume_git.shipped import shipped
 from lume_git.store.transaction import Edits, Transaction
 
-BOOT = f"{TOP}/boot"
 _LISTED = 40  # Files of one subfolder: ten years of days would fill the model's context.
 _LONGEST_VIEW = 100_000
 _REQUIRED: dict[str, dict[str, type]] = {
@@ -60,7 +59,7 @@ class LumeMemoryTool(BetaAbstractMemoryTool):
             raise ToolError(readable(str(error))) from error
 
     def view(self, command: BetaMemoryTool20250818ViewCommand) -> str:
-        if command.path == BOOT:
+        if command.path.rstrip("/") == BOOT:
             return self._memory.boot().text
         folder = Folder(repo := self._open())
         path = folder.path_of(command.path)
@@ -73,12 +72,10 @@ class LumeMemoryTool(BetaAbstractMemoryTool):
         return _numbered(repo.read(path), command.view_range)
 
     def create(self, command: BetaMemoryTool20250818CreateCommand) -> str:
-        if command.path.removesuffix(".md") == NEW_ENTRY:
+        if command.path.rstrip("/").removesuffix(".md") == NEW_ENTRY:
             title, _, body = command.file_text.strip().partition("\n")
             done = self._memory.write(title.lstrip("# "), body.strip("\n") or title)
             return "\n".join([f"Saved entry {done.id} in today's journal.", *done.warnings])
-        if command.path == BOOT:
-            raise Refused(f"{BOOT} is made afresh for each view; use {TOP}/NOW.md")
         path = Folder(self._open()).file_of(command.path)
         self._change(f"write {path}", lambda _: {path: command.file_text})
         return f"File created successfully at: {command.path}"
@@ -154,9 +151,13 @@ def _lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def _numbered(text: str, span: list[int] | None) -> str:
+def _numbered(text: str, span: object) -> str:
     lines = _lines(text)
-    first, last = span if span and len(span) == 2 else (1, -1)
+    match span or (1, -1):
+        case (int(first), int(last)) if first <= max(len(lines), 1):
+            pass
+        case _:
+            raise Refused(f"view_range takes a first and a last line, from 1 to {len(lines)}")
     chosen = list(enumerate(lines, 1))[max(first, 1) - 1 : None if last == -1 else last]
     view = "\n".join(f"{number:6}\t{line}" for number, line in chosen)
     if len(view) > _LONGEST_VIEW:

@@ -107,3 +107,20 @@ def test_a_root_at_the_top_exposes_only_the_memory(plain):
     assert "/memories/topics/tea.md" in listing and "app.py" not in listing
     with pytest.raises(ToolError, match="no part of the memory"):
         use(plain, "view", path="/memories/app.py")
+
+
+def test_no_file_takes_a_name_that_lume_needs(repo):
+    use(repo, "create", path=(note := "/memories/tea.md"), file_text="Green.\n")
+    for name in (
+        "boot",
+        "new-entry",
+        "topics",
+        "daily-journals",
+        "daily-journals/shards/2026-04-11",
+    ):
+        with pytest.raises(ToolError, match="lume keeps"):
+            use(repo, "rename", old_path=note, new_path=f"/memories/{name}")
+    assert "Saved entry" in use(repo, "create", path="/memories/new-entry/", file_text="Tea\nHot.")
+    for span in (3, [1], [50, 60]):
+        with pytest.raises(ToolError, match="view_range"):
+            use(repo, "view", path=note, view_range=span)
