@@ -3,29 +3,30 @@
 import os
 import re
 from collections.abc import Iterator
+from datetime import date
 
 from lume_git.health.problem import Figure, Problem
 from lume_git.repo.days import Days
 from lume_git.repo.opened import Repo
-from lume_git.repo.sessions import connections, unrecorded_days
+from lume_git.repo.sessions import connections, unrecorded_days, unwritten_work
 from lume_git.repo.state import read_bytes
 
-_FIX = "`git lume close-day --from-transcripts` reconstructs entries"
 # The interpreter of a hook's command, as it stands in JSON: bare, or in the shell's quotes.
 _INTERPRETER = r"\"'?([^\"'\\]+)'? -E -P -m lume_git hook claude-code "
 
 
 def figures(repo: Repo, days: Days) -> Iterator[Figure]:
-    found = list(map(str, unrecorded_days(repo, days)))
-    yield Figure("unrecorded", found, f"Unrecorded: {_newest(found)}; {_FIX}" if found else "")
+    found = unrecorded_days(repo, days)
+    line = f"Unrecorded: {_newest(found)}; {_fix(repo, days, found)}" if found else ""
+    yield Figure("unrecorded", list(map(str, found)), line)
     files = connections(repo)
     yield Figure("connected", files, f"Claude Code: {', '.join(files)}" if files else "")
 
 
 def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
-    if found := list(map(str, unrecorded_days(repo, days))):
+    if found := unrecorded_days(repo, days):
         message = f"sessions worked and wrote nothing on {_newest(found)}"
-        yield Problem("unrecorded", message, _FIX, "note")
+        yield Problem("unrecorded", message, _fix(repo, days, found), "note")
     for file in connections(repo):
         text = os.fsdecode(read_bytes(file) or b"")
         fix = "run `git lume connect claude-code` as you did before, or with --remove"
@@ -35,5 +36,13 @@ def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
             yield Problem("connection", f"the hooks in {file} call {python[1]}, which is gone", fix)
 
 
-def _newest(days: list[str]) -> str:
-    return ", ".join(days[-3:]) + f" and {len(days) - 3:,} earlier" * (len(days) > 3)
+def _fix(repo: Repo, days: Days, found: list[date]) -> str:
+    """Claude Code deletes old transcripts, and then only a person can say what happened."""
+    works = (work for day in reversed(found) for work in unwritten_work(repo, days, day))
+    if any(os.path.isfile(work.transcript) for work in works):
+        return "`git lume close-day --from-transcripts` reconstructs entries"
+    return "no transcript is left, so `git lume write` what you remember"
+
+
+def _newest(days: list[date]) -> str:
+    return ", ".join(map(str, days[-3:])) + f" and {len(days) - 3:,} earlier" * (len(days) > 3)

@@ -100,3 +100,12 @@ def test_a_session_is_killed_with_no_end_event(connected, fire):
     set_clock("2026-04-12T09:00")
     assert "2026-04-11 (1 entry" in connected.lume("close").out
     assert "leak" in shown(connected)["summary"]["text"]
+
+
+def test_the_advice_holds_when_the_transcript_is_gone(connected, fire, transcript, tmp_path):
+    transcript("one", ("2026-04-11T10:00", "user", "Mend the gate."))
+    fire(connected, "prompt")
+    set_clock("2026-04-12T09:00")
+    assert "--from-transcripts" in connected.lume("status").out
+    (tmp_path / "one.jsonl").unlink()
+    assert "no transcript is left" in connected.lume("status").out
