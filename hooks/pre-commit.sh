@@ -6,15 +6,18 @@ memory_is_untouched() {
         return 1
     fi
     [ -f .lume.toml ] || return 1
-    while read -r line; do
-        case $line in "root = \"$root\""*)
-            git diff-index --cached --quiet HEAD -- ":(literal)$root" .lume.toml \
-                :\(icase\)memory.md :\(icase\)now.md :\(icase\)user.md \
-                :\(icase\)soul.md :\(icase\)self-narrative.md 2>/dev/null
-            return
+    # The root was noted at `init`, and may have changed since.
+    named=memory
+    while read -r line || [ -n "$line" ]; do
+        case $line in
+        "root = \"$root\""*) named=$root ;;
+        *root*=*) return 1 ;;
         esac
     done <.lume.toml
-    return 1
+    [ "$named" = "$root" ] &&
+        git diff-index --cached --quiet HEAD -- ":(literal)$root" .lume.toml \
+            :\(icase\)memory.md :\(icase\)now.md :\(icase\)user.md \
+            :\(icase\)soul.md :\(icase\)self-narrative.md 2>/dev/null
 }
 
 run_chained "$@" || exit

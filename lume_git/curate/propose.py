@@ -18,6 +18,7 @@ from lume_git.store.locks import turn
 RECENT = timedelta(days=30)
 _BOOKMARK = "proposed.json"
 _MOST_EVIDENCE = 5
+_LOT = 5000
 
 
 class Proposed(NamedTuple):
@@ -38,19 +39,21 @@ def propose(repo: Repo, *, backfill: bool = False, since: date | None = None) ->
     with turn(repo, "propose", 60):  # So that two runs do not pay for the same entries.
         bookmark = _Bookmark(repo, Days(repo))
         since = max(since or min(repo.config.since, repo.today() - RECENT), bookmark.floor)
-        unread = bookmark.unread(date.min if backfill else since)
         filed: list[Proposal] = []
         notices: list[str] = []
-        read = lasting = 0
-        for entries, drafts in _classified(repo, unread):
-            old = [d._replace(candidate=d.evidence[0].date < str(since)) for d in drafts]
-            done = file_proposals(repo, _pooled(old))
-            filed, notices = filed + done.proposals, notices + done.notices
-            read += len(entries)
-            lasting += len({item.id for item in entries} & {d.evidence[0].id for d in drafts})
-            bookmark.save(entries)
+        read = lasting = left = 0
+        for lot, unread in enumerate(bookmark.unread(date.min if backfill else since)):
+            left += len(unread)
+            # With a model, one lot is already more than a run's calls are likely to cover.
+            for entries, drafts in () if lot and settings.has_model else _classified(repo, unread):
+                old = [d._replace(candidate=d.evidence[0].date < str(since)) for d in drafts]
+                done = file_proposals(repo, _pooled(old))
+                filed, notices = filed + done.proposals, notices + done.notices
+                read += len(entries)
+                lasting += len({item.id for item in entries} & {d.evidence[0].id for d in drafts})
+                bookmark.save(entries)
         bookmark.save([])
-    if left := len(unread) - read:
+    if left := left - read:
         notices.append(f"{left:,} entries are left for the next run, by `limits.model_calls`")
     by = settings.summariser if settings.has_model else "rules"
     return Proposed(filed, read, read - lasting, by, notices)
@@ -109,8 +112,9 @@ class _Bookmark:
             # Missing or damaged. Reading again is safe, since repeats are dropped.
             self.floor, self._hashes, self._read = self._first_floor(), {}, {}
 
-    def unread(self, since: date) -> list[DayEntry]:
-        found = []
+    def unread(self, since: date) -> Iterator[list[DayEntry]]:
+        """A lot at a time, so that years of entries need not be held at once."""
+        found: list[DayEntry] = []
         for day, tally in self._days.tallies.items():
             if day >= since and tally.hash and self._hashes.get(str(day)) != tally.hash:
                 read = set(self._read.get(str(day), ()))
@@ -118,7 +122,10 @@ class _Bookmark:
                 fresh = [item for item in raw if _mark(item) not in read]
                 self._left[day] = set(map(_mark, fresh))
                 found += fresh
-        return found
+            if len(found) >= _LOT:
+                yield found
+                found = []
+        yield found
 
     def save(self, entries: Sequence[DayEntry]) -> None:
         marks: dict[date, set[str]] = {}

@@ -21,6 +21,11 @@ _QUIET = {
     "GIT_LITERAL_PATHSPECS": "0",
     "LANGUAGE": "en",  # Some of git's messages are matched.
 }
+# By default git maps whole packs, and a walk through history touches all of them.
+_FRUGAL = (
+    *("-c", "core.packedGitWindowSize=8m", "-c", "core.packedGitLimit=48m"),
+    *("-c", "core.deltaBaseCacheLimit=32m"),
+)
 
 
 class Git:
@@ -116,7 +121,12 @@ class Git:
     ) -> "subprocess.Popen[bytes]":
         pipe = subprocess.PIPE
         return subprocess.Popen(
-            ("git", *args), cwd=self.cwd, env=self.env | env, stdin=pipe, stdout=pipe, stderr=stderr
+            ("git", *_FRUGAL, *args),
+            cwd=self.cwd,
+            env=self.env | env,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=stderr,
         )
 
     def lookup(self, name: str, limit: int | None = None) -> tuple[str, bytes] | None:

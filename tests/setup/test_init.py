@@ -59,7 +59,10 @@ def test_a_fresh_clone_is_told_and_init_mends_it(repo, tmp_path):
     assert "shadowed" in clone.lume("doctor", status=1).out
 
 
-def test_the_shim_starts_python_only_for_memory(repo):
+@pytest.mark.parametrize("root_line", ['root = "memory"', ""])
+def test_the_shim_starts_python_only_for_memory(repo, root_line):
+    policy = repo.read(".lume.toml").replace('root = "memory"', f"{root_line} # Mine.")
+    repo.commit({".lume.toml": policy})
     shim = repo.read(".git/hooks/pre-commit")
     repo.put(".git/hooks/pre-commit", shim.replace("\npython=", "\npython=/bin/false\n#"))
     repo.commit({"README.md": "x", "src/memory.py": "x"})
