@@ -87,6 +87,7 @@ def measure(repo, rounds):
         BARE: lambda: commit(repo, SHARD, os.devnull),
         "guarded commit of an entry": lambda: commit(repo, SHARD),
         STOCK: lambda: commit(repo, SHARD, ".git/stock-hooks"),
+        "bare commit, no memory": lambda: commit(repo, "code.txt", os.devnull),
         "guarded commit, no memory": lambda: commit(repo, "code.txt"),
         "Python, doing nothing": lambda: run(repo, sys.executable, "-c", ""),
         "write": lambda: write(repo),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from lume_git.guard.change import Change
 from lume_git.guard.findings import Finding
-from lume_git.guard.policies import layout_of, policy_at
+from lume_git.guard.in_force import layout_of, policy_at
 from lume_git.guard.rules import judge
 from lume_git.journal.entries import parse
 from lume_git.journal.layouts import shard_name

@@ -12,8 +12,8 @@ from lume_git.git.trees import Blob, Commit, walk
 from lume_git.guard.append_only import loss_finding
 from lume_git.guard.change import Change
 from lume_git.guard.findings import Finding
+from lume_git.guard.in_force import layout_of, policy_at, read_policy, strictest
 from lume_git.guard.inherited import LASTING_RULES, Homes, guess_policy
-from lume_git.guard.policies import layout_of, policy_at, read_policy, strictest
 from lume_git.guard.readahead import with_texts
 from lume_git.guard.routine import is_plain_write
 from lume_git.guard.rules import judge

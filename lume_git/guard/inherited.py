@@ -5,7 +5,7 @@ from functools import cached_property
 from lume_git.config import RULES, Config, build_config
 from lume_git.git.process import Git
 from lume_git.git.trees import Commit, list_tree
-from lume_git.guard.policies import layout_of
+from lume_git.guard.in_force import layout_of
 from lume_git.repo.detect import detect_layout
 
 LASTING_RULES = ("append-only", "secret", "policy")

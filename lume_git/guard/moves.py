@@ -8,7 +8,7 @@ from lume_git.git.trees import diff_trees
 from lume_git.guard.change import Change, Edge
 from lume_git.guard.findings import Finding
 from lume_git.guard.history import verify
-from lume_git.guard.policies import layout_of, policy_at
+from lume_git.guard.in_force import layout_of, policy_at
 from lume_git.guard.rules import judge
 from lume_git.repo import clock
 from lume_git.repo.version import Version

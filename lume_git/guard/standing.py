@@ -5,8 +5,8 @@ from lume_git.git.trees import dirty_paths
 from lume_git.guard.change import Change
 from lume_git.guard.findings import Finding
 from lume_git.guard.history import verify
+from lume_git.guard.in_force import policy_at
 from lume_git.guard.inherited import LASTING_RULES
-from lume_git.guard.policies import policy_at
 from lume_git.guard.rules import judge
 from lume_git.guard.staged import check_staged
 from lume_git.journal.loss import Holdings

@@ -16,7 +16,8 @@ from lume_git.ladder.shelf import Shelf
 from lume_git.ladder.sources import entries_of, quotable
 from lume_git.repo.days import Days
 from lume_git.repo.opened import Repo
-from lume_git.store.pending import fold, settle_all
+from lume_git.store.fold import fold
+from lume_git.store.pending import settle_all
 from lume_git.store.transaction import Transaction, transact
 
 _MOST_LINES = 60

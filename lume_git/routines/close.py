@@ -14,8 +14,9 @@ from lume_git.models.settings import ModelSettings
 from lume_git.repo.days import Days
 from lume_git.repo.opened import Repo
 from lume_git.store.draft import Vetoed
+from lume_git.store.fold import fold
 from lume_git.store.locks import turn
-from lume_git.store.pending import fold, settle_all
+from lume_git.store.pending import settle_all
 from lume_git.store.transaction import transact
 
 _PATIENCE = 1800.0

@@ -7,7 +7,7 @@ from lume_git.errors import Refused, UsageError
 from lume_git.git.process import Git
 from lume_git.git.remote import Upstream, branches, fetch, set_upstream
 from lume_git.guard.change import Change
-from lume_git.guard.policies import policy_at
+from lume_git.guard.in_force import policy_at
 from lume_git.guard.rules import judge
 from lume_git.journal.markers import decode
 from lume_git.journal.waivers import WAIVERS_FILE

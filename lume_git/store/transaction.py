@@ -16,7 +16,7 @@ from lume_git.git.busy import operation_in_progress
 from lume_git.git.hooks import run_hooks
 from lume_git.guard.change import Change
 from lume_git.guard.findings import Finding
-from lume_git.guard.policies import layout_of, policy_at
+from lume_git.guard.in_force import layout_of, policy_at
 from lume_git.guard.rules import judge
 from lume_git.journal.entries import Entry
 from lume_git.journal.markers import decode, encode
@@ -34,10 +34,6 @@ _ATTEMPTS = 30
 
 Edits = Mapping[str, str | None]  # New texts by path; None removes a file.
 Result = TypeVar("Result")
-
-
-class Interrupted(Blocked):
-    """Git is in the middle of a merge, a rebase or the like."""
 
 
 class Transaction:
@@ -135,7 +131,7 @@ class Transaction:
     def refuse_if_interrupted(self) -> None:
         if operation := operation_in_progress(self.repo.git):
             hint = " (sync finishes one that only journals hold up)" if operation == "merge" else ""
-            raise Interrupted(f"a {operation} is in progress; finish or abort it{hint}")
+            raise Blocked(f"a {operation} is in progress; finish or abort it{hint}")
 
     def _ahead(self) -> datetime | None:
         return self.not_before if self.not_before and self.not_before > self.repo.now() else None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lume_git.errors import LumeError, Refused, UsageError
 from lume_git.git.busy import operation_in_progress
-from lume_git.guard.policies import policy_at
+from lume_git.guard.in_force import policy_at
 from lume_git.journal.compose import compose, entry_id, one_line
 from lume_git.journal.entries import Entry, parse
 from lume_git.journal.markers import is_text, readable

@@ -11,7 +11,7 @@ from lume_git.git.process import reason
 from lume_git.git.trees import Blob, Difference, diff_trees
 from lume_git.guard.change import Change
 from lume_git.guard.findings import Finding
-from lume_git.guard.policies import layout_of, policy_at, strictest
+from lume_git.guard.in_force import layout_of, policy_at, strictest
 from lume_git.guard.rules import judge
 from lume_git.journal.layouts import CONFLICT_SUFFIX
 from lume_git.journal.merge import add_entries

@@ -14,8 +14,9 @@ from lume_git.journal.layouts import CONFLICT_SUFFIX
 from lume_git.repo.days import Days
 from lume_git.repo.opened import Repo
 from lume_git.store.draft import identity
+from lume_git.store.fold import fold
 from lume_git.store.locks import turn
-from lume_git.store.pending import Settled, fold, settle, settle_all
+from lume_git.store.pending import Settled, settle, settle_all
 from lume_git.store.restore import plan_returns, return_entries
 from lume_git.store.transaction import Transaction, transact
 from lume_git.sync.backup import commit_the_rest

@@ -3,7 +3,7 @@ import random
 import pytest
 from scratch import DAY, SHARDS, TOKEN, Scratch, set_clock
 
-from lume_git.store.pending import fold
+from lume_git.store.fold import fold
 from lume_git.store.transaction import transact
 
 FILE = "memory/2026-04-09.md"

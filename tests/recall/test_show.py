@@ -1,7 +1,7 @@
 from scratch import set_clock
 
 from lume_git.recall.index import rebuild_index
-from lume_git.store.pending import fold
+from lume_git.store.fold import fold
 from lume_git.store.transaction import transact
 
 

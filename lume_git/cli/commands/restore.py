@@ -8,8 +8,8 @@ from lume_git.cli.opening import open_memory
 from lume_git.cli.report import Report, counted
 from lume_git.errors import UsageError
 from lume_git.guard.findings import Finding, heading_of
+from lume_git.guard.in_force import policy_at
 from lume_git.guard.inherited import guess_policy
-from lume_git.guard.policies import policy_at
 from lume_git.guard.staged import check_staged
 from lume_git.guard.standing import check_work
 from lume_git.repo.opened import Repo, find_git, open_repo, repo_of
