@@ -79,7 +79,7 @@ def settle(
     if edits and (waivers := tx.read(log)) != tx.version.text(log):
         edits[log] = waivers  # `allow` has staged one, perhaps for these very files.
     work = Mending(tx, edits)
-    work.drop_waived(Waivers(tx.version.waiver_log))
+    work.drop_waived(Waivers(tx.version.waiver_log, edits.get(log) or ""))
     if any(text != tx.version.text(path) for path, text in edits.items()):
         work.mend()
     for path, entries in (additions or {}).items():

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from lume_git.errors import Refused, UsageError
-from lume_git.git.trees import list_tree
+from lume_git.git.trees import dirty_paths, list_tree
 from lume_git.guard.change import Change
 from lume_git.guard.content import secret_mark
 from lume_git.guard.findings import Finding
@@ -84,39 +84,59 @@ def redact_entry(repo: Repo, item: DayEntry, reason: str, *, dry_run: bool = Fal
 def _redact(
     repo: Repo, rewrite: _Rewrite, needles: Sequence[str], reason: str, dry_run: bool
 ) -> Redacted:
-    log, needles = repo.layout.under_root(WAIVERS_FILE), list(filter(None, needles))
+    needles = list(filter(None, needles))
 
     def job(tx: Transaction) -> list[str]:
         if not dry_run:
             settle_all(tx, notes=True)
-        olds, edits = {}, {}
-        for path in list_tree(repo.git, tx.head):
-            if (place := repo.layout.place(path)) and place.kind != "policy" and path != log:
-                old = tx.committed(path) if place.is_append_only else tx.read(path) or ""
-                if (new := rewrite(path, place, old)) != old:
-                    olds[path], edits[path] = old, new
-        index = repo.layout.under_root(INDEX_FILE)
-        if edits and (old := tx.read(index) or "") and not is_hand_written(old):
-            edits[index] = format_index(NOTE)  # Its clipped lines could hold a part of the text.
+        # What is still uncommitted now was refused, and the waiver must not carry it in.
+        dirty = dirty_paths(repo.git, repo.layout.pathspecs)
+        unsaved = _rewritten(repo, dirty, repo.read, rewrite)
+        edits = _rewritten(repo, list_tree(repo.git, tx.head), tx.version.text, rewrite)
         if dry_run:
-            return list(edits)
+            return list(edits | unsaved)
+        if stuck := edits.keys() & dirty:
+            raise Refused(
+                f"{min(stuck)} has changes that cannot be committed; `git lume sync` says why"
+            )
         if edits:
-            findings = judge(Change.of_edits(tx.policy, tx.version, edits, repo.now()))
-            if broken := [f for f in findings if f.rule in ("delimiter", "facts")]:
-                raise Refused(
-                    f"that would damage {broken[0].path}; give more of the text around it"
-                )
-            findings += _leaks_in_history(repo, olds.values(), edits.values())
-            line = waiver(repo, findings, reason)
-            sign = repo.find_note("MEMORY.md") in edits
-            tx.commit({**edits, log: tx.appended(log, [line])}, "redact", sign=sign)
-        return [*edits, *_scrub_local_state(repo, needles)]
+            _commit(tx, edits, reason)
+        for path, text in unsaved.items():
+            write_atomically(repo.file(path), encode(text))
+        return [*edits, *unsaved, *_scrub_local_state(repo, needles)]
 
     paths = transact(repo, job)
     lines = "\n".join(needle for needle in needles if "\n" not in needle)
     found = repo.git.attempt("grep", "-lzF", "--untracked", "-f", "-", stdin=encode(lines)).stdout
     holders = decode(found).split("\0")[:-1] if lines else []
     return Redacted(paths, [path for path in holders if path not in paths])
+
+
+def _rewritten(
+    repo: Repo, paths: Iterable[str], read: Callable[[str], str | None], rewrite: _Rewrite
+) -> dict[str, str]:
+    edits = {}
+    for path in paths:
+        place = repo.layout.place(path)
+        if place and place.kind != "policy" and place.unit != WAIVERS_FILE:
+            old = read(path) or ""
+            if (new := rewrite(path, place, old)) != old:
+                edits[path] = new
+    return edits
+
+
+def _commit(tx: Transaction, edits: dict[str, str], reason: str) -> None:
+    """With a waiver for all that the rules have to say of it."""
+    repo = tx.repo
+    index, log = map(repo.layout.under_root, (INDEX_FILE, WAIVERS_FILE))
+    if (old := tx.read(index)) and not is_hand_written(old):
+        edits = {**edits, index: format_index(NOTE)}  # Its clipped lines could hold a part of it.
+    findings = judge(Change.of_edits(tx.policy, tx.version, edits, repo.now()))
+    if broken := [finding for finding in findings if finding.rule in ("delimiter", "facts")]:
+        raise Refused(f"that would damage {broken[0].path}; give more of the text around it")
+    findings += _leaks_in_history(repo, (tx.version.text(p) or "" for p in edits), edits.values())
+    line, sign = waiver(repo, findings, reason), repo.find_note("MEMORY.md") in edits
+    tx.commit({**edits, log: tx.appended(log, [line])}, "redact", sign=sign)
 
 
 def _leaks_in_history(repo: Repo, olds: Iterable[str], news: Iterable[str]) -> list[Finding]:
@@ -130,10 +150,10 @@ def _leaks_in_history(repo: Repo, olds: Iterable[str], news: Iterable[str]) -> l
 
 
 def _scrub_local_state(repo: Repo, needles: Sequence[str]) -> list[str]:
-    """Caches go whole. Says which held files were changed."""
+    """Caches go whole. Says which held or queued files were changed."""
     state, scrub, changed = repo.state, _scrubber(needles), []
     shutil.rmtree(state.path("cache"), ignore_errors=True)
-    for folder in ("held", "logs", "kept"):
+    for folder in ("held", "queue", "logs", "kept"):
         for name in state.names(folder):
             text = decode(read_bytes(file := state.path(folder, name)) or b"")
             if (clean := scrub(text)) == text:
@@ -143,7 +163,7 @@ def _scrub_local_state(repo: Repo, needles: Sequence[str]) -> list[str]:
                 state.remove(folder, name.removesuffix(".json") + ".json")
             else:
                 write_atomically(file, encode(clean), mode=0o600)
-                changed += [file] if folder == "held" else []
+                changed += [file] if folder != "logs" else []
     return changed
 
 

@@ -29,12 +29,13 @@ def test_allow_covers_exactly_the_staged_change(repo):
     repo.git("commit", "-qm", "More", status=1)
 
 
-def test_an_allowed_edit_can_be_undone_and_then_survives_a_close(repo):
+@pytest.mark.parametrize("commit", [("commit", "-qm", "Spelling"), ("lume", "sync")])
+def test_an_allowed_edit_can_be_undone_and_then_survives_a_close(repo, commit):
     path = repo.write("First", "Colour.")["path"]
     for old, new in (("Colour", "Color"), ("Color", "Colour")):
         edit(repo, path, old, new)
         repo.lume("allow", "--reason", "spelling")
-        repo.git("commit", "-qm", "Spelling")
+        repo.git(*commit)
     repo.lume("close-day", "today")
     assert "Colour." in repo.read(DAY)
 
@@ -141,3 +142,20 @@ def test_text_that_was_put_back_is_guarded_again(workspace):
         workspace.git("commit", "-qm", "Move")
     workspace.lume("verify")
     workspace.commit({here: None}, status=1)
+
+
+def test_redacting_reaches_an_entry_that_waits_in_the_queue(repo):
+    repo.put(".git/hooks/pre-commit", "#!/bin/sh\n! git diff --cached | grep -q '^+.*tangerine'\n")
+    (repo / ".git/hooks/pre-commit").chmod(0o755)
+    assert not repo.write("Code", "It is tangerine.")["committed"]
+    repo.lume("redact", "--text", "tangerine")
+    repo.lume("sync")
+    assert "It is [redacted]." in repo.committed_text()
+    assert "tangerine" not in repo.committed_text()
+
+
+def test_redacting_a_refused_note_commits_none_of_it(repo):
+    repo.put("NOW.md", f"tangerine {TOKEN}\n")
+    repo.lume("redact", "--text", "tangerine")
+    assert repo.read("NOW.md") == f"[redacted] {TOKEN}\n"
+    assert TOKEN not in repo.committed_text()
