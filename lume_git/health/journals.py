@@ -15,7 +15,7 @@ _LISTED = 5
 
 
 def quick(repo: Repo, days: Days) -> Iterator[Problem]:
-    for why in days.unreadable.values():
+    for why in days.all_unreadable().values():
         cause, _, fix = why.partition("; ")
         yield Problem("unreadable", cause, fix)
 

@@ -111,6 +111,10 @@ class Days:
             self._repo.state.cache(_CACHE, cache)
         return tallies
 
+    def all_unreadable(self) -> dict[str, str]:
+        """`unreadable`, once every day has been tried. A day that failed is never cached."""
+        return self.unreadable if self.tallies else {}
+
     @cached_property
     def _queue(self) -> list[Queued]:
         return queued(self._repo)

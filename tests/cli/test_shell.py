@@ -82,3 +82,11 @@ def test_actionlint_passes_the_action_and_the_workflows(repo):
     repo.run(actionlint)
     repo.put("lume-git/action.yml", repo.read("lume-git/action.yml").replace("  path:", "  other:"))
     assert '"path" is not defined' in repo.run(actionlint, status=1).out
+
+
+def test_an_unreadable_journal_is_named_by_every_reader_and_hides_no_other(repo):
+    repo.write("Readable")
+    repo.put("memory/daily-journals/2025-01-01.md", "## A\nx\n".encode("utf-16"))
+    for command in (["boot"], ["status"], ["search", "readable"]) * 2:
+        assert "2025-01-01.md" in repo.lume(*command).said
+    assert "Readable" in repo.lume("boot").out
