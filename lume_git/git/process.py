@@ -1,8 +1,10 @@
 """The one way to call git."""
 
+import fcntl
 import os
 import subprocess
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import IO, cast
 
@@ -120,7 +122,7 @@ class Git:
         self, *args: str, stderr: int = subprocess.DEVNULL, **env: str
     ) -> "subprocess.Popen[bytes]":
         pipe = subprocess.PIPE
-        return subprocess.Popen(
+        process = subprocess.Popen(
             ("git", *_FRUGAL, *args),
             cwd=self.cwd,
             env=self.env | env,
@@ -128,6 +130,11 @@ class Git:
             stdout=pipe,
             stderr=stderr,
         )
+        # A roomy pipe lets git run on while we judge a large commit. Only Linux offers one.
+        if (resize := getattr(fcntl, "F_SETPIPE_SZ", None)) and process.stdout:
+            with suppress(OSError):
+                fcntl.fcntl(process.stdout, resize, 1 << 19)
+        return process
 
     def lookup(self, name: str, limit: int | None = None) -> tuple[str, bytes] | None:
         """The id and bytes of an object (`ID`, `HEAD`, `COMMIT:path`), from one long-lived git."""
