@@ -74,6 +74,8 @@ def prepare(repo, years):
         run(repo, "git", "commit", "-qm.")
         run(repo, "pre-commit", "install")
         (repo / ".git/hooks").rename(repo / ".git/stock-hooks")
+        run(repo, "git", "tag", "prepared")
+    run(repo, "git", "reset", "-q", "--hard", "prepared")  # An earlier run's entries would slow it.
     run(repo, "git", "lume", "init", "--summariser", "extractive")
     run(repo, "git", "lume", "close")
 

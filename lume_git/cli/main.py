@@ -16,7 +16,7 @@ _PIPE_CLOSED = 141
 
 
 def main() -> NoReturn:
-    gc.set_threshold(50_000)  # Imports make many objects and no garbage.
+    gc.set_threshold(200_000)  # Imports and ten years of days make many objects, and no garbage.
     status = execute(sys.argv[1:])
     gc.freeze()  # Spares a last, slow collection.
     sys.exit(status)

@@ -10,7 +10,7 @@ from lume_git.repo.repository import Repo
 from lume_git.text.clipping import clipped
 from lume_git.text.likeness import replaced_by
 from lume_git.text.secrets import masked
-from lume_git.text.statements import statements
+from lume_git.text.statements import statements, wording
 from lume_git.text.words import is_stop_word, words
 
 _DAYS = 120
@@ -36,7 +36,7 @@ def contradicted_by(
     """The latest entry of the same project that the entry `identity` seems to replace."""
     sentences = statements(body)[:_MOST_SENTENCES]
     new = [one for one in sentences if re.search(_STANDING, one) or _is_foreign(one)]
-    wanted = {word for word in words(" ".join(new)) if not is_stop_word(word)}
+    wanted = _telling_words(" ".join(new))
     if not wanted:
         return None
     days = Days(repo, since=repo.today() - timedelta(days=_DAYS))
@@ -48,18 +48,27 @@ def contradicted_by(
             if item.id == identity or item.id in corrected or item.entry.is_generated:
                 continue
             is_apart = item.project and project and slug(item.project) != slug(project)
-            if not is_apart and (sentence := _replaced(item.entry.body, new, wanted)):
+            if is_apart or wanted.isdisjoint(words(item.entry.body)):
+                continue
+            if sentence := _replaced(statements(item.entry.body), new, wanted):
                 return Contradicted(item.id, day, clipped(masked(sentence), 120))
         if left < 0:
             break
     return None
 
 
-def contradicts(sentence: str, earlier: str) -> bool:
-    """Whether `sentence` seems to replace one of those in the `earlier` text."""
-    wanted = {word for word in words(sentence) if not is_stop_word(word)}
-    others = [one for one in statements(earlier) if words(one) != words(sentence)]
-    return _replaced("\n".join(others), [sentence], wanted) is not None
+def contradicts(sentences: list[str], earlier: str) -> bool:
+    """Whether one of `sentences` seems to replace one of those in the `earlier` text."""
+    old = statements(earlier)
+    for sentence in sentences:
+        others = [one for one in old if wording(one) != wording(sentence)]
+        if _replaced(others, [sentence], _telling_words(sentence)):
+            return True
+    return False
+
+
+def _telling_words(text: str) -> set[str]:
+    return {word for word in words(text) if not is_stop_word(word)}
 
 
 def _is_foreign(sentence: str) -> bool:
@@ -67,10 +76,9 @@ def _is_foreign(sentence: str) -> bool:
     return not "".join(words(sentence)).isascii()
 
 
-def _replaced(body: str, new: list[str], wanted: set[str]) -> str | None:
-    if wanted.isdisjoint(words(body)):
-        return None
-    old = [one for one in statements(body) if not wanted.isdisjoint(words(one))]
+def _replaced(earlier: list[str], new: list[str], wanted: set[str]) -> str | None:
+    """The sentence of `earlier` that one of `new` replaces. `wanted` are the words of `new`."""
+    old = [one for one in earlier if not wanted.isdisjoint(words(one))]
     for sentence in new:
         if sentence in old:
             continue

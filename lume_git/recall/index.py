@@ -1,5 +1,6 @@
 """`INDEX.md`: a line for each recent period, the active projects, and where things are."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -128,9 +129,9 @@ class Overview:
                 listed = clipped(", ".join(names), 160)
                 lines.append(f"- {layout.under_root(folder)}/ ({len(names)}): {listed}")
         others = notes.named_notes(self._repo)
-        present = set(self._repo.files.listing(layout.under_root()))
-        logs = map(layout.under_root, (*self._repo.config.streams, FACTS_FILE))
-        others += [path for path in logs if path in present]
+        for path in map(layout.under_root, (*self._repo.config.streams, FACTS_FILE)):
+            if path in self._repo.files.listing(os.path.dirname(path), nested=False):
+                others.append(path)
         if others:
             lines.append(f"- Also: {clipped(', '.join(others), 300)}")
         return lines

@@ -33,6 +33,7 @@ class Days:
     def __init__(self, repo: Repo, since: date | None = None) -> None:
         """With `since`, earlier days are left out. Then ask for no `tallies`, which are cached."""
         self._repo, self._since = repo, since
+        self._shards_folder = repo.layout.under_root(repo.layout.shape.shards) + "/"
         self.unreadable: dict[str, LumeError] = {}  # By path. One bad file hides no other.
 
     @cached_property
@@ -41,7 +42,7 @@ class Days:
         layout = self._repo.layout
         shape = layout.shape
         # The queue first: an entry leaves it only after it has reached its file.
-        paths = {item.path for item in self._queue}
+        paths = set(self._queued_paths)
         files = self._repo.files
         paths.update(files.listing(layout.under_root(shape.days), nested=False))
         years = filter(layout.holds_days, files.folders(layout.under_root()))
@@ -62,13 +63,15 @@ class Days:
         return dict(sorted(found.items()))
 
     def is_shard(self, path: str) -> bool:
-        layout = self._repo.layout
-        return path.startswith(layout.under_root(layout.shape.shards) + "/")
+        return path.startswith(self._shards_folder)
 
     def shards(self) -> dict[date, list[str]]:
         """The days that have shards, and those shards."""
-        found = {day: list(filter(self.is_shard, paths)) for day, paths in self.files.items()}
-        return {day: paths for day, paths in found.items() if paths}
+        return {
+            day: list(filter(self.is_shard, paths))
+            for day, paths in self.files.items()
+            if self.is_shard(paths[-1])
+        }
 
     def ignored(self) -> list[str]:
         """The days' files that git ignores. They are read, but never committed or summarised."""
@@ -103,7 +106,7 @@ class Days:
         parts = []
         for path in self.files.get(day, ()):
             part = self._repo.files.signature(path)
-            if part is None or any(item.path == path for item in self._queue):
+            if part is None or path in self._queued_paths:
                 return None
             parts.append(part)
         return " ".join(parts)
@@ -115,18 +118,17 @@ class Days:
         Files that git ignores do not count, since no summary is made from them.
         """
         cache, tallies = FileCache(self._repo, "days-4"), {}
+        today = self._repo.today()
         for day, paths in self.files.items():
-            name, signature = day.isoformat(), self.signature(day)
-            row = cache.get(name, signature)
-            if row is None:
-                entries = [item for item in self.entries(day) if not self._is_ignored(item.path)]
-                raw = sum(not item.entry.is_generated for item in entries)
-                repos = {(item.project, item.entry.marker.get("repo")): None for item in entries}
-                links = [(item.id, item.entry.marker.get("corrects")) for item in entries]
-                row = source_hash(entries), raw, list(filter(all, repos)), list(filter(all, links))
-                if not any(path in self.unreadable or self._is_ignored(path) for path in paths):
-                    cache.keep(name, signature, row)
-            tallies[day] = Tally(*row)
+            # Today changes with each entry, and reading it costs less than saving all the others.
+            signature = self.signature(day) if day != today else None
+            name = day.isoformat()
+            if row := cache.get(name, signature):
+                tallies[day] = Tally._make(row)
+                continue
+            tallies[day] = self._tally(day)
+            if not any(path in self.unreadable or self._is_ignored(path) for path in paths):
+                cache.keep(name, signature, tallies[day])
         cache.save()
         return tallies
 
@@ -139,14 +141,30 @@ class Days:
         """`unreadable`, once every day has been tried. A day that failed is never cached."""
         return self.unreadable if self.tallies else {}
 
+    def _tally(self, day: date) -> Tally:
+        entries = [item for item in self.entries(day) if not self._is_ignored(item.path)]
+        raw = sum(not item.entry.is_generated for item in entries)
+        marks = ((item.project, item.entry.marker.get("repo")) for item in entries)
+        links = ((item.id, item.entry.marker.get("corrects")) for item in entries)
+        return Tally(
+            source_hash(entries),
+            raw,
+            [(name, mark) for name, mark in dict.fromkeys(marks) if name and mark],
+            [(identity, targets) for identity, targets in links if targets],
+        )
+
     def _is_ignored(self, path: str) -> bool:
         return self._repo.files.is_ignored(path) or path in self._ignored_in_queue
 
     @cached_property
     def _ignored_in_queue(self) -> Collection[str]:
         git = self._repo.git
-        paths = {item.path for item in self._queue}
-        return ignore_rules(git, [path for path in paths if not git.lookup(f"HEAD:{path}")])
+        new = [path for path in self._queued_paths if not git.lookup(f"HEAD:{path}")]
+        return ignore_rules(git, new)
+
+    @cached_property
+    def _queued_paths(self) -> set[str]:
+        return {item.path for item in self._queue}
 
     @cached_property
     def _queue(self) -> list[Queued]:

@@ -9,7 +9,6 @@
 import os
 import stat
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
@@ -73,7 +72,7 @@ class Files:
 
     def listing(self, folder: str, *, nested: bool = True) -> list[str]:
         """The paths in a folder that readers get. Links to folders are not followed."""
-        paths = list(list_files(self._top, folder, nested=nested))
+        paths = list_files(self._top, folder, nested=nested)
         prefix = f"{folder}/" if folder else ""
         for path in self.from_git():
             if path.startswith(prefix) and (nested or "/" not in path[len(prefix) :]):
@@ -208,19 +207,17 @@ def not_summarised(path: str) -> Refused:
     return Refused(f"git ignores {path}, so it is not summarised", UNIGNORE, path=path)
 
 
-def list_files(top: str, folder: str, *, nested: bool = True) -> Iterator[str]:
+def list_files(top: str, folder: str, *, nested: bool = True) -> list[str]:
     """The files and links that the disk holds in a folder of the work tree."""
-    try:
-        with os.scandir(os.path.join(top, folder)) as listing:
-            found = [(item.name, item.is_dir(follow_symlinks=False)) for item in listing]
-    except (FileNotFoundError, NotADirectoryError):
-        return
-    prefix = f"{folder}/" if folder else ""
-    for name, is_folder in found:
-        if not is_folder:
-            yield prefix + name
-        elif nested and name != ".git":
-            yield from list_files(top, prefix + name)
+    prefix, paths = f"{folder}/" if folder else "", []
+    absolute = os.path.join(top, folder)
+    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(absolute) as listing:
+        for item in listing:
+            if not item.is_dir(follow_symlinks=False):
+                paths.append(prefix + item.name)
+            elif nested and item.name != ".git":
+                paths += list_files(top, prefix + item.name)
+    return paths
 
 
 def _disk_signature(absolute: str) -> str | None:

@@ -14,6 +14,7 @@ It is no strict bound: random letters, as in base64, and rare scripts can cost m
 """
 
 import re
+from math import ceil
 
 # Weights in twentieths of a token, by the byte that starts a character.
 _WEIGHTS = (
@@ -31,8 +32,7 @@ _TABLE = bytes(_BY_BYTE.get(byte, 0) for byte in range(256))
 
 def estimate_tokens(text: str) -> int:
     """The estimate for `text`. That of a whole is never more than the sum over its pieces."""
-    weights = text.encode("utf-8", "replace").translate(_TABLE)
-    return -(-sum(weight * weights.count(weight) for _, weight in _WEIGHTS) // 20)
+    return ceil(sum(text.encode("utf-8", "replace").translate(_TABLE)) / 20)
 
 
 def fewest_tokens(text: str) -> int:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 
 from lume_git.recall.boot.budget import Section, SectionKind, unforged
 from lume_git.recall.contradictions import contradicts
@@ -22,6 +23,7 @@ _HEADING = r"#+ .*|\*\*[^*]+\*\*"
 # Signs that change what the same words say: ticks, crosses, `C++`, `C#`, `< 5`, `-5`.
 _SIGNS = r"[✅✔☑✓❌✖✗✘☐<>+]|~~|(?<=\w)#|(?<!\w)-(?=\d)"
 _SAME = "(As said elsewhere here.)"
+_REMEMBERED = 4096  # Each line is looked at several times.
 _NOTES = ("identity", "now", "memory", "project", "topic")
 # Whose words stay, by kind and by whether they are another project's.
 _ORDER = (
@@ -105,7 +107,7 @@ class _Said:
             return False
         self._noted.difference_update(map(_meaning, repeats))  # Only the last to say it counts.
         earlier = "".join(self._entries[: self._entries.index(piece)])
-        return any(contradicts(one, earlier) for one in repeats)
+        return contradicts(repeats, earlier)
 
     def _lines(self, piece: str) -> str:
         kept = []
@@ -124,7 +126,7 @@ class _Said:
     def _less_standing(self, line: str) -> str | None:
         """None if the line holds nothing else."""
         sentences = _sentences(line)
-        repeats = [one for one in sentences if _meaning(one) in self._standing]
+        repeats = tuple(one for one in sentences if _meaning(one) in self._standing)
         if _meaning(line) in self._standing or (repeats and repeats == sentences):
             return line if "[x]" in line.lower() else None
         for sentence in repeats:
@@ -135,8 +137,9 @@ class _Said:
         return _meaning(sentence) in self._all or _meaning(sentence) in self._standing
 
 
-def _sentences(line: str) -> list[str]:
-    return [] if re.fullmatch(_HEADING, line) else in_line(re.sub(_FRAME, "", line))
+@lru_cache(maxsize=_REMEMBERED)
+def _sentences(line: str) -> tuple[str, ...]:
+    return () if re.fullmatch(_HEADING, line) else tuple(in_line(re.sub(_FRAME, "", line)))
 
 
 def _wordings(line: str, shortest: int) -> list[str]:
@@ -146,5 +149,6 @@ def _wordings(line: str, shortest: int) -> list[str]:
     return [_meaning(one) for one in texts if len(wording(one).split()) >= shortest]
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def _meaning(text: str) -> str:
     return wording(text) + "".join(re.findall(_SIGNS, text))
