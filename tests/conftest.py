@@ -4,6 +4,7 @@ import sys
 import pytest
 from hypothesis import settings
 from scratch import NOW, Scratch, join
+from snapshots import run_once
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -64,6 +65,7 @@ def plain(tmp_path):
 
 
 @pytest.fixture
+@run_once
 def repo(plain):
     """A new memory in the `lume` layout, set up on Saturday 2026-04-11, in UTC."""
     plain.lume("init")
@@ -71,6 +73,7 @@ def repo(plain):
 
 
 @pytest.fixture
+@run_once
 def workspace(plain):
     """A new memory in the `workspace` layout."""
     plain.lume("init", "--layout", "workspace")

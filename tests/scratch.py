@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
+from snapshots import run_once
+
 from lume_git.cli.main import execute
 from lume_git.harnesses import claude_code
 from lume_git.repo.repository import open_repo
@@ -175,6 +177,7 @@ class Scratch:
         return "".join(self.lume(*hook, stdin=event).out for hook in hooks)
 
 
+@run_once
 def join(first, tmp_path):
     """Two clones of one guarded remote."""
     server = Scratch.create(tmp_path / "server.git", "--bare")

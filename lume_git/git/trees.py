@@ -54,6 +54,8 @@ def list_index(git: Git, file: str) -> dict[str, Blob]:
 def diff_trees(
     git: Git, old: str | None, new: str, pathspecs: Iterable[str] = ()
 ) -> list[Difference]:
+    if old == new:
+        return []
     trees = (old or empty_tree(git), new)
     fields = git.fields("diff-tree", "-r", "-z", "--no-renames", *trees, "--", *pathspecs)
     return list(map(_difference, fields[::2], fields[1::2]))

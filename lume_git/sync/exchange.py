@@ -313,6 +313,7 @@ class Exchange:
             self._git.attempt("update-ref", self._accepted, commit)
 
     def _count(self, tip: str, excluding: str | None) -> int:
-        return int(
-            self._git.text("rev-list", "--count", f"{excluding}..{tip}" if excluding else tip)
-        )
+        if tip == excluding:
+            return 0
+        commits = f"{excluding}..{tip}" if excluding else tip
+        return int(self._git.text("rev-list", "--count", commits))

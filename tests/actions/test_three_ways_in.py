@@ -8,6 +8,7 @@ import shutil
 import pytest
 from mcp import Client
 from scratch import TOKEN, Scratch, set_clock
+from snapshots import run_once
 
 from lume_git import Memory
 from lume_git.agents.mcp_server import build_server
@@ -51,12 +52,18 @@ def comparable(answer):
 
 
 @pytest.fixture
-def ways(either, monkeypatch):
-    monkeypatch.chdir(either.path.parent)  # No project.
+@run_once
+def written(either):
     either.lume("fact", "add", "The printer is on the third floor.", "--priority", "low")
     either.write("Deploys", RULE, at="2026-04-30T10:00")
     either.write("Hosting", "We decided to host Atlas in Frankfurt.", at="2026-05-01T10:00")
-    return Ways(either)
+    return either
+
+
+@pytest.fixture
+def ways(written, monkeypatch):
+    monkeypatch.chdir(written.path.parent)  # No project.
+    return Ways(written)
 
 
 def test_write(ways):

@@ -5,6 +5,7 @@ from itertools import count
 
 import pytest
 from scratch import Scratch
+from snapshots import run_once
 
 
 @pytest.fixture
@@ -21,6 +22,7 @@ def fire(tmp_path):
 
 
 @pytest.fixture
+@run_once
 def connected(repo):
     repo.lume("connect", "claude-code")
     return repo

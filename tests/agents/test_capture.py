@@ -3,6 +3,7 @@ import json
 import pytest
 from scratch import TOKEN, Scratch, eventually, set_clock
 from scripted_model import ScriptedModel
+from snapshots import run_once
 
 ASKED = ("2026-04-11T10:00", "user", "Move the store to SQLite.")
 DONE = ("2026-04-11T10:05", "assistant", "The store is on SQLite now.")
@@ -11,6 +12,7 @@ COPY = "memory/projects/shop/claude-code/cents.md"
 
 
 @pytest.fixture
+@run_once
 def capturing(repo):
     repo.lume("connect", "claude-code", "--user", "--capture")
     return repo

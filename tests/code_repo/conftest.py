@@ -1,5 +1,6 @@
 import pytest
 from scratch import Scratch
+from snapshots import run_once
 
 
 @pytest.fixture
@@ -8,6 +9,7 @@ def forge(tmp_path):
 
 
 @pytest.fixture
+@run_once
 def code(plain, forge):
     """A repo of code with no memory yet, pushed to a remote that has a relative URL."""
     plain.commit({"app.py": "one\n"})
@@ -17,6 +19,7 @@ def code(plain, forge):
 
 
 @pytest.fixture
+@run_once
 def in_tree(code):
     """A memory in the code's own tree, connected to Claude Code and pushed."""
     code.lume("init")

@@ -6,11 +6,13 @@ import subprocess
 
 import pytest
 from scratch import SHARDS, Scratch, set_clock
+from snapshots import run_once
 
 from lume_git import Memory
 
 
 @pytest.fixture
+@run_once
 def own(code):
     code.lume("init", "--branch")
     return code

@@ -6,6 +6,7 @@ import sys
 import pexpect
 import pytest
 from scratch import Scratch
+from snapshots import run_once
 
 MEMORY = "# Memory\n\n## Tools\n\n- The staging database listens on port 5432.\n"
 
@@ -55,12 +56,14 @@ class Curated(Scratch):
 
 
 @pytest.fixture
+@run_once
 def memory(repo):
     repo.commit({"MEMORY.md": MEMORY})
     return Curated(repo.path)
 
 
 @pytest.fixture
+@run_once
 def both(either):
     either.commit({"MEMORY.md": MEMORY})
     return Curated(either.path)

@@ -1,5 +1,6 @@
 import pytest
 from scratch import Scratch
+from snapshots import run_once
 
 RULE = "Never deploy on a Friday."
 PRIVATE = "Never mention the Quillfeather deal to suppliers."
@@ -15,6 +16,7 @@ def sign_with(clone, key):
 
 
 @pytest.fixture
+@run_once
 def guarded(memory, tmp_path):
     """A clone whose remote asks for the signature of the key `owner`."""
     for name in ("owner", "stranger"):

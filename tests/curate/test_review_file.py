@@ -2,6 +2,7 @@ import json
 
 import pytest
 from scratch import Scratch, converge, join
+from snapshots import run_once
 
 REVIEW = "memory/REVIEW.md"
 LOG = "memory/proposals.jsonl"
@@ -34,6 +35,7 @@ def records(clone, op):
 
 
 @pytest.fixture
+@run_once
 def team(memory, tmp_path):
     """Two clones, the forge, and the ids of three waiting proposals."""
     names = [memory.proposal(rule) for rule in RULES]

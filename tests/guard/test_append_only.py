@@ -1,5 +1,6 @@
 import pytest
 from scratch import DAY, SHARDS, TOKEN, Scratch
+from snapshots import run_once
 
 THREE = "".join(
     f"## 09:0{n} — Entry {n}\n\nBody {n}, line one.\nLine two of {n}.\n\n" for n in (1, 2, 3)
@@ -12,6 +13,7 @@ LIST += "- [ ] call back\n\n## Evening\nQuiet.\n"
 
 
 @pytest.fixture
+@run_once
 def day(plain):
     plain.commit({DAY: THREE})
     plain.lume("init", "--strict")
@@ -19,6 +21,7 @@ def day(plain):
 
 
 @pytest.fixture
+@run_once
 def lines(plain):
     plain.commit({FILE: LIST})
     plain.lume("init")

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from scratch import Scratch, join, set_clock
+from snapshots import run_once
 
 TODAY = "memory/2026-04-11.md"
 MORNING = "# 2026-04-11\n" + "".join(f"- Morning note {number}\n" for number in range(12))
@@ -12,6 +13,7 @@ OURS = "- Tried pnpm\n- CI is green\n- Lunch with Omar\n"
 
 
 @pytest.fixture
+@run_once
 def written(workspace):
     workspace.commit({TODAY: MORNING})
     workspace.commit({TODAY: MORNING + THEIRS})

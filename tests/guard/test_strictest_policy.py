@@ -2,6 +2,7 @@
 
 import pytest
 from scratch import TOKEN, Scratch
+from snapshots import run_once
 
 MEMORY = "memory/MEMORY.md"
 APPROVED = "- Never deploy without asking.\n"
@@ -16,6 +17,7 @@ def server(tmp_path):
 
 
 @pytest.fixture
+@run_once
 def approved(repo, server, tmp_path):
     """The tag `before` is from before the approver was named."""
     repo.commit({MEMORY: APPROVED})

@@ -3,6 +3,7 @@
 import pytest
 from scratch import Scratch, set_clock
 from scripted_model import ScriptedModel
+from snapshots import run_once
 
 COMMANDS = (
     ("status",),
@@ -18,6 +19,7 @@ COMMANDS = (
 
 
 @pytest.fixture
+@run_once
 def used(repo, tmp_path):
     """A clone that has done a bit of everything."""
     repo.git("remote", "add", "origin", Scratch.create(tmp_path / "remote", "--bare").path)

@@ -7,6 +7,7 @@ import pytest
 from model_server import Answer
 from openai_stand_in import Whole, completion, strings
 from scratch import set_clock
+from snapshots import run_once
 
 from lume_git.config import STEPS
 from lume_git.models.settings import ModelSettings
@@ -27,6 +28,7 @@ def reading(prompt, window):
 
 
 @pytest.fixture
+@run_once
 def long_day(repo):
     """About 11,000 tokens."""
     repo.set_policy(steps=dict.fromkeys(STEPS, False))

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from scratch import DAY, Scratch, set_clock
+from snapshots import run_once
 
 INSTALLED = Path(__file__).parents[1] / "fixtures/release-0.1.0/installed.json"
 OVERWRITE = "## 14:05 — Other\n\nNew.\n"
@@ -28,6 +29,7 @@ def install(group, repo):
 
 
 @pytest.fixture
+@run_once
 def old(repo, tmp_path):
     """A clone that today's `init` has never seen, and its remote."""
     repo.write("First", "The original words.")

@@ -2,6 +2,7 @@
 
 import pytest
 from scratch import TOKEN, Scratch, converge, join, set_clock
+from snapshots import run_once
 
 TODAY = "memory/2026-04-11.md"
 PIN = "4821-canary"
@@ -139,6 +140,7 @@ def test_a_stale_copy_does_not_return_it_however_it_stood(repo, needle, text):
 
 
 @pytest.fixture
+@run_once
 def returned(repo, tmp_path):
     """A clone of a remote with no hook, whose last commit has brought a redacted PIN back."""
     host = Scratch.create(tmp_path / "host.git", "--bare")
