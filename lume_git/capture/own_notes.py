@@ -22,7 +22,7 @@ from lume_git.repo.notes import slug
 from lume_git.repo.repository import Repo
 from lume_git.store.transaction import Transaction, transact
 from lume_git.store.write import MAX_ENTRY
-from lume_git.text.encoding import digest
+from lume_git.text.encoding import decode, digest, is_text
 from lume_git.text.private import fit_to_keep
 
 _FILE = "own-notes.json"
@@ -97,6 +97,9 @@ def _commit(tx: Transaction, harness: Harness, changes: list[NoteChange]) -> Kep
     copies, notices = _copies(tx.repo), []
     edits: dict[str, str | None] = {}
     for source, first_path, original in changes:
+        if original and not is_text(original):
+            notices.append(f"{source} was not copied, since it is not UTF-8; save it as UTF-8")
+            continue
         last = copies.pop(source, None)
         path = last.path if last else first_path
         present = edits.get(path) or tx.read(path)
@@ -135,9 +138,9 @@ def _originals(notes: OwnNotes) -> Iterator[tuple[str, str]]:
     for file in sorted(glob(os.path.join(escape(notes.path), "**", "*.md"), recursive=True)):
         is_plain = os.path.isfile(file) and not os.path.islink(file) and os.access(file, os.R_OK)
         if is_plain and os.path.getsize(file) <= MAX_ENTRY:
-            data = read_bytes(file) or b""
-            encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-            text = fit_to_keep(data.decode(encoding, "replace").replace("\r\n", "\n"))
+            text = decode(read_bytes(file) or b"")
+            if is_text(text):  # Any other is refused by name, when it is to be copied.
+                text = fit_to_keep(text.removeprefix("\ufeff").replace("\r\n", "\n"))
             yield file, f"{text}\n" if text else ""
 
 

@@ -203,6 +203,22 @@ def test_auto_memory_is_found_where_the_settings_moved_it(capturing, shop, trans
     assert capturing.read(COPY) == NOTE
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+def test_a_note_in_another_encoding_is_named_and_its_copy_stays(
+    capturing, shop, claude_folder, encoding
+):
+    saved = claude_folder(shop.path)
+    saved.put("memory/cents.md", NOTE)
+    capturing.lume("close")
+    saved.put("memory/cents.md", f"{NOTE}The café agrees. {TOKEN}\n".encode(encoding))
+    said = capturing.lume("close").err
+    assert "cents.md was not copied" in said and "UTF-8" in said and TOKEN not in said
+    assert capturing.read(COPY) == NOTE and capturing.is_clean()
+    saved.put("memory/cents.md", f"{NOTE}The café agrees.\n")
+    capturing.lume("close")
+    assert "café" in capturing.committed(COPY)
+
+
 def test_auto_memory_overwrites_nobodys_text(capturing, shop, claude_folder):
     capturing.commit({COPY: "From another machine.\n"})
     for text in (NOTE, "Prices are in mills.\n"):
