@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from lume_git.curate.proposal_builder import ProposalBuilder, evidence_of
+from lume_git.curate.proposal_builder import ProposalBuilder, evidence_of, ranked
 from lume_git.curate.proposals import prompts_folder
 from lume_git.curate.standing_rules import own_text
 from lume_git.errors import ModelError
@@ -110,7 +110,7 @@ def classify(
             replaces=old,
             why=field(record, "why")[:200],
         )
-        drafts.append(draft._replace(rank=cues.ANNOUNCED + (draft.kind == "supersedes")))
+        drafts.append(ranked(draft, cues.ANNOUNCED))
     return drafts
 
 

@@ -81,7 +81,7 @@ class ProposalBuilder:
             draft = worded(rule.words)
             if rule.subject and draft.kind != "supersedes":
                 draft = worded(f"{rule.words} ({rule.subject})", replaces="")
-            drafts.append(draft._replace(rank=rule.clarity + (draft.kind == "supersedes")))
+            drafts.append(ranked(draft, rule.clarity))
         return drafts
 
     def project_of(self, item: DayEntry, words: str) -> str:
@@ -184,3 +184,8 @@ def _items(note: str) -> list[str]:
             found.append(match[0].rstrip())
             end = match.end()
     return found
+
+
+def ranked(draft: Proposal, clarity: int) -> Proposal:
+    """One that replaces a fact comes first, since that fact is served until then."""
+    return draft._replace(rank=clarity + 1 if draft.kind == "supersedes" else clarity)

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from lume_git.config import AppendMode
 from lume_git.journal.entries import Document, Entry
-from lume_git.journal.loss import Holdings, loss_of, unticked
-from lume_git.journal.put_back import began_alike, woven
+from lume_git.journal.loss import Holdings, unticked
+from lume_git.journal.put_back import began_alike, with_lines_of
 
 
 def without_doubles(files: Mapping[str, Document], mode: AppendMode) -> dict[str, Document]:
@@ -28,8 +28,7 @@ def _joined(entry: Entry, kept: Mapping[str, list[Entry]]) -> bool:
     for entries in kept.values():
         for index, other in enumerate(entries):
             if began_alike(entry, other) or _is_same_preamble(entry, other):
-                loss = loss_of(entry, [Document(entries=(other,))], "lines")
-                entries[index] = woven(other, entry, loss.missing) if loss else other
+                entries[index] = with_lines_of(other, entry)
                 return True
     return False
 

@@ -26,11 +26,15 @@ class Calendar(NamedTuple):
 
     def day_of(self, instant: datetime) -> date:
         local = instant.astimezone(self.zone)
-        return local.date() - timedelta(days=local.time() < self.day_starts)
+        if local.time() < self.day_starts:
+            return local.date() - timedelta(days=1)
+        return local.date()
 
     def instant(self, day: date, clock: time) -> datetime:
         """When the clock showed `clock` during `day`; the small hours come last."""
-        return datetime.combine(day + timedelta(days=clock < self.day_starts), clock, self.zone)
+        if clock < self.day_starts:
+            day += timedelta(days=1)
+        return datetime.combine(day, clock, self.zone)
 
     def start_of(self, day: date) -> datetime:
         return self.instant(day, self.day_starts)

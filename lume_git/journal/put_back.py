@@ -7,10 +7,10 @@ from difflib import SequenceMatcher
 from lume_git.config import AppendMode
 from lume_git.journal.compose import restored_from, rewritten
 from lume_git.journal.entries import Document, Entry
-from lume_git.journal.loss import Holdings, Loss, unticked
+from lume_git.journal.loss import Holdings, Loss, loss_of, unticked
 from lume_git.journal.merge import add_entries
 from lume_git.journal.successors import Successors
-from lume_git.text.markdown import MARKER_START, has_words
+from lume_git.text.markdown import MARKER_START, has_words, rows_of, with_ending_of
 
 
 def mended(
@@ -117,7 +117,7 @@ def woven(remains: Entry, lost: Entry, lines: Sequence[str]) -> Entry:
     if boxes:
         remains = rewritten(remains, boxes)
         lines = [line for line in lines if line not in boxes.values()]
-    old, new, keys = _rows(lost), _rows(remains), _keys(lost)
+    old, new, keys = rows_of(lost.text), rows_of(remains.text), _keys(lost)
     wanted, rows = Counter(lines), []
     matcher = SequenceMatcher(None, keys, _keys(remains), autojunk=False)
     for action, start, end, new_start, new_end in matcher.get_opcodes():
@@ -128,8 +128,20 @@ def woven(remains: Entry, lost: Entry, lines: Sequence[str]) -> Entry:
                     rows.append(row)
                     wanted[key] -= 1
         rows += new[new_start:new_end]
-    ending = remains.text[len(remains.text.rstrip("\r\n")) :] or "\n"
-    return Entry("\n".join(rows) + ending, remains.line, remains.kind, remains.last)
+    return Entry(with_ending_of(remains.text, rows), remains.line, remains.kind, remains.last)
+
+
+def with_lines_of(entry: Entry, other: Entry) -> Entry:
+    """`entry`, with the lines that only its `other` version has."""
+    loss = loss_of(other, [Document(entries=(entry,))], "lines")
+    return woven(entry, other, loss.missing) if loss else entry
+
+
+def added_part(entry: Entry, versions: Iterable[Entry]) -> Entry | None:
+    """`entry` with only the lines that none of its other `versions` has, if there are any."""
+    known = {line for version in versions for line in version.worded}
+    added = [line for line in entry.worded if line not in known]
+    return part_of(entry, added) if added else None
 
 
 def part_of(entry: Entry, lines: Collection[str]) -> Entry:
@@ -141,11 +153,7 @@ def part_of(entry: Entry, lines: Collection[str]) -> Entry:
     return rewritten(entry, dict.fromkeys(others)) if others else entry
 
 
-def _rows(entry: Entry) -> list[str]:
-    return entry.text.rstrip("\r\n").split("\n")
-
-
 def _keys(entry: Entry) -> list[str]:
     """Its rows as `Entry.lines` spells them."""
-    keys = [row.rstrip() for row in _rows(entry)]
+    keys = [row.rstrip() for row in rows_of(entry.text)]
     return [entry.lines[0], *keys[1:]] if entry.anchor else keys

@@ -7,9 +7,10 @@ from itertools import takewhile
 
 from lume_git.config import AppendMode
 from lume_git.journal.entries import Document, Entry
-from lume_git.journal.loss import Holdings, loss_of
+from lume_git.journal.loss import Holdings
 from lume_git.journal.merge import append
-from lume_git.journal.put_back import began_alike, part_of, woven
+from lume_git.journal.put_back import added_part, began_alike, with_lines_of
+from lume_git.text.markdown import rows_of, with_ending_of
 
 
 def merge_versions(base: Document, theirs: Document, ours: Document, mode: AppendMode) -> str:
@@ -80,8 +81,8 @@ def _added_to(original: Entry | None, entry: Entry) -> list[Entry]:
     """Only the new lines of an entry that the other side has moved or removed, so none doubles."""
     if original is None or entry.kind == "record":
         return [entry]
-    added = [line for line in entry.worded if line not in original.worded]
-    return [part_of(entry, added)] if added else []
+    added = added_part(entry, [original])
+    return [added] if added else []
 
 
 def _share_openings(kept: list[Entry], their_new: Sequence[Entry], our_new: list[Entry]) -> None:
@@ -95,9 +96,8 @@ def _share_openings(kept: list[Entry], their_new: Sequence[Entry], our_new: list
 
 def _united(theirs: Entry, ours: Entry) -> str:
     if ours.kind == "entry":  # Both have had it from one source, perhaps in another order.
-        lost = loss_of(ours, [Document(entries=(theirs,))], "lines")
-        return woven(theirs, ours, lost.missing).text if lost else theirs.text
-    pairs = zip(_rows(theirs.text), _rows(ours.text), strict=False)
+        return with_lines_of(theirs, ours).text
+    pairs = zip(rows_of(theirs.text), rows_of(ours.text), strict=False)
     shared = "\n".join(row for row, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
     return _weave(shared, theirs.text, ours.text)
 
@@ -109,7 +109,7 @@ def _are_one(one: Entry, other: Entry) -> bool:
 
 def _weave(base: str, theirs: str, ours: str) -> str:
     """Both sides' changes to the lines of `base`. Where both wrote at one place, theirs first."""
-    old = _rows(base)
+    old = rows_of(base)
     (their_gone, their_rows), (our_gone, our_rows) = _edits(old, theirs), _edits(old, ours)
     woven: list[str] = []
     for index in range(len(old) + 1):
@@ -118,12 +118,12 @@ def _weave(base: str, theirs: str, ours: str) -> str:
         woven += longer if Counter(shorter) <= Counter(longer) else first + second
         if index not in their_gone and index not in our_gone:
             woven += old[index : index + 1]
-    return "\n".join(woven) + (theirs[len(theirs.rstrip("\r\n")) :] or "\n")
+    return with_ending_of(theirs, woven)
 
 
 def _edits(old: list[str], text: str) -> tuple[set[int], dict[int, list[str]]]:
     """Which of the `old` rows `text` lacks, and the rows that it has before each."""
-    new = _rows(text)
+    new = rows_of(text)
     keys = [row.rstrip() for row in old], [row.rstrip() for row in new]
     if keys[1][: len(old)] == keys[0]:  # An append is an append, even of lines like earlier ones.
         return set(), {len(old): new[len(old) :]}
@@ -132,20 +132,16 @@ def _edits(old: list[str], text: str) -> tuple[set[int], dict[int, list[str]]]:
     return gone, {i: new[k:m] for _, i, _, k, m in changes}
 
 
-def _rows(text: str) -> list[str]:
-    return text.rstrip("\r\n").split("\n") if text.strip() else []
-
-
 def _merge_front(base: str, theirs: str, ours: str) -> str:
     """Their front matter, and our keys that it lacks."""
     if ours in (base, ""):
         return theirs
     if theirs in (base, ""):
         return ours
-    *rows, closing = _rows(theirs)
+    *rows, closing = rows_of(theirs)
     keys = {row.partition(":")[0] for row in rows}
     wanted = False
-    for row in _rows(ours)[1:-1]:
+    for row in rows_of(ours)[1:-1]:
         if row[:1] not in (" ", "-", ""):
             wanted = row.partition(":")[0] not in keys
         if wanted:

@@ -53,7 +53,8 @@ class RollupMarks:
                 if is_marked is None:
                     is_marked = bool(self._mark(path))
                     cache.keep(path, signature, is_marked)
-                counts[day] += is_marked
+                if is_marked:
+                    counts[day] += 1
         cache.save()
         return counts
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from datetime import date, datetime, time, timedelta
+from datetime import date, time, timedelta
 from typing import Literal, NamedTuple
 
 from lume_git.config import Rung
@@ -69,8 +69,10 @@ def plan_jobs(
 def last_turn(repo: Repo, job: Rung, at: time) -> date:
     """The date on which a closing job was last meant to run."""
     now = repo.now()
-    today = now.date() - timedelta(days=now < datetime.combine(now.date(), at, now.tzinfo))
-    return Period.containing(job, today).start
+    day = now.date()
+    if now.time() < at:
+        day -= timedelta(days=1)
+    return Period.containing(job, day).start
 
 
 def describe(repo: Repo, plan: Schedule) -> list[str]:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from lume_git.errors import UsageError
@@ -109,7 +110,8 @@ def _launchd(name: str, agent: Mapping[str, str]) -> bool:
     path = os.path.expanduser(f"~/Library/LaunchAgents/{name}.plist")
     domain, was_there = f"gui/{os.getuid()}", os.path.exists(path)
     if was_there:
-        _run("launchctl", "bootout", f"{domain}/{name}", unless="")  # It may not be loaded.
+        with suppress(UsageError):  # It may not be loaded.
+            _run("launchctl", "bootout", f"{domain}/{name}")
         remove_file(path)
     for text in agent.values():
         write_atomically(path, encode(text), mode=0o644)

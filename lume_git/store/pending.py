@@ -161,13 +161,17 @@ def _with_queued(tx: Transaction, paths: Sequence[str], waiting: Sequence[Queued
 def _is_committed(tx: Transaction, item: Queued, place: Place) -> bool:
     """Whether HEAD has it. An id decides, since a retry differs from its write in the seconds."""
     identity = item.entry.marker.get("id")
-    held: list[Document] = []
-    paths = [item.path, tx.repo.layout.home_of(place.unit)]
-    for path in paths if identity else tx.version.paths_of(place.unit):
-        with suppress(TooLarge):  # The rule `encoding` reports that.
-            if (identity or "") in (tx.version.text(path) or ""):
-                held += tx.version.documents([path]).values()
     if identity is None:
-        return Holdings(held).holds_reformatted(item.entry)
-    copies = Holdings(held).by_anchor.get(identity, ())
+        return _holdings(tx, tx.version.paths_of(place.unit)).holds_reformatted(item.entry)
+    held = _holdings(tx, [item.path, tx.repo.layout.home_of(place.unit)], containing=identity)
+    copies = held.by_anchor.get(identity, ())
     return any(unformatted(copy.body).startswith(unformatted(item.entry.body)) for copy in copies)
+
+
+def _holdings(tx: Transaction, paths: Iterable[str], containing: str = "") -> Holdings:
+    documents: list[Document] = []
+    for path in paths:
+        with suppress(TooLarge):  # The rule `encoding` reports that.
+            if containing in (tx.version.text(path) or ""):
+                documents += tx.version.documents([path]).values()
+    return Holdings(documents)

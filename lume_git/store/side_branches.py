@@ -15,7 +15,7 @@ from lume_git.git.worktrees import checkouts
 from lume_git.journal.entries import Entry
 from lume_git.journal.layouts import Place
 from lume_git.journal.loss import Holdings
-from lume_git.journal.put_back import began_alike, part_of
+from lume_git.journal.put_back import added_part, began_alike
 from lume_git.repo.branch import tip_of
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.own_branch import has_own_branch
@@ -63,11 +63,7 @@ def queue_orphans(repo: Repo, memory: Version) -> None:
 def _new_part(entry: Entry, held: Holdings) -> Entry | None:
     """Of an edit of an entry that the memory has, only the lines that it added."""
     versions = [other for other in held.entries if began_alike(entry, other)]
-    if not versions:
-        return entry
-    known = {line for version in versions for line in version.worded}
-    added = [line for line in entry.worded if line not in known]
-    return part_of(entry, added) if added else None
+    return added_part(entry, versions) if versions else entry
 
 
 def _copy(

@@ -31,7 +31,9 @@ _PATIENCE = 3.0
 def save_checkpoint(event: Event) -> None:
     """Marked as generated, so that it is shown and found but never summarised or cited."""
     summary = event.harness.checkpoint(event.fields)
-    if text := summary and fit_to_keep(_private_so_far(event).removed_from(summary)):
+    if not summary:
+        return
+    if text := fit_to_keep(_private_so_far(event).removed_from(summary)):
         write(
             event.repo,
             "Checkpoint at compaction",

@@ -20,6 +20,7 @@ from lume_git.recall.boot.budget import (
 from lume_git.recall.boot.left_out import LeftOut, account, missing_from_blocks, missing_from_past
 from lume_git.recall.boot.notes import BootNotes
 from lume_git.recall.boot.once import said_once
+from lume_git.recall.boot.past import coarsened, take_past
 from lume_git.recall.boot.timeline import Timeline
 from lume_git.recall.boot.viewpoint import Viewpoint
 from lume_git.recall.index import Overview, index_path
@@ -38,7 +39,6 @@ _FIRST_TURN = {"now": 0.12, "identity": 0.2, "memory": 0.2, "project": 0.08, "to
 _NEWEST, _ENTRIES, _FACTS, _INDEX, _WARNINGS, _ACCOUNT = 0.3, 0.25, 0.06, 0.12, 0.4, 0.35
 _THREADS, _MOST_THREADS = 0.08, 25
 _OWN_WORDS = 0.75  # Of the room that is left for the past, once a model's summaries have theirs.
-_WORTH_CUTTING = 0.04
 _PROJECT_LINE, _ASIDE = 0.2, 0.06  # The most that a line under the time may take.
 
 
@@ -249,8 +249,8 @@ class _Assembly:
         room.fill(each(*(block for block in self._notes if block.kind == "index")), _INDEX)
         periods = timeline.finest if timeline else []
         further = timeline.by_rank(essential=False) if timeline else []
-        last = [period for period in periods[:1] if timeline and not timeline.is_quoted(period)]
-        self._take_past(room, last, min(room.free / 2, _ENTRIES / 2))
+        if timeline and periods and not timeline.is_quoted(periods[0]):
+            take_past(room, timeline, periods[:1], min(room.free / 2, _ENTRIES / 2))
         room.fill(further, min(room.free / 2, _ENTRIES / 2))
         room.fill(each(warnings, *sorted(self._notes, key=room.cost)), room.free * 0.7)
         room.fill(entries)
@@ -260,51 +260,8 @@ class _Assembly:
             written = [p for p in periods if not (timeline.is_quoted(p) or timeline.is_raw(p))]
             kept = min(room.free / 2, sum(room.cost(timeline.block(p)) for p in written))
             room.fill(further, (room.free - kept) * _OWN_WORDS)
-            periods = self._coarsened(room, timeline.untold(room, periods))
-        self._take_past(room, periods, 1.0)
+            periods = coarsened(room, timeline, timeline.untold(room, periods))
+            take_past(room, timeline, periods, 1.0)
         room.fill([*each(*self._notes, *self._facts), *threads, *further])
         room.put_last(self._latest, room.free)
         return periods
-
-    def _coarsened(self, room: Room, periods: list[Period]) -> list[Period]:
-        """From the oldest on, summaries give way to the one above them, until all of them fit."""
-        timeline = self._timeline
-        if timeline is None:
-            return periods
-
-        def cost(some: Sequence[Period]) -> float:
-            return sum(room.cost(timeline.block(p)) for p in some if not timeline.is_raw(p))
-
-        for period in periods[::-1]:
-            if cost(periods) <= room.free:
-                break
-            above = timeline.above(period) if period in periods else None
-            if above:
-                inside = [
-                    other
-                    for other in periods[1:]
-                    if above.start <= other.start and other.end <= above.end and other != above
-                ]
-                if inside and (above in periods or cost([above]) < cost(inside)):
-                    kept = {*periods, above}.difference(inside)
-                    periods = sorted(kept, key=lambda p: (p.end, p.start), reverse=True)
-        return periods
-
-    def _take_past(self, room: Room, periods: Sequence[Period], most: float) -> None:
-        timeline = self._timeline
-        if timeline is None:
-            return
-        floor, is_full = room.free - most, False
-        blocks = [timeline.block(period) for period in periods]
-        digests = [block for block in blocks if block in timeline.strengths]
-        for block in blocks:
-            if block in digests[:1]:
-                items = sorted(each(*digests), key=lambda at: -timeline.strengths[at[0]][at[1]])
-                room.fill(items, room.free - floor)
-            elif block.kind == "summary" and block not in digests:
-                room.fill(each(block), room.free - floor)
-            elif block.kind == "entries" and not is_full:  # A year of days is not read in vain.
-                room.fill(each(block)[::-1], room.free - floor)
-                if block not in room.taken and room.free - floor > _WORTH_CUTTING:
-                    room.put_last(block, min(room.free - floor, _ENTRIES / 2))
-                is_full = room.lacks(block) > 1 or room.free - floor < 0.01

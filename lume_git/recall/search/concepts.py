@@ -6,8 +6,10 @@ from math import log
 from typing import NamedTuple
 
 from lume_git.recall.search.database import Index
+from lume_git.recall.search.passages import passages
 from lume_git.recall.search.query import Query
 from lume_git.recall.search.terms import indexed, parts_of, term
+from lume_git.text.statements import statements
 from lume_git.text.words import is_paired
 
 _KIN = 0.5  # What a longer, shorter or misspelt form is worth.
@@ -55,6 +57,11 @@ def weight_in(terms: str, concepts: Iterable[Concept]) -> float:
 def best_of(texts: Iterable[str], concepts: Sequence[Concept]) -> str:
     """The first of `texts` that holds most of the question."""
     return max(texts, key=lambda text: weight_in(indexed(text), concepts), default="")
+
+
+def best_sentence(text: str, concepts: Sequence[Concept]) -> str:
+    """Of the passage that holds most of the question, the sentence that does."""
+    return best_of(statements(best_of(passages(text), concepts)), concepts)
 
 
 def rarity(count: int, index: Index) -> float:

@@ -130,7 +130,7 @@ def named_dates(text: str, today: date) -> tuple[list[Span], str]:
         return " "
 
     def relative_year(match: re.Match[str]) -> str:
-        number = today.year - (match[1].lower() == "last")
+        number = today.year - 1 if match[1].lower() == "last" else today.year
         spans.append(Span(date(number, 1, 1), date(number, 12, 31)))
         return " "
 

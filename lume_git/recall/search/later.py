@@ -9,13 +9,13 @@ from heapq import nlargest
 from itertools import pairwise
 
 from lume_git.journal.periods import MONTHS
-from lume_git.recall.search.concepts import Concept, best_of, rarity, weight_in
+from lume_git.recall.search.concepts import Concept, best_sentence, rarity, weight_in
 from lume_git.recall.search.database import Index, Scope
 from lume_git.recall.search.order import Candidate, candidates, put_before
-from lume_git.recall.search.passages import passages, set_aside
+from lume_git.recall.search.passages import set_aside
 from lume_git.recall.search.query import Query
 from lume_git.recall.search.terms import indexed, term
-from lume_git.text.statements import in_line, statements
+from lume_git.text.statements import in_line
 from lume_git.text.words import is_stop_word, words
 
 _CHANGE = """
@@ -69,7 +69,7 @@ class _Claim:
         self, hit: Candidate, concepts: Sequence[Concept], index: Index, is_about_now: bool
     ) -> None:
         self._hit, self._concepts, self._index = hit, concepts, index
-        self._sentence = best_of(statements(best_of(passages(_text(hit)), concepts)), concepts)
+        self._sentence = best_sentence(_text(hit), concepts)
         self.asked = weight_in(hit.row.title + indexed(self._sentence), concepts)
         # A hit that holds little of the question is no answer that could be out of date.
         known = sum(concept.weight for concept in concepts if concept.forms)

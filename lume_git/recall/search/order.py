@@ -6,15 +6,14 @@ from datetime import date, time
 from typing import NamedTuple
 
 from lume_git.journal.decay import strength
-from lume_git.recall.search.concepts import Concept, best_of
+from lume_git.recall.search.concepts import Concept, best_sentence
 from lume_git.recall.search.database import Index, Row, Scope
 from lume_git.recall.search.items import SearchItem
-from lume_git.recall.search.passages import passages
 from lume_git.recall.search.ranking import Scored
 from lume_git.repo import recall_log
 from lume_git.repo.notes import slug
 from lume_git.repo.repository import Repo
-from lume_git.text.statements import statements, wording
+from lume_git.text.statements import wording
 
 _OF_A_PATTERN = 2
 _ROUTINE = 0.3  # For each further hit that differs from those only in its figures.
@@ -98,18 +97,14 @@ def quotations_last(ranked: list[Candidate], concepts: Sequence[Concept]) -> lis
     if not quoting:
         return ranked
     sources = [one for one in ranked if one not in quoting]
-    said = {wording(_best_sentence(one, concepts)) for one in sources}
+    said = {wording(best_sentence(one.item.text, concepts)) for one in sources}
     said = {sentence for sentence in said if len(sentence.split()) >= _SHORTEST_QUOTATION}
     found = []
     for one in ranked:
-        matched = wording(_best_sentence(one, concepts)) if one in quoting else ""
+        matched = wording(best_sentence(one.item.text, concepts)) if one in quoting else ""
         is_quotation = any(sentence in matched for sentence in said)
         found.append(one._replace(score=round(one.score * _QUOTED, 4)) if is_quotation else one)
     return sorted(found, key=lambda one: -one.score)
-
-
-def _best_sentence(one: Candidate, concepts: Sequence[Concept]) -> str:
-    return best_of(statements(best_of(passages(one.item.text), concepts)), concepts)
 
 
 def _lowered(scored: Scored, factor: float) -> Scored:
