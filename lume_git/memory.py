@@ -16,6 +16,7 @@ from lume_git.actions.write import write_entry
 from lume_git.curate.facts import FactResult, add_fact, retract_fact
 from lume_git.curate.interrogate import InterviewStep, next_question, reply
 from lume_git.curate.propose import ProposeResult
+from lume_git.git.objects import closing_batches
 from lume_git.guard.history import VerifyResult
 from lume_git.journal.facts import Fact
 from lume_git.recall.boot.context import BootContext, BootRequest
@@ -54,6 +55,7 @@ class Memory:
     def __repr__(self) -> str:
         return f"Memory({self.path!r}, session={self.session!r})"
 
+    @closing_batches()
     def write(
         self, title: str, body: str, *, corrects: Sequence[str] = (), project: str | None = None
     ) -> WriteResult:
@@ -71,6 +73,7 @@ class Memory:
             corrects=corrects,
         )
 
+    @closing_batches()
     def boot(
         self,
         *,
@@ -86,6 +89,7 @@ class Memory:
         request = BootRequest(max_tokens, max_chars, project, topics, index_first, shared)
         return boot(self._open(), request)
 
+    @closing_batches()
     def search(
         self,
         query: str,
@@ -114,15 +118,18 @@ class Memory:
             here=self.project,
         )
 
+    @closing_batches()
     def show(self, address: str, *, sources: bool = False, blame: bool = False) -> ShowResult:
         """A day, an entry, a summary, a note or a fact."""
         return show(self._open(), address, sources=sources, blame=blame)
 
+    @closing_batches()
     def facts(self) -> list[Fact]:
         """The facts that hold."""
         repo = self._open()
         return Corrections(repo, Days(repo)).holding(load_facts(repo).active)
 
+    @closing_batches()
     def add_fact(
         self,
         text: str,
@@ -150,26 +157,32 @@ class Memory:
             until=until,
         )
 
+    @closing_batches()
     def retract_fact(self, fact_id: str, reason: str = "") -> FactResult:
         """Say that a fact no longer holds. Its record stays in the log."""
         return retract_fact(self._open(), fact_id, reason, session=self.session)
 
+    @closing_batches()
     def propose(self) -> ProposeResult:
         """Draft changes to long-term memory from the new entries. Only a person approves them."""
         return propose_now(open_to_derive(self.path))
 
+    @closing_batches()
     def interrogate(self, topic: str, *, restart: bool = False) -> InterviewStep:
         """The question on `topic` that waits for a person."""
         return next_question(self._open(), topic, restart=restart)
 
+    @closing_batches()
     def answer(self, topic: str, question_id: str, words: str | None) -> InterviewStep:
         """Store the person's reply as a fact: "yes" confirms the suggestion, and None skips."""
         return reply(self._open(), topic, words, question_id, session=self.session)
 
+    @closing_batches()
     def sync(self, *, everything: bool = False, seconds: float = SECONDS) -> SyncResult:
         """Commit what is pending, merge with the remote and push."""
         return sync(open_to_write(self.path), everything=everything, seconds=seconds)
 
+    @closing_batches()
     def close(
         self, period: str | None = None, *, backfill: bool = False, redo: bool = False
     ) -> CloseResult:
@@ -177,10 +190,12 @@ class Memory:
         repo = open_repo(self.path)
         return close(repo, close_request(repo, period, backfill=backfill, redo=redo))
 
+    @closing_batches()
     def status(self) -> dict[str, object]:
         """The keys of `git lume status --json`."""
         return status(self._open()).as_json()
 
+    @closing_batches()
     def verify(self) -> VerifyResult:
         """Judge the whole history. All is well if `failures()` is empty."""
         return verify_range(open_repo(self.path).git)

@@ -19,6 +19,7 @@ from anthropic.types.beta import (
 
 from lume_git.agents.memory_files import BOOT, NEW_ENTRY, TOP, Folder, change
 from lume_git.errors import LumeError, Refused
+from lume_git.git.objects import closing_batches
 from lume_git.memory import Memory
 from lume_git.repo.repository import Repo, open_repo
 from lume_git.shipped import shipped
@@ -46,6 +47,7 @@ class LumeMemoryTool(BetaAbstractMemoryTool):
         super().__init__(cache_control=cache_control)
         self._memory = memory
 
+    @closing_batches()
     def execute(self, command: BetaMemoryTool20250818Command) -> str:
         # The SDK hands on the model's input unchecked.
         required = _REQUIRED.get(str(getattr(command, "command", None)))

@@ -2,12 +2,16 @@
 
 import os
 import subprocess
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import IO, cast
+from weakref import WeakSet
 
 from lume_git.errors import GitError
 
 _PIECE = 1 << 20
+_started: "ContextVar[WeakSet[Batch]]" = ContextVar("started")
 
 
 class TooLarge(GitError):
@@ -21,6 +25,7 @@ class Batch:
         self._process = process
         self._questions = cast(IO[bytes], process.stdin)
         self._answers = cast(IO[bytes], process.stdout)
+        _started.get(WeakSet()).add(self)
 
     def ask(self, *names: str) -> None:
         self._questions.write(os.fsencode("".join(f"{name}\n" for name in names)))
@@ -49,3 +54,19 @@ class Batch:
             pass  # Leaving the block closes its pipes and reaps it.
 
     __del__ = close
+
+
+@contextmanager
+def closing_batches() -> Iterator[None]:
+    """End each git that was started inside, in a program that lives on.
+
+    Otherwise a cycle or a traceback keeps that git running until the next garbage collection.
+    """
+    batches: WeakSet[Batch] = WeakSet()
+    token = _started.set(batches)
+    try:
+        yield
+    finally:
+        _started.reset(token)
+        for batch in batches:
+            batch.close()

@@ -1,3 +1,5 @@
+import gc
+import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -34,6 +36,22 @@ def test_a_day_in_the_life(repo):
     assert memory.status()["due"] == ["2026-04-11"]
     assert [one.period.label for one in memory.close().closed] == ["2026-04-11"]
     assert memory.sync().ok and not memory.verify().failures()
+
+
+def test_no_git_runs_on_between_calls(repo):
+    memory = Memory(repo.path)
+    gc.collect()
+    gc.disable()  # It would end them too, at some time of its own.
+    try:
+        pipes = set(os.listdir("/dev/fd"))
+        memory.write("Tea", "It is green.")
+        answers = [memory.boot(), memory.status(), memory.verify(), memory.close(), memory.sync()]
+        with pytest.raises(LumeError) as kept:
+            memory.write("Tea", "It is black.", corrects=["nothing"])
+        assert set(os.listdir("/dev/fd")) <= pipes
+    finally:
+        gc.enable()
+    assert "It is green." in answers[0].text and kept.value.fix
 
 
 def test_a_repo_that_is_not_set_up(plain):

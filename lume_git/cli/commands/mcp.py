@@ -1,6 +1,7 @@
 """Serve the memory to an MCP client, on standard input and output: boot, write, search, show,
 add_fact, propose and interrogate. `git lume connect mcp` prints the client's configuration."""
 
+import gc
 import os
 from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
@@ -28,5 +29,6 @@ def run(args: Namespace) -> Report:
     from lume_git.agents.mcp_server import build_server  # An optional extra.
     from lume_git.memory import Memory
 
+    gc.set_threshold(700)  # Python's own. The entry point's suits only a process that ends soon.
     build_server(Memory(repo.top, session=session)).run()
     return Report(None)
