@@ -26,8 +26,22 @@ INHERITED = (
 )
 
 
+def pytest_xdist_auto_num_workers():
+    """A test often waits for git or for the disk, so a spare worker keeps the cores busy."""
+    return os.cpu_count() + 1
+
+
+@pytest.fixture(scope="session")
+def template(tmp_path_factory):
+    """What `git init` copies, without the sample hooks, which are most of a new repo's files."""
+    folder = Scratch(tmp_path_factory.mktemp("template"))
+    folder.put("info/exclude", "# Patterns for this clone alone.\n")
+    (folder / "hooks").mkdir()
+    return folder.path
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(tmp_path_factory, monkeypatch, template):
     """Every test gets its own HOME and git config, and none of the machine's credentials."""
     for name in list(os.environ):
         if name.startswith(INHERITED) or name in ("CI", "PYTHONDONTWRITEBYTECODE"):
@@ -35,7 +49,8 @@ def home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     (home / ".gitconfig").write_text(
         "[user]\nname = Test\nemail = test@example.com\n"
-        "[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+        f"[init]\ndefaultBranch = main\ntemplateDir = {template}\n"
+        "[gc]\nauto = 0\n[maintenance]\nauto = false\n"
     )
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
