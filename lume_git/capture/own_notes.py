@@ -5,13 +5,13 @@ machine's note of the same name, is never overwritten.
 """
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import date, datetime
 from glob import escape, glob
 from typing import NamedTuple
 
 from lume_git.capture.folders import project_of, why_not_ours
-from lume_git.errors import LumeError
+from lume_git.errors import LumeError, Refused
 from lume_git.git.worktrees import enclosing_checkout
 from lume_git.harnesses.interface import Harness, OwnNotes
 from lume_git.harnesses.served import HARNESSES
@@ -31,7 +31,8 @@ _FILE = "own-notes.json"
 class NoteChange(NamedTuple):
     source: str
     path: str  # Where a first copy goes.
-    text: str | None  # None if the harness has dropped the note.
+    text: str | None  # None if the harness has dropped the note,
+    fault: str = ""  # or if this keeps it from being copied.
 
 
 class KeptNotes(NamedTuple):
@@ -65,17 +66,24 @@ def note_changes(
     for notes in found:
         if why_not_ours(repo, notes.folder) or _is_in_memory(repo, notes.path):
             continue
-        folder, texts = _folder_for(repo, harness, notes), dict(_originals(notes))
-        for source, text in texts.items():
+        folder, sources = _folder_for(repo, harness, notes), _originals(notes)
+        for source in sources:
             saved = datetime.fromtimestamp(os.path.getmtime(source), repo.calendar.zone)
+            if saved.date() < since:
+                continue
             path = f"{folder}/{os.path.relpath(source, notes.path)}"
+            try:
+                text = _text_to_keep(source)
+            except Refused as error:
+                changes.append(NoteChange(source, path, None, fault=str(error)))
+                continue
             if source in copies:
                 is_new = copies[source].of != digest(text)
             else:
                 is_new = bool(text) and repo.read(path) != text
-            if is_new and saved.date() >= since:
+            if is_new:
                 changes.append(NoteChange(source, path, text or None))
-        if texts:  # A folder that was wiped is a loss, and no wish to forget.
+        if sources:  # A folder that was wiped is a loss, and no wish to forget.
             gone = (s for s in copies if s.startswith(f"{notes.path}/") and not os.path.exists(s))
             changes += [NoteChange(source, copies[source].path, None) for source in gone]
     return changes
@@ -96,9 +104,9 @@ def keep_notes(repo: Repo, harness: Harness, changes: list[NoteChange]) -> KeptN
 def _commit(tx: Transaction, harness: Harness, changes: list[NoteChange]) -> KeptNotes:
     copies, notices = _copies(tx.repo), []
     edits: dict[str, str | None] = {}
-    for source, first_path, original in changes:
-        if original and not is_text(original):
-            notices.append(f"{source} was not copied, since it is not UTF-8; save it as UTF-8")
+    for source, first_path, original, fault in changes:
+        if fault:
+            notices.append(f"{source} was not copied: {fault}")
             continue
         last = copies.pop(source, None)
         path = last.path if last else first_path
@@ -134,14 +142,21 @@ def _copies(repo: Repo) -> dict[str, _Copy]:
     return repo.state.read(_FILE, dict[str, _Copy]) or {}
 
 
-def _originals(notes: OwnNotes) -> Iterator[tuple[str, str]]:
-    for file in sorted(glob(os.path.join(escape(notes.path), "**", "*.md"), recursive=True)):
-        is_plain = os.path.isfile(file) and not os.path.islink(file) and os.access(file, os.R_OK)
-        if is_plain and os.path.getsize(file) <= MAX_ENTRY:
-            text = decode(read_bytes(file) or b"")
-            if is_text(text):  # Any other is refused by name, when it is to be copied.
-                text = fit_to_keep(text.removeprefix("\ufeff").replace("\r\n", "\n"))
-            yield file, f"{text}\n" if text else ""
+def _originals(notes: OwnNotes) -> list[str]:
+    files = glob(os.path.join(escape(notes.path), "**", "*.md"), recursive=True)
+    return sorted(file for file in files if os.path.isfile(file) and not os.path.islink(file))
+
+
+def _text_to_keep(source: str) -> str:
+    if not os.access(source, os.R_OK):
+        raise Refused("it cannot be read", "change its permissions")
+    if os.path.getsize(source) > MAX_ENTRY:
+        raise Refused("it is over 1 MB", "split it")
+    text = decode(read_bytes(source) or b"")
+    if not is_text(text):
+        raise Refused("it is not UTF-8", "save it as UTF-8")
+    text = fit_to_keep(text.removeprefix("\ufeff").replace("\r\n", "\n"))
+    return f"{text}\n" if text else ""
 
 
 def _folder_for(repo: Repo, harness: Harness, notes: OwnNotes) -> str:

@@ -219,6 +219,15 @@ def test_a_note_in_another_encoding_is_named_and_its_copy_stays(
     assert "café" in capturing.committed(COPY)
 
 
+def test_a_note_that_grows_too_large_is_named_and_its_copy_stays(capturing, shop, claude_folder):
+    saved = claude_folder(shop.path)
+    saved.put("memory/cents.md", NOTE)
+    capturing.lume("close")
+    saved.append("memory/cents.md", "One more line.\n" * 80_000)
+    assert "cents.md was not copied: it is over 1 MB" in capturing.lume("close").err
+    assert capturing.read(COPY) == NOTE and capturing.is_clean()
+
+
 def test_auto_memory_overwrites_nobodys_text(capturing, shop, claude_folder):
     capturing.commit({COPY: "From another machine.\n"})
     for text in (NOTE, "Prices are in mills.\n"):
