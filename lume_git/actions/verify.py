@@ -50,7 +50,7 @@ def verify_range(
         return with_other_memories(git, tip, excluding, result, assume, remember=remember)
 
     def with_tips(result: VerifyResult, old: str | None = None) -> VerifyResult:
-        moved = check_move(git, old, result.tip) if result.tip else []
+        moved = check_move(git, old, result.tip, remember=remember) if result.tip else []
         return result._replace(findings=result.findings + moved)
 
     if own := _own_branch_beside(git, tip):

@@ -1,7 +1,7 @@
 """What a clone remembers of its last whole `verify`: which commits the rules had nothing to say of.
 
-It holds commit ids and no finding. The other commits are judged again each time, so the result is
-that of a full run, and no text that was lost or redacted is kept here.
+It holds commit ids and no finding. All else is judged again each time, so the result is that of a
+full run, and no text that was lost or redacted is kept here.
 """
 
 import os
@@ -21,6 +21,11 @@ class _LastRun(NamedTuple):
     key: str
     tip: str
     noted: list[str]
+
+
+class _LastScan(NamedTuple):
+    key: str
+    tip: str
 
 
 class Walk:
@@ -48,7 +53,7 @@ class RememberedWalk(Walk):
         """`conditions` are all that a commit's findings depend on, beside its own history."""
         super().__init__(git, tip)
         self._state, self._file = State(git), f"cache/checked-{name}.json"
-        self._key = digest(__version__, repr(conditions))
+        self._key = _key(conditions)
 
     def commits(self) -> Iterator[Commit]:
         last = self._state.read(self._file, _LastRun)
@@ -72,6 +77,27 @@ class RememberedWalk(Walk):
             some = names[start : start + _AT_A_TIME]
             found = {commit.id: commit for commit in walk(self._git, [*some, "--no-walk"])}
             yield from (found[name] for name in some)
+
+
+class CleanTip:
+    """The last tip in which no redacted text was back. Only files that differ from it can be."""
+
+    _FILE = "cache/checked-tip.json"
+
+    def __init__(self, git: Git, *conditions: object) -> None:
+        """`conditions` are all that a file's verdict depends on, beside its path and text."""
+        self._git, self._state, self._key = git, State(git), _key(conditions)
+
+    def last(self) -> str | None:
+        last = self._state.read(self._FILE, _LastScan)
+        return self._git.resolve(last.tip) if last and last.key == self._key else None
+
+    def note(self, tip: str) -> None:
+        self._state.cache(self._FILE, _LastScan(self._key, tip))
+
+
+def _key(conditions: object) -> str:
+    return digest(__version__, repr(conditions))
 
 
 def may_remember(git: Git) -> bool:

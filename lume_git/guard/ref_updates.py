@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from lume_git.config import Rule
+from lume_git.config import Config, Rule
 from lume_git.errors import Refused
 from lume_git.git.process import Git, short_name
 from lume_git.git.trees import diff_trees
 from lume_git.guard.change import Change, Edge
+from lume_git.guard.checked import CleanTip, may_remember
 from lume_git.guard.content import returned_text
 from lume_git.guard.findings import Finding, open_errors
 from lume_git.guard.history import verify
@@ -68,7 +69,9 @@ def check_updates(
         found = verify(git, new, [old] if old else published, receiving=receiving).failures()
         if ref.startswith("refs/heads/"):
             found += _dropped(git, old, new) if old else []
-            found += _returned(git, old or default, new)
+            base = old or default
+            if config := policy_at(git, base) or policy_at(git, new):
+                found += _returned(git, config, base, new)
         findings |= {(finding.commit, str(finding)): finding for finding in found}
     return list(findings.values())
 
@@ -88,10 +91,23 @@ def check_memory_branch(git: Git, updates: Iterable[Update]) -> list[Finding]:
     return [finding._replace(fix=fix) for finding in findings]
 
 
-def check_move(git: Git, old: str | None, new: str) -> list[Finding]:
-    """What only the tips show: redacted text that is back, and what a forced move drops."""
+def check_move(git: Git, old: str | None, new: str, *, remember: bool = False) -> list[Finding]:
+    """What only the tips show: redacted text that is back, and what a forced move drops.
+
+    It runs after the push, so it looks at every file, or the next push would turn it green.
+    With `remember`, it skips the files that passed the last time.
+    """
     dropped = _dropped(git, old, new) if old else []
-    return dropped + _returned(git, old, new, everywhere=True)
+    config = policy_at(git, old) or policy_at(git, new)
+    if config is None:
+        return dropped
+    if not (remember and may_remember(git)):
+        return dropped + _returned(git, config, None, new)
+    clean = CleanTip(git, config, Version(git, layout_of(config), new).waivers)
+    returned = _returned(git, config, clean.last(), new)
+    if not returned:
+        clean.note(new)
+    return dropped + returned
 
 
 def _dropped(git: Git, old: str, new: str) -> list[Finding]:
@@ -102,15 +118,12 @@ def _dropped(git: Git, old: str, new: str) -> list[Finding]:
     return [finding._replace(fix=fix) for finding in dropped]
 
 
-def _returned(git: Git, old: str | None, new: str, *, everywhere: bool = False) -> list[Finding]:
-    """A check that runs after the push looks `everywhere`, or the next push would turn it green."""
-    config = policy_at(git, old) or policy_at(git, new)
-    if config is None:
-        return []
+def _returned(git: Git, config: Config, old: str | None, new: str) -> list[Finding]:
+    """Redacted text in the files of `new` that differ from `old`."""
     tip = Version(git, layout_of(config), new)
     if not tip.gate().has_redactions:
         return []
-    changes = diff_trees(git, None if everywhere else old, new)
+    changes = diff_trees(git, old, new)
     return open_errors(returned_text(tip, [one.path for one in changes], config.rules["secret"]))
 
 

@@ -6,6 +6,7 @@ import pytest
 from scratch import TOKEN
 
 RECORD = ".git/lume/cache/checked-history.json"
+CLEAN_TIP = ".git/lume/cache/checked-tip.json"
 NOTE = "".join(f"- Supplier {name} ships on day {len(name)}.\n" for name in ("Ash", "Birch", "Yew"))
 
 
@@ -45,7 +46,8 @@ def test_it_finds_what_a_full_run_finds_after_every_step(plain):
         plain.git("reflog", "expire", "--expire=now", "--all")
         plain.git("gc", "-q", "--prune=now")
 
-    loosened = plain.read(".lume.toml").replace('secret = "error"', 'secret = "off"')
+    policy = plain.read(".lume.toml")
+    loosened = policy.replace('secret = "error"', 'secret = "off"')
     steps = [
         lambda: plain.commit({"memory/suppliers.md": NOTE.upper().replace("SHIPS", "bills")}),
         lambda: plain.write("Harmless"),
@@ -60,6 +62,10 @@ def test_it_finds_what_a_full_run_finds_after_every_step(plain):
         ),
         lambda: plain.lume("redact", "--text", TOKEN),
         rewritten,
+        lambda: plain.commit({".lume.toml": policy, "memory/rota.md": NOTE}, verify=False),
+        lambda: plain.lume("redact", "--text", "Birch ships"),
+        lambda: plain.commit({"memory/again.md": NOTE}, verify=False),
+        lambda: plain.commit({"README.md": "Harmless.\n"}, verify=False),
     ]
     codes = set()
     for step in steps:
@@ -67,7 +73,7 @@ def test_it_finds_what_a_full_run_finds_after_every_step(plain):
         full = verdict(plain, CI="true")
         assert verdict(plain) == verdict(plain) == full
         codes.update(finding["code"] for finding in full["findings"])
-    assert codes >= {"lost", "wiped", "loosened", "credential"}
+    assert codes >= {"lost", "wiped", "loosened", "credential", "redacted"}
     assert TOKEN not in plain.read(RECORD)
 
 
@@ -77,6 +83,20 @@ def test_it_is_trusted_only_for_a_local_run_of_the_whole_history(lost):
     lost.lume("verify", status=1, env={"CI": "true"})
     lost.lume("verify", "--pushed", "HEAD..HEAD", status=1)
     lost.lume("verify", f"{'0' * 40}..HEAD", status=1)
+
+
+def test_a_tip_that_passed_is_trusted_locally_until_the_next_redaction(repo):
+    repo.commit({"memory/suppliers.md": NOTE})
+    repo.lume("redact", "--text", "Birch ships")
+    repo.lume("verify")
+    repo.commit({"memory/again.md": NOTE}, verify=False)
+    repo.put(CLEAN_TIP, json.dumps({**json.loads(repo.read(CLEAN_TIP)), "tip": repo.head()}))
+    repo.lume("verify")
+    repo.lume("verify", status=1, env={"CI": "true"})
+    repo.lume("verify", "--pushed", "HEAD..HEAD", status=1)
+    repo.commit({"memory/door.md": "- The door code is zebra-4471.\n"})
+    repo.lume("redact", "--text", "zebra-4471")
+    assert "memory/again.md" in repo.lume("verify", status=1).out
 
 
 @pytest.mark.parametrize("change", ["policy", "version", "damage", "deletion"])
