@@ -20,7 +20,8 @@ LOCATING = (
 )
 REFTABLE_HEAD = "refs/heads/.invalid"  # What the file HEAD names where refs are kept in tables.
 _QUIET = {
-    "GIT_NO_REPLACE_OBJECTS": "1",  # A replace ref could hide a commit from the rules.
+    "GIT_NO_REPLACE_OBJECTS": "1",  # A replace ref could hide a commit from the rules,
+    "GIT_GRAFT_FILE": "",  # and so could a graft.
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_LITERAL_PATHSPECS": "0",

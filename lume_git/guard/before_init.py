@@ -1,6 +1,7 @@
 """Where the memory was, in the commits from before it had a policy."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 from lume_git.config import RULES, Config, LayoutName, Rule, build_config
 from lume_git.git.process import Git
@@ -9,6 +10,13 @@ from lume_git.repo.detect import detect_layout
 from lume_git.repo.policy import layout_of
 
 LASTING_RULES: tuple[Rule, ...] = ("append-only", "notes", "secret", "policy")
+_DELETIONS = ("-r", "-z", "--no-commit-id", "--no-renames", "--name-only", "--diff-filter=D")
+
+
+class Move(NamedTuple):
+    commit: str
+    before: Config
+    after: Config
 
 
 def guess_policy(git: Git, tip: str) -> Config:
@@ -36,30 +44,31 @@ class RootHistory:
         memory = (path for path in paths if path.endswith(".md"))
         if all(map(layout_of(self._latest).place, memory)):
             return self._latest, self._latest
-        for mover, before, after in self._moves:
+        for mover, before, after in self.moves:
             if any(map(layout_of(before).day_of, paths)):
                 return before, after if commit.id == mover else before
         return self._latest, self._latest
 
     @cached_property
-    def _moves(self) -> list[tuple[str, Config, Config]]:
+    def moves(self) -> list[Move]:
         """A folder's first commit moved the memory there if it took day files from another."""
-        git, moves, config = self._git, [], self._latest
+        moves, config = [], self._latest
         roots = {config.root}
-        while commits := git.text("rev-list", self._tip, "--", f":(literal){config.root}").split():
-            options = (
-                "-r",
-                "-z",
-                "--no-commit-id",
-                "--no-renames",
-                "--name-only",
-                "--diff-filter=D",
-            )
-            found = detect_layout(git.fields("diff-tree", *options, commits[-1]))
-            if found is None or found[1] in roots:
+        while first := self._first_with(layout_of(config).under_root()):
+            deleted = self._git.fields("diff-tree", *_DELETIONS, first)
+            found = detect_layout(deleted)
+            if found is None or found.root in roots:
                 break
-            former = config._replace(layout=found[0], root=found[1])
-            moves.append((commits[-1], former, config))
+            former = config._replace(layout=found.layout, root=found.root)
+            moves.append(Move(first, former, config))
             roots.add(former.root)
             config = former
         return moves
+
+    def _first_with(self, folder: str) -> str | None:
+        """Git's own search by path would compare every commit's tree with its parent's."""
+        return next((one for one in self._commits if self._git.lookup(f"{one}:{folder}")), None)
+
+    @cached_property
+    def _commits(self) -> list[str]:
+        return self._git.text("rev-list", "--reverse", "--date-order", self._tip, "--").split()

@@ -6,26 +6,44 @@ full run, and no text that was lost or redacted is kept here.
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
-from lume_git import __version__
 from lume_git.git.process import Git
 from lume_git.git.trees import Commit, walk
 from lume_git.repo.state import State
-from lume_git.text.encoding import digest
+from lume_git.text.encoding import decode, digest
 
 _AT_A_TIME = 500  # As many commit ids as fit any system's command line.
 
 
 class _LastRun(NamedTuple):
-    key: str
     tip: str
     noted: list[str]
+    seal: str
 
 
-class _LastScan(NamedTuple):
-    key: str
-    tip: str
+class Record:
+    """A tip that was checked, and the commits to judge again."""
+
+    def __init__(self, git: Git, name: str, *conditions: object) -> None:
+        """`conditions` are all that the verdicts depend on, beside lume and the commits."""
+        self._git, self._state, self._file = git, State(git), f"cache/checked-{name}.json"
+        self._conditions = repr(conditions)
+
+    def last(self) -> _LastRun | None:
+        """None if it is damaged, or was made under other conditions or by another lume."""
+        last = self._state.read(self._file, _LastRun)
+        if last is None or last.seal != self._seal(last.tip, last.noted):
+            return None
+        return last if self._git.resolve(last.tip) else None
+
+    def save(self, tip: str, noted: Sequence[str] = ()) -> None:
+        self._state.cache(self._file, _LastRun(tip, list(noted), self._seal(tip, noted)))
+
+    def _seal(self, tip: str, noted: Sequence[str]) -> str:
+        return digest(_this_lume(), self._conditions, tip, *noted)
 
 
 class Walk:
@@ -49,21 +67,19 @@ class Walk:
 class RememberedWalk(Walk):
     """A whole history, in which a commit that passed before comes with no differences."""
 
-    def __init__(self, git: Git, tip: str, name: str, *conditions: object) -> None:
-        """`conditions` are all that a commit's findings depend on, beside its own history."""
+    def __init__(self, git: Git, tip: str, record: Record) -> None:
         super().__init__(git, tip)
-        self._state, self._file = State(git), f"cache/checked-{name}.json"
-        self._key = _key(conditions)
+        self._record = record
 
     def commits(self) -> Iterator[Commit]:
-        last = self._state.read(self._file, _LastRun)
-        if last is None or last.key != self._key or not self._git.resolve(last.tip):
+        last = self._record.last()
+        if last is None:
             return super().commits()
         new = self._git.text("rev-list", self._tip, "--not", last.tip, "--").split()
         return self._reading_only({*last.noted, *new})
 
     def finish(self) -> None:
-        self._state.cache(self._file, _LastRun(self._key, self._tip, sorted(self._noted)))
+        self._record.save(self._tip, sorted(self._noted))
 
     def _reading_only(self, wanted: set[str]) -> Iterator[Commit]:
         listing = self._git.text("rev-list", "--reverse", "--topo-order", "--parents", self._tip)
@@ -79,25 +95,11 @@ class RememberedWalk(Walk):
             yield from (found[name] for name in some)
 
 
-class CleanTip:
-    """The last tip in which no redacted text was back. Only files that differ from it can be."""
-
-    _FILE = "cache/checked-tip.json"
-
-    def __init__(self, git: Git, *conditions: object) -> None:
-        """`conditions` are all that a file's verdict depends on, beside its path and text."""
-        self._git, self._state, self._key = git, State(git), _key(conditions)
-
-    def last(self) -> str | None:
-        last = self._state.read(self._FILE, _LastScan)
-        return self._git.resolve(last.tip) if last and last.key == self._key else None
-
-    def note(self, tip: str) -> None:
-        self._state.cache(self._FILE, _LastScan(self._key, tip))
-
-
-def _key(conditions: object) -> str:
-    return digest(__version__, repr(conditions))
+@cache
+def _this_lume() -> str:
+    """A hash of its source, since two installs from git may differ under one version number."""
+    files = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return digest(*(decode(file.read_bytes()) for file in files))
 
 
 def may_remember(git: Git) -> bool:

@@ -12,7 +12,7 @@ from lume_git.git.trees import Blob, Commit
 from lume_git.guard.append_only import loss_finding
 from lume_git.guard.before_init import LASTING_RULES, RootHistory, guess_policy
 from lume_git.guard.change import Change
-from lume_git.guard.checked import RememberedWalk, Walk, may_remember
+from lume_git.guard.checked import Record, RememberedWalk, Walk, may_remember
 from lume_git.guard.fast_path import is_plain_write
 from lume_git.guard.findings import Finding
 from lume_git.guard.outcome import Outcomes
@@ -77,10 +77,11 @@ def verify(
     latest = Version(git, layout_of(current), tip)
     waivers = [waiver for waiver in latest.waivers if automatic or not waiver.automatic]
     outcomes = Outcomes(latest, current, waivers, is_range=bool(excluding))
-    walk = Walk(git, tip, excluding)
+    walk, homes = Walk(git, tip, excluding), RootHistory(git, tip, assume or current)
     if remember and not (excluding or receiving) and may_remember(git):
-        walk = RememberedWalk(git, tip, "history", current, assume, waivers)
-    walker = _Walker(git, RootHistory(git, tip, assume or current), outcomes, receiving)
+        record = Record(git, "history", current, assume, waivers, homes.moves)
+        walk = RememberedWalk(git, tip, record)
+    walker = _Walker(git, homes, outcomes, receiving)
     for commit, texts in with_texts(git, layout_of(current), walk.commits()):
         if not commit.parents:
             refuse_shallow(git)

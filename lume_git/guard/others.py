@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from lume_git.config import Config, Rule
 from lume_git.git.process import Git
 from lume_git.git.trees import Commit, dirty_paths, list_tree
-from lume_git.guard.before_init import lenient_policy
+from lume_git.guard.before_init import RootHistory, lenient_policy
 from lume_git.guard.change import Change
-from lume_git.guard.checked import RememberedWalk, Walk, may_remember
+from lume_git.guard.checked import Record, RememberedWalk, Walk, may_remember
 from lume_git.guard.findings import Finding
 from lume_git.guard.history import VerifyResult, change_of, found_in
 from lume_git.guard.outcome import Outcomes
@@ -47,7 +47,7 @@ def with_other_memories(
     order: dict[str | None, int] = {}
     walk = Walk(git, tip, excluding)
     if remember and not excluding and may_remember(git):
-        walk = RememberedWalk(git, tip, "others", result.config, configs)
+        walk = RememberedWalk(git, tip, Record(git, "others", result.config, configs))
     for commit in walk.commits():
         order[commit.id] = len(order)
         for config, findings in zip(configs, found, strict=True):
@@ -61,13 +61,26 @@ def with_other_memories(
                     findings.append(found_in(commit, finding._replace(state="inherited")))
                 seen.add(key)
     walk.finish()
-    merged = list(result.findings)
+    merged, apart = list(result.findings), []
+    own_tip, vacated = Version(git, own, tip), _vacated_roots(git, tip, result.config)
+    reported = {(finding.commit, finding.path) for finding in result.findings}
     for config, findings in zip(configs, found, strict=True):
-        latest = Version(git, layout_of(config), tip)
-        outcomes = Outcomes(latest, config, Version(git, own, tip).waivers, is_range=False)
-        merged += outcomes.of(findings)
+        if config.root in vacated:  # What it lost is looked for, and put back, where it is now.
+            more = [one for one in findings if (one.commit, one.path) not in reported]
+            merged += Outcomes(own_tip, config, own_tip.waivers, is_range=False).of(more)
+        else:
+            latest = Version(git, layout_of(config), tip)
+            merged += Outcomes(latest, config, own_tip.waivers, is_range=False).of(findings)
+            apart.append(config)
     merged.sort(key=lambda finding: order.get(finding.commit, len(order)))
-    return result._replace(findings=merged, others=configs)
+    return result._replace(findings=merged, others=apart)
+
+
+def _vacated_roots(git: Git, tip: str, config: Config) -> set[str]:
+    """The folders that the repo's own memory has moved out of, leaving no day behind."""
+    formers = [move.before for move in RootHistory(git, tip, config).moves]
+    paths = list_tree(git, tip) if formers else ()
+    return {one.root for one in formers if not any(map(layout_of(one).day_of, paths))}
 
 
 def uncommitted_in_others(git: Git, result: VerifyResult) -> list[Finding]:

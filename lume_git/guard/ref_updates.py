@@ -7,7 +7,7 @@ from lume_git.errors import Refused
 from lume_git.git.process import Git, short_name
 from lume_git.git.trees import diff_trees
 from lume_git.guard.change import Change, Edge
-from lume_git.guard.checked import CleanTip, may_remember
+from lume_git.guard.checked import Record, may_remember
 from lume_git.guard.content import returned_text
 from lume_git.guard.findings import Finding, open_errors
 from lume_git.guard.history import verify
@@ -103,10 +103,11 @@ def check_move(git: Git, old: str | None, new: str, *, remember: bool = False) -
         return dropped
     if not (remember and may_remember(git)):
         return dropped + _returned(git, config, None, new)
-    clean = CleanTip(git, config, Version(git, layout_of(config), new).waivers)
-    returned = _returned(git, config, clean.last(), new)
+    record = Record(git, "tip", config, Version(git, layout_of(config), new).waivers)
+    last = record.last()
+    returned = _returned(git, config, last.tip if last else None, new)
     if not returned:
-        clean.note(new)
+        record.save(new)
     return dropped + returned
 
 

@@ -200,6 +200,21 @@ def test_losses_from_before_the_folder_was_moved_are_found(overwritten):
     assert states(overwritten, "--all") == ["restored"]
 
 
+def test_losses_in_a_folder_that_moved_in_after_init_come_back_where_it_is_now(plain):
+    early, late = "memory/2026-04-01.md", "memory/2026-04-02.md"
+    plain.commit({f"notes/{early}": MORNING, f"notes/{late}": NOON})
+    plain.commit({f"notes/{early}": "- Overwritten.\n"})
+    plain.lume("init", "--root", "memory", "--layout", "workspace")
+    plain.commit({f"notes/{late}": "- Overwritten too.\n"})
+    plain.git("mv", "notes/memory", "memory")
+    plain.commit()
+    assert states(plain) == ["inherited", "inherited"]
+    plain.lume("restore", "--history", "--all")
+    assert "importer" in plain.read(early) and NOON.splitlines()[-1] in plain.read(late)
+    assert not (plain / "notes/memory").exists()
+    assert states(plain, "--all") == ["restored", "restored"]
+
+
 def test_squashing_or_reverting_a_close_is_legal_and_copying_a_marker_is_not(repo):
     start = repo.head()
     repo.write("Written", "## Quoted\n```\n")

@@ -1,12 +1,17 @@
 """What `verify` remembers never changes what it finds."""
 
 import json
+import shutil
+import sys
+from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from scratch import TOKEN
 
+import lume_git
+
 RECORD = ".git/lume/cache/checked-history.json"
-CLEAN_TIP = ".git/lume/cache/checked-tip.json"
 NOTE = "".join(f"- Supplier {name} ships on day {len(name)}.\n" for name in ("Ash", "Birch", "Yew"))
 
 
@@ -15,8 +20,9 @@ def verdict(repo, **env):
 
 
 def forget_the_faults(repo):
-    record = json.loads(repo.read(RECORD))
-    repo.put(RECORD, json.dumps({**record, "noted": []}))
+    """Make a record by which every commit passed, so that a run shows whether it trusts it."""
+    with patch("lume_git.guard.checked.Walk.note"):
+        repo.lume("verify", status=1)
 
 
 @pytest.fixture
@@ -90,7 +96,8 @@ def test_a_tip_that_passed_is_trusted_locally_until_the_next_redaction(repo):
     repo.lume("redact", "--text", "Birch ships")
     repo.lume("verify")
     repo.commit({"memory/again.md": NOTE}, verify=False)
-    repo.put(CLEAN_TIP, json.dumps({**json.loads(repo.read(CLEAN_TIP)), "tip": repo.head()}))
+    with patch("lume_git.guard.ref_updates.returned_text", return_value=[]):
+        repo.lume("verify")
     repo.lume("verify")
     repo.lume("verify", status=1, env={"CI": "true"})
     repo.lume("verify", "--pushed", "HEAD..HEAD", status=1)
@@ -99,13 +106,46 @@ def test_a_tip_that_passed_is_trusted_locally_until_the_next_redaction(repo):
     assert "memory/again.md" in repo.lume("verify", status=1).out
 
 
-@pytest.mark.parametrize("change", ["policy", "version", "damage", "deletion"])
-def test_it_lapses(lost, change, monkeypatch):
+def test_a_move_of_the_days_into_the_root_shows_their_earlier_losses(plain):
+    days = [f"2026-04-0{number}.md" for number in (1, 2, 3)]
+    plain.commit(dict.fromkeys(days, NOTE))
+    plain.commit({days[0]: "- Overwritten.\n"})
+    plain.lume("init", "--root", "memory", "--layout", "workspace")
+    plain.lume("verify", "--all")
+    (plain / "memory").mkdir(exist_ok=True)
+    plain.git("mv", *days, "memory")
+    plain.commit()
+    assert verdict(plain) == verdict(plain, CI="true")
+    plain.lume("verify", "--all", status=1)
+
+
+def test_a_graft_hides_no_commit(lost):
+    lost.put(".git/info/grafts", f"{lost.head()}\n")
+    (lost / RECORD).unlink()
+    lost.lume("verify", status=1)
+
+
+def test_one_wrong_digit_hides_no_loss(lost):
+    wrong = f"{int(lost.head(), 16) ^ 1:040x}"
+    lost.put(RECORD, json.dumps({**json.loads(lost.read(RECORD)), "noted": [wrong]}))
+    lost.lume("verify", status=1)
+
+
+def test_other_code_under_the_same_version_number_does_not_trust_it(lost, tmp_path):
+    forget_the_faults(lost)
+    package = shutil.copytree(Path(lume_git.__file__).parent, tmp_path / "other/lume_git")
+    command, env = (sys.executable, "-m", "lume_git", "verify"), {"PYTHONPATH": str(package.parent)}
+    lost.run(*command, env=env)
+    with open(package / "guard/rules.py", "a") as rules:
+        rules.write("# A mended rule.\n")
+    lost.run(*command, env=env, status=1)
+
+
+@pytest.mark.parametrize("change", ["policy", "damage", "deletion"])
+def test_it_lapses(lost, change):
     forget_the_faults(lost)
     if change == "policy":
         lost.set_policy(strict=True)
-    elif change == "version":
-        monkeypatch.setattr("lume_git.guard.checked.__version__", "99")
     elif change == "damage":
         lost.put(RECORD, "[1, 2")
     else:
