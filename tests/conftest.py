@@ -26,6 +26,7 @@ INHERITED = (
 )
 
 
+@pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
     """A test often waits for git or for the disk, so a spare worker keeps the cores busy."""
     return os.cpu_count() + 1

@@ -54,8 +54,10 @@ class ImportResult(NamedTuple):
 def plan_import(repo: Repo, harness: Harness, since: date, doing: Progress) -> ImportPlan:
     settings, coverage = model_settings(repo.git), Coverage(repo)
     wording, cost = ModelWording(repo, Model(repo, settings)), Usage()
-    notes = note_changes(repo, harness, harness.own_notes(), since) if harness.own_notes else []
+    found = note_changes(repo, harness, harness.own_notes(), since) if harness.own_notes else []
+    notes = [note for note in found if not note.fault]
     plan = ImportPlan(harness, (since, repo.today()), [], Counter(), Counter(), notes, cost, [])
+    plan.notices.extend(note.fault for note in found if note.fault)
     sessions = _sessions(repo, harness, plan.notices)
     for number, session in enumerate(sessions, 1):
         doing(f"Reading transcript {number:,} of {len(sessions):,}")

@@ -32,7 +32,7 @@ class NoteChange(NamedTuple):
     source: str
     path: str  # Where a first copy goes.
     text: str | None  # None if the harness has dropped the note,
-    fault: str = ""  # or if this keeps it from being copied.
+    fault: str = ""  # or if it cannot be copied. This says why.
 
 
 class KeptNotes(NamedTuple):
@@ -75,7 +75,7 @@ def note_changes(
             try:
                 text = _text_to_keep(source)
             except Refused as error:
-                changes.append(NoteChange(source, path, None, fault=str(error)))
+                changes.append(NoteChange(source, path, None, f"{source} was not copied: {error}"))
                 continue
             if source in copies:
                 is_new = copies[source].of != digest(text)
@@ -106,7 +106,7 @@ def _commit(tx: Transaction, harness: Harness, changes: list[NoteChange]) -> Kep
     edits: dict[str, str | None] = {}
     for source, first_path, original, fault in changes:
         if fault:
-            notices.append(f"{source} was not copied: {fault}")
+            notices.append(fault)
             continue
         last = copies.pop(source, None)
         path = last.path if last else first_path

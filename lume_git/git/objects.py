@@ -11,7 +11,7 @@ from weakref import WeakSet
 from lume_git.errors import GitError
 
 _PIECE = 1 << 20
-_started: "ContextVar[WeakSet[Batch]]" = ContextVar("started")
+_started: "ContextVar[WeakSet[Batch] | None]" = ContextVar("started", default=None)
 
 
 class TooLarge(GitError):
@@ -25,7 +25,9 @@ class Batch:
         self._process = process
         self._questions = cast(IO[bytes], process.stdin)
         self._answers = cast(IO[bytes], process.stdout)
-        _started.get(WeakSet()).add(self)
+        started = _started.get()
+        if started is not None:
+            started.add(self)
 
     def ask(self, *names: str) -> None:
         self._questions.write(os.fsencode("".join(f"{name}\n" for name in names)))

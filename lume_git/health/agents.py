@@ -7,7 +7,13 @@ from datetime import date
 
 from lume_git.harnesses.served import HARNESSES
 from lume_git.health.problem import Figure, Problem
-from lume_git.repo.connections import Connection, connections, has_opted_out, last_heard
+from lume_git.repo.connections import (
+    Connection,
+    connections,
+    has_opted_out,
+    is_record_damaged,
+    last_heard,
+)
 from lume_git.repo.days import Days
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.repository import Repo
@@ -25,6 +31,12 @@ def figures(repo: Repo, days: Days) -> Iterator[Figure]:
     connected = connections(repo)
     files = list(dict.fromkeys(one.file for one in connected))
     yield Figure("connected", files, "\n".join(map(_described, connected)))
+
+
+def quick(repo: Repo, days: Days) -> Iterator[Problem]:
+    if is_record_damaged(repo):
+        message = "the record of connected agents is damaged, so capture may have stopped"
+        yield Problem("connection", message, "run `git lume connect` for each, as you did before")
 
 
 def thorough(repo: Repo, days: Days) -> Iterator[Problem]:

@@ -29,7 +29,7 @@ AREAS = (
     Area("curation", curation.figures, curation.quick, curation.thorough),
     Area("journals", quick=journals.quick, thorough=journals.thorough),
     Area("history", quick=losses.quick, thorough=losses.thorough),
-    Area("agents", agents.figures, thorough=agents.thorough),
+    Area("agents", agents.figures, agents.quick, agents.thorough),
 )
 
 

@@ -54,6 +54,14 @@ def connections(repo: Repo, harness: str | None = None) -> list[Connection]:
     return [one for one in found if harness in (None, one.harness)]
 
 
+def is_record_damaged(repo: Repo) -> bool:
+    """Nothing else says who asked for capture, so it cannot be built again."""
+    state = repo.state
+    if state.has(_DETAILS) and state.read(_DETAILS, list[Connection]) is None:
+        return True
+    return state.has(_FILES) and state.read(_FILES, dict[str, list[str]]) is None
+
+
 def add_connection(repo: Repo, new: Connection, *, has_new_hooks: bool) -> Connection | None:
     """Gives the one that it replaces."""
     present = connections(repo)

@@ -226,6 +226,17 @@ def test_a_note_that_grows_too_large_is_named_and_its_copy_stays(capturing, shop
     saved.append("memory/cents.md", "One more line.\n" * 80_000)
     assert "cents.md was not copied: it is over 1 MB" in capturing.lume("close").err
     assert capturing.read(COPY) == NOTE and capturing.is_clean()
+    planned = capturing.lume("import", "claude-code", "--dry-run")
+    assert "nothing new" in planned.out and "over 1 MB" in planned.err
+
+
+@pytest.mark.parametrize("record", ["connections.json", "connected.json"])
+def test_a_damaged_record_of_connections_is_reported_until_they_are_made_again(capturing, record):
+    capturing.put(f".git/lume/{record}", "{")
+    assert "capture may have stopped" in capturing.lume("doctor", status=1).out
+    assert "capture may have stopped" in capturing.lume("boot").out
+    capturing.lume("connect", "claude-code", "--user", "--capture")
+    assert "capture may have stopped" not in capturing.lume("doctor", status=None).out
 
 
 def test_auto_memory_overwrites_nobodys_text(capturing, shop, claude_folder):
