@@ -1,5 +1,6 @@
-# Both hooks need the refs on standard input.
+# Both hooks need the refs on standard input. Where git ignores SIGPIPE, printf would complain of a
+# reader that has left.
 refs=$(cat)
 printf '%s' "${refs:+$refs
-}" | run_chained "$@" || exit
-printf '%s\n' "$refs" | run_lume "$@"
+}" 2>/dev/null | run_chained "$@" || exit
+printf '%s\n' "$refs" 2>/dev/null | run_lume "$@"

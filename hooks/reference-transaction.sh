@@ -8,6 +8,6 @@ while read -r old new ref; do
     esac
 done
 if [ -x "$chained" ]; then
-    printf '%s' "$refs" | run_chained "$@" || exit
+    printf '%s' "$refs" 2>/dev/null | run_chained "$@" || exit
 fi
 [ -z "$moving" ] || printf '%s' "$refs" | run_lume
