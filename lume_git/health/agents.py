@@ -1,8 +1,10 @@
 """Days that sessions left unrecorded, and connections that have come loose."""
 
+import json
 import os
-import re
+import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date
 
 from lume_git.harnesses.served import HARNESSES
@@ -19,9 +21,6 @@ from lume_git.repo.disk import read_bytes
 from lume_git.repo.repository import Repo
 from lume_git.repo.sessions import unrecorded_days, unwritten_work
 from lume_git.setup.launch import has_lume
-
-# The interpreter in a JSON file: of a hook's command, perhaps in the shell's quotes, or of a list.
-_INTERPRETER = r"\"'?([^\"'\\]+)(?:'? -E -P -m lume_git hook |\", \"-E\")"
 
 
 def figures(repo: Repo, days: Days) -> Iterator[Figure]:
@@ -55,14 +54,34 @@ def _described(connection: Connection) -> str:
 
 
 def _loose(connection: Connection) -> Iterator[Problem]:
-    file, text = connection.file, os.fsdecode(read_bytes(connection.file) or b"")
-    python = re.search(_INTERPRETER, text)
+    file, data = connection.file, read_bytes(connection.file) or b""
+    # A project that was deleted has no use for its hooks.
+    is_needed = bool(data) or os.path.isdir(
+        connection.folder or os.path.dirname(os.path.dirname(file))
+    )
+    python = None
+    with suppress(ValueError):
+        python = _interpreter(json.loads(data))
     fix = f"run `git lume connect {connection.harness}` as you did before, or with --remove"
-    if text and "lume_git" not in text:
+    if is_needed and b"lume_git" not in data:
         yield Problem("connection", f"{file} no longer holds lume's hooks", fix, "note")
-    elif python and not has_lume(python[1]):
-        message = f"the hooks in {file} call {python[1]}, which is gone or lacks lume"
+    elif python and not has_lume(python):
+        message = f"the hooks in {file} call {python}, which is gone or lacks lume"
         yield Problem("connection", message, fix)
+
+
+def _interpreter(value: object) -> str | None:
+    """The Python that starts lume, wherever a harness's JSON has it: in a command, or in a list."""
+    match value:
+        case str() if " -m lume_git hook " in value:
+            return shlex.split(value)[0]
+        case [str(python), "-E", "-P", "-m", "lume_git"]:
+            return python
+        case list():
+            return next(filter(None, map(_interpreter, value)), None)
+        case dict():
+            return _interpreter(list(value.values()))
+    return None
 
 
 def _unheard(repo: Repo, connection: Connection) -> Iterator[Problem]:

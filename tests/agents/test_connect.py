@@ -1,5 +1,8 @@
 import json
 import os
+import shlex
+import shutil
+import sys
 
 import pytest
 from scratch import Scratch
@@ -116,3 +119,25 @@ def test_the_openclaw_skill(workspace):
     assert skill["name"] == "lume" and skill["description"] and "git lume write" in skill.content
     workspace.lume("connect", "openclaw", "--remove")
     assert not (workspace / "skills/lume/SKILL.md").exists()
+
+
+@pytest.mark.parametrize("harness", ["claude-code", "codex", "openclaw"])
+def test_doctor_finds_an_installation_whose_path_needs_quoting(
+    workspace, tmp_path, monkeypatch, harness
+):
+    python = tmp_path / "Zoë O'Neil/python"
+    Scratch(tmp_path).script(python, f'exec {shlex.quote(sys.executable)} "$@"')
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "executable", str(python))
+        workspace.lume("connect", harness)
+    workspace.lume("doctor")
+    python.unlink()
+    assert f"{python}, which is gone" in workspace.lume("doctor", status=1).out
+
+
+def test_doctor_names_settings_that_were_cleaned_away_but_not_a_deleted_project(repo, shop):
+    shop.lume("-C", repo.path, "connect", "claude-code")
+    shop.git("clean", "-xdf")
+    assert "no longer holds lume's hooks" in repo.lume("doctor").out
+    shutil.rmtree(shop.path)
+    assert "no longer holds" not in repo.lume("doctor").out
