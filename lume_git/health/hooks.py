@@ -25,7 +25,8 @@ def figures(repo: Repo, days: Days) -> Iterator[Figure]:
 def quick(repo: Repo, days: Days) -> Iterator[Problem]:
     state, python = _state(repo), recorded_python(repo.git)
     if state == "missing":
-        fix = f"run `{framework.INSTALL}`" if repo.setting("hooks") == "pre-commit" else _INIT
+        is_frameworks = repo.setting("hooks") == "pre-commit" and framework.can_activate(repo.git)
+        fix = f"run `{framework.INSTALL}`" if is_frameworks else _INIT
         yield Problem("hooks", "this clone's hooks are missing, so nothing guards it", fix)
     elif state == "shadowed":
         yield Problem("hooks", "lume's hooks are shadowed by core.hooksPath or another tool", _INIT)

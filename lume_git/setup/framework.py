@@ -75,8 +75,15 @@ def is_active(git: Git, hook: str = "pre-commit") -> bool:
     return any(whose == "framework" for _, whose in found)
 
 
+def can_activate(git: Git) -> bool:
+    """The framework refuses to install its hooks while `core.hooksPath` is set."""
+    return is_active(git) or not git.settings.get("core.hookspath")
+
+
 def activate(git: Git) -> str | None:
     """Have the framework install its hooks. If that fails, what to run."""
+    if all(is_active(git, name) for name in CLONE_HOOKS):
+        return None  # They may be prek's, which pre-commit would push aside.
     program = shutil.which("pre-commit") or shutil.which("prek")
     command = [program] if program else [sys.executable, "-E", "-P", "-m", "pre_commit"]
     done = subprocess.run([*command, "install", *_TYPES], cwd=git.cwd, capture_output=True)

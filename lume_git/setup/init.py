@@ -61,6 +61,7 @@ class InitResult(NamedTuple):
 
 
 def init(git: Git, options: Options) -> InitResult:
+    _check_out_cloned_memory(git)
     existing = policy_of(git)
     if existing is None:
         existing = _policy_on_related_branch(git)
@@ -92,7 +93,7 @@ def init(git: Git, options: Options) -> InitResult:
         transact(repo, commit)
     _record_branch(git, is_new=not existing, guard_refs=options.guard_refs)
     repo = Repo(git, repo.config)
-    notices = _set_up_hooks(repo, mode)
+    mode, notices = _set_up_hooks(repo, mode)
     install_driver(repo)
     return InitResult(repo, not existing, adopted, mode, _summariser(repo, options), notices)
 
@@ -112,6 +113,20 @@ def uninstall(git: Git) -> list[str]:
         git.configure(GUARD_REFS_KEY, None)
         git.configure(SUCCESSOR_KEY, None)
     return remove_hooks(git)
+
+
+def _check_out_cloned_memory(git: Git) -> None:
+    """A clone is left empty if the remote's HEAD names a branch that nobody has pushed."""
+    if git.head() or has_own_branch(git) or git.text("for-each-ref", "refs/heads"):
+        return
+    published = git.text("for-each-ref", "--format=%(refname)", "refs/remotes").split()
+    found = [ref for ref in published if holds_policy(git, ref) and not ref.endswith("/HEAD")]
+    if len(found) > 1:
+        names = ", ".join(ref.removeprefix("refs/remotes/") for ref in found)
+        raise UsageError(f"{names} each hold a memory", "`git switch` to the right one first")
+    if found:
+        git.run("switch", "--quiet", "--track", found[0])
+        git.forget_settings()
 
 
 def _policy_on_related_branch(git: Git) -> bytes | None:
@@ -154,10 +169,16 @@ def _record_branch(git: Git, *, is_new: bool, guard_refs: bool) -> None:
             git.configure(SUCCESSOR_KEY, default)
 
 
-def _set_up_hooks(repo: Repo, mode: HookMode) -> list[str]:
+def _set_up_hooks(repo: Repo, mode: HookMode) -> tuple[HookMode, list[str]]:
+    """Gives the mode that is then in force, and notices."""
     git, notices = repo.git, []
     if mode != "native":
         remove_hooks(git)
+    if mode == "pre-commit" and not framework.can_activate(git):
+        mode = "native"
+        notices.append(
+            "the framework installs no hooks under core.hooksPath, so lume's own are used"
+        )
     if mode == "pre-commit":
         notices.append(framework.STASH_WARNING)
         if command := framework.activate(git):
@@ -167,7 +188,7 @@ def _set_up_hooks(repo: Repo, mode: HookMode) -> list[str]:
     if names:
         install_hooks(git, names, repo.config.root)
     git.configure("lume.hooks", mode)
-    return notices
+    return mode, notices
 
 
 def _summariser(repo: Repo, options: Options) -> str:

@@ -208,3 +208,32 @@ def test_an_adopted_summary_may_be_headed_by_its_weekday(plain):
     plain.commit({"memory/weekly-journals/2026-04-06.md": "## Wednesday, April 8\nMine.\n"})
     plain.lume("init")
     assert plain.lume("show", "2026-04-08", "--json").json["summary"]["text"] == "Mine."
+
+
+@pytest.mark.parametrize("with_url", [False, True])
+def test_a_clone_that_git_left_empty_joins_the_memory(repo, tmp_path, with_url):
+    server = Scratch.create(tmp_path / "server.git", "--bare", "--initial-branch=trunk")
+    repo.write("First")
+    repo.lume("init", "--remote", server.path)
+    second = server.clone(tmp_path / "second")
+    second.lume("init", *(["--remote", server.path] if with_url else []))
+    second.write("Second", session="two")
+    second.lume("sync")
+    repo.lume("sync")
+    assert repo.titles() == second.titles() == ["First", "Second"]
+    assert list(server.refs()) == ["main"]
+
+
+def test_an_empty_clone_with_two_memories_to_choose_from_asks(repo, tmp_path):
+    server = Scratch.create(tmp_path / "server.git", "--bare", "--initial-branch=trunk")
+    repo.git("push", "-q", server.path, "main", "main:other")
+    second = server.clone(tmp_path / "second")
+    assert "origin/main, origin/other" in second.lume("init", status=2).err
+    assert second.refs() == {}
+
+
+def test_the_push_hook_is_silent_where_git_ignores_sigpipe(repo):
+    zeros = "0" * 40
+    more_than_a_pipe_holds = f"(delete) {zeros} refs/notes/x {zeros}\n" * 3000
+    hook = "trap '' PIPE; .git/hooks/pre-push origin URL"
+    assert repo.run("sh", "-c", hook, stdin=more_than_a_pipe_holds).said == ""
