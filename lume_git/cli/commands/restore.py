@@ -88,7 +88,7 @@ def _inherited(findings: list[Finding], restore: str) -> list[str]:
     if any(finding.losses for finding in findings):
         advice += " With `--history --all`, all their entries come back, and no note."
     return [
-        "\nThese commits may have deleted on purpose, so they were left alone:",
+        "\nThese lines were not brought back, since their commits may have deleted on purpose:",
         *(
             f"  {id:.12}  {counted(n, 'line'):>10}  {subject}"
             for (id, subject), n in by_commit.items()
