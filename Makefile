@@ -6,10 +6,13 @@ CODEX := .tools/codex/node_modules/.bin/codex
 OPENCLAW := .tools/openclaw/node_modules/.bin/openclaw
 NPM_INSTALL := npm install --save-exact --no-package-lock --no-fund --no-audit --prefix
 
-.PHONY: test test-page test-agents test-openclaw lint demo docs
+.PHONY: test test-long test-page test-agents test-openclaw lint demo docs
 
 test: lint
 	$(BIN)/pytest -q -n auto --dist worksteal
+
+test-long: $(VENV)/.dev
+	$(BIN)/pytest -q -n auto --dist worksteal -m long
 
 test-page: $(VENV)/.dev
 	$(BIN)/pytest -q -m browsers

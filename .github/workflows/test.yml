@@ -15,6 +15,6 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-      - run: make test test-agents
+      - run: make test test-long test-agents
       - run: make test-page
         if: runner.os == 'Linux'

@@ -3,12 +3,14 @@ import runpy
 import sys
 from pathlib import Path
 
+import pytest
 import tomlkit
 from scratch import Scratch
 
 PROJECT = Path(__file__).parents[2]
 
 
+@pytest.mark.long
 def test_the_main_job_runs_from_the_wheel(tmp_path, monkeypatch):
     outside, venv = Scratch(tmp_path), tmp_path / "venv"
     outside.run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, PROJECT)

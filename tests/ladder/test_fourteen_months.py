@@ -32,6 +32,7 @@ def reach(summaries, period, hops):
     return [title for label in below for title in reach(summaries, read_period(label), hops - 1)]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("layout", "activity"), [("lume", 0.08), ("workspace", 0.03)])
 def test_every_entry_is_three_hops_from_its_month(plain, layout, activity):
     set_clock("2025-11-01T08:00")

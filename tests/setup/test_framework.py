@@ -20,6 +20,7 @@ def failing(repo, *args):
     return {name for name in IDS if f"hook id: {name}\n" in said}
 
 
+@pytest.mark.long
 def test_the_published_hooks_install_from_a_git_url(plain, tmp_path):
     source = Scratch.create(tmp_path / "lume-git")
     for name in ("lume_git", "hooks", "prompts", "docs"):

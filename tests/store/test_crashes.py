@@ -66,6 +66,7 @@ def test_write(repo, fault):
         assert copy.is_clean()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("fault", ["kill", "disk"])
 def test_merging_shards(repo, fault):
     repo.write("One")
@@ -77,6 +78,7 @@ def test_merging_shards(repo, fault):
         assert copy.lume("verify", "--json").json["findings"] == []
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("fault", ["kill", "disk"])
 def test_sync(repo, tmp_path, fault):
     repo.write("Shared")

@@ -4,6 +4,7 @@ import pytest
 from histories import Broken, History
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", [0, 1, 2, 3, 8, 11])
 def test_nothing_is_lost_doubled_returned_or_stuck(seed, tmp_path):
     history = History(seed, tmp_path)
