@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lume_git.config import Config, Rule
 from lume_git.git.process import Git
 from lume_git.git.trees import Commit, dirty_paths, list_tree
-from lume_git.guard.before_init import RootHistory, lenient_policy
+from lume_git.guard.before_init import lenient_policy
 from lume_git.guard.change import Change
 from lume_git.guard.checked import Record, RememberedWalk, Walk, may_remember
 from lume_git.guard.findings import Finding
@@ -35,8 +35,8 @@ def with_other_memories(
 
     `named` is one that the user has pointed to, in a place where lume would not look.
     """
-    own = layout_of(result.config)
-    others = other_memories(own, {*list_tree(git, tip), *result.strays})
+    own, paths = layout_of(result.config), list_tree(git, tip)
+    others = other_memories(own, {*paths, *result.strays})
     configs = [lenient_policy(*found) for found in others]
     if named and named.root not in (result.config.root, *(found.root for found in others)):
         configs.append(named)
@@ -45,12 +45,16 @@ def with_other_memories(
     found: list[list[Finding]] = [[] for _ in configs]
     seen: set[tuple[str, str]] = set()
     order: dict[str | None, int] = {}
+    moved_in: set[str] = set()  # The roots from which days came into the repo's own memory.
     walk = Walk(git, tip, excluding)
     if remember and not excluding and may_remember(git):
         walk = RememberedWalk(git, tip, Record(git, "others", result.config, configs))
     for commit in walk.commits():
         order[commit.id] = len(order)
         for config, findings in zip(configs, found, strict=True):
+            if _moves_a_day(commit, layout_of(config), own):
+                walk.note(commit)
+                moved_in.add(config.root)
             part = _part(commit, layout_of(config), own)
             if not any(part.differences.values()):
                 continue
@@ -62,10 +66,11 @@ def with_other_memories(
                 seen.add(key)
     walk.finish()
     merged, apart = list(result.findings), []
-    own_tip, vacated = Version(git, own, tip), _vacated_roots(git, tip, result.config)
+    own_tip = Version(git, own, tip)
     reported = {(finding.commit, finding.path) for finding in result.findings}
     for config, findings in zip(configs, found, strict=True):
-        if config.root in vacated:  # What it lost is looked for, and put back, where it is now.
+        if config.root in moved_in and not any(map(layout_of(config).day_of, paths)):
+            # It has become part of the repo's own, so its losses belong there.
             more = [one for one in findings if (one.commit, one.path) not in reported]
             merged += Outcomes(own_tip, config, own_tip.waivers, is_range=False).of(more)
         else:
@@ -76,11 +81,10 @@ def with_other_memories(
     return result._replace(findings=merged, others=apart)
 
 
-def _vacated_roots(git: Git, tip: str, config: Config) -> set[str]:
-    """The folders that the repo's own memory has moved out of, leaving no day behind."""
-    formers = [move.before for move in RootHistory(git, tip, config).moves]
-    paths = list_tree(git, tip) if formers else ()
-    return {one.root for one in formers if not any(map(layout_of(one).day_of, paths))}
+def _moves_a_day(commit: Commit, source: Layout, target: Layout) -> bool:
+    changes = [change for changes in commit.differences.values() for change in changes]
+    gone = {source.day_of(change.path) for change in changes if change.new is None} - {None}
+    return bool(gone) and any(target.day_of(one.path) in gone for one in changes if one.new)
 
 
 def uncommitted_in_others(git: Git, result: VerifyResult) -> list[Finding]:

@@ -200,13 +200,18 @@ def test_losses_from_before_the_folder_was_moved_are_found(overwritten):
     assert states(overwritten, "--all") == ["restored"]
 
 
-def test_losses_in_a_folder_that_moved_in_after_init_come_back_where_it_is_now(plain):
+@pytest.mark.parametrize("is_root_in_use", [False, True])
+def test_losses_in_a_folder_that_moved_in_after_init_come_back_where_it_is_now(
+    plain, is_root_in_use
+):
     early, late = "memory/2026-04-01.md", "memory/2026-04-02.md"
     plain.commit({f"notes/{early}": MORNING, f"notes/{late}": NOON})
     plain.commit({f"notes/{early}": "- Overwritten.\n"})
     plain.lume("init", "--root", "memory", "--layout", "workspace")
     plain.commit({f"notes/{late}": "- Overwritten too.\n"})
-    plain.git("mv", "notes/memory", "memory")
+    if is_root_in_use:
+        plain.write("Before the move")
+    plain.run("sh", "-c", "mkdir -p memory && mv notes/memory/* memory && rm -r notes")
     plain.commit()
     assert states(plain) == ["inherited", "inherited"]
     plain.lume("restore", "--history", "--all")
