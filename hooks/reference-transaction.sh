@@ -10,4 +10,4 @@ done
 if [ -x "$chained" ]; then
     printf '%s' "$refs" 2>/dev/null | run_chained "$@" || exit
 fi
-[ -z "$moving" ] || printf '%s' "$refs" | run_lume
+[ -z "$moving" ] || printf '%s' "$refs" 2>/dev/null | run_lume

@@ -4,7 +4,6 @@ import json
 import os
 import shlex
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import date
 
 from lume_git.harnesses.served import HARNESSES
@@ -59,10 +58,12 @@ def _loose(connection: Connection) -> Iterator[Problem]:
     is_needed = bool(data) or os.path.isdir(
         connection.folder or os.path.dirname(os.path.dirname(file))
     )
-    python = None
-    with suppress(ValueError):
-        python = _interpreter(json.loads(data))
     fix = f"run `git lume connect {connection.harness}` as you did before, or with --remove"
+    try:
+        python = _interpreter(json.loads(data or b"{}"))
+    except ValueError as error:
+        yield Problem("connection", f"{file} cannot be read ({error})", "correct it", "note")
+        return
     if is_needed and b"lume_git" not in data:
         yield Problem("connection", f"{file} no longer holds lume's hooks", fix, "note")
     elif python and not has_lume(python):

@@ -25,7 +25,8 @@ def figures(repo: Repo, days: Days) -> Iterator[Figure]:
 def quick(repo: Repo, days: Days) -> Iterator[Problem]:
     state, python = _state(repo), recorded_python(repo.git)
     if state == "missing":
-        is_frameworks = repo.setting("hooks") == "pre-commit" and framework.can_activate(repo.git)
+        can_install = not repo.git.settings.get("core.hookspath")  # Or else pre-commit refuses.
+        is_frameworks = repo.setting("hooks") == "pre-commit" and can_install
         fix = f"run `{framework.INSTALL}`" if is_frameworks else _INIT
         yield Problem("hooks", "this clone's hooks are missing, so nothing guards it", fix)
     elif state == "shadowed":

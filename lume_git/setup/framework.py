@@ -5,9 +5,10 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 
 from lume_git.errors import UsageError
-from lume_git.git.hooks import configured_hooks, hook_files
+from lume_git.git.hooks import PREK_MARK, configured_hooks, hook_files
 from lume_git.git.process import Git
 from lume_git.repo.disk import read_bytes, write_atomically
 from lume_git.setup.hooks import CLONE_HOOKS
@@ -75,16 +76,22 @@ def is_active(git: Git, hook: str = "pre-commit") -> bool:
     return any(whose == "framework" for _, whose in found)
 
 
-def can_activate(git: Git) -> bool:
-    """The framework refuses to install its hooks while `core.hooksPath` is set."""
-    return is_active(git) or not git.settings.get("core.hookspath")
-
-
 def activate(git: Git) -> str | None:
     """Have the framework install its hooks. If that fails, what to run."""
-    if all(is_active(git, name) for name in CLONE_HOOKS):
-        return None  # They may be prek's, which pre-commit would push aside.
-    program = shutil.which("pre-commit") or shutil.which("prek")
-    command = [program] if program else [sys.executable, "-E", "-P", "-m", "pre_commit"]
-    done = subprocess.run([*command, "install", *_TYPES], cwd=git.cwd, capture_output=True)
-    return INSTALL if done.returncode else None
+    if _has_preks_hooks(git):  # They would refuse every commit once pre-commit had moved them.
+        name, command = "prek", ["prek"]
+    elif program := shutil.which("pre-commit") or shutil.which("prek"):
+        name, command = "pre-commit", [program]
+    else:
+        name, command = "pre-commit", [sys.executable, "-E", "-P", "-m", "pre_commit"]
+    with suppress(FileNotFoundError):
+        done = subprocess.run([*command, "install", *_TYPES], cwd=git.cwd, capture_output=True)
+        git.forget_settings()  # With a newer git, prek's hooks may be settings.
+        if done.returncode == 0:
+            return None
+    return f"{name} install {' '.join(_TYPES)}"
+
+
+def _has_preks_hooks(git: Git) -> bool:
+    files = (path for name in CLONE_HOOKS for path, _ in hook_files(git, name))
+    return any(PREK_MARK in decode(read_bytes(path) or b"") for path in files)

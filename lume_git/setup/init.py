@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, get_args
 
 from lume_git.config import POLICY_FILE, RUNGS, parse_config
 from lume_git.errors import UsageError
-from lume_git.git.process import Git
+from lume_git.git.process import Git, short_name
 from lume_git.journal.layouts import LOGS
 from lume_git.journal.periods import Period
 from lume_git.repo.branch import (
@@ -37,6 +37,7 @@ from lume_git.shipped import shipped
 from lume_git.store.left_alone import filtered_paths, ignored_paths, why_filtered
 from lume_git.store.transaction import Transaction, transact
 from lume_git.text.encoding import decode
+from lume_git.text.plurals import first_few
 
 WORKFLOW = ".github/workflows/lume.yml"
 HookMode = Literal["native", "pre-commit", "none"]
@@ -61,7 +62,7 @@ class InitResult(NamedTuple):
 
 
 def init(git: Git, options: Options) -> InitResult:
-    _check_out_cloned_memory(git)
+    _refuse_empty_clone(git)
     existing = policy_of(git)
     if existing is None:
         existing = _policy_on_related_branch(git)
@@ -115,18 +116,22 @@ def uninstall(git: Git) -> list[str]:
     return remove_hooks(git)
 
 
-def _check_out_cloned_memory(git: Git) -> None:
-    """A clone is left empty if the remote's HEAD names a branch that nobody has pushed."""
-    if git.head() or has_own_branch(git) or git.text("for-each-ref", "refs/heads"):
+def _refuse_empty_clone(git: Git) -> None:
+    """Git checks nothing out if the remote's HEAD names a branch that nobody has pushed.
+
+    A memory that began here would never meet the one that the remote has.
+    """
+    remote = git.settings.get(f"branch.{short_name(git.branch() or '')}.remote")
+    if git.head() or has_own_branch(git) or remote is None:
         return
-    published = git.text("for-each-ref", "--format=%(refname)", "refs/remotes").split()
-    found = [ref for ref in published if holds_policy(git, ref) and not ref.endswith("/HEAD")]
-    if len(found) > 1:
-        names = ", ".join(ref.removeprefix("refs/remotes/") for ref in found)
-        raise UsageError(f"{names} each hold a memory", "`git switch` to the right one first")
-    if found:
-        git.run("switch", "--quiet", "--track", found[0])
-        git.forget_settings()
+    folder = f"refs/remotes/{remote}/"
+    published = git.text("for-each-ref", "--format=%(refname)", folder).split()
+    if any(holds_policy(git, ref) for ref in published):
+        names = first_few([ref.removeprefix(folder) for ref in published], 5)
+        raise UsageError(
+            f"{remote} has a memory, but this clone has no branch checked out",
+            f"run `git switch --track {remote}/NAME` first; it has {names}",
+        )
 
 
 def _policy_on_related_branch(git: Git) -> bytes | None:
@@ -174,15 +179,14 @@ def _set_up_hooks(repo: Repo, mode: HookMode) -> tuple[HookMode, list[str]]:
     git, notices = repo.git, []
     if mode != "native":
         remove_hooks(git)
-    if mode == "pre-commit" and not framework.can_activate(git):
-        mode = "native"
-        notices.append(
-            "the framework installs no hooks under core.hooksPath, so lume's own are used"
-        )
     if mode == "pre-commit":
-        notices.append(framework.STASH_WARNING)
-        if command := framework.activate(git):
-            notices.append(f"nothing guards this clone until you run `{command}`")
+        command = framework.activate(git)
+        if command and git.settings.get("core.hookspath"):
+            mode = "native"
+            notices.append("pre-commit installs no hooks under core.hooksPath, so lume's are used")
+        else:
+            notices.append(framework.STASH_WARNING)
+            notices += [f"nothing guards this clone until you run `{command}`"] if command else []
     names = [*CLONE_HOOKS] if mode == "native" else []
     names += [REF_HOOK] if guards_refs(git) else []
     if names:

@@ -137,6 +137,8 @@ def test_doctor_finds_an_installation_whose_path_needs_quoting(
 
 def test_doctor_names_settings_that_were_cleaned_away_but_not_a_deleted_project(repo, shop):
     shop.lume("-C", repo.path, "connect", "claude-code")
+    shop.append(SETTINGS, ",")
+    assert "cannot be read" in repo.lume("doctor").out
     shop.git("clean", "-xdf")
     assert "no longer holds lume's hooks" in repo.lume("doctor").out
     shutil.rmtree(shop.path)

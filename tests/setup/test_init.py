@@ -211,12 +211,16 @@ def test_an_adopted_summary_may_be_headed_by_its_weekday(plain):
 
 
 @pytest.mark.parametrize("with_url", [False, True])
-def test_a_clone_that_git_left_empty_joins_the_memory(repo, tmp_path, with_url):
+def test_a_clone_that_git_left_empty_begins_no_second_memory(repo, tmp_path, with_url):
     server = Scratch.create(tmp_path / "server.git", "--bare", "--initial-branch=trunk")
     repo.write("First")
     repo.lume("init", "--remote", server.path)
     second = server.clone(tmp_path / "second")
-    second.lume("init", *(["--remote", server.path] if with_url else []))
+    command = ("init", "--remote", server.path) if with_url else ("init",)
+    said = second.lume(*command, status=2).err
+    assert "git switch --track origin/NAME" in said and "main" in said and second.refs() == {}
+    second.git("switch", "--track", "origin/main")
+    second.lume(*command)
     second.write("Second", session="two")
     second.lume("sync")
     repo.lume("sync")
@@ -224,12 +228,12 @@ def test_a_clone_that_git_left_empty_joins_the_memory(repo, tmp_path, with_url):
     assert list(server.refs()) == ["main"]
 
 
-def test_an_empty_clone_with_two_memories_to_choose_from_asks(repo, tmp_path):
-    server = Scratch.create(tmp_path / "server.git", "--bare", "--initial-branch=trunk")
-    repo.git("push", "-q", server.path, "main", "main:other")
-    second = server.clone(tmp_path / "second")
-    assert "origin/main, origin/other" in second.lume("init", status=2).err
-    assert second.refs() == {}
+def test_a_memory_that_was_only_fetched_is_not_joined(repo, tmp_path):
+    repo.write("The team's")
+    own = Scratch.create(tmp_path / "own")
+    own.git("remote", "add", "--fetch", "team", repo.path)
+    assert own.lume("init", "--json").json["created"]
+    assert "The team's" not in own.committed_text()
 
 
 def test_the_push_hook_is_silent_where_git_ignores_sigpipe(repo):
