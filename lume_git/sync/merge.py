@@ -15,6 +15,7 @@ from lume_git.guard.change import Change
 from lume_git.guard.content import unredacted
 from lume_git.guard.findings import Finding
 from lume_git.guard.rules import judge
+from lume_git.journal.entries import Entry
 from lume_git.journal.gate import Gate
 from lume_git.journal.layouts import CONFLICT_SUFFIX
 from lume_git.journal.merge import append
@@ -262,9 +263,14 @@ class Merge:
 
     def _with_losses(self, change: Change, errors: list[Finding]) -> dict[str, str]:
         edits: dict[str, str] = {}
+        changed: set[tuple[str, Entry]] = set()
         for finding in errors:
             home = self._layout.home_of(finding.unit) if self._left(finding.path) else finding.path
-            if finding.losses and self._layout.place(home):
+            # Both sides may miss one line of an entry. The next round sees what it still lacks.
+            losses = [one for one in finding.losses if (finding.unit, one.became) not in changed]
+            if losses and self._layout.place(home):
                 files = change.after.edited(edits).unit(finding.unit)
-                edits |= mended(files, home, finding.losses, self._config.append_only)
+                texts = mended(files, home, losses, self._config.append_only)
+                changed.update((finding.unit, one.became) for one in losses if texts and one.became)
+                edits |= texts
         return edits

@@ -88,6 +88,26 @@ def test_compress_against_an_append_doubles_nothing(workspace, tmp_path, compres
     assert [lines.count(line) for line in ("Written once.", "- From a.", "- From b.")] == [1, 1, 1]
 
 
+@pytest.mark.parametrize("heading", ["", "## Trip\n"])
+@pytest.mark.parametrize("compressor_first", [True, False])
+def test_compress_against_an_allowed_edit_doubles_nothing(
+    workspace, tmp_path, compressor_first, heading
+):
+    a, b = join(workspace, tmp_path)
+    day = "memory/2026-04-11.md"
+    a.put(day, f"{heading}- Book the ferry\n- Pack the tent\n\n## Later\nIt rained.\n")
+    converge(a, b)
+    b.put(day, b.read(day).replace("- Book the ferry", "Struck out."))
+    b.git("add", "-A")
+    b.lume("allow", "--reason", "not so")
+    b.commit()
+    a.lume("compress", "2026-04-11")
+    converge(*((a, b) if compressor_first else (b, a)))
+    lines = b.lume("show", "2026-04-11").out.splitlines()
+    counts = [lines.count(line) for line in ("- Book the ferry", "- Pack the tent", "Struck out.")]
+    assert counts == [0, 1, 1]
+
+
 def test_an_entry_that_both_sides_brought_in_another_order_has_each_line_once(workspace, tmp_path):
     a, b = join(workspace, tmp_path)
     opening, day = "## Trip\n\nBooked the ferry.\n", "memory/2026-04-11.md"
