@@ -10,6 +10,7 @@ from typing import NamedTuple
 from lume_git.config import AppendMode
 from lume_git.journal.compose import filed, rewritten
 from lume_git.journal.entries import Document, Entry
+from lume_git.journal.index import format_index, is_hand_written
 from lume_git.journal.layouts import Place
 from lume_git.journal.loss import Holdings, Loss, loss_of
 from lume_git.journal.periods import read_date
@@ -66,7 +67,11 @@ class Gate:
         document = place.parse(text)
         opening = Entry(document.front + document.checkpoint, kind="front")
         parts = (self._unredacted(place.unit, part, clean) for part in (opening, *document.entries))
-        return document.bom + "".join(part.text for part in parts)
+        result = document.bom + "".join(part.text for part in parts)
+        if result != text and place.kind == "generated" and not is_hand_written(text):
+            # With its old hash, lume's index would pass for a person's and never be rebuilt.
+            return format_index(result.partition("\n")[2].strip())
+        return result
 
     def learn(self, place: Place, text: str) -> None:
         """Read the redacted lines out of an older text, so as to know their rewordings too."""

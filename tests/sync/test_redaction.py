@@ -180,3 +180,18 @@ def test_verify_finds_redacted_text_that_is_back_with_no_earlier_tip_to_compare(
     workspace.commit(verify=False)
     for args in ((), ("--pushed", f"{'0' * 40}..HEAD")):
         assert "redacted is back" in workspace.lume("verify", *args, status=1).out
+
+
+def test_an_index_that_a_merge_redacts_is_still_rebuilt(any_pair):
+    a, b = any_pair
+    a.write(f"Code {PIN}")
+    converge(a, b)
+    a.lume("redact", "--text", PIN)
+    set_clock("2026-04-12T09:00")
+    b.lume("close")
+    assert PIN in b.read("memory/INDEX.md")
+    converge(a, b)
+    a.write("Ferry booked", at="2026-04-12T10:00")
+    set_clock("2026-04-13T09:00")
+    a.lume("close")
+    assert "Ferry booked" in a.read("memory/INDEX.md") and PIN not in a.committed_text()
