@@ -135,3 +135,9 @@ def _difference(info: str, path: str) -> Difference:
         Blob(old_mode, old) if old_mode != "000000" else None,
         Blob(new_mode, new) if new_mode != "000000" else None,
     )
+
+
+def ancestry(git: Git, tip: str) -> list[list[str]]:
+    """Each commit's id and then its parents', in the order of `walk`."""
+    listing = git.text("rev-list", "--reverse", "--topo-order", "--parents", tip, "--")
+    return [row.split() for row in listing.splitlines()]

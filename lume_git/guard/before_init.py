@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lume_git.config import RULES, Config, LayoutName, Rule, build_config
 from lume_git.git.process import Git
-from lume_git.git.trees import Commit, list_tree
+from lume_git.git.trees import Commit, ancestry, list_tree
 from lume_git.repo.detect import detect_layout
 from lume_git.repo.policy import layout_of
 
@@ -67,8 +67,9 @@ class RootHistory:
 
     def _first_with(self, folder: str) -> str | None:
         """Git's own search by path would compare every commit's tree with its parent's."""
-        return next((one for one in self._commits if self._git.lookup(f"{one}:{folder}")), None)
+        commits = (row[0] for row in self.ancestry)
+        return next((one for one in commits if self._git.lookup(f"{one}:{folder}")), None)
 
     @cached_property
-    def _commits(self) -> list[str]:
-        return self._git.text("rev-list", "--reverse", "--date-order", self._tip, "--").split()
+    def ancestry(self) -> list[list[str]]:
+        return ancestry(self._git, self._tip)

@@ -67,9 +67,9 @@ class Walk:
 class RememberedWalk(Walk):
     """A whole history, in which a commit that passed before comes with no differences."""
 
-    def __init__(self, git: Git, tip: str, record: Record) -> None:
+    def __init__(self, git: Git, tip: str, ancestry: list[list[str]], record: Record) -> None:
         super().__init__(git, tip)
-        self._record = record
+        self._ancestry, self._record = ancestry, record
 
     def commits(self) -> Iterator[Commit]:
         last = self._record.last()
@@ -82,10 +82,8 @@ class RememberedWalk(Walk):
         self._record.save(self._tip, sorted(self._noted))
 
     def _reading_only(self, wanted: set[str]) -> Iterator[Commit]:
-        listing = self._git.text("rev-list", "--reverse", "--topo-order", "--parents", self._tip)
-        rows = [row.split() for row in listing.splitlines()]
-        read = self._read([row[0] for row in rows if row[0] in wanted])
-        for name, *parents in rows:
+        read = self._read([row[0] for row in self._ancestry if row[0] in wanted])
+        for name, *parents in self._ancestry:
             yield next(read) if name in wanted else Commit(name, tuple(parents), 0, "", "", {})
 
     def _read(self, names: list[str]) -> Iterator[Commit]:

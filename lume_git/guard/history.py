@@ -80,7 +80,7 @@ def verify(
     walk, homes = Walk(git, tip, excluding), RootHistory(git, tip, assume or current)
     if remember and not (excluding or receiving) and may_remember(git):
         record = Record(git, "history", current, assume, waivers, homes.moves)
-        walk = RememberedWalk(git, tip, record)
+        walk = RememberedWalk(git, tip, homes.ancestry, record)
     walker = _Walker(git, homes, outcomes, receiving)
     for commit, texts in with_texts(git, layout_of(current), walk.commits()):
         if not commit.parents:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lume_git.config import Config, Rule
 from lume_git.git.process import Git
-from lume_git.git.trees import Commit, dirty_paths, list_tree
+from lume_git.git.trees import Commit, ancestry, dirty_paths, list_tree
 from lume_git.guard.before_init import lenient_policy
 from lume_git.guard.change import Change
 from lume_git.guard.checked import Record, RememberedWalk, Walk, may_remember
@@ -48,7 +48,8 @@ def with_other_memories(
     moved_in: set[str] = set()  # The roots from which days came into the repo's own memory.
     walk = Walk(git, tip, excluding)
     if remember and not excluding and may_remember(git):
-        walk = RememberedWalk(git, tip, Record(git, "others", result.config, configs))
+        record = Record(git, "others", result.config, configs)
+        walk = RememberedWalk(git, tip, ancestry(git, tip), record)
     for commit in walk.commits():
         order[commit.id] = len(order)
         for config, findings in zip(configs, found, strict=True):
