@@ -54,10 +54,8 @@ def _described(connection: Connection) -> str:
 
 def _loose(connection: Connection) -> Iterator[Problem]:
     file, data = connection.file, read_bytes(connection.file) or b""
-    # A project that was deleted has no use for its hooks.
-    is_needed = bool(data) or os.path.isdir(
-        connection.folder or os.path.dirname(os.path.dirname(file))
-    )
+    project = connection.folder or os.path.dirname(os.path.dirname(file))
+    is_needed = bool(data) or os.path.isdir(project)  # A deleted project has no use for hooks.
     fix = f"run `git lume connect {connection.harness}` as you did before, or with --remove"
     try:
         python = _interpreter(json.loads(data or b"{}"))
