@@ -7,7 +7,7 @@ import pytest
 from scratch import Scratch
 
 TOP = Path(__file__).parents[1]
-PAGES = [TOP / "README.md", *sorted(TOP.glob("docs/*.md"))]
+PAGES = [TOP / "README.md", TOP / "CHANGELOG.md", *sorted(TOP.glob("docs/*.md"))]
 END = "\f"
 
 
