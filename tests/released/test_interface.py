@@ -11,12 +11,12 @@ PROJECT = Path(__file__).parents[2]
 RELEASES = sorted(PROJECT.glob("tests/fixtures/release-*"))
 
 
-@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
-def test_flags_exit_codes_json_keys_and_the_python_api_stay(release, tmp_path):
+def test_flags_exit_codes_json_keys_and_the_python_api_stay(tmp_path):
     today = Scratch(tmp_path).run(sys.executable, Path(__file__).with_name("survey.py")).out
-    released = (release / "interface.txt").read_text().splitlines()
-    assert len(released) > 1000
-    assert sorted(set(released) - set(today.splitlines())) == []
+    for release in RELEASES:
+        released = (release / "interface.txt").read_text().splitlines()
+        assert len(released) > 1000
+        assert sorted(set(released) - set(today.splitlines())) == [], release.name
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
