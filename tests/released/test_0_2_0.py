@@ -64,7 +64,7 @@ def test_facts_and_proposals_open(old):
         ("The shop is closed.", "shop", "2027-01-03")
     ]
     proposals = old.lume("review", "--all").out
-    assert re.search("approved.*green tea", proposals) and "grind coffee" in proposals
+    assert re.search("green tea.*approved", proposals) and "grind coffee" in proposals
 
 
 def test_no_summary_is_stale(old):
