@@ -12,7 +12,7 @@ from lume_git.ladder.due import CloseRequest, DuePeriods, would_downgrade
 from lume_git.ladder.failures import MOST_ATTEMPTS, unresolved
 from lume_git.ladder.result import period_names
 from lume_git.models.ask import problem
-from lume_git.models.providers import key_variable, model_settings
+from lume_git.models.providers import key_variable, model_settings, where_text_goes
 from lume_git.models.settings import HOW_TO_GET_A_MODEL
 from lume_git.models.usage import this_month
 from lume_git.repo.days import Days
@@ -23,6 +23,7 @@ from lume_git.schedule.plan import default_env_file
 from lume_git.schedule.runs import log_path
 
 _GRACE = timedelta(days=2)  # One missed night is no fault.
+_HOW_TO_STOP = "`git lume init --summariser extractive` stops that."
 
 
 def figures(repo: Repo, days: Days) -> Iterator[Figure]:
@@ -35,8 +36,9 @@ def figures(repo: Repo, days: Days) -> Iterator[Figure]:
         "stale", [one.label for one in stale], f"Stale: {period_names(stale)}" if stale else ""
     )
     settings = model_settings(repo.git)
-    advice = "" if settings.has_model else f". {HOW_TO_GET_A_MODEL}"
-    yield Figure("summariser", settings.summariser, f"Summariser: {settings.summariser}{advice}")
+    advice = _HOW_TO_STOP if settings.has_model else HOW_TO_GET_A_MODEL
+    line = f"Summariser: {settings.summariser} ({where_text_goes(settings)}). {advice}"
+    yield Figure("summariser", settings.summariser, line)
     used = this_month(repo)
     yield Figure("usage", used._asdict(), f"This month: {used}" if used.calls else "")
 

@@ -4,7 +4,7 @@ import os
 from typing import TYPE_CHECKING
 
 from lume_git.errors import ModelError
-from lume_git.models.endpoints import Endpoint, limit_pause, within
+from lume_git.models.endpoints import Endpoint, within
 from lume_git.models.reply import Reply, quote, require_normal_end, writer
 from lume_git.models.settings import ModelSettings
 from lume_git.models.window import refusal_of, says_too_long
@@ -30,7 +30,7 @@ def complete(settings: ModelSettings, prompt: str) -> Reply:
         with anthropic.Anthropic(
             base_url=settings.base_url or None,
             timeout=anthropic.Timeout(settings.seconds, connect=10),
-            http_client=anthropic.DefaultHttpxClient(event_hooks={"response": [limit_pause]}),
+            http_client=anthropic.DefaultHttpxClient(**ENDPOINT.client_options(settings)),
         ) as client:
             message = within(settings.seconds, lambda: _message(client, settings, prompt))
     except Exception as error:  # A broken stream raises built-in or HTTP errors, not the SDK's.

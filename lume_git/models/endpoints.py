@@ -1,11 +1,15 @@
-"""What the backends that call an HTTP API share: the time limit, and the words for a failure."""
+"""What the backends that call an HTTP API share: the route, the time limit, and failures' words."""
 
+import os
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from ipaddress import ip_address
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from urllib.parse import urlsplit
 
 from lume_git.errors import ModelError
 from lume_git.models.reply import quote
+from lume_git.models.settings import ModelSettings
 
 if TYPE_CHECKING:
     import httpx2
@@ -29,6 +33,19 @@ class Endpoint(NamedTuple):
     title: str
     key_variable: str
     url_variable: str
+
+    def own_server(self, settings: ModelSettings) -> str:
+        """The address that calls go to instead of the API's maker; empty if there is none."""
+        return settings.base_url or os.environ.get(self.url_variable, "")
+
+    def client_options(self, settings: ModelSettings) -> dict[str, Any]:
+        """For the SDK's HTTP client. One that is given a transport uses no proxy."""
+        import httpx2  # Too slow for `status` and `boot`.
+
+        options: dict[str, Any] = {"event_hooks": {"response": [_limit_pause]}}
+        if is_loopback(host_of(self.own_server(settings))):
+            options["transport"] = httpx2.HTTPTransport()
+        return options
 
     def refused(self, status: int, said: str) -> ModelError:
         if status == 200:
@@ -58,6 +75,22 @@ class Endpoint(NamedTuple):
         )
 
 
+def host_of(url: str) -> str:
+    """Empty if `url` is no address. It holds no password, so it is safe to print."""
+    try:
+        return urlsplit(url).hostname or ""
+    except ValueError:
+        return ""
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        address = ip_address(host.removeprefix("::ffff:"))
+    except ValueError:
+        return host.rstrip(".").rpartition(".")[2] == "localhost"
+    return address.is_loopback or address.is_unspecified  # Servers often print 0.0.0.0.
+
+
 def within(seconds: float, call: Callable[[], Result]) -> Result:
     """Or `TimeoutError`. An SDK's limit is for each read, which a server's pings would satisfy."""
     from concurrent.futures import Future  # Too slow for `status` and `boot`.
@@ -74,7 +107,7 @@ def within(seconds: float, call: Callable[[], Result]) -> Result:
     return outcome.result(seconds)
 
 
-def limit_pause(response: "httpx2.Response") -> None:
+def _limit_pause(response: "httpx2.Response") -> None:
     """An SDK would obey a Retry-After of hours. Report the limit at once instead."""
     pause = response.headers.get("retry-after", "")
     if pause.isdecimal() and int(pause) > _LONGEST_PAUSE:

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from lume_git.errors import ModelError
-from lume_git.models.endpoints import Endpoint, limit_pause, within
+from lume_git.models.endpoints import Endpoint, within
 from lume_git.models.reply import Reply, Schema, require_normal_end, writer
 from lume_git.models.settings import ModelSettings
 from lume_git.models.window import refusal_of, says_too_long
@@ -41,7 +41,7 @@ def complete(settings: ModelSettings, prompt: str, schema: Schema | None = None)
             api_key=os.environ.get(ENDPOINT.key_variable) or _ANY_KEY,
             base_url=settings.base_url or None,
             timeout=openai.Timeout(settings.seconds, connect=10),
-            http_client=openai.DefaultHttpxClient(event_hooks={"response": [limit_pause]}),
+            http_client=openai.DefaultHttpxClient(**ENDPOINT.client_options(settings)),
         ) as client:
             options = _options(settings, client.base_url.host, schema)
             request = partial(_request, client, settings, prompt, options)
@@ -62,8 +62,7 @@ def complete(settings: ModelSettings, prompt: str, schema: Schema | None = None)
 def problem(settings: ModelSettings) -> ModelError | None:
     if not find_spec("openai"):
         return ModelError("the openai summariser needs the `openai` package", how_to_add("openai"))
-    variables = (ENDPOINT.key_variable, ENDPOINT.url_variable)
-    if not settings.base_url and not any(map(os.environ.get, variables)):
+    if not (ENDPOINT.own_server(settings) or os.environ.get(ENDPOINT.key_variable)):
         return ModelError(*_NO_KEY)
     return None
 

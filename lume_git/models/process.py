@@ -9,6 +9,7 @@ from lume_git.git.process import LOCATING
 
 # With one of these, an agent that is run as the model would act on the memory repo.
 _HIDDEN = (*LOCATING, "LUME_REPO", "CLAUDE_PROJECT_DIR", "OLDPWD")
+_LOOPBACK = "localhost,127.0.0.1,::1,0.0.0.0"
 
 
 def run_model(
@@ -21,7 +22,7 @@ def run_model(
     """Run `arguments` in an empty folder, with `prompt` as input. None unsets a variable."""
     from tempfile import TemporaryDirectory  # Too slow for `status` and `boot`.
 
-    variables = {**os.environ, **dict.fromkeys(_HIDDEN), **extra}
+    variables = {**os.environ, **dict.fromkeys(_HIDDEN), **_no_proxy_for_loopback(), **extra}
     passed = {key: value for key, value in variables.items() if value is not None}
     with TemporaryDirectory(prefix="lume-model-", ignore_cleanup_errors=True) as folder:
         env = {**passed, "PWD": folder, "LUME_IN_MODEL": "1"}
@@ -37,3 +38,10 @@ def run_model(
             "run again, or raise lume.timeout",
         )
     return done
+
+
+def _no_proxy_for_loopback() -> dict[str, str]:
+    """Programs differ in which of the two spellings they read."""
+    names = ("no_proxy", "NO_PROXY")
+    listed = list(dict.fromkeys(filter(None, map(os.environ.get, names))))
+    return dict.fromkeys(names, "*" if "*" in listed else ",".join([*listed, _LOOPBACK]))

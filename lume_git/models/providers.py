@@ -14,7 +14,7 @@ from lume_git.models.catalogue import (
     DEFAULT_OPENAI_MODEL,
     context_of,
 )
-from lume_git.models.endpoints import Endpoint
+from lume_git.models.endpoints import Endpoint, host_of, is_loopback
 from lume_git.models.reply import Reply, Schema
 from lume_git.models.settings import CALL_SECONDS, SMALL_CONTEXT, ModelSettings, ProviderName
 
@@ -22,7 +22,7 @@ _SMALLEST_CONTEXT = 2000
 
 
 class Provider(NamedTuple):
-    sends: str  # Where the memory's text goes, as `init` says it.
+    sends: str  # Where the memory's text goes, unless the user names a server.
     complete: Callable[[ModelSettings, str], Reply]
     # Why a call would fail, as far as can be told without making one.
     problem: Callable[[ModelSettings], ModelError | None] = lambda _: None
@@ -55,7 +55,7 @@ PROVIDERS: dict[ProviderName, Provider] = {
         context=lambda _: ANY_CLAUDE,  # A larger window depends on the subscription.
     ),
     "openai": Provider(
-        "each close sends that period's journals to OpenAI, or to the server in `lume.baseUrl`",
+        "each close sends that period's journals to OpenAI's API",
         openai_api.complete,
         openai_api.problem,
         default_model=DEFAULT_OPENAI_MODEL,
@@ -86,7 +86,23 @@ def model_settings(git: Git) -> ModelSettings:
 def has_own_server(settings: ModelSettings) -> bool:
     """Whether calls go to an address of the user's choice, and not to the API's maker."""
     endpoint = PROVIDERS[settings.summariser].endpoint
-    return bool(endpoint and (settings.base_url or os.environ.get(endpoint.url_variable)))
+    return bool(endpoint and endpoint.own_server(settings))
+
+
+def where_text_goes(settings: ModelSettings) -> str:
+    """For `init` and `status`."""
+    provider = PROVIDERS[settings.summariser]
+    host = host_of(provider.endpoint.own_server(settings)) if provider.endpoint else ""
+    if not host:
+        return provider.sends
+    server = f"a server on this machine, {host}" if is_loopback(host) else host
+    return f"each close sends that period's journals to {server}"
+
+
+def keys_in_sight() -> dict[ProviderName, str]:
+    """The providers whose key is in the environment, with its variable. That chooses none."""
+    keys = {name: row.endpoint.key_variable for name, row in PROVIDERS.items() if row.endpoint}
+    return {name: variable for name, variable in keys.items() if os.environ.get(variable)}
 
 
 def key_variable(settings: ModelSettings) -> str | None:

@@ -196,9 +196,7 @@ def _set_up_hooks(repo: Repo, mode: HookMode) -> tuple[HookMode, list[str]]:
 
 
 def _summariser(repo: Repo, options: Options) -> str:
-    has_key = any(map(os.environ.get, ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")))
-    name = options.summariser or repo.setting("summariser")
-    name = name or ("anthropic" if has_key else "extractive")
+    name = options.summariser or repo.setting("summariser") or "extractive"
     repo.git.configure("lume.summariser", name)
     if options.summariser:
         repo.git.configure("lume.summariserChosen", "true")

@@ -17,11 +17,6 @@ def test_it_commits_only_the_policy_and_is_safe_to_repeat(plain):
     assert plain.git("status", "--porcelain").out == "A  staged.py\n"
 
 
-def test_a_key_chooses_the_model_and_says_where_journals_go(plain):
-    assert "sends" in plain.lume("init", env={"ANTHROPIC_API_KEY": "dummy"}).out
-    assert plain.git("config", "lume.summariser").out == "anthropic\n"
-
-
 @pytest.mark.parametrize("scope", [None, "--local", "--global"])
 def test_a_foreign_hook_still_runs_can_veto_and_is_put_back(plain, scope):
     folder = ".githooks" if scope else ".git/hooks"

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from lume_git.cli.report import Report
 from lume_git.config import LAYOUTS
 from lume_git.git.process import Git
-from lume_git.models.providers import PROVIDERS
+from lume_git.models.providers import PROVIDERS, keys_in_sight, model_settings, where_text_goes
 from lume_git.models.settings import HOW_TO_GET_A_MODEL
 from lume_git.repo.own_branch import FOLDER, has_own_branch
 from lume_git.repo.repository import named_git
@@ -46,7 +46,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--timezone", metavar="TZ", help="an IANA zone; default: this machine's")
     add("--day-starts", metavar="HH:MM", help="earlier entries belong to the day before")
     add("--hooks", choices=HOOK_MODES, help="default: native")
-    add("--summariser", choices=PROVIDERS, help="default: anthropic if a key is set")
+    add("--summariser", choices=PROVIDERS, help="default: extractive, which needs no model")
     add("--strict", action="store_true", help="make every rule an error, rewording too")
     add("--remote", metavar="URL", help="publish the memory there, or join the one that is there")
     add(
@@ -94,7 +94,7 @@ def run(args: Namespace) -> Report:
 
 def _described(done: InitResult, survey: Survey, args: Namespace) -> str:
     config = done.repo.config
-    sends = next((p.sends for name, p in PROVIDERS.items() if name == done.summariser), "unknown")
+    sends = where_text_goes(model_settings(done.repo.git))
     rows = {
         "memory": f"{config.root}/, in the {config.layout} layout",
         "branch": done.repo.branch_name,
@@ -114,6 +114,8 @@ def _described(done: InitResult, survey: Survey, args: Namespace) -> str:
     lines += [f"  {name:<11} {value}" for name, value in rows.items()]
     if done.summariser == "extractive":
         lines.append(HOW_TO_GET_A_MODEL)
+        for name, variable in keys_in_sight().items():
+            lines.append(f"{variable} is set, but is not used until you choose `{name}`.")
     if done.adopted:
         verify = "`git lume verify` shows what they have lost"
         lines.append(f"\nFound {survey.read}, and moved none. {verify}.")
