@@ -18,6 +18,7 @@ from lume_git.curate.interrogate import InterviewStep, next_question, reply
 from lume_git.curate.propose import ProposeResult
 from lume_git.git.objects import closing_batches
 from lume_git.guard.history import VerifyResult
+from lume_git.harnesses.known import is_agent
 from lume_git.journal.facts import Fact
 from lume_git.recall.boot.context import BootContext, BootRequest
 from lume_git.recall.search.find import SearchResult, search
@@ -28,8 +29,8 @@ from lume_git.repo.facts import load_facts
 from lume_git.repo.projects import project_at
 from lume_git.repo.repository import Repo, committed_repo_of, find_git, open_repo
 from lume_git.store.write import WriteResult
+from lume_git.sync.request import SECONDS, SyncRequest
 from lume_git.sync.result import SyncResult
-from lume_git.sync.run import SECONDS
 
 
 class Memory:
@@ -180,7 +181,8 @@ class Memory:
     @closing_batches()
     def sync(self, *, everything: bool = False, seconds: float = SECONDS) -> SyncResult:
         """Commit what is pending, merge with the remote and push."""
-        return sync(open_to_write(self.path), everything=everything, seconds=seconds)
+        request = SyncRequest(by_person=not is_agent(), everything=everything, seconds=seconds)
+        return sync(open_to_write(self.path), request)
 
     @closing_batches()
     def close(

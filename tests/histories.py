@@ -86,7 +86,7 @@ class History:
         first.commit({"app.py": "print()\n"})
         first.git("push", "-q", self.hub.path, "main")
         first.git("remote", "add", "origin", self.hub.path)
-        own = ["--branch"] if self.has_own_branch else []
+        own = ["--branch"] if self.has_own_branch else ["--root", "memory"]
         first.lume("init", "--layout", self.layout, *own, "--remote", self.hub.path)
         if self.is_guarded:
             self.hub.lume("init")

@@ -1,9 +1,15 @@
-"""What a session's end starts in the background: its capture, and then a sync of the memory."""
+"""What a session starts in the background: a sync at its start, a capture and a sync at its end."""
 
 from lume_git.actions.opening import open_to_write
 from lume_git.actions.sync import sync
 from lume_git.capture.sessions import capture_ended
 from lume_git.errors import LumeError
+from lume_git.sync.request import SyncRequest
+
+
+def before_session(seconds: float) -> list[str]:
+    """Gives notices."""
+    return sync(open_to_write(None), SyncRequest(seconds=seconds)).notices
 
 
 def after_session(session: str) -> list[str]:
@@ -13,4 +19,4 @@ def after_session(session: str) -> list[str]:
         notices = capture_ended(repo, session).notices
     except LumeError as error:
         notices = [str(error)]
-    return [*notices, *sync(repo, memory_only=True).notices]
+    return [*notices, *sync(repo, SyncRequest()).notices]

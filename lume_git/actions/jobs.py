@@ -11,6 +11,7 @@ from lume_git.actions.sync import sync
 from lume_git.config import Rung
 from lume_git.errors import LumeError, Refused, UsageError, as_lume_error
 from lume_git.git.remote import upstream_of
+from lume_git.git.trees import diff_trees
 from lume_git.ladder.due import CloseRequest
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.failures import Failure, clear_failures, record_failure
@@ -18,6 +19,7 @@ from lume_git.repo.repository import Repo
 from lume_git.schedule.plan import CLOSES, Job, Schedule, last_turn
 from lume_git.schedule.runs import last_run, log_job, save_run
 from lume_git.setup.upkeep import keep_hooks_on
+from lume_git.sync.request import SyncRequest
 from lume_git.sync.result import SyncResult
 
 
@@ -90,7 +92,7 @@ def _close(repo: Repo, job: Rung, plan: Schedule, lines: list[str]) -> CloseResu
 
 
 def _sync(repo: Repo, plan: Schedule, lines: list[str]) -> SyncResult:
-    result = sync(repo, memory_only=plan.memory_only)
+    result = sync(repo, SyncRequest(everything=plan.everything, memory_only=plan.memory_only))
     lines += result.notices
     if result.pulled or result.pushed:
         lines.append(f"Synced: {result.pulled} commits in, {result.pushed} out")
@@ -98,10 +100,13 @@ def _sync(repo: Repo, plan: Schedule, lines: list[str]) -> SyncResult:
 
 
 def _require_remote_merged(repo: Repo) -> None:
-    """A sync's other faults, such as a conflict in a note, do not hold up a close."""
+    """Neither the remote's code nor a conflict in a note holds up a close."""
     upstream = upstream_of(repo.git, repo.branch or "")
     theirs = repo.git.resolve(upstream.tracking) if upstream else None
-    if theirs and not repo.git.is_ancestor(theirs, "HEAD"):
+    if theirs is None:
+        return
+    fork = repo.git.maybe("merge-base", theirs, "HEAD")
+    if any(repo.layout.is_append_only(one.path) for one in diff_trees(repo.git, fork, theirs)):
         raise Refused("the remote's entries are not merged yet", "`git lume sync` says why")
 
 

@@ -7,26 +7,13 @@ from lume_git.curate.ticks import apply_ticks
 from lume_git.errors import LumeError
 from lume_git.repo.repository import Repo
 from lume_git.sync import run
+from lume_git.sync.request import SyncRequest
 from lume_git.sync.result import SyncResult
 
 
-def sync(
-    repo: Repo,
-    *,
-    everything: bool = False,
-    seconds: float = run.SECONDS,
-    rejoin: bool = False,
-    memory_only: bool = False,
-) -> SyncResult:
+def sync(repo: Repo, request: SyncRequest) -> SyncResult:
     dropped = drop_uncommitted_edits(repo)  # They would stand in the way of the merge.
-    result = run.sync(
-        repo,
-        everything=everything,
-        seconds=seconds,
-        rejoin=rejoin,
-        memory_only=memory_only,
-        before_push=partial(_review, repo),
-    )
+    result = run.sync(repo, request, partial(_review, repo))
     result.news += dropped
     return result
 

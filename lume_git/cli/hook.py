@@ -20,6 +20,10 @@ def run_hook(argv: Sequence[str]) -> Report:
         from lume_git.cli.agent_hook import run_agent_hook  # Too slow for each commit.
 
         return run_agent_hook(name, args)
+    if name == "before-session":
+        from lume_git.actions.after_session import before_session  # Too slow for each commit.
+
+        return Report(None, notices=before_session(float(args[0])))
     if name == "after-session":
         from lume_git.actions.after_session import after_session  # Too slow for each commit.
 

@@ -47,9 +47,8 @@ def upstream_of(git: Git, branch: str) -> Upstream | None:
             remote, settings.get(f"{key}.merge", branch) if remote == tracked else branch
         )
     if len(remotes) > 1 and "origin" not in remotes:
-        raise UsageError(
-            "there are several remotes", f"choose one with `git push -u REMOTE {name}`"
-        )
+        fix = f"choose one with `git config {key}.pushRemote REMOTE`"
+        raise UsageError("there are several remotes", fix)
     return Upstream("origin" if "origin" in remotes else remotes[0], branch) if remotes else None
 
 

@@ -13,21 +13,47 @@ from lume_git.guard.findings import Finding, open_errors
 from lume_git.guard.history import verify
 from lume_git.guard.rules import judge
 from lume_git.repo import clock
-from lume_git.repo.branch import default_branches, recorded_branch
+from lume_git.repo.branch import default_branches, holds_policy, recorded_branch
+from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.policy import layout_of, policy_at
 from lume_git.repo.version import Version
+from lume_git.text.secrets import mask_secrets
 
 Update = tuple[str, str, str]  # Old id, new id and ref, with zeros for "none".
 
 
 def check_push(git: Git, remote: str, updates: Iterable[Update]) -> list[Finding]:
     updates = list(updates)
+    if has_own_branch(git):
+        updates = [update for update in updates if _is_on_own_branch(git, update[1])]
+        if updates:
+            _require_memorys_remote(git, remote)
     for old, new, ref in updates:
         if git.zero not in (old, new) and git.lookup(old) is None and policy_at(git, git.head()):
             raise Refused(f"{ref} has commits there that this clone lacks", "run `git lume sync`")
     branch = recorded_branch(git)
     memory = git.resolve(f"refs/remotes/{remote}/{short_name(branch)}") if branch else None
     return check_updates(git, updates, [f"--remotes={remote}"], memory)
+
+
+def _is_on_own_branch(git: Git, commit: str) -> bool:
+    """Whether it has history in common with the memory, under whatever name it is pushed."""
+    branch = recorded_branch(git) or ""
+    return holds_policy(git, commit) and git.maybe("merge-base", commit, branch) is not None
+
+
+def _require_memorys_remote(git: Git, remote: str) -> None:
+    """`remote` is a name, or a URL that was given to `git push`."""
+    name = short_name(recorded_branch(git) or "")
+    chosen = git.settings.get(f"branch.{name}.pushremote") or git.settings.get(
+        f"branch.{name}.remote"
+    )
+    if remote not in (chosen, git.settings.get(f"remote.{chosen}.url")):
+        where = f"its remote is {chosen}" if chosen else "nobody has published it"
+        raise Refused(
+            f"this push would send the memory ({name}) to {mask_secrets(remote)}, but {where}",
+            "push your own branches by name; the memory goes by `git lume sync`",
+        )
 
 
 def check_received(git: Git, updates: Iterable[Update]) -> list[Finding]:

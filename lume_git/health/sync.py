@@ -41,13 +41,19 @@ def quick(repo: Repo, days: Days) -> Iterator[Problem]:
         message = f"the sync at {failure.at} failed: {failure.cause}"
         yield Problem("sync", message, failure.fix or "run it again")
     last = last_sync(repo)
-    if last and last.skipped and last.remote:
+    if last and last.skipped and last.remote and not _is_in_step(repo, last.remote):
         message = f"at the last sync, {last.skipped.cause}"
         yield Problem("sync-skipped", message, last.skipped.fix, "note")
     yield from _alerts(repo)
     if any(key.startswith("remote.") for key in repo.git.settings):
         for copy, path in open_conflicts(repo).items():
             yield Problem("conflict", *describe_conflict(copy, path))
+
+
+def _is_in_step(repo: Repo, remote_branch: str) -> bool:
+    """Plain git may have pushed or pulled what the last sync held back."""
+    git = repo.git
+    return repo.is_on_branch() and git.head() == git.resolve(f"refs/remotes/{remote_branch}")
 
 
 def _alerts(repo: Repo) -> Iterator[Problem]:

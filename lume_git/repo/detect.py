@@ -23,7 +23,11 @@ _SIGNS: tuple[tuple[LayoutName, str], ...] = (
     ("notes", r"((?:.*/)?(?:memory[-_]bank|\.serena/memories))/[^/]+\.md"),
     ("notes", rf"(?=.*/.*/){_FOLDER}/MEMORY\.md"),
 )
-_NEVER = r"(?:^|/)(?:node_modules|logseq/(?:bak|version-files|\.recycle))/"
+_SOURCE = (
+    r".*\.(?:[ch](?:pp|xx|c|h)?|cs|cu|dart|exs?|go|hs|java|[cm]?[jt]sx?|kt|lua|mm?|ml|php|pyi?|rb|rs"
+    r"|[sS]|scala|s?v|swift|zig)"
+)
+_NEVER = r"(?:^|/)(?:node_modules|fixtures|testdata|logseq/(?:bak|version-files|\.recycle))/"
 _NAMED = frozenset(name.lower() for name in (*NOTES, "README.md"))
 
 
@@ -49,6 +53,9 @@ def detect_memories(paths: Iterable[str]) -> list[Found]:
                 if match := re.fullmatch(pattern, path):
                     votes[Found(layout, match[1] or ".")] += 1
                     break
+    for found in list(votes):
+        if _count_sources(paths, found.root) >= votes[found]:
+            del votes[found]
     if notes := _notes_at_top(paths):
         votes[Found("notes", ".")] = notes
 
@@ -63,6 +70,25 @@ def detect_memories(paths: Iterable[str]) -> list[Found]:
     for found in sorted(votes, key=rank, reverse=True):
         by_root.setdefault(found.root, found)
     return list(by_root.values())
+
+
+def is_workspace(paths: list[str]) -> bool:
+    """An OpenClaw workspace has these two before it has any day."""
+    return "SOUL.md" in paths and "AGENTS.md" in paths
+
+
+def has_undated_memory(paths: list[str]) -> bool:
+    """Whether a memory has begun here, though it has no day yet by which to tell its layout."""
+    notes = [path for path in paths if re.fullmatch(r"memory/(?!README).*\.md", path)]
+    if notes and not _count_sources(paths, "memory"):
+        return True
+    return "MEMORY.md" in paths or is_workspace(paths)
+
+
+def _count_sources(paths: list[str], folder: str) -> int:
+    """A memory may keep a script or two, but a folder that has as many as days is the code's."""
+    inside = (path for path in paths if path.startswith(f"{folder}/"))
+    return sum(re.fullmatch(_SOURCE, path) is not None for path in inside)
 
 
 def dated_folders(paths: Iterable[str]) -> Counter[str]:

@@ -35,6 +35,11 @@ def open_folder(git: Git) -> Git:
     return git if git.top == folder else Git(folder)
 
 
+def code_checkout(folder: Git) -> Git:
+    """The checkout, or the bare repo, in which `.lume/` stands."""
+    return Git(os.path.dirname(folder.cwd))
+
+
 def _parent_of_folder(git: Git, records: str) -> str:
     """Where it has been so far, unless the repo has moved.
 

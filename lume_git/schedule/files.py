@@ -79,6 +79,8 @@ def _command(repo: Repo, plan: Schedule, job: Job | Literal["tick"]) -> list[str
     words = lume_command("-C", repo.top, "schedule", "--run", job, "--env-file", plan.env_file)
     if plan.memory_only:
         words.append("--memory-only")
+    if plan.everything:
+        words.append("--all")
     if not all(word.isprintable() for word in words):
         raise UsageError("a timer cannot name a path with control characters", "rename the folder")
     return words

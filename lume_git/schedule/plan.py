@@ -26,7 +26,8 @@ class Schedule(NamedTuple):
     times: dict[Rung, time]  # Of each closing job, in the repo's zone.
     sync_minutes: int
     env_file: str
-    memory_only: bool = False  # Its syncs exchange nothing while code waits on either side.
+    memory_only: bool = False  # Its syncs are `sync --memory-only`,
+    everything: bool = False  # or `sync --all`.
 
 
 def default_env_file() -> str:
@@ -45,6 +46,7 @@ def plan_jobs(
     sync_only: bool = False,
     env_file: str | None = None,
     memory_only: bool = False,
+    everything: bool = False,
 ) -> Schedule:
     """`chosen` holds the times that the user gave, by job."""
     if sync_minutes < 1 or 60 % sync_minutes:
@@ -63,7 +65,7 @@ def plan_jobs(
     kept = {"day", *repo.config.rungs}
     times = {job: at for job, at in times.items() if not kept.isdisjoint(CLOSES[job])}
     file = os.path.abspath(os.path.expanduser(env_file or default_env_file()))
-    return Schedule(times, sync_minutes, file, memory_only)
+    return Schedule(times, sync_minutes, file, memory_only, everything)
 
 
 def last_turn(repo: Repo, job: Rung, at: time) -> date:
@@ -82,7 +84,8 @@ def describe(repo: Repo, plan: Schedule) -> list[str]:
         "month": "months and quarters close on the 1st at",
     }
     lines = [f"{what[job]} {at:%H:%M} ({repo.config.timezone})" for job, at in plan.times.items()]
-    return [*lines, f"sync runs every {plan.sync_minutes} min"]
+    command = "sync --all" if plan.everything else "sync"
+    return [*lines, f"{command} runs every {plan.sync_minutes} min"]
 
 
 def _clock(repo: Repo, job: Rung, text: str) -> time:

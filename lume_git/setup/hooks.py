@@ -19,7 +19,7 @@ from lume_git.git.hooks import (
 )
 from lume_git.git.process import Git
 from lume_git.repo.disk import remove_file, write_atomically
-from lume_git.repo.own_branch import has_own_branch
+from lume_git.repo.own_branch import code_checkout, has_own_branch
 from lume_git.repo.state import State
 from lume_git.setup.launch import START
 from lume_git.shipped import shipped
@@ -35,9 +35,16 @@ _INCLUDED = "lume/hooks.config"  # Relative to the clone's config, which include
 
 
 def install_hooks(git: Git, names: Sequence[str], root: str) -> None:
-    is_redirected = git.settings.get("core.hookspath") or os.path.islink(hooks_dir(git))
-    if is_redirected and not has_own_branch(git):
-        _stand_in_for_hooks_path(git, root)
+    if not has_own_branch(git):
+        _stand_in_if_redirected(git, root)
+    elif "pre-push" in names:  # `git push --all` in the code's checkout sends this branch too.
+        code = code_checkout(git)
+        _stand_in_if_redirected(code, root)
+        _install(code, ["pre-push"], root)
+    _install(git, names, root)
+
+
+def _install(git: Git, names: Sequence[str], root: str) -> None:
     for name in names:
         ours = [path for path, whose in hook_files(git, name) if whose == "lume"]
         path = ours[0] if ours else os.path.join(hooks_dir(git), name)
@@ -53,8 +60,8 @@ def remove_hooks(git: Git) -> list[str]:
     git.attempt("config", "--local", "--fixed-value", "--unset-all", "include.path", _INCLUDED)
     git.forget_settings()
     remove_file(os.path.join(git.common_dir, _INCLUDED))
-    usual = hooks_dir(git) if has_own_branch(git) else os.path.join(git.common_dir, "hooks")
-    for folder in (_own_folder(git), usual):
+    folders = [_own_folder(git), os.path.join(git.common_dir, "hooks")]
+    for folder in [*folders, hooks_dir(git)] if has_own_branch(git) else folders:
         for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
             path = os.path.join(folder, name)
             if _is_shim(path):
@@ -103,12 +110,14 @@ def is_displaced(git: Git) -> bool:
     return not all(os.path.exists(f"{own}/{name}") for name in _forwarded(git))
 
 
-def _stand_in_for_hooks_path(git: Git, root: str) -> None:
+def _stand_in_if_redirected(git: Git, root: str) -> None:
     """Point git at a folder of ours, in which every hook calls on to the user's.
 
     Theirs is tracked, shared or another tool's, so it is left alone. So is their setting: ours is
     in a file that the config includes further down, and still wins when husky sets theirs again.
     """
+    if not (git.settings.get("core.hookspath") or os.path.islink(hooks_dir(git))):
+        return
     own = _own_folder(git)
     _give_back_hooks_path(git)
     for name in _forwarded(git):

@@ -36,6 +36,7 @@ from lume_git.setup.policy import Choices, first_policy, revised_policy
 from lume_git.shipped import shipped
 from lume_git.store.left_alone import filtered_paths, ignored_paths, why_filtered
 from lume_git.store.transaction import Transaction, transact
+from lume_git.sync.scope import WHOLE_KEY, are_starter_files
 from lume_git.text.encoding import decode
 from lume_git.text.plurals import first_few
 
@@ -59,6 +60,7 @@ class InitResult(NamedTuple):
     hooks: HookMode
     summariser: str
     notices: list[str]
+    is_synced: bool = False  # With the remote that `--remote` named.
 
 
 def init(git: Git, options: Options) -> InitResult:
@@ -89,6 +91,8 @@ def init(git: Git, options: Options) -> InitResult:
     def commit(tx: Transaction) -> None:
         tx.commit(edits, "update the set-up" if existing else "guard this memory")
 
+    if not existing and not has_own_branch(git):
+        _record_scope(git)
     if edits:
         identity(git)
         transact(repo, commit)
@@ -113,6 +117,7 @@ def uninstall(git: Git) -> list[str]:
         git.configure(BRANCH_KEY, None)
         git.configure(GUARD_REFS_KEY, None)
         git.configure(SUCCESSOR_KEY, None)
+        git.configure(WHOLE_KEY, None)
     return remove_hooks(git)
 
 
@@ -158,6 +163,13 @@ def _refuse_unguardable(repo: Repo) -> None:
     summaries = (layout.summary_file(Period.containing(rung, today)) for rung in RUNGS)
     for path, name in filtered_paths(repo, [*journals, *others, *summaries]).items():
         raise UsageError(*why_filtered(path, name), path=path)
+
+
+def _record_scope(git: Git) -> None:
+    """History will not show the files that are in no commit yet, so this is the time to look."""
+    untracked = git.fields("ls-files", "-z", "--others", "--exclude-standard", "--exclude=.*")
+    whole = are_starter_files([*git.fields("ls-files", "-z"), *untracked])
+    git.configure(WHOLE_KEY, str(whole).lower())
 
 
 def _record_branch(git: Git, *, is_new: bool, guard_refs: bool) -> None:

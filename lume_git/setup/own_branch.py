@@ -20,7 +20,7 @@ from lume_git.repo.branch import (
     recorded_branch,
     tip_of,
 )
-from lume_git.repo.detect import detect_layout
+from lume_git.repo.detect import detect_layout, has_undated_memory
 from lume_git.repo.own_branch import (
     DEFAULT_BRANCH,
     FOLDER,
@@ -64,7 +64,13 @@ def _likeliest(names: list[str]) -> str | None:
     return DEFAULT_BRANCH if DEFAULT_BRANCH in names else min(names, default=None)
 
 
-def has_code(paths: Iterable[str]) -> bool:
+def is_code_without_memory(git: Git) -> bool:
+    """Whether plain `init` finds code here, and nothing to adopt."""
+    paths = git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    return _has_code(paths) and not (_memory_in_tree(git) or has_undated_memory(paths))
+
+
+def _has_code(paths: Iterable[str]) -> bool:
     """Whether there is more among `paths` than prose, logs and hidden settings."""
     names = (os.path.basename(path) for path in paths if not path.startswith("."))
     return any("." in name[1:] and not re.search(_NO_CODE, name) for name in names)
@@ -171,7 +177,7 @@ def _is_own_branch(git: Git, name: str, commit: str) -> bool:
         return False
     if name.startswith(_PREFIX):  # Pictures and the like may have been added to it since.
         commit = git.text("rev-list", "--max-parents=0", commit).split()[0]
-    return not has_code(list_tree(git, commit))
+    return not _has_code(list_tree(git, commit))
 
 
 def _memory_in_tree(git: Git) -> str | None:

@@ -13,7 +13,7 @@ from lume_git.git.process import Git
 from lume_git.journal.layouts import Layout
 from lume_git.journal.periods import read_period
 from lume_git.repo.days import Days
-from lume_git.repo.detect import detect_layout, detect_memories
+from lume_git.repo.detect import detect_layout, detect_memories, is_workspace
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
 
@@ -109,9 +109,7 @@ def revised_policy(text: str, choices: Choices) -> str:
 
 def _existing_layout(paths: list[str], choices: Choices) -> tuple[str, str] | None:
     if choices.root is None:
-        # An OpenClaw workspace has these two before it has any day.
-        is_workspace = "SOUL.md" in paths and "AGENTS.md" in paths
-        return detect_layout(paths) or (("workspace", "memory") if is_workspace else None)
+        return detect_layout(paths) or (("workspace", "memory") if is_workspace(paths) else None)
     root = choices.checked().root
     prefix = "" if root == "." else f"{root}/"
     inner = [path.removeprefix(prefix) for path in paths if path.startswith(prefix)]

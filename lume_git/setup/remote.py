@@ -3,6 +3,7 @@
 from lume_git.errors import Refused, UsageError
 from lume_git.git.process import Git, short_name
 from lume_git.git.remote import Upstream, branches, fetch, set_upstream
+from lume_git.harnesses.known import is_agent
 from lume_git.repo.branch import memory_branch
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.people import identity
@@ -14,7 +15,8 @@ from lume_git.store.transaction import transact
 from lume_git.sync.exchange import allow_first_push
 from lume_git.sync.integrate import integrate
 from lume_git.sync.join import take_policy
-from lume_git.sync.run import SECONDS, sync
+from lume_git.sync.request import SECONDS, SyncRequest
+from lume_git.sync.run import sync
 from lume_git.sync.settle import Overruling
 
 
@@ -35,8 +37,7 @@ def init_with_remote(git: Git, options: Options, url: str) -> InitResult:
         _join(git, upstream, theirs)
     done = init(git, options)
     _follow(done.repo, upstream, is_there=upstream.ref in known)
-    result = sync(done.repo, rejoin=joining)
-    return done._replace(notices=[*done.notices, *result.notices])
+    return _synced(done, rejoin=joining)
 
 
 def _with_own_branch(git: Git, options: Options, url: str) -> InitResult:
@@ -46,7 +47,13 @@ def _with_own_branch(git: Git, options: Options, url: str) -> InitResult:
     # So that no later `remote.pushDefault` sends a private memory to the code's remote.
     git.configure(f"branch.{short_name(upstream.ref)}.pushRemote", upstream.remote)
     _follow(done.repo, upstream, is_there=upstream.ref in known)
-    return done._replace(notices=[*done.notices, *sync(done.repo).notices])
+    return _synced(done, rejoin=False)
+
+
+def _synced(done: InitResult, *, rejoin: bool) -> InitResult:
+    result = sync(done.repo, SyncRequest(by_person=not is_agent(), rejoin=rejoin))
+    is_synced = result.ok and not result.skipped
+    return done._replace(notices=[*done.notices, *result.notices], is_synced=is_synced)
 
 
 def _follow(repo: Repo, upstream: Upstream, *, is_there: bool) -> None:

@@ -5,11 +5,18 @@ from contextlib import suppress
 from lume_git.errors import LumeError
 from lume_git.git.hooks import hooks_dir
 from lume_git.repo.branch import guards_refs
-from lume_git.repo.own_branch import has_own_branch
+from lume_git.repo.own_branch import code_checkout, has_own_branch
 from lume_git.repo.repository import Repo
 from lume_git.setup.driver import install_driver
 from lume_git.setup.folder_settings import folder_hooks, set_folder_apart
-from lume_git.setup.hooks import CLONE_HOOKS, REF_HOOK, install_hooks, is_displaced, recorded_python
+from lume_git.setup.hooks import (
+    CLONE_HOOKS,
+    REF_HOOK,
+    install_hooks,
+    is_displaced,
+    is_installed,
+    recorded_python,
+)
 from lume_git.setup.launch import has_lume
 
 
@@ -21,6 +28,8 @@ def keep_hooks_on(repo: Repo) -> None:
             is_off = hooks_dir(git) != folder_hooks(git)
             if is_off:
                 set_folder_apart(git)
+            code = code_checkout(git)
+            is_off = is_off or is_displaced(code) or not is_installed(code, "pre-push")
         else:
             is_off = is_displaced(git)
         if repo.setting("hooks") == "native" and (is_off or _has_lost_python(repo)):

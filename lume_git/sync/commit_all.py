@@ -1,6 +1,7 @@
 """`sync --all`: committing the rest of the repo, as `git add -A` would."""
 
 import os
+import re
 
 from lume_git.errors import Refused
 from lume_git.git.trees import dirty_paths, is_conflicted
@@ -14,13 +15,21 @@ from lume_git.store.transaction import Transaction
 from lume_git.text.encoding import decode
 from lume_git.text.secrets import find_secrets
 
+# What file managers, editors and interpreters leave behind, as the name of a file or a folder.
+_LITTER = (
+    r"\.DS_Store|\._.*|\.Trash(?:es|-\d+)|Thumbs\.db|desktop\.ini|\.directory"
+    r"|.*~|\..*\.sw[a-p]|\.#.*|#.*#|\.~lock\..*#|__pycache__|.*\.pyc|node_modules|\.venv"
+)
+
 
 def commit_the_rest(tx: Transaction) -> PendingResult:
-    """Commit all but files with a new credential, since nobody watches what a timer publishes."""
+    """Leaves out litter and files with a new credential, since nobody watches a timer."""
     paths, refused = [], []
     for path, code in dirty_paths(tx.repo.git).items():
         is_users = tx.repo.layout.kind_of(path) == "review" and not is_review(tx.read(path))
         if (tx.repo.layout.place(path) and not is_users) or path.endswith("/"):
+            continue
+        if code == "??" and any(re.fullmatch(_LITTER, name) for name in path.split("/")):
             continue
         secret = _new_secret(tx, path) if tx.policy.rules["secret"] == "error" else None
         if is_conflicted(code):

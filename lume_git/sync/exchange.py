@@ -20,8 +20,9 @@ from lume_git.store.restore import is_harmless, plan_restorations
 from lume_git.store.transaction import Transaction, transact
 from lume_git.sync.integrate import MergeResult, integrate
 from lume_git.sync.join import take_policy
+from lume_git.sync.request import SyncRequest
 from lume_git.sync.result import SyncResult
-from lume_git.sync.scope import first_other_commit
+from lume_git.sync.scope import first_other_commit, is_whole, shares_memory
 from lume_git.sync.settle import (
     drop_doubles,
     overruling_of,
@@ -31,9 +32,11 @@ from lume_git.sync.settle import (
     waive_the_rest,
 )
 from lume_git.text.encoding import digest
+from lume_git.text.secrets import mask_secrets
 
 _ATTEMPTS = 10
 _PUBLISHED = "published.json"
+_SYNC_ALL = "syncs the whole repo with `git lume sync --all`"
 
 
 INBOX_KEY = "lume.inbox"  # For a host that takes no direct push to the memory's branch.
@@ -47,8 +50,8 @@ class _Published(NamedTuple):
     remote: str = ""
 
 
-class _MoreThanMemory(Blocked):
-    """A sync of memory alone has met another commit."""
+class _HeldBack(Blocked):
+    """The exchange would send or take what nobody has chosen to."""
 
 
 def allow_first_push(repo: Repo) -> None:
@@ -64,17 +67,11 @@ def _held_up_by(finding: Finding) -> Refused:
 
 class Exchange:
     def __init__(
-        self,
-        repo: Repo,
-        upstream: Upstream,
-        result: SyncResult,
-        seconds: float,
-        rejoin: bool,
-        memory_only: bool,
+        self, repo: Repo, upstream: Upstream, result: SyncResult, request: SyncRequest
     ) -> None:
         self._repo, self._git, self._upstream = repo, repo.git, upstream
-        self._result, self._seconds = result, seconds
-        self._rejoin, self._memory_only = rejoin, memory_only
+        self._result, self._request, self._seconds = result, request, request.seconds
+        self._memory_only = request.memory_only or not (request.everything or is_whole(repo))
         self._branch = repo.branch or ""
         self._url = repo.git.settings.get(f"remote.{upstream.remote}.url", "")
         # The remote's tip as last accepted. Any fetch moves the tracking ref, so that won't do.
@@ -85,16 +82,26 @@ class Exchange:
         git = self._git
         seen = git.resolve(self._upstream.tracking)
         try:
-            self._require_only_memory_in(self._tip(), seen)
             if seen and not git.resolve(self._accepted) and not self._is_stranger(seen):
                 self._accept(seen)
             self._exchange(before_push)
-        except _MoreThanMemory as why:
+        except _HeldBack as why:
             self._result.left_out = why
+            before_push(self._result)
 
     def _exchange(self, before_push: Callable[[SyncResult], None]) -> None:
         for attempt in range(_ATTEMPTS):
             theirs = self._fetch()
+            is_first_time = not shares_memory(self._repo, self._tip(), theirs)
+            if is_first_time and not self._request.by_person:
+                raise _HeldBack(
+                    f"the memory stays on this machine, since {self._upstream.name} does not hold "
+                    "it yet",
+                    "its owner publishes it there with `git lume sync`, or somewhere else with "
+                    "`git lume init --remote URL`, in a terminal of their own",
+                )
+            if theirs and self._is_stranger(theirs):
+                take_policy(self._repo, theirs)
             commit = self._merge(theirs) if theirs else self._tip()
             if commit == self._tip():
                 before_push(self._result)
@@ -104,6 +111,8 @@ class Exchange:
                     set_upstream(self._git, self._branch, self._upstream)
                 published = _Published(self._address(), self._upstream.remote)
                 self._repo.state.cache(_PUBLISHED, published)
+                if is_first_time and commit != theirs:
+                    self._result.news.append(self._where_it_went())
                 return
             time.sleep(random.uniform(0, 0.1 * (attempt + 1)))
         raise RemoteError(f"the push lost {_ATTEMPTS} races", "run it again")
@@ -121,9 +130,7 @@ class Exchange:
             ) from None
         if theirs is None:
             self._refuse_to_revive()
-        elif self._is_stranger(theirs):
-            take_policy(self._repo, theirs)
-        elif not self._rejoin and self._was_replaced(theirs):
+        elif not (self._request.rejoin or self._is_stranger(theirs)) and self._was_replaced(theirs):
             raise Refused(
                 f"the history of {self._upstream.name} was replaced, so nothing was merged or "
                 "pushed. If that was to purge a secret, clone afresh",
@@ -153,6 +160,13 @@ class Exchange:
                 f"name with `git fetch && git branch -u {upstream.remote}/NEW {name}`, or put it "
                 f"back with `git push {upstream.remote} {name}:{short_name(upstream.ref)}`",
             )
+
+    def _where_it_went(self) -> str:
+        url = self._git.text("remote", "get-url", "--push", "--", self._upstream.remote)
+        return (
+            f"published the memory as {self._upstream.name} at {mask_secrets(url)}, for all who "
+            "can read that; from now on, timers and agents' sessions sync with it too"
+        )
 
     def _has_upstream(self) -> bool:
         return f"branch.{short_name(self._branch)}.remote" in self._git.settings
@@ -185,20 +199,20 @@ class Exchange:
 
     def _require_only_memory_in(self, ours: str, theirs: str | None) -> None:
         if commit := self._other_commit(ours, theirs):
-            raise _MoreThanMemory(
+            raise _HeldBack(
                 f"the memory was not pushed, since {short_name(self._branch)} has an unpushed "
                 f"commit with more than memory in it ({commit:.12})",
-                "push that when it is ready, or run `git lume sync`, which pushes both",
+                f"its owner pushes that with `git push` when it is ready, or {_SYNC_ALL}",
             )
 
     def _merge(self, theirs: str) -> str:
         repo, git, ours = self._repo, self._git, self._tip()
         self._require_only_memory_in(ours, theirs)
         if commit := self._other_commit(theirs, ours):
-            raise _MoreThanMemory(
+            raise _HeldBack(
                 f"the memory was not merged or pushed, since {self._upstream.name} has a new "
                 f"commit with more than memory in it ({commit:.12})",
-                "run `git pull` or `git lume sync`",
+                f"its owner takes that with `git pull`, or {_SYNC_ALL}",
             )
         known = git.resolve(self._accepted) or ours
         judged = verify(git, theirs, [known]).findings if known != theirs else []

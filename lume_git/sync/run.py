@@ -26,25 +26,17 @@ from lume_git.sync.conflicts import describe_conflict, open_conflicts
 from lume_git.sync.exchange import Exchange
 from lume_git.sync.integrate import finish_stopped_merge
 from lume_git.sync.record import record_sync
+from lume_git.sync.request import SyncRequest
 from lume_git.sync.result import SyncResult
-
-SECONDS = 60.0
 
 
 def sync(
     repo: Repo,
-    *,
-    everything: bool = False,
-    seconds: float = SECONDS,
-    rejoin: bool = False,
-    memory_only: bool = False,
+    request: SyncRequest,
     before_push: Callable[[SyncResult], None] = lambda result: None,
 ) -> SyncResult:
-    """`seconds` limits each wait. With `rejoin`, a replaced or unrelated history is merged too.
-
-    With `memory_only`, nothing is exchanged if either side has commits with anything else in them.
-    `before_push` may commit. It runs after each merge, or once where there is no remote.
-    """
+    """`before_push` may commit. It runs after each merge, or once where nothing is exchanged."""
+    seconds = request.seconds
     if not 0 < seconds < 86_400:
         raise UsageError(f"the timeout is {seconds:g}", "give seconds, above 0 and under a day")
     identity(repo.git)
@@ -54,14 +46,14 @@ def sync(
             upstream = None
             copy_entries_of_branches(repo)
             if repo.branch and repo.is_on_branch():
-                _commit_pending(repo, result, everything, seconds)
+                _commit_pending(repo, result, request.everything, seconds)
                 upstream = upstream_of(repo.git, repo.branch)
                 if upstream is None:
                     before_push(result)
             else:
                 _sync_side_branch(repo, result, seconds)
             if upstream:
-                Exchange(repo, upstream, result, seconds, rejoin, memory_only).run(before_push)
+                Exchange(repo, upstream, result, request).run(before_push)
         except (LumeError, OSError) as error:
             record_sync(repo, result.remote, [as_lume_error(error)], result.left_out)
             raise

@@ -1,10 +1,53 @@
-"""Telling commits that hold only memory from those that hold code or anything else."""
+"""What a sync may exchange: which commits hold only memory, and which remotes have it already."""
 
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 
-from lume_git.git.trees import Commit, diff_trees, walk
+from lume_git.config import POLICY_FILE
+from lume_git.errors import GitError
+from lume_git.git.trees import Commit, diff_trees, list_tree, walk
 from lume_git.repo.own_branch import has_own_branch
+from lume_git.repo.policy import policy_at
 from lume_git.repo.repository import Repo
+
+WHOLE_KEY = "lume.wholerepo"
+# What a host or `init` puts into a new repo, whatever it is for.
+_STARTER_FILE = r"(?i)(?:readme|licen[sc]e)[^/]*|\.git.+|\.pre-commit-config\.yaml|\.lume\.toml"
+
+
+def is_whole(repo: Repo) -> bool:
+    """Whether the repo was started for the memory alone, so that all its commits may be synced.
+
+    A clone works that out once and records it, so a script that is added later changes nothing.
+    """
+    git = repo.git
+    if has_own_branch(git):
+        return True
+    if WHOLE_KEY in git.settings:
+        return git.enabled(WHOLE_KEY)
+    tip = git.resolve(repo.branch or "HEAD")
+    set_ups = git.text("rev-list", tip, "--", POLICY_FILE).split() if tip else []
+    if not set_ups:
+        return False
+    others = (path for path in list_tree(git, tip) if not repo.layout.is_memory(path))
+    whole = are_starter_files([*list_tree(git, set_ups[-1]), *others])
+    with suppress(GitError):  # The config is read-only, or another process is recording it.
+        git.configure(WHOLE_KEY, str(whole).lower())
+    return whole
+
+
+def are_starter_files(paths: Iterable[str]) -> bool:
+    return all(re.fullmatch(_STARTER_FILE, path) for path in paths)
+
+
+def shares_memory(repo: Repo, ours: str, theirs: str | None) -> bool:
+    """Whether the history that two tips have in common holds the memory's policy or a journal."""
+    git = repo.git
+    common = git.maybe("merge-base", ours, theirs) if theirs else None
+    if policy_at(git, common):
+        return True
+    return any(map(repo.layout.is_append_only, list_tree(git, common, repo.layout.under_root())))
 
 
 def is_all_memory(repo: Repo, paths: Iterable[str]) -> bool:

@@ -147,7 +147,7 @@ def test_a_transcript_that_moved_is_found_and_a_lost_one_named_once(capturing, f
 
 def test_a_sessions_end_captures_it_and_syncs(capturing, shop, fire, transcript, tmp_path):
     hub = Scratch.create(tmp_path / "hub", "--bare")
-    capturing.git("remote", "add", "origin", hub.path)
+    capturing.lume("init", "--remote", hub.path)
     transcript("one", ASKED, DONE)
     fire(shop, "prompt")
     assert fire(shop, "end").said == ""

@@ -78,7 +78,7 @@ def test_a_dead_remote_is_a_warning(connected, fire, tmp_path):
 def test_a_stalled_sync_goes_on_after_the_agent_has_woken(connected, fire, tmp_path, monkeypatch):
     hub, gate = Scratch.create(tmp_path / "hub", "--bare"), tmp_path / "gate"
     os.mkfifo(gate)
-    connected.git("remote", "add", "origin", hub.path)
+    connected.lume("init", "--remote", hub.path)
     connected.git("config", "remote.origin.uploadpack", f"cat {gate} && rm {gate}; git-upload-pack")
     connected.write("Before the stall")
     monkeypatch.setattr(waking, "SYNC_SECONDS", 0)

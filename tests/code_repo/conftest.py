@@ -22,7 +22,7 @@ def code(plain, forge):
 @run_once
 def in_tree(code):
     """A memory in the code's own tree, connected to Claude Code and pushed."""
-    code.lume("init")
+    code.lume("init", "--root", "memory")
     code.lume("connect", "claude-code")
     code.lume("sync")
     return code

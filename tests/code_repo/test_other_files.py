@@ -20,7 +20,7 @@ def test_a_merge_keeps_local_edits_and_the_flag(in_tree, teammate, flag, path, i
     marked = in_tree.git("ls-files", "-v", path).out
     if is_edited:
         in_tree.put(path, "my own\n")
-    in_tree.lume("sync", status=int(is_edited))
+    in_tree.lume("sync", "--all", status=int(is_edited))
     assert in_tree.read(path) == ("my own\n" if is_edited else "theirs\n")
     assert in_tree.git("ls-files", "-v", path).out == marked and in_tree.is_clean()
     assert "my own" not in in_tree.committed_text()

@@ -169,7 +169,7 @@ def test_no_branch_of_code_is_taken_for_it(in_tree, teammate):
 @pytest.mark.parametrize("name", ["add-lume", "lume/try-it"])
 def test_a_pull_request_that_adds_lume_is_not_taken_for_it(code, teammate, name):
     code.git("switch", "-qc", name)
-    code.lume("init")
+    code.lume("init", "--root", "memory")
     code.git("push", "-q", "origin", name)
     ben = teammate("Ben", "--depth=1", "--no-single-branch")
     assert ben.lume("init", "--branch", "--json").json["branch"] == "lume/memory"
@@ -211,13 +211,28 @@ def test_it_works_before_the_codes_first_commit(plain):
     assert plain.write("Early")["committed"] and list(plain.refs()) == ["lume/memory"]
 
 
-def test_plain_init_suggests_it_where_there_is_code_and_its_recipe_works(code, tmp_path):
-    recipe = next(line for line in code.lume("init").out.splitlines() if "init --branch" in line)
-    code.run("sh", "-c", recipe)
-    assert code.lume("status", "--json").json["branch"] == "lume/memory"
-    dedicated = Scratch.create(tmp_path / "dedicated")
-    dedicated.commit({"README.md": "Mine.\n"})
-    assert "--branch" not in dedicated.lume("init").out
+@pytest.mark.parametrize(
+    ("files", "branch"),
+    [
+        ({}, "lume/memory"),
+        ({"memory/pool.c": "x", "memory/README.md": "x", "memory/design.md": "x"}, "lume/memory"),
+        ({"src/memory/pool.rs": "x", "src/memory/2026-01-05-design.md": "x"}, "lume/memory"),
+        ({"tests/fixtures/memory/2026-01-05.md": "x"}, "lume/memory"),
+        ({"memory/2026-04-10.md": "x", "memory/state.json": "{}"}, "main"),
+        ({"memory-bank/progress.md": "x"}, "main"),
+        ({"memory/people.md": "x"}, "main"),
+        ({"MEMORY.md": "x"}, "main"),
+        ({"SOUL.md": "x", "AGENTS.md": "x"}, "main"),
+    ],
+)
+def test_plain_init_beside_code_chooses_it_unless_there_is_a_memory(code, files, branch):
+    code.commit({"lib.py": "x", **files})
+    assert code.lume("init", "--json").json["branch"] == branch
+
+
+def test_plain_init_counts_code_that_is_not_committed_yet(plain):
+    plain.put("app.py", "x")
+    assert plain.lume("init", "--json").json["branch"] == "lume/memory"
 
 
 @pytest.mark.parametrize(
@@ -243,7 +258,7 @@ def test_it_refuses_and_changes_nothing(code, files, args, words):
 def test_it_refuses_a_branch_of_code_and_a_memory_on_another_branch(code):
     code.git("branch", "old")
     assert "no memory's own branch" in code.lume("init", "--branch", "old", status=2).err
-    code.lume("init")
+    code.lume("init", "--root", "memory")
     code.git("switch", "-q", "old")
     assert "on main" in code.lume("init", "--branch", status=2).err
 

@@ -30,7 +30,7 @@ def test_a_private_branch_never_inherits_the_memory(in_tree, forge):
 
 def test_the_default_branch_takes_over_once_the_set_up_is_merged(code, forge):
     code.git("switch", "-qc", "add-lume")
-    assert code.lume("init", "--json").json["branch"] == "add-lume"
+    assert code.lume("init", "--root", "memory", "--json").json["branch"] == "add-lume"
     code.git("switch", "-q", "main")
     code.git("merge", "-q", "--squash", "add-lume")
     code.commit()
@@ -41,7 +41,8 @@ def test_the_default_branch_takes_over_once_the_set_up_is_merged(code, forge):
 
 @pytest.mark.parametrize("key", ["branch.main.pushRemote", "remote.pushDefault"])
 def test_a_fork_pushes_where_git_would(in_tree, forge, tmp_path, key):
-    fork = Scratch.create(tmp_path / "fork.git", "--bare")
+    forge.git("clone", "-q", "--bare", ".", tmp_path / "fork.git")
+    fork = Scratch(tmp_path / "fork.git")
     in_tree.git("remote", "add", "fork", fork.path)
     in_tree.git("config", key, "fork")
     in_tree.write("Mine")
@@ -84,7 +85,7 @@ def test_waking_pushes_nothing_while_another_commit_waits(in_tree, forge, commit
     in_tree.git("commit", "-qm", "Unfinished", "--allow-empty")
     in_tree.write("Waits")
     [line] = [line for line in in_tree.wake().splitlines() if "not pushed" in line]
-    assert "run `git lume sync`" in line and forge.refs() == before
+    assert "`git lume sync --all`" in line and forge.refs() == before
     in_tree.git("push", "-q")
     in_tree.write("Goes")
     assert "not pushed" not in in_tree.wake("later")
@@ -105,10 +106,11 @@ def test_waking_merges_a_teammates_memory_but_not_their_code(in_tree, teammate):
     ben.lume("sync")
     assert "From Ben" in in_tree.wake()
     ben.commit({"app.py": "two\n"})
-    ben.lume("sync")
-    assert "run `git pull`" in in_tree.wake("later")
-    assert in_tree.read("app.py") == "one\n"
+    ben.lume("sync", "--all")
+    assert "`git pull`" in in_tree.wake("later")
     in_tree.lume("sync")
+    assert in_tree.read("app.py") == "one\n"
+    in_tree.lume("sync", "--all")
     assert in_tree.read("app.py") == "two\n"
 
 
@@ -147,7 +149,7 @@ def test_a_deleted_branch_stays_deleted_but_a_new_remote_gets_it(in_tree, forge,
     assert forge.refs() == {}
     other = Scratch.create(tmp_path / "other.git", "--bare")
     in_tree.git("remote", "set-url", "origin", other.path)
-    in_tree.lume("sync")
+    in_tree.lume("sync", "--all")
     assert list(other.refs()) == ["main"]
 
 
@@ -163,18 +165,84 @@ def test_a_switch_during_the_fetch_merges_nothing_into_the_other_branch(in_tree,
     assert in_tree.refs() == before
 
 
-def test_schedule_says_when_its_timer_would_push_code(in_tree, forge):
-    assert "other commits" in in_tree.lume("schedule", "--system", "cron").err
-    planned = in_tree.lume("schedule", "--system", "cron", "--memory-only")
-    assert "--memory-only" in planned.out and "other commits" not in planned.err
+@pytest.mark.parametrize("command", [("sync",), ("schedule", "--run", "sync")])
+def test_code_holds_the_memory_back_until_the_whole_repo_is_meant(in_tree, forge, command):
     before = forge.refs()
     in_tree.commit({"app.py": "half\n"})
-    in_tree.lume("schedule", "--run", "sync", "--memory-only")
-    assert forge.refs() == before
+    in_tree.write("Waits")
+    for flags in ((), ("--memory-only",)):
+        in_tree.lume(*command, *flags)
+        assert forge.refs() == before
+    assert all("sync --all" in in_tree.lume(reader).said for reader in ("status", "boot"))
+    in_tree.lume(*command, "--all")
+    assert "Waits" in forge.committed_text("main")
+    in_tree.commit({"app.py": "more\n"})
+    in_tree.lume(*command)
+    assert "more" not in forge.git("show", "main:app.py").out
+    in_tree.git("push", "-q")
+    assert "sync --all" not in in_tree.lume("status").said
 
 
-def test_a_dedicated_repos_timer_gets_no_such_notice(repo):
-    assert "other commits" not in repo.lume("schedule", "--system", "cron").err
+@pytest.mark.parametrize("flag", ["--all", "--memory-only"])
+def test_the_timers_get_the_scope_that_was_chosen(in_tree, flag):
+    assert flag in in_tree.lume("schedule", "--system", "cron", flag).out
+    assert flag not in in_tree.lume("schedule", "--system", "cron").out
+
+
+def test_a_teammates_code_holds_up_no_close_but_their_entries_do(in_tree, teammate):
+    ben = teammate("Ben")
+    ben.commit({"app.py": "two\n"})
+    ben.git("push", "-q")
+    in_tree.write("Work")
+    set_clock("2026-04-12T09:00")
+    assert "Closed 2026-04-11" in in_tree.lume("schedule", "--run", "day").out
+    ben.write("From Ben")
+    ben.lume("sync")
+    set_clock("2026-04-13T09:00")
+    assert "not merged yet" in in_tree.lume("schedule", "--run", "day", status=1).err
+
+
+@pytest.mark.parametrize("first", [None, {"README.md": "Mine.\n", ".gitignore": "*.tmp\n"}])
+def test_a_repo_that_was_started_for_the_memory_is_whole(plain, forge, teammate, first):
+    if first:
+        plain.commit(first)
+    plain.lume("init", "--ci", "github", "--remote", forge.path)
+    ben = teammate("Ben")
+    ben.lume("init")
+    ben.lume("connect", "claude-code")
+    plain.commit({"README.md": "Ours.\n", "backup.sh": "true\n"})
+    plain.write("After")
+    assert plain.lume("sync", "--memory-only", "--json").json["skipped"]
+    plain.lume("schedule", "--run", "sync")
+    assert "After" in ben.wake() and ben.read("README.md") == "Ours.\n"
+
+
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_a_workspace_is_not_whole(plain, forge, is_committed):
+    for name in ("SOUL.md", "AGENTS.md"):
+        plain.put(name, "Be kind.\n")
+    if is_committed:
+        plain.commit()
+    plain.lume("init", "--remote", forge.path)
+    plain.commit({"skills/draft.md": "Unfinished.\n"})
+    plain.lume("sync")
+    assert "Unfinished" not in forge.git("log", "--all", "-p").out
+
+
+def test_a_clone_that_has_code_when_it_first_looks_is_not_whole(repo, forge):
+    repo.lume("init", "--remote", forge.path)
+    repo.git("config", "--unset", "lume.wholeRepo")
+    repo.commit({"app.py": "half\n"})
+    assert repo.lume("sync", "--json").json["skipped"]
+
+
+def test_sync_all_leaves_out_litter(in_tree, forge):
+    litter = (".DS_Store", "memory/.DS_Store", "src/._a.py", ".a.swp", "a~", "__pycache__/a.pyc")
+    for name in (*litter, "src/a.py"):
+        in_tree.put(name, "x")
+    in_tree.lume("sync", "--all")
+    published = forge.git("ls-tree", "-r", "--name-only", "main").out.split()
+    assert "src/a.py" in published and set(litter).isdisjoint(published)
 
 
 def test_a_timer_closes_nothing_on_a_side_branch_and_catches_up_later(in_tree):

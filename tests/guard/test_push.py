@@ -75,7 +75,7 @@ def test_a_stale_copy_does_not_let_the_memorys_own_branch_be_deleted(plain, tmp_
     plain.git("remote", "add", "origin", server.path)
     plain.git("push", "-q", "origin", "main")
     plain.lume("init", "--branch")
-    plain.git("push", "-q", "origin", "lume/memory:backup")
+    plain.git("push", "-q", "--no-verify", "origin", "lume/memory:backup")
     plain.write("Only here")
     plain.lume("sync")
     assert "only copy" in plain.git("push", "origin", ":lume/memory", status=1).said

@@ -9,7 +9,7 @@ VETO = "#!/bin/sh\necho ran >>.git/ran\ntest ! -e .git/veto\n"
 def test_it_commits_only_the_policy_and_is_safe_to_repeat(plain):
     plain.put("staged.py", "1")
     plain.git("add", "-A")
-    said = plain.git("lume", "init", env={"TZ": "Asia/Tokyo"}).out
+    said = plain.git("lume", "init", "--root", "memory", env={"TZ": "Asia/Tokyo"}).out
     assert all(words in said for words in ("Asia/Tokyo", "extractive", "git lume write"))
     head = plain.head()
     plain.lume("init")
@@ -173,7 +173,7 @@ def test_a_hook_that_goes_by_its_name_and_its_neighbours_still_works(plain, link
         (plain / ".git/hooks/pre-commit").symlink_to("../../scripts/pre-commit")
     plain.put(".git/hooks/shared.sh", 'test "$(basename "$0")" != pre-commit -o ! -e .git/veto\n')
     plain.commit()
-    plain.lume("init")
+    plain.lume("init", "--root", "memory")
     assert plain.is_clean() and plain.write("Passes")["committed"]
     plain.put(".git/veto", "")
     assert not plain.write("Vetoed")["committed"]

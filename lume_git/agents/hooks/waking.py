@@ -75,7 +75,7 @@ def _sync(repo: Repo, started: float) -> list[str]:
     with suppress(OSError):
         if os.path.getmtime(repo.state.path(LAST_SYNC)) > started:
             return []  # A session that started with this one has just done it.
-    child = start_lume(repo, "sync", "--memory-only", "--timeout", str(NETWORK_SECONDS))
+    child = start_lume(repo, "hook", "before-session", str(NETWORK_SECONDS))
     waiter = threading.Thread(target=child.wait, daemon=True)
     waiter.start()
     waiter.join(started + SYNC_SECONDS - time.time())

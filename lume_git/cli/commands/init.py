@@ -1,5 +1,5 @@
 """Set up a new repo, one that already holds a memory, a fresh clone, or a bare remote.
-Safe to repeat. It moves no file."""
+In a repo of code, a new memory gets a branch of its own. Safe to repeat. It moves no file."""
 
 import os
 from argparse import ArgumentParser, Namespace
@@ -9,14 +9,15 @@ from lume_git.config import LAYOUTS
 from lume_git.git.process import Git
 from lume_git.models.providers import PROVIDERS, keys_in_sight, model_settings, where_text_goes
 from lume_git.models.settings import HOW_TO_GET_A_MODEL
-from lume_git.repo.own_branch import FOLDER, has_own_branch
+from lume_git.repo.own_branch import DEFAULT_BRANCH, FOLDER, has_own_branch
 from lume_git.repo.repository import named_git
 from lume_git.repo.survey import Survey, survey_of
 from lume_git.setup import framework
 from lume_git.setup.init import HOOK_MODES, InitResult, Options, init, init_server
-from lume_git.setup.own_branch import find_own_branch, has_code, set_up_own_branch
+from lume_git.setup.own_branch import find_own_branch, is_code_without_memory, set_up_own_branch
 from lume_git.setup.policy import Choices
 from lume_git.setup.remote import init_with_remote
+from lume_git.sync.scope import is_whole
 
 _HOOKS = {
     "native": "installed; any that you had still run",
@@ -30,10 +31,6 @@ Next:
   git lume search "a question"                find it again
   git lume close                              summarise the days and weeks that have ended
   git lume connect {harness:<26} let an agent do this by itself"""
-_CODE = """
-This repo holds code, and the memory's commits will be part of its history. To keep them on a
-branch of their own, which every code branch and worktree shares, run this before you write:
-  git lume uninstall && git rm .lume.toml && git commit -m "Move lume" && git lume init --branch"""
 _TIMER = """
 If a timer runs `git add -A && git commit && git pull && git push`, replace it with
 `git lume sync --all`: that timer stops for good at the first commit that a hook refuses."""
@@ -42,7 +39,7 @@ If a timer runs `git add -A && git commit && git pull && git push`, replace it w
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--layout", choices=LAYOUTS, help="default: what is there, else lume")
-    add("--root", metavar="DIR", help="the memory's folder; default: what is there, else memory")
+    add("--root", metavar="DIR", help="the memory's folder; with code, this keeps it in the tree")
     add("--timezone", metavar="TZ", help="an IANA zone; default: this machine's")
     add("--day-starts", metavar="HH:MM", help="earlier entries belong to the day before")
     add("--hooks", choices=HOOK_MODES, help="default: native")
@@ -54,7 +51,7 @@ def configure(parser: ArgumentParser) -> None:
         nargs="?",
         const="",
         metavar="NAME",
-        help="in a code repo: keep the memory on its own branch (default: lume/memory), in .lume/",
+        help="keep the memory on its own branch (lume/memory), in .lume/; the default with code",
     )
     add("--guard-refs", action="store_true", help="also stop --no-verify, reset and rebase")
     add("--ci", choices=["github"], help="add a workflow that checks every push")
@@ -77,6 +74,8 @@ def run(args: Namespace) -> Report:
     branch, notices = args.branch, list[str]()
     if branch is None and not has_own_branch(git):
         branch = find_own_branch(git)
+        if branch is None and args.root is None and is_code_without_memory(git):
+            branch = DEFAULT_BRANCH
     if branch is not None or has_own_branch(git):
         code, git = git, set_up_own_branch(git, branch, url)
         if args.hooks == "pre-commit" and code.top != git.top:
@@ -105,9 +104,15 @@ def _described(done: InitResult, survey: Survey, args: Namespace) -> str:
     git = done.repo.git
     if has_own_branch(git):
         rows["memory"] = f"{FOLDER}/{rows['memory']}"
-        rows["branch"] += ", which holds no code; `git lume sync` shares it with the remote"
-    if args.remote:
+        rows["branch"] += ", which holds no code"
+    elif is_whole(done.repo):
+        rows["branch"] += "; the repo is the memory's, so sync exchanges all its commits"
+    else:
+        rows["branch"] += "; sync exchanges no commit that holds other files, unless given --all"
+    if done.is_synced:
         rows["remote"] = "in step; `git lume schedule` keeps it so"
+    elif done.created and not args.remote and git.text("remote"):
+        rows["remote"] = "`git lume sync` publishes the memory to this repo's remote"
     if args.ci:
         rows["ci"] = "the top of .github/workflows/lume.yml says which variables to set"
     lines = ["Wrote and committed .lume.toml." if done.created else "This clone is set up."]
@@ -122,9 +127,7 @@ def _described(done: InitResult, survey: Survey, args: Namespace) -> str:
     elif survey.journals or survey.notes:
         lines.append(f"\nIt reads {survey.read}.")
     lines += [f"{item}." for item in survey.unguarded]
-    if done.created and not done.adopted and has_code(git.fields("ls-files", "-z")):
-        lines.append(_CODE)
-    elif done.created and not has_own_branch(git) and (done.adopted or git.text("remote")):
+    if done.created and done.adopted:
         lines.append(_TIMER)
     is_openclaw = done.adopted and config.layout in ("workspace", "calendar")
     return "\n".join([*lines, _NEXT.format(harness="openclaw" if is_openclaw else "claude-code")])

@@ -11,7 +11,6 @@ from lume_git.repo.repository import Repo, committed_repo_of, find_git
 from lume_git.schedule.plan import CLOSES, SYNC_MINUTES, Job, Schedule, describe, plan_jobs
 from lume_git.schedule.runs import log_path
 from lume_git.schedule.systems import SYSTEMS, install, remove, usual_system
-from lume_git.sync.scope import is_all_memory
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -37,9 +36,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--sync-only", action="store_true", help="for a second machine, so that nobody pays twice"
     )
-    parser.add_argument(
-        "--memory-only", action="store_true", help="never push or merge commits that hold code"
-    )
+    scope = parser.add_mutually_exclusive_group()
+    scope.add_argument("--all", action="store_true", help="sync the whole repo, as `sync --all`")
+    scope.add_argument("--memory-only", action="store_true", help="sync as `sync --memory-only`")
     parser.add_argument(
         "--env-file", metavar="FILE", help="NAME=value lines for jobs (default: ~/.config/lume/env)"
     )
@@ -54,6 +53,7 @@ def run(args: Namespace) -> Report:
         sync_only=args.sync_only,
         env_file=args.env_file,
         memory_only=args.memory_only,
+        everything=args.all,
     )
     if args.job:
         return _run_job(repo, args.job, plan)
@@ -89,13 +89,6 @@ def _run_job(repo: Repo, job: Job | Literal["tick"], plan: Schedule) -> Report:
 
 def _advice(repo: Repo, system: str, plan: Schedule) -> list[str]:
     advice = []
-    tracked = repo.git.fields("ls-files", "-z")
-    if not plan.memory_only and not is_all_memory(repo, tracked):
-        name = repo.branch_name
-        advice.append(
-            f"{name} holds more than memory, and the timer would push and merge its other commits "
-            "too; add --memory-only to keep it from that"
-        )
     if plan.times and (key := key_variable(model_settings(repo.git))):
         advice.append(
             f"jobs do not see your shell's key; put a line {key}=… in {plan.env_file} "
