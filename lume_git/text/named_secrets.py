@@ -1,7 +1,7 @@
 """The credentials that only their place gives away: after a name such as `API_KEY`, or in a URL."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Literal
 
@@ -9,12 +9,11 @@ from lume_git.text.secret_shapes import PLACEHOLDER, Secret
 
 Certainty = Literal["sure", "likely"]
 
-_PASSWORDS = ("password", "passwd", "passphrase", "passwort", "pwd", "_pass", "пароль", "密码")
-_NAMES = (*_PASSWORDS, "key", "token", "secret", "ключ", "токен", "密钥", "令牌")
-_LONGEST_NAME = max(map(len, _NAMES))
+PASSWORDS = ("password", "passwd", "passphrase", "passwort", "pwd", "_pass", "пароль", "密码")
+NAMES = (*PASSWORDS, "key", "token", "secret", "ключ", "токен", "密钥", "令牌")
 _FOLDED = 1 << 16  # Characters at a time, since `lower` takes twelve bytes for each.
 _NAMED_VALUE = (
-    rf"(?P<name>(?i:{'|'.join(_NAMES)}))(?:_[A-Z0-9]{{1,12}}(?<!_ID)(?<!_HASH)|\d)?"
+    rf"(?P<name>(?i:{'|'.join(NAMES)}))(?:_[A-Z0-9]{{1,12}}(?<!_ID)(?<!_HASH)|\d)?"
     r"[\\\"'`*\]]{0,3}(?: \([^()\n]{1,30}\)\**)?"
     r"(?:(?P<assigned> {0,8}(?:=>|:=|[:=：]))"
     r"|(?P<purpose>(?: [^\W\d]{1,15}){1,3})\**(?:[:：]| is)"  # As in "token for the shop: …".
@@ -33,7 +32,7 @@ _LOCAL_HOST = (
     r"|(?:[\w.-]+\.)?(?:example(?:\.(?:com|org|net))?|test|localhost|invalid))\.?(?::\d+)?\.?"
 )
 # The word before "key" or "token" says whether it opens a door or only names a thing.
-_OPENING = frozenset(
+OPENING = frozenset(
     [
         "access",
         "admin",
@@ -52,7 +51,7 @@ _OPENING = frozenset(
         "signing",
     ]
 )
-_NAMING = frozenset(
+NAMING = frozenset(
     [
         "cache",
         "continuation",
@@ -88,7 +87,7 @@ _TEXTBOOK = (
     r"(?i)[a-z_-]{0,20}(?:p[a@]ss(?:w[o0]rd|wd)?|secret|token|key|pwd|postgres|root|admin|guest)"
     r"[a-z_-]{0,20}(?:1|123|1234|12345|123456)?!?"
 )
-_REFERENCE = r"^(?:[$%~]|\.{0,2}/\w+/|(?:process\.env|os\.environ))|\.[a-z]{2,4}$"
+REFERENCE = r"^(?:[$%~]|\.{0,2}/\w+/|(?:process\.env|os\.environ))|\.[a-z]{2,4}$"
 _HASH_OR_ID = r"(?i)(?:0x)?[0-9a-f-]+"
 _SHORTEST_KEY = 16
 _SHORTEST_PASSWORD = 8
@@ -100,21 +99,21 @@ def named_secrets(text: str) -> Iterator[tuple[Secret, Certainty]]:
         yield from _in_urls(text)
     if " / " in text:
         for match in re.finditer(_AFTER_LOGIN, text):
-            if _may_be_chosen(match["value"]) and not re.search(_MADE_UP, match["value"]):
+            if may_be_chosen(match["value"]) and not re.search(_MADE_UP, match["value"]):
                 yield Secret("password", *match.span("value")), "likely"
     if "(`" in text:
         for match in re.finditer(_IN_BRACKETS, text):
-            if not re.search(f"{_MADE_UP}|{_REFERENCE}|^[A-Z_]+$", match["value"]):
+            if not re.search(f"{_MADE_UP}|{REFERENCE}|^[A-Z_]+$", match["value"]):
                 yield Secret("password", *match.span("value")), "likely"
 
 
 def _after_names(text: str) -> Iterator[tuple[Secret, Certainty]]:
-    for match in filter(None, (_named_value().match(text, at) for at in _places_of_names(text))):
+    for match in filter(None, (_named_value().match(text, at) for at in places_of(NAMES, text))):
         value, start = match["value"].rstrip("."), match.start("value")
-        if re.search(f"{_MADE_UP}|{_REFERENCE}", value):
+        if re.search(f"{_MADE_UP}|{REFERENCE}", value):
             continue
         before = text[max(0, match.start() - 30) : match.start()]
-        if match["name"].lower() in _PASSWORDS:
+        if match["name"].lower() in PASSWORDS:
             kind, certainty = "password", _as_password(match, value, before)
         else:
             kind, certainty = "key or token", _as_key(match, value, before)
@@ -122,13 +121,13 @@ def _after_names(text: str) -> Iterator[tuple[Secret, Certainty]]:
             yield Secret(kind, start, start + len(value)), certainty
 
 
-def _places_of_names(text: str) -> list[int]:
+def places_of(names: Sequence[str], text: str) -> list[int]:
     """Finding the names first is far cheaper than trying the pattern at every place."""
     places = set()
     for start in range(0, len(text), _FOLDED):
-        piece = text[start : start + _FOLDED + _LONGEST_NAME]
+        piece = text[start : start + _FOLDED + max(map(len, names))]
         folded = piece.replace("İ", "I").lower()  # That one letter would become two.
-        for name in _NAMES:
+        for name in names:
             at = folded.find(name)
             while at >= 0:
                 places.add(start + at)
@@ -145,29 +144,28 @@ def _as_password(match: re.Match[str], value: str, before: str) -> Certainty | N
     if re.fullmatch(_TEXTBOOK, value):
         return None
     if not match["assigned"]:
-        return "likely" if _looks_random(value, _SHORTEST_KEY) else None
+        return "likely" if looks_random(value, _SHORTEST_KEY) else None
     in_connection_string = match["assigned"] == "=" and re.search(r"=[^;=]*; ?$", before)
-    if in_connection_string or _looks_random(value, _SHORTEST_PASSWORD):
+    if in_connection_string or looks_random(value, _SHORTEST_PASSWORD):
         return "sure"
-    return "likely" if _may_be_chosen(value) else None
+    return "likely" if may_be_chosen(value) else None
 
 
-def _may_be_chosen(value: str) -> bool:
+def may_be_chosen(value: str) -> bool:
     """People choose passwords that are far from random, but an ordinary word is only prose."""
     return re.search(r"[A-Za-z].*[\d!#@]|\d.*[A-Za-z]", value) is not None
 
 
 def _as_key(match: re.Match[str], value: str, before: str) -> Certainty | None:
-    words = re.search(r"([A-Z]?[a-z]+|[A-Z]+)[ _.-]?$", before)
-    name, qualifier = match["name"], words[1].lower() if words else ""
+    name, qualifier = match["name"], last_word(before)
     words_after = (match["purpose"] or "").lower().split()
     if words_after and words_after[-1] in ("id", "hash", "commit", "fingerprint"):
         return None
-    if qualifier in _NAMING or not _looks_random(value, _SHORTEST_KEY):
+    if qualifier in NAMING or not looks_random(value, _SHORTEST_KEY):
         return None
     is_plain_id = re.fullmatch(_HASH_OR_ID, value) is not None
     is_variable = name.isupper() and before.endswith("_")
-    if qualifier in _OPENING or name.lower() == "secret":
+    if qualifier in OPENING or name.lower() == "secret":
         return "sure" if match["assigned"] else "likely"
     if match["purpose"]:
         return None if is_plain_id else "likely"
@@ -178,19 +176,28 @@ def _as_key(match: re.Match[str], value: str, before: str) -> Certainty | None:
     return None if is_plain_id and names_a_thing else "likely"
 
 
+def last_word(text: str) -> str:
+    found = re.search(r"([A-Z]?[a-z]+|[A-Z]+)[ _.-]?$", text)
+    return found[1].lower() if found else ""
+
+
+def is_made_up(password: str) -> bool:
+    return bool(re.search(_MADE_UP, password) or re.fullmatch(_TEXTBOOK, password))
+
+
 def _in_urls(text: str) -> Iterator[tuple[Secret, Certainty]]:
     for match in re.finditer(_IN_URL, text):
         value = match["value"]
-        if re.search(_MADE_UP, value) or re.fullmatch(_TEXTBOOK, value):
+        if is_made_up(value):
             continue
         secret = Secret("password in a URL", *match.span("value"))
         if not re.fullmatch(_LOCAL_HOST, match["host"]):
             yield secret, "sure" if len(value) >= _SHORTEST_PASSWORD else "likely"
-        elif _looks_random(value, _SHORTEST_PASSWORD):
+        elif looks_random(value, _SHORTEST_PASSWORD):
             yield secret, "likely"
 
 
-def _looks_random(value: str, shortest: int) -> bool:
+def looks_random(value: str, shortest: int) -> bool:
     """Words, names and dates seldom change between letters and digits, or into a capital."""
     changes = len(re.findall(r"(?=[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z])", value))
     return len(value) >= shortest and changes >= max(4, len(value) / 5)

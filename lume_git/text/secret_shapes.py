@@ -15,6 +15,11 @@ _KEY_BLOCK = (
     r"(?:[^\0]{0,80}?-----END [A-Z0-9 ]{0,40}-----)?"
 )
 
+# Ahead lie a capital, a small letter and a digit in one long run, as no name of a package has.
+_MIXED = r"(?=[\w.-]{0,24}?(?=[a-z\d]{0,15}[A-Z])(?=[A-Z\d]{0,15}[a-z])(?=\w{0,15}\d)[^\W_]{16})"
+# Many keys go on after a dot. A sentence's next word or a file's ending has no digit or capital.
+_DOTTED = r"(?:\.(?:[\w-]{1,8}\.){0,2}(?=[\w-][a-z_-]{0,40}[A-Z\d])[\w-]{8,}+)*+"
+
 # Kind, the literals of which one must be present, and the pattern. Searching for a literal is
 # far cheaper than compiling a pattern, and nearly all text holds none of them.
 _TABLE = (
@@ -30,7 +35,7 @@ _TABLE = (
         ("glpat-", "glrt-", "gldt-", "glptt-", "gloas-", "glagent-"),
         r"gl(?:pat|rt|dt|ptt|oas|agent)-[\w-]{20,}(?:\.[0-9a-z]{2}\.[0-9a-z]{9})?",
     ),
-    ("AWS access key", ("AKIA", "ASIA"), r"(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
+    ("AWS access key", ("AKIA", "ASIA", "ABIA"), r"(?:AKIA|ASIA|ABIA)[A-Z0-9]{16}\b"),
     (
         "AWS secret key",
         ("secret_access_key", "SECRET_ACCESS_KEY", "SecretAccessKey"),
@@ -39,7 +44,8 @@ _TABLE = (
     ("Google key", ("AIza",), r"AIza[\w-]{35}"),
     ("Google OAuth secret", ("GOCSPX-", "ya29."), r"(?:GOCSPX-[\w-]{28}|ya29\.(?:c\.)?[\w-]{40,})"),
     ("Slack token", ("xox", "xapp-"), r"(?:xox[abeprs]|xapp)-\d[\w-]{20,}"),
-    ("Slack webhook", ("hooks.slack.",), r"hooks\.slack\.com/services/T\w+/B\w+/\w{20,}"),
+    ("Slack webhook", ("hooks.slack.",), r"hooks\.slack\.com/[a-z]{8,9}/[\w/+]{43,}"),
+    ("Teams webhook", ("/webhookb2/",), r"webhook\.office\.com/webhookb2/[\w@/-]{100,}"),
     ("Discord webhook", ("/api/webhooks/",), r"discord(?:app)?\.com/api/webhooks/\d+/[\w-]{60,}"),
     ("Stripe key", ("k_live_", "whsec_"), r"(?:[sr]k_live|whsec)_[A-Za-z0-9]{20,}"),
     ("npm token", ("npm_",), r"npm_[A-Za-z0-9]{36}"),
@@ -51,6 +57,14 @@ _TABLE = (
     ("Telegram bot token", (":AA",), r"(?:bot)?\d{8,10}:AA[\w-]{33}"),
     ("age key", ("AGE-SECRET-KEY-",), r"AGE-SECRET-KEY-1[A-Z0-9]{58}"),
     ("signed web token", (".eyJ",), r"eyJ[\w-]{10,500}\.eyJ[\w-]{10,}\.[\w-]{20,}"),
+    ("signed web token", ("ZXlK",), r"ZXlK[\w+/-]{80,}=*"),  # Encoded once more.
+    ("Airtable token", ("pat",), r"pat[A-Za-z0-9]{14}\.[a-f0-9]{64}"),
+    ("Discord bot token", (".G",), r"[MNO][\w-]{23,27}\.G[\w-]{5}\.[\w-]{27,}"),
+    ("Facebook token", ("EAA",), r"EAA[A-Z](?=\w{0,200}Z[ABCD])[A-Za-z0-9]{100,}(?![+/=\w])"),
+    ("Fly.io token", ("fo1_", "fm1", "fm2_"), r"(?:fo1_[\w-]{43}|fm(?:1[ar]|2)_[\w+/]{100,}=*)"),
+    ("PlanetScale token", ("pscale_",), r"pscale_(?:pw|tkn|oauth)_[\w=.-]{32,}"),
+    ("Sourcegraph token", ("sgp_",), r"sgp_(?:\w{5,16}_)?[a-fA-F0-9]{40}"),
+    ("Terraform token", (".atlasv1.",), r"[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{60,}"),
     ("Gemini key", ("AQ.",), r"AQ\.[\w-]{40,}"),
     ("Bedrock key", ("ABSK",), r"ABSK[A-Za-z0-9+/]{100,}=*"),
     ("Bedrock key", ("bedrock-api-key-",), r"bedrock-api-key-[A-Za-z0-9+/]{40,}=*"),
@@ -75,6 +89,7 @@ _TABLE = (
     ("Supabase key", ("sb_secret_", "sbp_"), r"(?:sb_secret_[\w-]{28,}|sbp_[a-f0-9]{40})"),
     ("Tailscale key", ("tskey-",), r"tskey-[a-z]+-\w{8,}-\w{20,}"),
     ("Tavily key", ("tvly-",), r"tvly-(?:dev-|prod-)?[A-Za-z0-9]{32,}"),
+    ("API key", ("sk-", "sk_", "sk."), rf"sk[-_.](?!test_)(?=[\w.-]{{32}}){_MIXED}[\w-]++"),
     (
         "bearer token",
         ("Bearer ", "bearer "),
@@ -92,7 +107,8 @@ class Secret(NamedTuple):
 
 
 def shaped_secrets(text: str) -> Iterator[Secret]:
-    for kind, pattern in {row for literal, row in _BY_LITERAL if literal in text}:
+    """In the table's order, so that of two shapes which fit, the narrower one comes first."""
+    for kind, pattern in dict.fromkeys(row for literal, row in _BY_LITERAL if literal in text):
         for match in _compiled(pattern).finditer(text):
             group = "secret" if "secret" in match.re.groupindex else 0
             if kind == "private key" or not re.search(PLACEHOLDER, match[group]):
@@ -102,4 +118,4 @@ def shaped_secrets(text: str) -> Iterator[Secret]:
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
     start = "" if pattern is _KEY_BLOCK else r"(?:(?<![A-Za-z0-9])|(?<=\\n))"
-    return re.compile(start + pattern, re.ASCII)
+    return re.compile(start + pattern + _DOTTED, re.ASCII)

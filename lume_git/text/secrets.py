@@ -6,6 +6,8 @@ A commit is refused only for what is surely one. Masking costs little, so it als
 import re
 from collections.abc import Iterable, Sequence
 
+from lume_git.text.assigned_secrets import assigned_secrets
+from lume_git.text.command_secrets import command_secrets
 from lume_git.text.encoding import readable
 from lume_git.text.named_secrets import named_secrets
 from lume_git.text.secret_shapes import Secret, shaped_secrets
@@ -28,7 +30,8 @@ def find_secrets(text: str) -> list[Secret]:
 
 def likely_secrets(text: str) -> list[Secret]:
     """Like `find_secrets`, and also what is only likely to be one."""
-    return _apart(shaped_secrets(text), (secret for secret, _ in named_secrets(text)))
+    named = (secret for secret, _ in named_secrets(text))
+    return _apart(shaped_secrets(text), [*named, *command_secrets(text), *assigned_secrets(text)])
 
 
 def mask_secrets(text: str) -> str:
@@ -59,7 +62,7 @@ def may_hold_password(line: str) -> bool:
 def _apart(shaped: Iterable[Secret], named: Iterable[Secret]) -> list[Secret]:
     """Overlapping finds become one, of the kind of the first. A shape says more than a name."""
     found: list[Secret] = []
-    for secret in sorted([*sorted(shaped), *named], key=lambda secret: secret.start):
+    for secret in sorted([*shaped, *named], key=lambda secret: secret.start):
         if found and secret.start < found[-1].end:
             found[-1] = found[-1]._replace(end=max(secret.end, found[-1].end))
         else:

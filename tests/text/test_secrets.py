@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from lume_git.text.secrets import find_secrets, mask_secrets, may_hold_password
@@ -17,6 +19,14 @@ TOKENS = [
     ("OpenAI key", "sk-" + noise(48)),
     ("OpenRouter key", "sk-" + "or-v1-" + HEX),
     ("API key", "sk-" + "cp-" + noise(100)),
+    ("API key", "sk-" + f"zz-{noise(20)}.{noise(29)}"),
+    ("API key", "sk-" + f"ws-H.{noise(6)}.{noise(4)}.{noise(60)}"),
+    ("OpenAI key", "sk-" + f"{noise(32)}.{noise(16)}"),
+    ("Airtable token", "pat" + f"{noise(14)}.{HEX}"),
+    ("Discord bot token", "MT" + f"{noise(24)}.G{noise(5)}.{noise(38)}"),
+    ("Terraform token", noise(14) + ".atlas" + f"v1.{noise(67)}"),
+    ("signed web token", "ZXlK" + noise(120)),
+    ("Slack webhook", "hooks.slack" + f".com/workflows/T0AB12CD3/A0EF45GH6/4426602/{noise(24)}"),
     ("GitHub token", "ghp_" + noise(36)),
     ("GitHub token", "github_pat_" + noise(22) + "_" + noise(59)),
     ("GitLab token", "glpat-" + noise(20)),
@@ -44,7 +54,7 @@ TOKENS = [
 
 @pytest.mark.parametrize(("kind", "token"), TOKENS, ids=[kind for kind, _ in TOKENS])
 def test_a_token_is_masked_whole_wherever_it_stands(kind, token):
-    for frame in ("{}", "KEY={} and", 'a "{}".', "密钥是{}。", "line\\n{}\n"):
+    for frame in ("{}", "{}.Then", "{}.json", "KEY={} and", 'a "{}".', "密钥是{}。", "line\\n{}\n"):
         assert mask_secrets(frame.format(token)) == frame.format(f"[masked {kind}]")
 
 
@@ -74,6 +84,12 @@ def test_only_the_secret_part_of_a_url_or_setting_goes():
         "API key: see-the-vault-under-2026-keys, max_token: 128000, key: claude-sonnet-4-5-2025",
         "The password: rotated. Key: ~/.ssh/id_ed25519. PWD=/home/u1/work2",
         "sql://user:password123@localhost/test, sql://postgres:postgres@db:5432/x",
+        "mysql -u app -p shop && mkdir -pv out; docker run --name mysql -p3306:3306 mysql:8",
+        'curl -u "$USER:$PASS" host; curl -u me:<password> host; date -u +%H:%M; sort -u a:b',
+        "sshpass -e ssh -p 2222 host, mysql --password=$DB_PASSWORD, DB_PASSWORD= is empty",
+        "Pass the --password option, or use `--password` with the --no-password flag.",
+        f"auth: oauth2-device-flow, token_id: {noise(20)}, token = read_token_from_vault2(path)",
+        "Authorization: Basic authentication, password = getpass(prompt1), author: jane1990doe",
         "amqp://app:LocalOnlyWord@127.0.0.1:5672 and https://me:mypassword@git.internal/x",
     ],
 )
@@ -119,12 +135,55 @@ def test_a_value_under_a_credentials_name_is_sure(frame, value):
         ("账号: 13800001111 / {}", "tiger8888"),
         ("Made an app password (`{}`) for mail.", "wxyz qrst uvab mnop"),
         ("sql://app:{}@localhost/x", noise(16)),
+        ("SHOP_TOKEN ?= {}", noise(24)),
+        ("shop_token: str = '{}'", noise(24)),
+        ("<shopToken>\n  {}\n</shopToken>", noise(24)),
+        ('setenv("SHOP_TOKEN", "{}")', noise(24)),
+        ("shop_token: {}", "wkzhqpdn4vbxrmtlcy"),
+        ("shop_token: {}", f"test_{HEX}"),
+        ("shop_token: {}", f"ab=c:{noise(20)}|{noise(9)}"),
+        ('"credentials": "{}"', HEX),
+        ("Authorization: Basic {}", "bWU6bWFyYmxlcw=="),
+        ("Cookie: {}; theme=dark", f"sid={noise(26)}"),
+        ("password: {}", "a&b(4)*Marble"),
     ],
 )
 def test_a_likely_one_is_masked_and_not_refused(frame, value):
     text = frame.format(value)
     assert find_secrets(text) == []
-    assert value not in mask_secrets(text)
+    assert re.sub(r"\[masked [\w ]+\]", "{}", mask_secrets(text)) == frame
+
+
+@pytest.mark.parametrize("password", ["marbles", "Qu1et&M@rble$9"])
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "why does curl -u admin:{} https://shop.test fail?",
+        "curl -H 'Accept: a; b' \\\n  -sSu 'me@shop.test:{}' https://shop.test",
+        "`curl --proxy-user=me:{}`",
+        "mysqldump -h db -uroot -p{} shop | gzip",
+        'mysql -p"{}" shop',
+        "sshpass -p '{}' ssh -p 2222 host",
+        "docker login -u me -p {} registry.test",
+        "redis-cli -h db -a {} ping",
+        "smbclient //nas/a -U me%{}",
+        "deploy --db-password {} --force",
+        "deploy --password={}",
+        "PGPASSWORD={} psql shop",
+        "echo '{}' | sudo -S reboot",
+        "openssl enc -pass pass:{} -in a",
+        "CREATE USER app IDENTIFIED BY '{}';",
+    ],
+)
+def test_a_password_on_a_command_line_is_masked_once(frame, password):
+    masked = mask_secrets(frame.format(password))
+    assert masked == mask_secrets(masked) == frame.format("[masked password]")
+
+
+@pytest.mark.parametrize("piece", ["curl -u ", "mysql '", "token=", "--password", "echo | ", "sk."])
+def test_masking_near_misses_finishes(piece):
+    text = piece * (300_000 // len(piece))
+    assert mask_secrets(f"{text}\n\nsshpass -p marbles").endswith("-p [masked password]")
 
 
 @pytest.mark.parametrize("before", [65_530, 65_536, 131_070])
