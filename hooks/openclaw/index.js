@@ -12,7 +12,8 @@ const MOST_SESSIONS = 500;
 const MOST_PRIVATE_PROMPTS = 50;
 const FLUSH = "memory";
 // By a session's key. A subagent may have been started from a group, and may report to it.
-const SHARED = /:(group|channel|subagent):/;
+const SHARED = /(^|:)(group|channel|subagent):|:guild-|@g\.us$/i;
+const SCHEDULED = /^agent:[^:]+:cron:/i;
 const OFF_THE_RECORD = /:(subagent:|incognito-)/;
 
 // OpenClaw may load this file more than once, and tools' hooks are told neither folder nor trigger.
@@ -26,6 +27,7 @@ function remember(ctx) {
   return Object.assign(session, {
     folder: ctx.workspaceDir,
     isShared: SHARED.test(ctx.sessionKey),
+    isScheduled: SCHEDULED.test(ctx.sessionKey),
     isOffTheRecord: [FLUSH, "heartbeat"].includes(ctx.trigger) || OFF_THE_RECORD.test(ctx.sessionKey),
   });
 }
@@ -35,6 +37,7 @@ function lume(hook, session, fields = {}) {
     session_id: session.id,
     cwd: session.folder,
     shared: session.isShared,
+    scheduled: session.isScheduled,
     off_the_record: session.isOffTheRecord,
     private_prompts: session.privatePrompts,
     ...fields,
@@ -52,7 +55,13 @@ function lume(hook, session, fields = {}) {
   });
 }
 
-async function wake(event, ctx) {
+// How much of the workspace's files OpenClaw shows. lume supplies the rest.
+function room(config, agent) {
+  const settings = { ...config?.agents?.defaults, ...config?.agents?.entries?.[agent] };
+  return { room_each: settings.bootstrapMaxChars, room_in_all: settings.bootstrapTotalMaxChars };
+}
+
+async function wake(event, ctx, config) {
   const session = remember(ctx);
   if (ctx.trigger === FLUSH) {
     session.flushRun = ctx.runId;
@@ -64,7 +73,7 @@ async function wake(event, ctx) {
     session.privatePrompts = [...session.privatePrompts, event.prompt].slice(-MOST_PRIVATE_PROMPTS);
   }
   if (!session.wokeAt || Date.now() - session.wokeAt > CONTEXT_LASTS) {
-    session.context = (await lume("start", session)).additionalContext;
+    session.context = (await lume("start", session, room(config, ctx.agentId))).additionalContext;
     session.wokeAt = Date.now();
   }
   return session.context ? { appendSystemContext: session.context } : undefined;
@@ -120,8 +129,11 @@ async function endSession(event, ctx) {
   if (session) await lume("end", session);
 }
 
+// lume notes a shared session when it wakes. LUME_SHARED holds even if waking failed.
 function nameSession(event, ctx) {
-  return ctx.sessionId ? { LUME_SESSION: ctx.sessionId } : undefined;
+  const variables = ctx.sessionId ? { LUME_SESSION: ctx.sessionId } : {};
+  if (SHARED.test(event.sessionKey ?? ctx.sessionKey)) variables.LUME_SHARED = "1";
+  return variables;
 }
 
 export default {
@@ -131,7 +143,7 @@ export default {
     const on = (hook, handler, options) => {
       const safely = async (event, ctx) => {
         try {
-          return await handler(event, ctx);
+          return await handler(event, ctx, api.config);
         } catch (error) {
           api.logger.warn(`lume: ${hook} failed: ${error.message}`);
           return undefined;

@@ -8,9 +8,12 @@ from lume_git.health.checks import warnings
 from lume_git.recall.boot.context import BootContext, BootRequest, build_context
 from lume_git.repo.days import Days
 from lume_git.repo.repository import Repo
+from lume_git.repo.sessions import is_shared_session
 
 
 def boot(repo: Repo, request: BootRequest, more_warnings: Sequence[str] = ()) -> BootContext:
+    if is_shared_session(repo):
+        request = request._replace(shared=True)
     days = Days(repo)
     found = [*more_warnings, *warnings(repo, days)]
     try:

@@ -2,6 +2,7 @@
 
 from lume_git.errors import Blocked
 from lume_git.repo.repository import Repo, committed_repo_of, find_git, open_repo
+from lume_git.repo.sessions import is_shared_session
 from lume_git.store.recovery import recovered
 
 
@@ -10,6 +11,19 @@ def open_to_read(directory: str | None) -> Repo:
     repo = recovered(open_repo(directory))
     _copy_side_entries(repo)
     return repo.for_reading()
+
+
+def open_to_recall(directory: str | None, session: str | None = None) -> Repo:
+    """Like `open_to_read`, but a shared session gets only the shared notes."""
+    return as_session_sees(open_to_read(directory), session)
+
+
+def as_session_sees(repo: Repo, session: str | None = None) -> Repo:
+    if not is_shared_session(repo, session):
+        return repo
+    from lume_git.repo.sharing import shared_view  # Too slow for each `write`.
+
+    return shared_view(repo)
 
 
 def open_to_write(directory: str | None) -> Repo:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from lume_git.actions.opening import as_session_sees
 from lume_git.journal.corrections import format_targets
 from lume_git.recall.contradictions import contradicted_by
 from lume_git.repo.notes import slug
@@ -27,7 +28,7 @@ def write_entry(
         from lume_git.recall.targets import corrected_text  # Too slow for a plain `write`.
 
         addresses = [corrects] if isinstance(corrects, str) else corrects
-        reader, words = repo.for_reading(), f"{title}\n{body}"
+        reader, words = as_session_sees(repo.for_reading(), session), f"{title}\n{body}"
         targets = [corrected_text(reader, address, words) for address in addresses]
         marks = {"corrects": format_targets(target.pointer for target in targets)}
         theirs = [target.project for target in targets if target.project]
@@ -35,7 +36,9 @@ def write_entry(
             project = theirs[0]
         return write(repo, title, body, session=session, project=project, marks=marks)
     done = write(repo, title, body, session=session, project=project)
-    if earlier := contradicted_by(repo.for_reading(), done.id, body, project):
+    if earlier := contradicted_by(
+        as_session_sees(repo.for_reading(), session), done.id, body, project
+    ):
         hint = (
             f'this seems to contradict {earlier.id} of {earlier.day}, "{earlier.sentence}"; '
             f"if that no longer holds, write this again with `--corrects {earlier.id}`"

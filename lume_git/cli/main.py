@@ -31,9 +31,12 @@ def execute(argv: Sequence[str]) -> int:
             report = run_hook(argv[1:])
         else:
             from lume_git.cli.parser import parse_arguments  # Too slow for each commit.
+            from lume_git.cli.shared_sessions import refuse_private_command
 
             args = parse_arguments(argv)
-            as_json, report = args.json, args.run(args)
+            as_json = args.json
+            refuse_private_command(args)
+            report = args.run(args)
         emit(report, as_json)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

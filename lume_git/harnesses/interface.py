@@ -56,7 +56,8 @@ class Harness(NamedTuple):
     named_memory: Callable[[str], str | None] = lambda _: None
     folder_variable: str = ""  # Names the project's folder to a hook, better than `cwd` does.
     parts: int = 1  # How many hooks share the boot context.
-    injects: tuple[str, ...] = ()  # The files of the session's folder that it shows by itself.
+    # The files of the session's folder that it shows by itself, each with the lines that it cuts.
+    injects: Callable[[Payload], Mapping[str, range]] = lambda _: {}
     hooks_everywhere: bool = False  # They are installed once, and also run where lume is unwanted.
     leaves_uncommitted: bool = False  # Its agent's entries wait for a hook to commit them.
     keeps_transcripts: bool = True  # If not, lume keeps one for as long as capture needs it.

@@ -91,6 +91,10 @@ class Files:
         inner = (path[len(prefix) :] for path in self.from_git() if path.startswith(prefix))
         return names | {path.partition("/")[0] for path in inner if "/" in path}
 
+    def unignored_markdown(self) -> list[str]:
+        """The Markdown in the whole work tree, tracked or not."""
+        return self._git.fields("ls-files", "-z", "-co", "--exclude-standard", "--", "*.md")
+
     def from_git(self) -> list[str]:
         """The paths that readers may get from git rather than from the disk."""
         return [*self._sparse, *self._gained]

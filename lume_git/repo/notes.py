@@ -141,7 +141,7 @@ def readable_paths(repo: Repo) -> set[str]:
     if root:
         paths = set(repo.files.listing(root))
     else:
-        paths = set(repo.git.fields("ls-files", "-z", "-co", "--exclude-standard", "--", "*.md"))
+        paths = set(repo.files.unignored_markdown())
         paths.update(filter(repo.layout.place, repo.files.from_git()))
     review = repo.layout.under_root(REVIEW_FILE)
     with suppress(LumeError):  # Search and doctor name a file that cannot be read.

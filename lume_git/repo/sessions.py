@@ -1,4 +1,4 @@
-"""Which agents' sessions worked on which day, and which of them are still to be captured."""
+"""Agents' sessions: which worked on which day, are still to be captured, or are shared."""
 
 import os
 from contextlib import suppress
@@ -12,6 +12,7 @@ from lume_git.repo.repository import Repo
 
 _WORKED = "sessions"
 _TO_CAPTURE = "to-capture"
+_SHARED = "shared-sessions"
 
 
 class Session(NamedTuple):
@@ -42,6 +43,20 @@ def note_work(repo: Repo, session: Session, *, capture: bool) -> None:
     for folder in (_WORKED, _TO_CAPTURE) if capture else (_WORKED,):
         if repo.state.read(f"{folder}/{name}", Session) != session:
             repo.state.cache(f"{folder}/{name}", session)
+
+
+def note_shared(repo: Repo, session: str) -> None:
+    """Record for good that other people can read a session."""
+    if not repo.state.has(name := f"{_SHARED}/{shard_name(session)}"):
+        repo.state.write(name, b"")
+
+
+def is_shared_session(repo: Repo, session: str | None = None) -> bool:
+    """Whether that session is shared, or the one that this process runs in."""
+    if os.environ.get("LUME_SHARED"):
+        return True
+    ids = filter(None, (session, os.environ.get("LUME_SESSION")))
+    return any(repo.state.has(f"{_SHARED}/{shard_name(one)}") for one in ids)
 
 
 def awaiting_capture(repo: Repo) -> list[SessionDay]:

@@ -21,6 +21,7 @@ pytestmark = pytest.mark.openclaw
 
 TOOLS = Path(__file__).parents[2] / ".tools/openclaw/node_modules/.bin"
 SWITCHES = ("NO_AUTO_UPDATE", "OFFLINE", "DISABLE_BONJOUR", "SKIP_CHANNELS")
+RULES = [f"- Rule {number}: {'keep the lamp lit, ' * 8}always.\n" for number in range(150)]
 
 
 class Gateway:
@@ -31,6 +32,7 @@ class Gateway:
         model = {"id": "m", "name": "m", "contextWindow": 200_000, "maxTokens": 4096}
         mock = {"baseUrl": server.url, "apiKey": "dummy", "api": "openai-completions"}
         agent = {"workspace": str(workspace.path), "model": {"primary": "mock/m"}}
+        agent["bootstrapMaxChars"] = 12_000
         config = {
             "update": {"checkOnStart": False},
             "logging": {"file": str(home / "openclaw.log")},
@@ -58,7 +60,7 @@ class Gateway:
         env = {"PATH": os.pathsep.join(map(str, folders)), "GIT_CONFIG_NOSYSTEM": "1"}
         env |= {"HOME": str(self._home), "TMPDIR": str(self._home), "NO_PROXY": "127.0.0.1"}
         env |= {f"OPENCLAW_{name}": "1" for name in SWITCHES}
-        command = (TOOLS / "openclaw", "gateway", "run")
+        command, self._env = (TOOLS / "openclaw", "gateway", "run"), env
         self._process = subprocess.Popen(command, env=env, cwd=self._home, stdin=subprocess.DEVNULL)
         try:
             eventually(self._is_ready)
@@ -92,19 +94,33 @@ class Gateway:
         self._open("/v1/chat/completions", json.dumps(body).encode(), headers)
         return self.server.seen(-1)
 
+    def cron_run(self, *script):
+        """Like `turn`, for a scheduled job that is run at once."""
+        self.server.play(*script)
+        job = ("0 7 1 1 *", "Work", "--name", "News", "--session", "isolated", "--no-deliver")
+        made = json.loads(self._command("automations", "create", *job, "--json"))
+        self._command("automations", "run", made["id"], "--wait")
+        return self.server.seen(-1)
+
+    def _command(self, *args):
+        return subprocess.check_output((TOOLS / "openclaw", *args), env=self._env, cwd=self._home)
+
 
 def test_a_day_under_openclaw(live, home):
     assert (TOOLS / "openclaw").exists(), "run `make test-openclaw`, which installs OpenClaw"
     memory = live("--layout", "workspace")
     identity = {"SOUL.md": "Be a lighthouse.\n", "USER.md": "Likes oats.\n"}
-    memory.commit({**identity, "MEMORY.md": "- Tea at four.\n", "AGENTS.md": "# Rules\n"})
+    identity["IDENTITY.md"] = "Called Pharos.\n"
+    memory.commit(
+        {**identity, "MEMORY.md": "- Tea at four.\n" + "".join(RULES), "AGENTS.md": "# Rules\n"}
+    )
     memory.write("Precious", "The ferry leaves at nine.")
     memory.lume("close-day", "today")
     with OpenAIStandIn("Done.") as server:
         gateway = Gateway(home, memory, server)
         memory.lume("connect", "openclaw", "--capture")
         with gateway:
-            for story in (waking, writing, overwriting, flushing, staying_silent):
+            for story in (waking, sharing, writing, overwriting, flushing, staying_silent):
                 story(gateway, memory)
     memory.lume("sync", "--all")
     memory.lume("verify")
@@ -118,10 +134,18 @@ def entries(memory):
 def waking(gateway, memory):
     seen = gateway.turn("main", "Hello.")
     once = ("The ferry leaves at nine.", "Be a lighthouse.", "Likes oats.", "Tea at four.")
+    once += ("Called Pharos.", RULES[0], RULES[75], RULES[-2])
     assert [seen.count(words) for words in once] == [1] * len(once)
     assert seen.count("git lume write 'Title'") == 1
-    in_group = gateway.turn("chat:group:7", "Hello.")
-    assert "kept by lume." in in_group and "The ferry" not in in_group
+    assert [rule for rule in RULES if rule.strip() not in seen] == []
+
+
+def sharing(gateway, memory):
+    command = "git lume search ferry; git lume show today; git lume boot; git lume status"
+    script = (Call("exec", {"command": command, "yieldMs": 60_000}), "Done.")
+    for seen in (gateway.turn("chat:group:7", *script), gateway.cron_run(*script)):
+        assert "kept by lume." in seen and "No hits." in seen and "other people can read" in seen
+        assert "The ferry" not in seen and "Tea at four." not in seen and "Rule 75" not in seen
 
 
 def writing(gateway, memory):

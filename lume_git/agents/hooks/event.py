@@ -9,7 +9,7 @@ from lume_git.harnesses.interface import Harness, Payload
 from lume_git.repo.connections import connections, has_opted_out, note_heard
 from lume_git.repo.projects import project_at
 from lume_git.repo.repository import Repo, find_git, policy_of, repo_of
-from lume_git.repo.sessions import Session, kept_transcript, note_work
+from lume_git.repo.sessions import Session, kept_transcript, note_shared, note_work
 
 
 class Event(NamedTuple):
@@ -27,6 +27,13 @@ class Event(NamedTuple):
             return False
         found = connections(self.repo, self.harness.name)
         return any(one.capture and one.covers(os.getcwd()) for one in found)
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether other people may read the session. A cron run can deliver to a group."""
+        if self.fields.get("scheduled") and not self.repo.git.enabled("lume.privatecron"):
+            return True
+        return bool(self.fields.get("shared"))
 
     def note_work(self) -> None:
         repo, transcript = self.repo, self.text("transcript_path")
@@ -51,7 +58,10 @@ def read_event(harness: Harness, payload: bytes) -> Event | None:
     if repo is None:
         return None
     note_heard(repo, harness.name)
-    return Event(repo, harness, os.environ.get("LUME_SESSION") or session, fields)
+    event = Event(repo, harness, os.environ.get("LUME_SESSION") or session, fields)
+    if event.is_shared:
+        note_shared(repo, session)
+    return event
 
 
 def _connected_memory(harness: Harness) -> Repo | None:

@@ -21,6 +21,7 @@ from lume_git.repo.disk import read_bytes
 from lume_git.repo.locks import lock
 from lume_git.repo.projects import now_path, project_at
 from lume_git.repo.repository import Repo, open_repo
+from lume_git.repo.sessions import is_shared_session
 from lume_git.setup.launch import lume_command
 from lume_git.sync.record import LAST_SYNC
 from lume_git.text.encoding import digest
@@ -96,14 +97,18 @@ def _parts(event: Event, about_sync: list[str]) -> list[str]:
 
 def _sections(event: Event, about_sync: list[str], max_chars: int | None) -> list[Section]:
     from lume_git.actions.boot import boot  # Too slow for five of the six hooks.
+    from lume_git.agents.hooks.cut_notes import cut_parts
     from lume_git.recall.boot.context import BootRequest
 
     repo = open_repo(event.repo.top).for_reading()  # The sync may have brought a new policy.
-    project, shared = project_at(repo), bool(event.fields.get("shared"))
-    injected = [os.path.relpath(name, repo.top) for name in event.harness.injects]
-    request = BootRequest(max_chars=max_chars, project=project, shared=shared, injected=injected)
+    project, shared = project_at(repo), is_shared_session(repo, event.text("session_id"))
+    shown = event.harness.injects(event.fields)
+    injected = {os.path.relpath(name, repo.top): cut for name, cut in shown.items()}
+    request = BootRequest(max_chars=max_chars, project=project, shared=shared, injected=[*injected])
     sections = boot(repo, request, about_sync).sections
-    if "AGENTS.md" in event.harness.injects:  # It holds the habits.
+    if not shared:
+        sections = [*cut_parts(repo, injected), *sections]
+    if "AGENTS.md" in shown:  # It holds the habits.
         return sections
     now = os.path.join(repo.top, now_path(repo, project))
     is_found = _is_on_path() or os.environ.get("CLAUDE_ENV_FILE")

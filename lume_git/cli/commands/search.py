@@ -4,7 +4,7 @@ in the question favours its days. `git lume show ID` prints the whole of a hit."
 import sys
 from argparse import ArgumentParser, Namespace
 
-from lume_git.actions.opening import open_to_read
+from lume_git.actions.opening import open_to_recall
 from lume_git.cli.progress import progress
 from lume_git.cli.report import Report, emit
 from lume_git.errors import UsageError
@@ -35,7 +35,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> Report:
     if args.batch and args.query:
         raise UsageError("--batch reads its queries from standard input", "leave QUERY out")
-    repo = open_to_read(args.directory)
+    repo = open_to_recall(args.directory)
     if not args.batch:
         found = _search(repo, " ".join(args.query), args)
         return Report(found.as_json(), as_text(found), notices=found.notices)

@@ -1,12 +1,10 @@
 """What stays true from day to day: identity, `NOW.md`, `MEMORY.md`, facts, cards and topics."""
 
 import os
-import re
 from datetime import datetime
 from typing import NamedTuple
 
 from lume_git.errors import LumeError
-from lume_git.journal.entries import parse
 from lume_git.recall.boot.budget import Budget, NoteKind, Offer
 from lume_git.recall.boot.viewpoint import Viewpoint
 from lume_git.repo import notes
@@ -14,6 +12,7 @@ from lume_git.repo.amended import without_corrected
 from lume_git.repo.facts import load_facts, strengths
 from lume_git.repo.projects import now_path
 from lume_git.repo.repository import Repo
+from lume_git.repo.sharing import is_shared_note
 from lume_git.text.encoding import encode
 from lume_git.text.markdown import outside_fences
 from lume_git.text.plurals import counted
@@ -22,7 +21,6 @@ from lume_git.text.words import terms
 _AGE_CACHE = "cache/now-1.json"
 _LITTLE_MEMORY = ("-c", "core.packedGitWindowSize=4m", "-c", "core.packedGitLimit=32m")
 _LIST_ITEM = r"(?m)^(?:[-*+]|\d+[.)]) "
-_PRIVACY = r"""\b(private|shared)["']?[ \t]*[:=][ \t"']*(\w*)"""
 
 
 class _LastChange(NamedTuple):
@@ -62,7 +60,7 @@ class BootNotes:
                 self.faults.append(str(error))
                 continue
             is_soul = kind == "identity" and notes.stem_of(path).lower() == "soul"
-            if text.strip() and (not self._shared or _is_shared(text, is_soul=is_soul)):
+            if text.strip() and (not self._shared or is_shared_note(text, is_soul=is_soul)):
                 blocks.append(self._block(kind, path, self._current(path, text)))
         return blocks
 
@@ -131,15 +129,6 @@ class BootNotes:
                 starts += list(outside_fences(breaks, section))[1:]
             pieces += [section[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True)]
         return pieces
-
-
-def _is_shared(text: str, *, is_soul: bool) -> bool:
-    """Only well-formed front matter shares a note; anything like a wish for privacy hides it."""
-    opening = re.match(r"(?s)\s*(---|\+\+\+)(.*?)(?:\n\1|\Z)", text)
-    for key, value in re.findall(_PRIVACY, opening[2].lower() if opening else ""):
-        if value not in (("true", "yes") if key == "shared" else ("false", "no")):
-            return False
-    return is_soul or re.search(r"(?im)^shared: *(true|yes)\s*$", parse(text).front) is not None
 
 
 def _age(repo: Repo, path: str) -> str:
