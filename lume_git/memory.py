@@ -8,7 +8,7 @@ from lume_git.actions.boot import boot
 from lume_git.actions.close import close, close_request
 from lume_git.actions.close_result import CloseResult
 from lume_git.actions.curate import propose_now
-from lume_git.actions.opening import open_to_derive, open_to_read, open_to_write
+from lume_git.actions.opening import open_to_derive, open_to_read, open_to_recall, open_to_write
 from lume_git.actions.status import status
 from lume_git.actions.sync import sync
 from lume_git.actions.verify import verify_range
@@ -28,6 +28,7 @@ from lume_git.repo.days import Days
 from lume_git.repo.facts import load_facts
 from lume_git.repo.projects import project_at
 from lume_git.repo.repository import Repo, committed_repo_of, find_git, open_repo
+from lume_git.repo.sessions import is_shared_session
 from lume_git.store.write import WriteResult
 from lume_git.sync.request import SECONDS, SyncRequest
 from lume_git.sync.result import SyncResult
@@ -86,9 +87,9 @@ class Memory:
         project: str | None = None,
     ) -> BootContext:
         """What a waking agent needs; its `text` goes into a system prompt."""
-        project = project or self.project
-        request = BootRequest(max_tokens, max_chars, project, topics, index_first, shared)
-        return boot(self._open(), request)
+        repo, project = self._open(), project or self.project
+        shared = shared or is_shared_session(repo, self.session)
+        return boot(repo, BootRequest(max_tokens, max_chars, project, topics, index_first, shared))
 
     @closing_batches()
     def search(
@@ -106,7 +107,7 @@ class Memory:
 
         `also` are other wordings of the question, which find much that `query` alone would miss.
         """
-        repo = self._open()
+        repo = open_to_recall(self.path, self.session)
         return search(
             repo,
             query,
@@ -122,12 +123,12 @@ class Memory:
     @closing_batches()
     def show(self, address: str, *, sources: bool = False, blame: bool = False) -> ShowResult:
         """A day, an entry, a summary, a note or a fact."""
-        return show(self._open(), address, sources=sources, blame=blame)
+        return show(open_to_recall(self.path, self.session), address, sources=sources, blame=blame)
 
     @closing_batches()
     def facts(self) -> list[Fact]:
         """The facts that hold."""
-        repo = self._open()
+        repo = open_to_recall(self.path, self.session)
         return Corrections(repo, Days(repo)).holding(load_facts(repo).active)
 
     @closing_batches()
