@@ -1,6 +1,9 @@
 """Whether git is in the middle of something, and the locks that it leaves."""
 
+import fcntl
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from lume_git.git.process import Git
 
@@ -11,11 +14,33 @@ _OPERATIONS = {
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
 }
+_COMMITTING = "lume-committing"
 
 
 def operation_in_progress(git: Git) -> str | None:
     present = (name for file, name in _OPERATIONS.items() if os.path.exists(f"{git.dir}/{file}"))
-    return next(present, None)
+    return next(present, "commit" if is_committing(git) else None)
+
+
+@contextmanager
+def committing(git: Git) -> Iterator[None]:
+    """While hooks judge a person's commit, which would fail if lume moved the branch meanwhile."""
+    descriptor = os.open(f"{git.dir}/{_COMMITTING}", os.O_RDONLY | os.O_CREAT, 0o666)
+    try:
+        with suppress(BlockingIOError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def is_committing(git: Git) -> bool:
+    try:
+        with open(f"{git.dir}/{_COMMITTING}", "rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
 
 
 def lock_files(git: Git) -> list[str]:

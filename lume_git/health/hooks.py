@@ -11,10 +11,17 @@ from lume_git.repo.days import Days
 from lume_git.repo.repository import Repo
 from lume_git.setup import framework
 from lume_git.setup.driver import DRIVER_KEY
-from lume_git.setup.hooks import CLONE_HOOKS, REF_HOOK, is_installed, recorded_python
+from lume_git.setup.hooks import (
+    CLONE_HOOKS,
+    REF_HOOK,
+    is_installed,
+    recorded_python,
+    unshielded_stages,
+)
 from lume_git.setup.launch import has_lume
 
 _INIT = "run `git lume init`"
+_SWITCH_ON = "run `git lume init --hooks native`"
 
 
 def figures(repo: Repo, days: Days) -> Iterator[Figure]:
@@ -34,20 +41,23 @@ def quick(repo: Repo, days: Days) -> Iterator[Problem]:
     elif python and not has_lume(python):
         yield Problem("hooks", f"the hooks call {python}, which is gone or lacks lume", _INIT)
 
+    if stages := unshielded_stages(repo.git):
+        message = (
+            f"the pre-commit framework stashes unstaged changes at {', '.join(stages)}, "
+            "which can destroy what an agent appends just then"
+        )
+        yield Problem("stash", message, _SWITCH_ON if state == "none" else _INIT)
+
 
 def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
     if _state(repo) == "none":
-        fix = "run `git lume init --hooks native`"
-        yield Problem("hooks", "hooks are switched off here", fix, "note")
+        yield Problem("hooks", "hooks are switched off here", _SWITCH_ON, "note")
     branch = recorded_branch(repo.git) if guards_refs(repo.git) else None
     if branch and not is_installed(repo.git, REF_HOOK):
         yield Problem("hooks", "the hook that guards the branch is missing", _INIT)
     if branch and not repo.git.resolve(branch):
         fix = "run `git lume init --guard-refs`"
         yield Problem("hooks", f"the guarded branch, {branch}, is gone", fix)
-    if framework.is_active(repo.git):
-        fix = "lume's own commits skip the framework; have agents use `git lume write`"
-        yield Problem("stash", framework.STASH_WARNING, fix, "note")
     if DRIVER_KEY not in repo.git.settings:
         yield Problem("driver", "plain `git pull` would merge journals line by line", _INIT)
 

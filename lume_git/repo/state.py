@@ -11,7 +11,7 @@ from lume_git.repo.disk import read_bytes, remove_file, write_atomically
 from lume_git.repo.shapes import from_json, to_json
 
 # These describe one work tree, and may go when it does.
-_PER_CHECKOUT = ("cache", "drafts", "kept", "landing.json")
+_PER_CHECKOUT = ("cache", "drafts", "kept", "landing.json", "marked.json")
 _SHARED_MODES = {
     **dict.fromkeys(("group", "true", "yes", "on", "1"), 0o660),
     **dict.fromkeys(("all", "world", "everybody", "2"), 0o664),

@@ -17,10 +17,6 @@ from lume_git.text.encoding import decode, encode
 FRAMEWORK_CONFIG = ".pre-commit-config.yaml"
 _TYPES = [word for name in CLONE_HOOKS for word in ("-t", name)]
 INSTALL = f"pre-commit install {' '.join(_TYPES)}"
-STASH_WARNING = (
-    "the pre-commit framework stashes unstaged changes while its hooks run, which can destroy "
-    "what another session appends by hand just then; entries made by `git lume write` are safe"
-)
 _HOOKS = """\
 - repo: local
   hooks:
@@ -51,8 +47,16 @@ def with_lume(config: str) -> str:
         return config
     config = config if config.strip() else "repos:\n"
     opening = re.search(r"(?m)^repos:[ \t]*(\[ *\])?[ \t]*(#.*)?(?:\r?\n|\Z)", config)
+    if opening is None and (in_brackets := re.search(r"(?m)^repos:\s*\[", config)):
+        import yaml  # Too slow for `status`.
+
+        [item] = yaml.safe_load(_HOOKS)
+        line = yaml.safe_dump(item, default_flow_style=True, sort_keys=False, width=10_000).strip()
+        return f"{config[: in_brackets.end()]}{line}, {config[in_brackets.end() :]}"
     if opening is None:
-        raise UsageError(f"{FRAMEWORK_CONFIG} has no `repos:` on a line of its own", "give it one")
+        raise UsageError(
+            f"{FRAMEWORK_CONFIG} has no `repos:` at the start of a line", "give it one"
+        )
     rest = config[opening.end() :]
     first = re.match(r"(?:[ \t]*(?:#.*)?\r?\n)*( *)-", rest)
     indent = first[1] if first else "  "
@@ -72,13 +76,13 @@ def add_to_code(git: Git) -> list[str]:
 
 
 def is_active(git: Git, hook: str = "pre-commit") -> bool:
-    found = (*hook_files(git, hook), *configured_hooks(git, hook))
-    return any(whose == "framework" for _, whose in found)
+    in_file = any(whose == "framework" for _, whose in hook_files(git, hook))
+    return in_file or any(one.is_framework for one in configured_hooks(git, hook))
 
 
 def activate(git: Git) -> str | None:
     """Have the framework install its hooks. If that fails, what to run."""
-    if _has_preks_hooks(git):  # They would refuse every commit once pre-commit had moved them.
+    if _has_preks_hooks(git):  # Beside pre-commit's, they would run twice or refuse every commit.
         name, command = "prek", ["prek"]
     elif program := shutil.which("pre-commit") or shutil.which("prek"):
         name, command = "pre-commit", [program]
@@ -94,4 +98,6 @@ def activate(git: Git) -> str | None:
 
 def _has_preks_hooks(git: Git) -> bool:
     files = (path for name in CLONE_HOOKS for path, _ in hook_files(git, name))
-    return any(PREK_MARK in decode(read_bytes(path) or b"") for path in files)
+    settings = (hook.name for name in CLONE_HOOKS for hook in configured_hooks(git, name))
+    in_file = any(PREK_MARK in decode(read_bytes(path) or b"") for path in files)
+    return in_file or any("prek" in name for name in settings)

@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from lume_git.errors import UsageError
@@ -12,13 +12,15 @@ from lume_git.git.hooks import (
     CHAINED_SUFFIX,
     FORMER_PATH_KEY,
     OWN_FOLDER,
+    configured_hooks,
     hook_files,
     hooks_dir,
     owner,
+    shield_name,
     users_hooks_dir,
 )
 from lume_git.git.process import Git
-from lume_git.repo.disk import remove_file, write_atomically
+from lume_git.repo.disk import read_bytes, remove_file, write_atomically
 from lume_git.repo.own_branch import code_checkout, has_own_branch
 from lume_git.repo.state import State
 from lume_git.setup.launch import START
@@ -30,11 +32,15 @@ SERVER_HOOK = "pre-receive"
 _SCRIPTS = {name: name for name in (*CLONE_HOOKS, REF_HOOK)} | {SERVER_HOOK: "pre-push"}
 # Forwarded even if absent today, so that one added to the user's folder later runs too.
 _USUAL = ("prepare-commit-msg", "commit-msg", "post-commit", "post-checkout", "post-merge")
+# The hooks at which the framework can run. It stashes at every one.
+_STAGES = (*CLONE_HOOKS, *_USUAL, "post-rewrite", "pre-rebase")
+_CONFIGURED = "lume/run-configured"  # Under git's common directory.
 _FORMER_SCOPE_KEY = "lume.formerhookspathwaslocal"
 _INCLUDED = "lume/hooks.config"  # Relative to the clone's config, which includes it.
 
 
 def install_hooks(git: Git, names: Sequence[str], root: str) -> None:
+    """Also takes a place in front of the framework, at each stage where that has none yet."""
     if not has_own_branch(git):
         _stand_in_if_redirected(git, root)
     elif "pre-push" in names:  # `git push --all` in the code's checkout sends this branch too.
@@ -42,15 +48,22 @@ def install_hooks(git: Git, names: Sequence[str], root: str) -> None:
         _stand_in_if_redirected(code, root)
         _install(code, ["pre-push"], root)
     _install(git, names, root)
+    for stage in unshielded_stages(git):
+        _shield(git, stage, root)
 
 
 def _install(git: Git, names: Sequence[str], root: str) -> None:
     for name in names:
-        ours = [path for path, whose in hook_files(git, name) if whose == "lume"]
-        path = ours[0] if ours else os.path.join(hooks_dir(git), name)
-        if not ours and os.path.lexists(path) and not _is_shim(path):
-            _chain(path)
-        _write_shim(git, path, name, _SCRIPTS[name], root)
+        _put_in_front(git, name, _SCRIPTS[name], root)
+
+
+def _put_in_front(git: Git, name: str, script: str, root: str) -> None:
+    path = os.path.join(hooks_dir(git), name)
+    if owner(path) == "framework" and _is_shim(f"{path}.legacy"):
+        _unchain(f"{path}.legacy")
+    if os.path.lexists(path) and not _is_shim(path):
+        _chain(path)
+    _write_shim(git, path, name, script, root)
 
 
 def remove_hooks(git: Git) -> list[str]:
@@ -59,18 +72,14 @@ def remove_hooks(git: Git) -> list[str]:
     _give_back_hooks_path(git)
     git.attempt("config", "--local", "--fixed-value", "--unset-all", "include.path", _INCLUDED)
     git.forget_settings()
-    remove_file(os.path.join(git.common_dir, _INCLUDED))
+    for file in (_INCLUDED, _CONFIGURED):
+        remove_file(os.path.join(git.common_dir, file))
     folders = [_own_folder(git), os.path.join(git.common_dir, "hooks")]
     for folder in [*folders, hooks_dir(git)] if has_own_branch(git) else folders:
         for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
             path = os.path.join(folder, name)
             if _is_shim(path):
-                remove_file(path)
-                chained = os.path.join(folder + CHAINED_SUFFIX, name.removesuffix(".legacy"))
-                if name.endswith(".legacy") and owner(chained) == "framework":
-                    remove_file(chained)  # The framework has since installed itself afresh.
-                elif os.path.lexists(chained):
-                    os.rename(chained, path)
+                _unchain(path)
     beside = os.path.join(git.common_dir, "hooks" + CHAINED_SUFFIX)
     with suppress(OSError):
         for name in os.listdir(beside):
@@ -100,6 +109,40 @@ def recorded_python(git: Git) -> str | None:
     return None
 
 
+def unshielded_stages(git: Git) -> list[str]:
+    """The hooks at which the framework's stash would reach the memory's files."""
+    if has_own_branch(git):
+        return []
+    return [stage for stage in _STAGES if _is_exposed(git, stage) or _exposed_settings(git, stage)]
+
+
+def _is_exposed(git: Git, stage: str) -> bool:
+    """Whether the framework has a hook file there, with no shim of today's in front."""
+    files = list(hook_files(git, stage))
+    if all(whose != "framework" for _, whose in files):
+        return False
+    return b"shielded" not in (read_bytes(files[0][0]) or b"")
+
+
+def _exposed_settings(git: Git, stage: str) -> list[str]:
+    found = configured_hooks(git, stage)
+    return [hook.name for hook in found if hook.is_framework and not hook.is_shielded]
+
+
+def _shield(git: Git, stage: str, root: str) -> None:
+    if _is_exposed(git, stage):
+        _put_in_front(git, stage, _SCRIPTS[stage] if is_installed(git, stage) else "forward", root)
+    for hook in _exposed_settings(git, stage):
+        _write_shim(git, os.path.join(git.common_dir, _CONFIGURED), stage, "configured", root)
+        ours, script = shield_name(stage, hook), f"$(git rev-parse --git-common-dir)/{_CONFIGURED}"
+        settings = {
+            f"hook.{ours}.command": f'"{script}" {shlex.join([stage, hook])}',
+            f"hook.{ours}.event": stage,
+            f"hook.{hook}.enabled": "false",
+        }
+        _configure(git, settings)
+
+
 def is_displaced(git: Git) -> bool:
     """Whether `core.hooksPath` has come to lead past lume's shims, or they past a user's hook."""
     if not git.settings.get("core.hookspath"):
@@ -123,8 +166,15 @@ def _stand_in_if_redirected(git: Git, root: str) -> None:
     for name in _forwarded(git):
         if name not in _SCRIPTS or not os.path.exists(os.path.join(own, name)):
             _write_shim(git, os.path.join(own, name), name, "forward", root)
-    git.configure("core.hooksPath", own, file=os.path.join(git.common_dir, _INCLUDED))
-    State(git).share(os.path.join(git.common_dir, _INCLUDED))
+    _configure(git, {"core.hooksPath": own})
+
+
+def _configure(git: Git, settings: Mapping[str, str]) -> None:
+    """In a file of lume's that the clone's config includes, and that other tools leave alone."""
+    file = os.path.join(git.common_dir, _INCLUDED)
+    for key, value in settings.items():
+        git.configure(key, value, file=file)
+    State(git).share(file)
     if _INCLUDED not in git.values("include.path"):
         git.run("config", "--local", "--add", "include.path", _INCLUDED)
         git.forget_settings()
@@ -153,6 +203,9 @@ def _chain(path: str) -> None:
     folder, name = os.path.split(path)
     beside = folder + CHAINED_SUFFIX
     os.makedirs(beside, exist_ok=True)
+    if os.path.lexists(f"{path}.legacy") and owner(path) == "framework":
+        # The hook that it had displaced goes along, or its next `install` would overwrite that.
+        os.replace(f"{path}.legacy", os.path.join(beside, f"{name}.legacy"))
     for other in set(os.listdir(folder)) - {*os.listdir(beside), *_SCRIPTS}:
         os.symlink(f"../hooks/{other}", os.path.join(beside, other))
     chained = os.path.join(beside, name)
@@ -163,6 +216,21 @@ def _chain(path: str) -> None:
                     f"both {path} and {chained} are hooks of yours", "keep one of them"
                 )
     os.replace(path, chained)
+
+
+def _unchain(shim: str) -> None:
+    """Remove a shim, and put back the hook that it stood in front of."""
+    folder, name = os.path.split(shim.removesuffix(".legacy"))
+    chained = os.path.join(folder + CHAINED_SUFFIX, name)
+    remove_file(shim)
+    if shim.endswith(".legacy") and owner(chained) == "framework":
+        remove_file(chained)  # The framework has since installed itself afresh.
+    elif os.path.lexists(chained):
+        os.rename(chained, shim)
+    if _is_sibling_link(f"{chained}.legacy"):
+        remove_file(f"{chained}.legacy")
+    elif os.path.lexists(f"{chained}.legacy"):
+        os.rename(f"{chained}.legacy", os.path.join(folder, f"{name}.legacy"))
 
 
 def _is_sibling_link(path: str) -> bool:
@@ -179,6 +247,7 @@ def _write_shim(git: Git, path: str, name: str, script: str, root: str) -> None:
         "PYTHON": shlex.quote(sys.executable),
         "ROOT": shlex.quote(root),
         "CHAINED": chained,
+        "STAGES": " | ".join(_STAGES),
         "START": shlex.quote(START),
     }
     head = re.sub(r"@([A-Z]+)@", lambda match: values[match[1]], shipped("hooks/head.sh"))

@@ -196,12 +196,11 @@ def _set_up_hooks(repo: Repo, mode: HookMode) -> tuple[HookMode, list[str]]:
         if command and git.settings.get("core.hookspath"):
             mode = "native"
             notices.append("pre-commit installs no hooks under core.hooksPath, so lume's are used")
-        else:
-            notices.append(framework.STASH_WARNING)
-            notices += [f"nothing guards this clone until you run `{command}`"] if command else []
+        elif command:
+            notices.append(f"nothing guards this clone until you run `{command} && git lume init`")
     names = [*CLONE_HOOKS] if mode == "native" else []
     names += [REF_HOOK] if guards_refs(git) else []
-    if names:
+    if names or mode == "pre-commit":
         install_hooks(git, names, repo.config.root)
     git.configure("lume.hooks", mode)
     return mode, notices

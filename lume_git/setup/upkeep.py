@@ -16,8 +16,10 @@ from lume_git.setup.hooks import (
     is_displaced,
     is_installed,
     recorded_python,
+    unshielded_stages,
 )
 from lume_git.setup.launch import has_lume
+from lume_git.store.shield import clear_marks
 
 
 def keep_hooks_on(repo: Repo) -> None:
@@ -36,6 +38,9 @@ def keep_hooks_on(repo: Repo) -> None:
             names = [*CLONE_HOOKS, REF_HOOK] if guards_refs(git) else CLONE_HOOKS
             install_hooks(git, names, repo.config.root)
             install_driver(repo)
+        elif repo.setting("hooks") in ("native", "pre-commit") and unshielded_stages(git):
+            install_hooks(git, [], repo.config.root)
+        clear_marks(git)
 
 
 def _has_lost_python(repo: Repo) -> bool:

@@ -100,7 +100,7 @@ def test_an_area_that_cannot_be_checked_is_named_and_hides_no_other(repo, comman
 
 def test_a_clone_that_lacks_the_frameworks_hooks_is_told_to_install_those(plain):
     plain.lume("init", "--hooks", "pre-commit")
-    plain.run("pre-commit", "uninstall")
+    (plain / ".git/hooks/pre-commit").unlink()
     assert "`pre-commit install -t pre-commit" in plain.lume("doctor", status=1).out
 
 

@@ -1,7 +1,6 @@
 """With the real pre-commit."""
 
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -46,9 +45,9 @@ def test_the_published_hooks_install_from_a_git_url(plain, tmp_path):
 
 def test_init_adds_the_hooks_and_they_guard_commits_and_pushes(plain, tmp_path):
     plain.commit({".pre-commit-config.yaml": "# Ours.\nrepos: []\n"})
-    assert "stash" in plain.lume("init", "--hooks", "pre-commit").err
+    plain.lume("init", "--hooks", "pre-commit")
     assert plain.read(".pre-commit-config.yaml").startswith("# Ours.\n")
-    assert "stash" in plain.lume("doctor").out
+    assert "stash" not in plain.lume("doctor").out
     path = plain.write("Kept")["path"]
     assert "append-only" in plain.commit({path: None}, status=1).said
     plain.commit(verify=False)
@@ -80,27 +79,8 @@ def test_init_leaves_a_hook_of_prek_to_prek(plain):
     plain.run("prek", "install")
     plain.lume("init", "--hooks", "pre-commit")
     plain.commit({"harmless.txt": "1\n"})
-    assert "prek" in plain.read(".git/hooks/pre-push")
+    assert not any("pre_commit" in file.read_text() for file in plain.path.glob(".git/hooks*/*"))
     assert "append-only" in plain.commit({plain.write("Kept")["path"]: None}, status=1).said
-
-
-def test_an_entry_written_during_the_stash_survives(repo):
-    wait = "touch .git/stashed; until [ -e .git/go ]; do sleep 0.05; done"
-    hook = {"id": "wait", "name": "wait", "entry": f"sh -c '{wait}'", "language": "system"}
-    config = {"repos": [{"repo": "local", "hooks": [hook]}]}
-    repo.commit({".pre-commit-config.yaml": yaml.safe_dump(config)})
-    repo.run("pre-commit", "install")
-    repo.append(repo.write("Before")["path"], "\n## 14:05 — Unstaged\nx\n")
-    repo.put("code.py", "1")
-    repo.git("add", "code.py")
-    with subprocess.Popen(["git", "commit", "-m", "x"], cwd=repo.path):
-        try:
-            repo.run("timeout", "60", "sh", "-c", "until [ -e .git/stashed ]; do sleep 0.05; done")
-            repo.write("During")
-        finally:
-            repo.put(".git/go", "")
-    repo.lume("sync")
-    assert repo.committed_text().count("During") == 1
 
 
 @pytest.mark.parametrize("framework_first", [True, False])
@@ -123,6 +103,13 @@ def test_native_hooks_beside_the_framework(plain, framework_first):
     assert [f.name for f in plain.path.glob(".git/hooks/*") if f.suffix != ".sample"] == [
         "pre-commit"
     ]
+
+
+def test_a_config_in_brackets():
+    config = "repos: [{repo: meta, hooks: []}]  # Ours.\n"
+    edited = with_lume(config)
+    assert edited.endswith("# Ours.\n") and with_lume(edited) == edited
+    assert [item["repo"] for item in yaml.safe_load(edited)["repos"]] == ["local", "meta"]
 
 
 @pytest.mark.parametrize("indent", ["", "  ", "    "])

@@ -1,0 +1,174 @@
+"""The real pre-commit and prek stash unstaged changes. That must pass over the memory.
+
+The agent is played by a hook of the framework, so each append falls exactly within the stash.
+"""
+
+import pytest
+import yaml
+from scratch import Scratch, eventually
+
+from lume_git.setup.framework import with_lume
+
+DAY, OTHER_DAY = "memory/2026-04-11.md", "memory/2026-04-10.md"
+APPENDED = (DAY, OTHER_DAY, "MEMORY.md")
+AGENT = f"""
+cat app.txt >>.git/seen
+number=$(wc -l <.git/seen)
+for file in {" ".join(APPENDED)}; do echo "- Line $number." >>$file; done
+"""
+STAGES = (
+    "pre-commit",
+    "prepare-commit-msg",
+    "commit-msg",
+    "post-commit",
+    "pre-merge-commit",
+    "post-merge",
+    "post-checkout",
+    "post-rewrite",
+    "pre-rebase",
+    "pre-push",
+)
+
+
+@pytest.fixture(params=["pre-commit", "prek"])
+def tool(request):
+    return request.param
+
+
+@pytest.fixture
+def project(plain):
+    hook = {"id": "agent", "name": "agent", "entry": "sh .git/agent", "language": "system"}
+    hook |= {"always_run": True, "pass_filenames": False}
+    config = yaml.safe_dump({"repos": [{"repo": "local", "hooks": [hook]}]})
+    files = dict.fromkeys(APPENDED, "## Log\n\n- Start.\n")
+    plain.commit({**files, ".pre-commit-config.yaml": config, "app.txt": "committed\n"})
+    plain.put(".git/agent", AGENT)
+    return plain
+
+
+def leave_unstaged(project):
+    project.append(DAY, "- Unstaged.\n")
+    project.put("app.txt", "unstaged\n")
+    project.put("new.txt", "staged\n")
+    project.git("add", "new.txt")
+
+
+def assert_all_is_kept(project, runs):
+    """The framework did stash the code, and every line of the agent's is there."""
+    assert project.read(".git/seen") == "committed\n" * runs
+    assert project.read("app.txt") == "unstaged\n" and "- Unstaged.\n" in project.read(DAY)
+    for path in APPENDED:
+        assert project.read(path).endswith("".join(f"- Line {n + 1}.\n" for n in range(runs)))
+    eventually(lambda: "S " not in project.git("ls-files", "-t").out)
+    assert not list(project.path.glob(".git/lume-index*"))
+
+
+@pytest.mark.parametrize("hooks", ["native", "pre-commit"])
+def test_every_stage_of_a_commit_and_a_push(project, tool, hooks, tmp_path):
+    server = Scratch.create(tmp_path / "server", "--bare").path
+    project.git("remote", "add", "origin", server)
+    project.git("push", "origin", "main")  # At a first push, the framework does not stash.
+    project.run(tool, "install", *(word for stage in STAGES for word in ("-t", stage)))
+    project.lume("init", "--hooks", hooks)
+    assert "stash" not in project.lume("status").out
+    leave_unstaged(project)
+    project.git("commit", "-m", "Add a file")
+    assert_all_is_kept(project, 4)
+    assert project.git("show", "--format=", "--name-only").out == "new.txt\n"
+    project.git("push", "origin", "main")
+    project.git("switch", "-c", "side")
+    project.git("commit", "--amend", "--no-verify", "--only", "new.txt", "-m", "Again")
+    assert_all_is_kept(project, 9)
+    project.git("switch", "main")
+    project.git("merge", "--no-ff", "side", "-m", "Merge")
+    assert_all_is_kept(project, 14)
+
+
+@pytest.mark.parametrize("options", [(), ("--only", "new.txt")])
+def test_a_framework_that_is_installed_later(project, tool, options):
+    project.script(".git/hooks/pre-commit", "echo >>.git/mine")
+    project.lume("init")
+    for runs in (1, 2):
+        project.put(".git/mine", "")
+        project.run(tool, "install")
+        if runs == 2 or "[hook" in project.read(".git/config"):  # Then it does not call lume.
+            project.write("Any write puts lume in front")
+            project.put(".git/mine", "")
+        leave_unstaged(project)
+        project.append("new.txt", f"{runs}\n")
+        project.git("add", "new.txt")
+        project.git("commit", "-m", "Add a file", *options)
+        assert project.read(".git/mine") == "\n" and "stash" not in project.lume("status").out
+        eventually(lambda: not (project / ".git/lume/marked.json").exists())
+        assert project.read(DAY).count("- Line") == project.read(OTHER_DAY).count("- Line") == runs
+    project.lume("uninstall")
+    project.put(".git/agent", "echo >>.git/mine")
+    project.commit()
+    assert project.read(".git/mine") == "\n" * 3
+
+
+def test_marks_that_a_crash_left_are_cleared(workspace):
+    workspace.commit({DAY: "## Log\n"})
+    workspace.git("update-index", "--skip-worktree", DAY)
+    workspace.open().state.save("marked.json", [DAY, "memory/gone.md"])
+    workspace.append(DAY, "- Later.\n")
+    workspace.lume("sync")
+    assert "- Later." in workspace.committed(DAY)
+
+
+def test_doctor_names_the_risk_where_only_the_config_lists_lume(project, tool, tmp_path):
+    project.lume("init")
+    project.commit({".pre-commit-config.yaml": with_lume(project.read(".pre-commit-config.yaml"))})
+    clone = project.clone(tmp_path / "clone")
+    clone.put(".git/agent", AGENT)
+    clone.run(tool, "install")
+    assert "stashes unstaged changes at pre-commit" in clone.lume("doctor", status=1).out
+    clone.lume("init")
+    assert "stashes" not in clone.lume("doctor", status=None).out
+    leave_unstaged(clone)
+    clone.git("commit", "-m", "Add a file")
+    assert_all_is_kept(clone, 1)
+
+
+def test_a_hook_of_the_users_that_starts_the_framework(project, tool):
+    project.script(".husky/pre-commit", f"{tool} run")
+    project.git("config", "core.hooksPath", ".husky")
+    project.put(".git/agent", "")
+    project.lume("init")
+    project.put(".git/agent", AGENT)
+    leave_unstaged(project)
+    project.git("commit", "-m", "Add a file")
+    assert project.write("It runs at lume's own commits too")["committed"]
+    assert_all_is_kept(project, 2)
+
+
+def test_in_a_sparse_checkout(project, tool):
+    project.run(tool, "install")
+    project.lume("init")
+    project.git("sparse-checkout", "set", "memory")
+    leave_unstaged(project)
+    project.git("commit", "-m", "Add a file")
+    assert_all_is_kept(project, 1)
+
+
+@pytest.mark.parametrize("options", [(), ("--all",)])
+def test_what_a_hook_stages_is_committed_and_its_veto_holds(project, tool, options):
+    project.run(tool, "install")
+    project.lume("init")
+    project.put(".git/agent", "test -e .git/ready && echo 1 >made.txt && git add made.txt")
+    project.put("app.txt", "changed\n")
+    project.git("add", "app.txt")
+    project.git("commit", "-m", "Change", *options, status=1)
+    project.put(".git/ready", "")
+    project.git("commit", "-m", "Change", *options)
+    assert project.committed("made.txt") == "1\n" and project.is_clean()
+
+
+def test_a_write_waits_for_a_persons_commit(project, tool):
+    project.run(tool, "install")
+    project.lume("init")
+    project.put(".git/agent", "env -u GIT_INDEX_FILE git lume write During -m Meanwhile.")
+    leave_unstaged(project)
+    project.git("commit", "-m", "Add a file")
+    project.lume("sync")
+    assert project.committed_text().count("Meanwhile.") == 1 and project.committed("new.txt")
