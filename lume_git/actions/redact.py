@@ -1,43 +1,64 @@
 """Redacting on a person's word: finding the entry that they name, and renewing the index after."""
 
+from datetime import date
+
 from lume_git.errors import Refused, UsageError
+from lume_git.guard.history import verify
 from lume_git.journal.days import DayEntry
+from lume_git.journal.entries import Entry
+from lume_git.journal.fingerprints import derived_id
+from lume_git.journal.periods import read_date
+from lume_git.journal.redaction import blanked
 from lume_git.recall.index import rebuild_index
 from lume_git.recall.show import show
 from lume_git.repo.repository import Repo
-from lume_git.store.redact import RedactResult, entry_target, is_in_history, redact, string_target
-from lume_git.store.rewrite import count_unpushed_holders, rewrite_unpushed
+from lume_git.store.redact import RedactResult, preview, redact
+from lume_git.store.redaction_target import entry_target, string_target
+from lume_git.store.unpublished import is_in_history
 
 
 def redact_now(
     repo: Repo, *, address: str | None, text: str, reason: str, dry_run: bool, rewrite: bool
 ) -> RedactResult:
-    """The entry at `address`, if one is given, or else `text`. With `rewrite`, the commits that no
-    remote has lose it too."""
-    target = entry_target(repo, _entry_at(repo, address)) if address else string_target(text)
-    done = redact(repo, target, reason, dry_run=dry_run)
-    if not (address or done.paths or is_in_history(repo, target)):
+    """The entry at `address`, if one is given, or else `text`."""
+    target = entry_target(repo, *_entry_at(repo, address)) if address else string_target(text)
+    done = preview(repo, target) if dry_run else redact(repo, target, reason, rewrite=rewrite)
+    if not (address or done.paths or done.unpushed or done.names or is_in_history(repo, target)):
         if not repo.is_on_branch():
             fix = f"run this on {repo.branch_name}, the memory's"
             raise UsageError("this branch does not hold that text", fix)
         raise UsageError("the memory does not hold that text", "check its spelling and case")
-    if dry_run:
-        return done
-    rebuild_index(repo.for_publishing())
-    if rewrite:
-        return done._replace(unpushed=rewrite_unpushed(repo, target.needles), rewritten=True)
-    return done._replace(unpushed=count_unpushed_holders(repo) if repo.git.text("remote") else 0)
+    if not dry_run:
+        rebuild_index(repo.for_publishing())
+    return done
 
 
-def _entry_at(repo: Repo, address: str) -> DayEntry:
+def _entry_at(repo: Repo, address: str) -> tuple[date, Entry]:
     """No message repeats the address, since it may be the secret itself, given without --text."""
+    item = _standing_entry(repo, address)
+    if item and item.entry.content != blanked(item.entry).content:
+        return item.day, item.entry
+    # It was lost, or it is blank already and its commits are still to be rewritten.
+    for finding in reversed(verify(repo.git).findings):
+        day = read_date(finding.unit)
+        for entry in (loss.entry for loss in finding.losses):
+            is_named = address in (entry.marker.get("id"), derived_id(finding.unit, entry))
+            became_item = item and item.day == day and blanked(entry).content == item.entry.content
+            if day and (is_named or became_item):
+                return day, entry
+    if item:
+        raise UsageError("that entry is redacted already, and no commit of this branch holds it")
+    fix = "`git lume show DAY` lists ids, and --text takes a string"
+    raise UsageError("that names no entry", fix)
+
+
+def _standing_entry(repo: Repo, address: str) -> DayEntry | None:
     try:
         shown = show(repo, address)
     except (Refused, UsageError):
-        shown = None
-    if shown is None or shown.kind != "entry":
-        fix = "`git lume show DAY` lists ids, and --text takes a string"
-        raise UsageError("that names no entry", fix)
+        return None
+    if shown.kind != "entry":
+        return None
     if len(shown.entries) > 1:
         ids = ", ".join(item.id for item in shown.entries)
         raise UsageError("that names several entries", f"pick one of {ids}")

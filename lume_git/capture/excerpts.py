@@ -10,6 +10,7 @@ from typing import NamedTuple
 from lume_git.harnesses.interface import Message
 from lume_git.repo.days import Days
 from lume_git.repo.repository import Repo
+from lume_git.repo.version import Version
 from lume_git.text.encoding import digest
 from lume_git.text.private import PrivateText
 
@@ -66,7 +67,13 @@ def excerpts(
         if between[0] <= day <= between[1] and session not in coverage.of(day).sessions:
             excerpt = _excerpt(day, group, coverage.of(day).through)
             if excerpt.messages:
-                yield excerpt
+                yield _without_redacted_text(repo, excerpt)
+
+
+def _without_redacted_text(repo: Repo, excerpt: Excerpt) -> Excerpt:
+    gate = Version(repo.git, repo.layout, repo.git.resolve(repo.branch or "HEAD")).gate()
+    messages = [one._replace(text=gate.copied(one.text)) for one in excerpt.messages]
+    return excerpt._replace(messages=messages)
 
 
 def _excerpt(day: date, messages: Iterable[Message], covered: set[str]) -> Excerpt:

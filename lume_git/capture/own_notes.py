@@ -15,7 +15,7 @@ from lume_git.errors import LumeError, Refused
 from lume_git.git.worktrees import enclosing_checkout
 from lume_git.harnesses.interface import Harness, OwnNotes
 from lume_git.harnesses.served import HARNESSES
-from lume_git.journal.layouts import Place
+from lume_git.journal.redaction import NOTE
 from lume_git.repo.connections import connections
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.notes import slug
@@ -43,7 +43,16 @@ class KeptNotes(NamedTuple):
 class _Copy(NamedTuple):
     path: str
     of: str  # The hash of the original, as it was then.
-    written: str  # The hash of the copy.
+    written: str  # The hash of the copy,
+    lines: tuple[str, ...] = ()  # and those of its lines.
+
+    def is_intact(self, text: str) -> bool:
+        """Whether `text` is the copy as it was written, but for redactions."""
+        lines = text.split("\n")
+        if len(lines) != len(self.lines):
+            return digest(text) == self.written
+        pairs = zip(lines, self.lines, strict=True)
+        return all(NOTE in line or digest(line) == written for line, written in pairs)
 
 
 def keep_connected_notes(repo: Repo) -> list[str]:
@@ -111,12 +120,12 @@ def _commit(tx: Transaction, harness: Harness, changes: list[NoteChange]) -> Kep
         last = copies.pop(source, None)
         path = last.path if last else first_path
         present = edits.get(path) or tx.read(path)
-        is_untouched = present is None or (last is not None and digest(present) == last.written)
+        is_untouched = present is None or (last is not None and last.is_intact(present))
         if original is None:
             if present and is_untouched:
                 edits[path] = None
             continue
-        text = tx.version.gate().unredacted(Place("note", path), original)
+        text = tx.version.gate().copied(original)
         if not is_untouched and present != text:
             beside = digest(tx.repo.clone_id, source, present or "")[:6]
             path = f"{first_path.removesuffix('.md')}-{beside}.md"
@@ -125,7 +134,8 @@ def _commit(tx: Transaction, harness: Harness, changes: list[NoteChange]) -> Kep
             if last:
                 copies[source] = last
         else:
-            edits[path], copies[source] = text, _Copy(path, digest(original), digest(text))
+            lines = tuple(map(digest, text.split("\n")))
+            edits[path], copies[source] = text, _Copy(path, digest(original), digest(text), lines)
     tx.commit(edits, f"keep {harness.title}'s notes")
     tx.repo.state.save(_FILE, copies)
     return KeptNotes(len(edits), notices)

@@ -15,12 +15,14 @@ from lume_git.journal.layouts import Place
 from lume_git.journal.loss import Holdings, Loss, loss_of
 from lume_git.journal.periods import read_date
 from lume_git.journal.redaction import (
+    PrivateRedaction,
     Redaction,
     blanked,
     entry_mark,
     line_mark,
     own_words,
     scrubbed,
+    with_stand_ins,
 )
 from lume_git.journal.waivers import WAIVERS_FILE, WaivedText, Waiver, waived_line
 
@@ -37,11 +39,14 @@ class Gate:
         waivers: Sequence[Waiver],
         files_of: Callable[[str], Mapping[str, Document]],
         seen: Collection[Waiver] | None = None,
+        private: Sequence[PrivateRedaction] = (),
     ) -> None:
         """`waivers` and `files_of`, which gives a unit's files, are the receiving version's.
 
         `seen` holds the waivers of the version that the text comes from, if it comes from one.
+        `private` holds this clone's own redactions, which stop their text only where it stood.
         """
+        self._private = private
         self._waivers, self._files_of, self._seen = waivers, files_of, seen
         self._unseen = [waiver for waiver in waivers if waiver not in (seen or ())]
         self._redacted_lines: list[str] = []
@@ -49,7 +54,7 @@ class Gate:
 
     @property
     def has_redactions(self) -> bool:
-        return any(waiver.redaction for waiver in self._waivers)
+        return bool(self._redactions())
 
     def text(self, place: Place, text: str) -> str:
         """A file's text, less all that was redacted or waived."""
@@ -142,7 +147,16 @@ class Gate:
             text = scrubbed(entry.text, redaction.found_in("\n".join(suspects)))
             if text != entry.text:
                 entry = Entry(text, entry.line, entry.kind, entry.last)
+        for record in self._private:
+            text = with_stand_ins(entry.text, record.stand_ins)
+            if text != entry.text:
+                entry = Entry(text, entry.line, entry.kind, entry.last)
         return entry
+
+    def copied(self, text: str) -> str:
+        """Text that lume takes from elsewhere unasked, less every string that was ever redacted."""
+        found = (redaction.found_in(text) for redaction, _ in self._redactions())
+        return scrubbed(text, set().union(*found))
 
     def _growth(self, entry: Entry, redacted: Sequence[str]) -> list[str]:
         """The lines that somebody has added to a blanked entry, and that say something else."""
@@ -158,7 +172,7 @@ class Gate:
             (waiver.redaction, self._seen is not None and waiver not in self._seen)
             for waiver in self._waivers
             if waiver.redaction
-        ]
+        ] + [(record.redaction, False) for record in self._private]
 
 
 def _let_go(waivers: Iterable[Waiver], unit: str) -> dict[str, WaivedText]:

@@ -3,7 +3,7 @@
 import json
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from lume_git.journal.entries import Entry
@@ -55,6 +55,45 @@ class Redaction(NamedTuple):
         )
         is_telling = any(len(encode(line)) >= TELLING for line in found)
         return found if (is_same and (is_most or is_telling)) or (is_most and is_telling) else []
+
+
+class PrivateRedaction(NamedTuple):
+    """What only the redacting clone knows. Its waiver names no text that no remote has had."""
+
+    redaction: Redaction  # With all of its marks.
+    salt: str  # For the stand-ins, so that a second rewrite arrives at the same ones.
+    holders: tuple[str, ...] = ()  # The commits and blobs that must never be pushed.
+    unpublished_marks: tuple[str, ...] = ()  # Those of the waiver, which a rewrite takes out.
+    stand_ins: Mapping[str, str] = {}  # For the ids and other hashes that were made from the text.
+
+    def stand_in(self, name: str) -> str:
+        """One that says nothing of the hash which it replaces."""
+        return digest(self.salt, name)[: len(name)]
+
+    def with_more(
+        self,
+        *,
+        places: Iterable[str] = (),
+        holders: Iterable[str] = (),
+        unpublished_marks: Iterable[str] = (),
+        stand_ins: Mapping[str, str] = {},
+    ) -> "PrivateRedaction":
+        known = {*self.redaction.places, *places}
+        known.update([stand_ins[place] for place in known if place in stand_ins])
+        return self._replace(
+            redaction=self.redaction._replace(places=tuple(sorted(known))),
+            holders=tuple(sorted({*self.holders, *holders})),
+            unpublished_marks=tuple(sorted({*self.unpublished_marks, *unpublished_marks})),
+            stand_ins={**self.stand_ins, **stand_ins},
+        )
+
+
+def with_stand_ins(text: str, stand_ins: Mapping[str, str]) -> str:
+    if not stand_ins:
+        return text
+    # A marker's percent escapes are matched too, so that their digits are no part of a hash.
+    hashes = r"%[0-9A-F]{2}|[0-9a-f]{8,}"
+    return re.sub(hashes, lambda match: stand_ins.get(match[0], match[0]), text)
 
 
 def string_marks(needles: Iterable[str]) -> tuple[str, ...]:

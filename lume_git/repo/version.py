@@ -15,6 +15,7 @@ from lume_git.journal.loss import Holdings
 from lume_git.journal.periods import read_date
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver, read_waivers
 from lume_git.repo.files import MAX_FILE
+from lume_git.repo.redactions import private_redactions
 from lume_git.text.encoding import decode
 
 # A file's content: text in hand, a blob still to read, or None for no file.
@@ -88,7 +89,9 @@ class Version:
     def gate(self, *sources: "Version") -> Gate:
         """For text that comes into this version from `sources`, or else from the work tree."""
         seen = {waiver for source in sources for waiver in source.waivers}
-        return Gate(self.waivers, self.unit, seen if sources else None)
+        return Gate(
+            self.waivers, self.unit, seen if sources else None, private_redactions(self.git)
+        )
 
     @cached_property
     def stored(self) -> dict[str, Blob]:

@@ -1,155 +1,162 @@
 """Taking an entry or a string out of the memory, wherever it stands."""
 
 import os
-import shutil
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from lume_git.errors import Refused, UsageError
+from lume_git.errors import Refused
 from lume_git.git.trees import dirty_paths, list_tree
 from lume_git.guard.change import Change
 from lume_git.guard.content import secret_mark
 from lume_git.guard.findings import Finding
 from lume_git.guard.history import verify
 from lume_git.guard.rules import judge
-from lume_git.journal.days import DayEntry
-from lume_git.journal.entries import Entry
+from lume_git.journal.fingerprints import changed_parts, stored_hashes
 from lume_git.journal.gate import Gate
 from lume_git.journal.index import INDEX_FILE, format_index, is_hand_written
 from lume_git.journal.layouts import Place
-from lume_git.journal.loss import Holdings
-from lume_git.journal.redaction import (
-    NOTE,
-    TELLING,
-    Redaction,
-    blanked,
-    entry_mark,
-    line_mark,
-    own_words,
-    scrubbed,
-    string_marks,
-)
-from lume_git.journal.summaries import read_summaries
-from lume_git.journal.waivers import WAIVERS_FILE
-from lume_git.repo.disk import read_bytes, write_atomically
-from lume_git.repo.queue import QUEUE, SIDE_COPIES
+from lume_git.journal.redaction import NOTE, PrivateRedaction, entry_mark, line_mark, scrubbed
+from lume_git.journal.waivers import WAIVERS_FILE, Waiver
+from lume_git.repo.disk import write_atomically
+from lume_git.repo.locks import lock
+from lume_git.repo.queue import queued
+from lume_git.repo.redactions import private_record, save_private
 from lume_git.repo.repository import Repo
-from lume_git.repo.version import Version, earlier_versions
 from lume_git.store.allow import waiver, with_waivers
+from lume_git.store.local_copies import scrub_local_state
 from lume_git.store.pending import commit_all_pending
-from lume_git.store.transaction import Transaction, transact
+from lume_git.store.redaction_target import Target
+from lume_git.store.rewrite import Rewrite
+from lume_git.store.transaction import PATIENCE, Edits, Transaction, transact
+from lume_git.store.unpublished import Unpublished, is_in_history, redactable
 from lume_git.text.encoding import decode, encode
 from lume_git.text.secrets import find_secrets
-from lume_git.text.sentences import sentences
-
-_SHORTEST = 4
 
 
 class RedactResult(NamedTuple):
     paths: list[str]
     elsewhere: list[str]  # Files that hold it too, and are not lume's to change.
-    unpushed: int = 0  # How many commits hold it that no remote has,
+    names: list[str]  # Files whose names hold it.
+    unpushed: int = 0  # How many commits held it that no remote has,
     rewritten: bool = False  # and whether they were written anew without it.
+    published: bool = False  # Whether a remote has some of it.
 
 
-class Target(NamedTuple):
-    """What is to go."""
-
-    needles: list[str]
-    rewrite: Callable[[Place, str, str], str]  # From a place, its path and its text.
-    record: Redaction  # Less the `places`, which are known only afterwards.
-
-
-def string_target(text: str) -> Target:
-    if len(text.strip()) < _SHORTEST or text in NOTE:
-        fix = f"give at least {_SHORTEST} telling characters"
-        raise UsageError("that would match far too much", fix)
-    return Target(
-        [text], lambda _, __, old: scrubbed(old, [text]), Redaction(string_marks([text]), ())
-    )
-
-
-def entry_target(repo: Repo, item: DayEntry) -> Target:
-    """The entry keeps only its time and marker. Its sentences go wherever they were quoted."""
-    entry, day = item.entry, str(item.day)
-    pieces = [*sentences(entry.body), *entry.body.split("\n"), entry.title]
-    telling = [piece.strip() for piece in pieces if len(encode(piece.strip())) >= TELLING]
-    quotes = [*telling, *(piece.rstrip(".!?") for piece in telling)]
-    title = [entry.title] if len(entry.title) >= _SHORTEST else []
-
-    def rewrite(place: Place, path: str, text: str) -> str:
-        if place.day == item.day:
-            document = place.parse(text)
-            entries = tuple(blanked(e) if _is_copy(e, entry) else e for e in document.entries)
-            checkpoint = scrubbed(document.checkpoint, quotes)
-            return document._replace(checkpoint=checkpoint, entries=entries).text
-        if place.day:
-            return text
-        text = scrubbed(text, quotes)
-        for summary in read_summaries(repo.layout, path, text):
-            if summary.period.start <= item.day <= summary.period.end:
-                part = summary.text if place.kind == "summary" else text
-                text = text.replace(part, scrubbed(part, title))
-        return text
-
-    lines = tuple(sorted(map(line_mark, _lines_of_every_version(repo, item))))
-    record = Redaction(string_marks(quotes), (), day, entry_mark(day, entry), lines)
-    return Target(list(filter(None, [entry.body, *telling])), rewrite, record)
-
-
-def redact(repo: Repo, target: Target, reason: str, *, dry_run: bool = False) -> RedactResult:
-    """Commit the redaction, with a record by which the text is known if it ever comes back."""
-
+def preview(repo: Repo, target: Target) -> RedactResult:
     def job(tx: Transaction) -> list[str]:
-        if not dry_run:
-            commit_all_pending(tx, notes=True)
-        # What is still uncommitted now was refused, and the waiver must not carry it in.
-        dirty = dirty_paths(repo.git, repo.layout.pathspecs)
-        unsaved = _rewritten(repo, dirty, tx.read, target)
-        edits = _rewritten(repo, list_tree(repo.git, tx.head), tx.version.text, target)
-        if dry_run:
-            return list(edits | unsaved)
-        if stuck := edits.keys() & dirty:
-            cause = f"{min(stuck)} has changes that cannot be committed"
-            raise Refused(cause, "`git lume sync` says why")
-        if edits or _is_only_in_history(tx, target):
-            _commit(tx, edits, target, scrubbed(reason, target.needles))
-        for path, text in unsaved.items():
-            write_atomically(repo.files.writable(path), encode(text))
-        return [*edits, *unsaved, *_scrub_local_state(repo, target.needles)]
+        committed, unsaved = _edits(tx, target)
+        return list(committed | unsaved)
 
-    paths = transact(repo, job)
+    return _result(repo, target, transact(repo, job))
+
+
+def redact(repo: Repo, target: Target, reason: str, *, rewrite: bool) -> RedactResult:
+    """Commit the redaction, with a waiver by which the text is known if it ever comes back.
+
+    Then the commits that no remote has lose the text, and the waiver loses every hash of what they
+    alone held. If a person made any of them, that needs `rewrite`, and every push waits for it.
+    """
+    with lock(repo, "sync", PATIENCE):  # No push may be under way.
+        paths, published = transact(repo, lambda tx: _redact_tip(tx, target, reason))
+        try:
+            count, rewritten = transact(repo, lambda tx: _redact_history(tx, target, rewrite))
+        finally:
+            with lock(repo, "store", PATIENCE):
+                paths += scrub_local_state(repo, lambda _, __: target.needles)
+    done = _result(repo, target, paths)
+    return done._replace(unpushed=count, rewritten=rewritten, published=published)
+
+
+def _redact_tip(tx: Transaction, target: Target, reason: str) -> tuple[list[str], bool]:
+    """Says which files were changed, and whether a remote has some of the text."""
+    repo = tx.repo
+    commit_all_pending(tx, notes=True)
+    edits, unsaved = _edits(tx, target)
+    # What is still uncommitted now was refused, and the waiver must not carry it in.
+    if stuck := edits.keys() & dirty_paths(repo.git, repo.layout.pathspecs):
+        cause = f"{min(stuck)} has changes that cannot be committed"
+        raise Refused(cause, "`git lume sync` says why")
+    found = Unpublished(repo, target)
+    day_files = [repo.layout.home_of(target.record.day)] if target.record.day else []
+    public = found.published_hashes([*edits, *day_files, *(path for path, _ in found.cleaned)])
+    record = _private_record(repo, found)
+    is_new = target.record.strings not in (
+        waiver.redaction.strings for waiver in tx.version.waivers if waiver.redaction
+    )
+    # Text that was lost earlier needs a waiver too, for `restore` to leave it out.
+    is_lost = (is_new or not target.record.strings) and is_in_history(repo, target)
+    paths = [*edits, *unsaved]
+    if edits or is_lost:
+        change, made = _with_waiver(tx, edits, target, scrubbed(reason, target.needles))
+        marks = _marks_of(made) - public
+        places = made.redaction.places if made.redaction else ()
+        log = change[repo.layout.under_root(WAIVERS_FILE)] or ""
+        holders = [_blob_id(repo, log)] if marks else []
+        record = record.with_more(places=places, holders=holders, unpublished_marks=marks)
+        save_private(repo.git, record)  # First, so that no crash leaves the push free.
+        tx.commit(change, "redact", sign=repo.find_note("MEMORY.md") in edits)
+    elif unsaved or record.holders or record.stand_ins:
+        save_private(repo.git, record)
+    for path, text in unsaved.items():
+        write_atomically(repo.files.writable(path), encode(text))
+    return paths, not public.isdisjoint((*target.record.strings, *target.record.lines))
+
+
+def _redact_history(tx: Transaction, target: Target, even_a_persons: bool) -> tuple[int, bool]:
+    """Says how many commits held the text, and whether they were written anew."""
+    record = private_record(tx.repo.git, target.record)
+    if record is None:
+        return 0, False
+    found = Unpublished(tx.repo, target)
+    rewrite = Rewrite(tx, found, record)
+    if not rewrite.is_needed:
+        return 0, False
+    may_rewrite = even_a_persons or rewrite.is_all_lumes
+    if may_rewrite:
+        rewrite.run()
+    return len(found.holders()) or 1, may_rewrite  # Or only the waiver's own commit held a hash.
+
+
+def _private_record(repo: Repo, found: Unpublished) -> PrivateRedaction:
+    """With every place and object that holds the text, in any unpushed commit or in the queue."""
+    target = found.target
+    record = private_record(repo.git, target.record)
+    record = record or PrivateRedaction(target.record, os.urandom(16).hex())
+    places = set[str]()
+    for file, text in found.cleaned.items():
+        places |= _places(repo, file[0], found.text(file), text)
+    holders = [commit.id for commit in found.holders()] + [blob.id for _, blob in found.cleaned]
+    stand_ins: dict[str, str] = {}
+    for item in queued(repo):
+        place, text = redactable(repo, item.path), item.entry.text
+        if place and target.rewrite(place, item.path, text) != text:
+            stand_ins |= {name: record.stand_in(name) for name in stored_hashes(text)}
+    return record.with_more(places=places, holders=holders, stand_ins=stand_ins)
+
+
+def _edits(tx: Transaction, target: Target) -> tuple[dict[str, str], dict[str, str]]:
+    """The committed files that hold the text, and the uncommitted ones, each without it."""
+    repo = tx.repo
+    dirty = dirty_paths(repo.git, repo.layout.pathspecs)
+    committed = _rewritten(repo, list_tree(repo.git, tx.head), tx.version.text, target)
+    return committed, _rewritten(repo, dirty, tx.read, target)
+
+
+def _result(repo: Repo, target: Target, paths: list[str]) -> RedactResult:
     lines = "\n".join(needle for needle in target.needles if "\n" not in needle)
     search = ("grep", "--no-color", "-lzF", "--untracked", "-f", "-")
     found = repo.git.attempt(*search, stdin=encode(lines)).stdout if lines else b""
     elsewhere = [path for path in decode(found).split("\0")[:-1] if path not in paths]
-    return RedactResult(paths, elsewhere + _on_other_branches(repo, lines))
+    files = repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    needles = list(filter(None, map(_as_in_a_name, target.needles)))
+    names = [path for path in files if any(needle in _as_in_a_name(path) for needle in needles)]
+    return RedactResult(paths, elsewhere + _on_other_branches(repo, lines), names)
 
 
-def is_in_history(repo: Repo, target: Target) -> bool:
-    search = ("log", "-1", "--format=%H", "--no-show-signature", f"-S{target.needles[0]}", "HEAD")
-    return bool(repo.git.maybe(*search, "--", *repo.layout.pathspecs))
-
-
-def _is_only_in_history(tx: Transaction, target: Target) -> bool:
-    """Then it was lost earlier, and `restore` must still learn to leave it out."""
-    known = (w.redaction.strings for w in tx.version.waivers if w.redaction)
-    is_string = not target.record.entry
-    return is_string and target.record.strings not in known and is_in_history(tx.repo, target)
-
-
-def _lines_of_every_version(repo: Repo, item: DayEntry) -> set[str]:
-    """Less those that its neighbours have too, by which it could not be told from them."""
-    head, day = Version(repo.git, repo.layout, repo.git.head()), str(item.day)
-    standing = Holdings(head.unit(day).values()).entries
-    others = {line for e in standing if not _is_copy(e, item.entry) for line in e.worded}
-    lines = set(own_words(item.entry))
-    for entry in earlier_versions(head, day).entries:
-        if entry.anchor == item.entry.anchor:
-            words = set(own_words(entry)) - others
-            if "id" in entry.marker or not words.isdisjoint(lines):
-                lines |= words
-    return lines if "id" in item.entry.marker else lines - others
+def _as_in_a_name(text: str) -> str:
+    """A file's name may spell it in another case, and with other marks between its words."""
+    return re.sub(r"[\W_]+", "", text.casefold())
 
 
 def _on_other_branches(repo: Repo, lines: str) -> list[str]:
@@ -170,8 +177,7 @@ def _rewritten(
 ) -> dict[str, str]:
     edits = {}
     for path in paths:
-        place = repo.layout.place_of_text(path)
-        if place and place.kind != "policy" and place.unit != WAIVERS_FILE:
+        if place := redactable(repo, path):
             old = read(path) or ""
             new = target.rewrite(place, path, old)
             if new != old:
@@ -179,39 +185,53 @@ def _rewritten(
     return edits
 
 
-def _commit(tx: Transaction, edits: dict[str, str], target: Target, reason: str) -> None:
-    """With a waiver for all that the rules have to say of it."""
-    repo = tx.repo
-    record = target.record._replace(places=_places(tx.version, edits))
+def _with_waiver(
+    tx: Transaction, edits: dict[str, str], target: Target, reason: str
+) -> tuple[Edits, Waiver]:
+    """The whole of the redaction's commit, with a waiver for all that the rules say of it."""
+    repo, before = tx.repo, tx.version
+    places = (_places(repo, path, before.text(path) or "", text) for path, text in edits.items())
+    record = target.record._replace(places=tuple(sorted(set().union(*places))))
     made = waiver(repo, [], reason)._replace(redaction=record)
-    gate = Gate([*tx.version.waivers, made], tx.version.unit)
-    for path, text in edits.items():  # Other versions of the entry go in the same commit.
-        edits[path] = gate.unredacted(repo.layout.place_of_text(path) or Place("note", path), text)
+    gate = Gate([*before.waivers, made], before.unit)
+    edits = {  # Other versions of the entry go in the same commit.
+        path: gate.unredacted(repo.layout.place_of_text(path) or Place("note", path), text)
+        for path, text in edits.items()
+    }
     index = repo.layout.under_root(INDEX_FILE)
     old = tx.read(index)
     if old and not is_hand_written(old):
-        edits = {**edits, index: format_index(NOTE)}  # Its clipped lines could hold a part of it.
-    findings = judge(Change.of_edits(tx.policy, tx.version, edits, repo.now()))
+        edits[index] = format_index(NOTE)  # Its clipped lines could hold a part of it.
+    findings = judge(Change.of_edits(tx.policy, before, edits, repo.now()))
     if broken := [finding for finding in findings if finding.rule in ("delimiter", "facts")]:
         raise Refused(f"that would damage {broken[0].path}", "give more of the text around it")
-    olds = [*target.needles, *(tx.version.text(path) or "" for path in edits)]
+    olds = [*target.needles, *(before.text(path) or "" for path in edits)]
     findings += _leaks_in_history(repo, _credentials(olds) - _credentials(edits.values()))
     made = waiver(repo, findings, reason)._replace(redaction=record)
-    tx.commit(with_waivers(tx, edits, made), "redact", sign=repo.find_note("MEMORY.md") in edits)
+    return with_waivers(tx, edits, made), made
 
 
-def _places(before: Version, edits: dict[str, str]) -> tuple[str, ...]:
-    marks: set[str] = set()
-    for path, text in edits.items():
-        place, old = before.layout.place_of_text(path), before.text(path) or ""
-        if place is None or place.kind == "generated":
-            continue
-        marks.update(map(line_mark, set(old.split("\n")) - set(text.split("\n"))))
-        if place.kind in ("day", "shard", "stream"):
-            unchanged = Holdings([place.parse(text)])
-            changed = (e for e in place.parse(old).entries if not unchanged.holds_verbatim(e))
-            marks.update(entry_mark(place.unit, entry) for entry in changed)
-    return tuple(sorted(marks))
+def _places(repo: Repo, path: str, old: str, new: str) -> set[str]:
+    """The marks of the lines and entries of one file that held the text."""
+    place = repo.layout.place_of_text(path)
+    if place is None or place.kind == "generated":
+        return set()
+    marks = set(map(line_mark, set(old.split("\n")) - set(new.split("\n"))))
+    if place.kind in ("day", "shard", "stream"):
+        marks.update(entry_mark(place.unit, was) for was, _ in changed_parts(place, old, new))
+    return marks
+
+
+def _marks_of(made: Waiver) -> set[str]:
+    """The hashes by which a redaction's waiver names text."""
+    marks = {mark for text in made.go for mark in (text.entry, *text.lines)}
+    if one := made.redaction:
+        marks.update((*one.strings, *one.places, one.entry, *one.lines))
+    return marks - {""}
+
+
+def _blob_id(repo: Repo, text: str) -> str:
+    return repo.git.run("hash-object", "--stdin", stdin=encode(text)).decode().strip()
 
 
 def _leaks_in_history(repo: Repo, credentials: set[str]) -> list[Finding]:
@@ -222,29 +242,3 @@ def _leaks_in_history(repo: Repo, credentials: set[str]) -> list[Finding]:
 
 def _credentials(texts: Iterable[str]) -> set[str]:
     return {text[secret.start : secret.end] for text in texts for secret in find_secrets(text)}
-
-
-def _scrub_local_state(repo: Repo, needles: Sequence[str]) -> list[str]:
-    """Delete the caches and scrub the rest. Says which held or queued files were changed."""
-    state, changed = repo.state, []
-    for folder in (state.dir, *state.linked_dirs()):
-        shutil.rmtree(os.path.join(folder, "cache"), ignore_errors=True)
-    for folder in ("held", QUEUE, SIDE_COPIES, "logs", "kept", "transcripts"):
-        for name in state.names(folder):
-            file = state.path(folder, name)
-            text = decode(read_bytes(file) or b"")
-            clean = scrubbed(text, needles)
-            if clean == text:
-                continue
-            if folder == "kept":
-                state.remove(folder, name.removesuffix(".json"))
-                state.remove(folder, name.removesuffix(".json") + ".json")
-            else:
-                write_atomically(file, encode(clean), mode=0o600)
-                changed += [file] if folder != "logs" else []
-    return changed
-
-
-def _is_copy(other: Entry, entry: Entry) -> bool:
-    same = other.anchor == entry.anchor and not other.is_title
-    return same and ("id" in entry.marker or entry.content.startswith(other.content))

@@ -15,6 +15,7 @@ from lume_git.journal.merge import add_entries
 from lume_git.journal.put_back import Remains, lost_part, woven
 from lume_git.journal.summaries import period_of_heading
 from lume_git.journal.waivers import WAIVERS_FILE, in_order, read_waivers
+from lume_git.repo.redactions import private_redactions
 from lume_git.store.transaction import Transaction
 from lume_git.text.encoding import is_text
 from lume_git.text.secrets import lines_with_secrets
@@ -64,10 +65,10 @@ class Repair:
         if log in self.edits:  # A revert takes a waiver out of it, but no redaction goes that way.
             redactions = (waiver for waiver in waivers if waiver.redaction)
             waivers = in_order([*read_waivers(self.edits[log] or ""), *redactions])
-        gate = Gate(waivers, self._tx.version.unit)
+        gate = Gate(waivers, self._tx.version.unit, private=private_redactions(self._tx.repo.git))
         for path, text in self.edits.items():
             place = self._layout.place(path)
-            if not (waivers and place and text):
+            if not ((waivers or gate.has_redactions) and place and text):
                 continue
             unredacted = gate.unredacted(place, text)
             kept = gate.text(place, text) if place.is_append_only else unredacted

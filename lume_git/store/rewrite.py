@@ -1,20 +1,26 @@
-"""Writing the commits that no remote has yet anew, without text that was redacted since."""
+"""Writing the commits that no remote has anew, without redacted text or any hash of it."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
 
 from lume_git.errors import Blocked
 from lume_git.git.process import Git, reason
-from lume_git.git.trees import Blob, Commit, list_tree, walk
+from lume_git.git.trees import Blob, Commit, diff_trees
+from lume_git.guard.history import verify
 from lume_git.guard.signatures import is_signed
-from lume_git.journal.redaction import scrubbed
+from lume_git.journal.fingerprints import changed_parts, recomputed, stored_hashes
+from lume_git.journal.index import INDEX_FILE, format_index, is_hand_written
+from lume_git.journal.redaction import NOTE, PrivateRedaction, scrubbed, with_stand_ins
+from lume_git.journal.summaries import read_summaries
+from lume_git.journal.waivers import WAIVERS_FILE
 from lume_git.repo.policy import policy_at
-from lume_git.repo.repository import Repo
-from lume_git.repo.version import Version
+from lume_git.repo.redactions import private_redactions, save_private, written_by
 from lume_git.store.landing import LandingPlan
-from lume_git.store.messages import quoted
 from lume_git.store.pending_commit import PendingCommit
-from lume_git.store.transaction import Transaction, transact
+from lume_git.store.transaction import Transaction
+from lume_git.store.unpublished import File, Unpublished, redactable
 from lume_git.text.encoding import decode, encode
+from lume_git.text.markdown import one_line
 
 _IDENTITY = {
     "GIT_AUTHOR_NAME": "%an",
@@ -26,78 +32,175 @@ _IDENTITY = {
 }
 
 
-def count_unpushed_holders(repo: Repo) -> int:
-    """How many unpushed commits brought in text that has been redacted since."""
-    tip = Version(repo.git, repo.layout, repo.git.head())
-    return sum(bool(_cleaned_files(tip, commit)) for commit in _unpushed(repo.git))
+class Rewrite:
+    """Making one works out what must change. `run` changes it."""
 
+    def __init__(self, tx: Transaction, found: Unpublished, record: PrivateRedaction) -> None:
+        self._tx, self._repo, self._git = tx, tx.repo, tx.repo.git
+        self._found, self._record = found, record
+        self._records = private_redactions(self._git)
+        self._stand_ins: dict[str, str] = {}  # By the hash that each replaces.
+        self._blobs: dict[File, Blob] = {}
+        holders = {*record.holders, *(commit.id for commit in found.holders())}
+        self._take(holders)
+        # A correction may have been committed before the entry that it names.
+        earlier = self._memory_files(found.commits) - self._files if self._stand_ins else set()
+        texts = ((file, found.text(file)) for file in earlier)
+        quoting = {file[1].id for file, text in texts if self._with_stand_ins(text) != text}
+        if quoting:
+            self._take(holders | quoting)
 
-def rewrite_unpushed(repo: Repo, needles: Sequence[str]) -> int:
-    """The branch ends in the same files as before. Says how many commits held the text."""
+    @property
+    def is_needed(self) -> bool:
+        return bool(self._commits)
 
-    def job(tx: Transaction) -> int:
-        git, count = repo.git, 0
-        blobs: dict[tuple[str, Blob], Blob] = {}
-        renamed: dict[str, str] = {}
-        for commit in _unpushed(git):
-            cleaned = _cleaned_files(tx.version, commit)
-            for (path, blob), text in cleaned.items():
+    @property
+    def is_all_lumes(self) -> bool:
+        return all(map(self._is_lumes, self._commits))
+
+    def run(self) -> None:
+        """The branch ends in the same text as before, under some other ids."""
+        record = self._record.with_more(stand_ins=self._stand_ins)
+        self._stand_ins |= self._stand_ins_for_findings()
+        draft, last = PendingCommit(self._repo, None), None
+        for commit in self._commits:
+            self._copy(commit, draft, last)
+            last = commit.id
+        copies = {commit.id: self._stand_ins[commit.id] for commit in self._commits}
+        copies |= {file[1].id: self._blobs.get(file, file[1]).id for file in self._files}
+        for other in self._records:  # What waits for another rewrite has new names now.
+            if other.salt != record.salt:
+                holders = [copies[name] for name in other.holders if name in copies]
+                save_private(self._git, other.with_more(holders=holders))
+        clean = set(copies.values())
+        holding = tuple(name for name in record.holders if name not in clean)
+        save_private(self._git, record._replace(holders=holding))
+        self._land(draft, copies[self._commits[-1].id])
+
+    def _take(self, holders: set[str]) -> None:
+        """Take on the commits that are or bring in one of `holders`, and all that stand on them."""
+        commits: dict[str, Commit] = {}
+        for commit in self._found.commits:
+            objects = {commit.id, *(blob.id for _, blob in written_by(commit))}
+            if objects & holders or not commits.keys().isdisjoint(commit.parents):
+                commits[commit.id] = commit
+        self._commits = list(commits.values())
+        self._files = self._memory_files(self._commits)
+        # A stand-in changes the entry that quotes it, which has hashes of its own.
+        while (stand_ins := self._choose_stand_ins()) != self._stand_ins:
+            self._stand_ins = stand_ins
+
+    def _memory_files(self, commits: Sequence[Commit]) -> set[File]:
+        files = (file for commit in commits for file in written_by(commit))
+        return {file for file in files if self._repo.layout.place_of_text(file[0])}
+
+    def _is_lumes(self, commit: Commit) -> bool:
+        prefix = self._repo.setting("commitPrefix") or "lume:"
+        return commit.subject.startswith(("lume: ", f"{prefix} "))
+
+    def _land(self, draft: PendingCommit, tip: str) -> None:
+        tx = self._tx
+        paths = [change.path for change in diff_trees(self._git, tx.head, tip)]
+        for path in paths:
+            tx.committed(path)  # So that what was added to it by hand counts as new text.
+        draft.check_out(paths)
+        tx.land(LandingPlan(tip, draft.files, {path: tx.seen(path) for path in paths}))
+
+    def _choose_stand_ins(self) -> dict[str, str]:
+        """For each hash that depends on the text, and that no remote has or could work out."""
+        chosen: dict[str, str] = {}
+        stored: list[str] = []
+        days, paths = set(), set()
+        for file in sorted(self._files):
+            path, place = file[0], redactable(self._repo, file[0])
+            old, new = self._found.text(file), self._new_text(file)
+            if place is None or old == new:
+                continue
+            paths.add(path)
+            days.add(place.day)
+            for was, now in changed_parts(place, old, new):
+                chosen.update(recomputed(path, place, was, now))
+                stored += stored_hashes(was.text) if self._is_redacted(file, was.text) else []
+        for file in self._files:
+            for summary in read_summaries(self._repo.layout, file[0], self._found.text(file)):
+                if days.intersection(summary.period.days) and not summary.is_users_own:
+                    stored.append(summary.marker["hash"])
+        chosen |= {name: self._record.stand_in(name) for name in stored}
+        published = self._found.published_hashes(paths) | self._written_in_bases(chosen)
+        return {old: new for old, new in chosen.items() if old != new and old not in published}
+
+    def _with_stand_ins(self, text: str) -> str:
+        return with_stand_ins(text, self._stand_ins)
+
+    def _is_redacted(self, file: File, part: str) -> bool:
+        """And not only changed by a stand-in."""
+        return file in self._found.cleaned and part not in self._found.cleaned[file]
+
+    def _written_in_bases(self, hashes: dict[str, str]) -> set[str]:
+        if not (hashes and self._found.bases):
+            return set()
+        search = ("grep", "--no-color", "-hoF", "-f", "-", *self._found.bases, "--")
+        listing = encode("\n".join(hashes))
+        done = self._git.attempt(*search, *self._repo.layout.pathspecs, stdin=listing)
+        return set(decode(done.stdout).split())
+
+    def _stand_ins_for_findings(self) -> dict[str, str]:
+        """A waiver names a finding by a hash of its file's text, or of a credential."""
+        if not any(waiver.stay for waiver in self._tx.version.waivers):
+            return {}
+        cleaned = self._found.cleaned.keys()
+        holding = {(c.id, path) for c in self._commits for path, _ in written_by(c) & cleaned}
+        paths, marks = {path for path, _ in cleaned}, set[str]()
+        for finding in verify(self._git, self._tx.head, self._found.bases).findings:
+            is_wipe_of_it = finding.wipe is not None and finding.path in paths
+            if finding.mark and (is_wipe_of_it or (finding.commit, finding.path) in holding):
+                marks.update((finding.mark, finding.waiver_mark))
+        return {mark: self._record.stand_in(mark) for mark in marks}
+
+    def _new_text(self, file: File) -> str:
+        path, old = file[0], self._found.text(file)
+        if path == self._repo.layout.under_root(INDEX_FILE) and not is_hand_written(old):
+            return format_index(NOTE)  # Its clipped lines could hold a part of the text.
+        text = self._found.cleaned.get(file, old)
+        if path == self._repo.layout.under_root(WAIVERS_FILE):
+            for record in self._records:
+                for mark in record.unpublished_marks:
+                    text = text.replace(f'"{mark}"', f'"{record.stand_in(mark)}"')
+        return self._with_stand_ins(text)
+
+    def _copy(self, commit: Commit, draft: PendingCommit, last: str | None) -> None:
+        """`draft` holds the new tree of `last`, and is brought to that of `commit`."""
+        git, files = self._git, written_by(commit) & self._files
+        texts = {file: self._new_text(file) for file in files}
+        for file, text in texts.items():
+            if file not in self._blobs and text != self._found.text(file):
                 stored = git.run("hash-object", "-w", "--no-filters", "--stdin", stdin=encode(text))
-                blobs[path, blob] = blob._replace(id=stored.decode().strip())
-            is_named = _cleaned_message(git, commit.id, needles) != _message(git, commit.id)
-            count += bool(cleaned or is_named)
-            if cleaned or is_named or not renamed.keys().isdisjoint(commit.parents):
-                parents = [renamed.get(parent, parent) for parent in commit.parents]
-                renamed[commit.id] = _copy(
-                    git, commit.id, _tree(repo, commit, blobs), parents, needles
-                )
-        if tx.head in renamed:
-            tx.land(LandingPlan(renamed[tx.head], PendingCommit(repo, tx.head).files, {}))
-        return count
-
-    return transact(repo, job)
+                self._blobs[file] = file[1]._replace(id=stored.decode().strip())
+        changes = commit.differences.get(last) or diff_trees(git, last, commit.id)
+        draft.set({path: new and self._blobs.get((path, new), new) for path, _, new in changes})
+        message = scrubbed(self._found.message(commit), self._found.target.needles)
+        if self._is_lumes(commit) and not files.isdisjoint(self._found.cleaned):
+            message = _without_stray_quotations(message, "\n".join(texts.values()))
+        parents = [self._stand_ins.get(parent, parent) for parent in commit.parents]
+        message = self._with_stand_ins(message)
+        copy = _signed_like(git, commit.id, draft.tree(), parents, message)
+        self._stand_ins |= {commit.id: copy, commit.id[:12]: copy[:12]}
 
 
-def _unpushed(git: Git) -> list[Commit]:
-    return list(walk(git, ["HEAD", "--not", "--remotes", "--glob=refs/lume/accepted/*"]))
+def _without_stray_quotations(message: str, files: str) -> str:
+    """lume's messages quote titles, cut short. A quotation stays if the commit still holds it."""
+    words = one_line(files)
+
+    def checked(match: re.Match[str]) -> str:
+        return match[0] if match[1].removesuffix("…") in words else f'"{NOTE}"'
+
+    return re.sub(r'"(.*)"', checked, message)
 
 
-def _cleaned_files(tip: Version, commit: Commit) -> dict[tuple[str, Blob], str]:
-    """The files that `commit` wrote with redacted text in them, each without it."""
-    version, found = Version(tip.git, tip.layout, commit.id), {}
-    gate = tip.gate(version)
-    for path, _, new in next(iter(commit.differences.values())):
-        place = tip.layout.place_of_text(path)
-        if not (place and new and new.is_file):
-            continue
-        text = version.text(path) or ""
-        clean = gate.unredacted(place, text, clean=set((tip.text(path) or "").split("\n")))
-        if clean != text and text != tip.text(path):
-            found[path, new] = clean
-    return found
-
-
-def _tree(repo: Repo, commit: Commit, blobs: Mapping[tuple[str, Blob], Blob]) -> str:
-    draft, held = PendingCommit(repo, commit.id), list_tree(repo.git, commit.id)
-    draft.set({path: new for (path, old), new in blobs.items() if held.get(path) == old})
-    return draft.tree()
-
-
-def _message(git: Git, commit: str) -> str:
-    return decode(git.read(commit) or b"").partition("\n\n")[2]
-
-
-def _cleaned_message(git: Git, commit: str, needles: Sequence[str]) -> str:
-    """A message may quote a title, cut short."""
-    quotations = (quoted(needle)[1:-1] for needle in needles)
-    return scrubbed(_message(git, commit), [*needles, *quotations])
-
-
-def _copy(git: Git, commit: str, tree: str, parents: Sequence[str], needles: Sequence[str]) -> str:
+def _signed_like(git: Git, commit: str, tree: str, parents: Sequence[str], message: str) -> str:
     """The same commit on another tree and other parents. One that was signed is signed again,
     unless that would give it an approver's signature which it did not have."""
     is_resigned = "\ngpgsig" in decode(git.read(commit) or b"").partition("\n\n")[0]
-    message = _cleaned_message(git, commit, needles)
     copy = _commit_like(git, commit, tree, parents, message, sign=is_resigned)
     policies = filter(None, (policy_at(git, one) for one in (*parents, git.head())))
     for approvers in {policy.approvers for policy in policies} if is_resigned else ():

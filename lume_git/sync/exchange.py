@@ -14,6 +14,7 @@ from lume_git.guard.findings import Finding, open_errors
 from lume_git.guard.history import verify
 from lume_git.repo.branch import holds_policy
 from lume_git.repo.own_branch import has_own_branch
+from lume_git.repo.redactions import refuse_redacted_commits
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
 from lume_git.store.restore import is_harmless, plan_restorations
@@ -249,6 +250,7 @@ class Exchange:
     def _push(self, commit: str, theirs: str | None) -> bool:
         """False if somebody else pushed first."""
         git, upstream = self._git, self._upstream
+        refuse_redacted_commits(git, [commit])
         published = [theirs or f"--remotes={upstream.remote}"]
         if commit == self._tip():
             self._tidy(theirs)

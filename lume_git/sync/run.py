@@ -17,6 +17,7 @@ from lume_git.repo.locks import lock
 from lume_git.repo.people import identity
 from lume_git.repo.repository import Repo
 from lume_git.store.fold import fold
+from lume_git.store.local_copies import apply_new_redactions
 from lume_git.store.pending import commit_all_pending, commit_pending, commit_queue
 from lume_git.store.pending_commit import Vetoed
 from lume_git.store.side_branches import copy_entries_of_branches, copy_side_entries
@@ -60,6 +61,8 @@ def sync(
         finally:
             _note_wipes(repo, start, result)
             add_alerts(repo, result.alerts)
+            for file in apply_new_redactions(repo, seconds):
+                result.news.append(f"redacted text was taken out of {file}")
         record_sync(repo, result.remote, result.errors, result.left_out)
     for copy, path in open_conflicts(repo).items():
         result.conflicts.append(path)

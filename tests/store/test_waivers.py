@@ -63,7 +63,7 @@ def test_redacting_a_string_reaches_summaries_and_caches(either):
     either.lume("close")
     either.lume("search", "tangerine")
     said = either.lume("redact", "--text", "tangerine", "--reason", "tangerine is private").out
-    assert "History still holds it" in said
+    assert "No remote has it" in said
     assert "tangerine" not in everywhere(either)
     assert "The code word is [redacted]." in either.lume("show", "2026-04-11").out
     assert either.is_clean()

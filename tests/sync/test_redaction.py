@@ -145,8 +145,9 @@ def returned(repo, tmp_path):
     """A clone of a remote with no hook, whose last commit has brought a redacted PIN back."""
     host = Scratch.create(tmp_path / "host.git", "--bare")
     repo.commit({"memory/USER.md": f"- PIN {PIN}\n"})
-    repo.lume("redact", "--text", PIN)
     repo.lume("init", "--remote", host.path)
+    repo.lume("redact", "--text", PIN)
+    repo.lume("sync")
     web = host.clone(tmp_path / "web")
     web.commit({"memory/USER.md": f"- PIN {PIN}\n"})
     web.git("push", "-q")
@@ -167,6 +168,7 @@ def test_sync_takes_it_out_after_a_plain_pull_has_brought_it(repo, returned):
 def test_a_new_branch_cannot_bring_it_to_a_guarded_remote(pair):
     a, _ = pair
     a.commit({"memory/USER.md": f"- PIN {PIN}\n"})
+    a.lume("sync")
     a.lume("redact", "--text", PIN)
     a.lume("sync")
     a.commit({"memory/USER.md": f"- PIN {PIN}\n"}, verify=False)

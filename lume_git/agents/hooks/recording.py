@@ -14,6 +14,7 @@ from lume_git.journal.layouts import shard_name
 from lume_git.repo.days import Days
 from lume_git.repo.projects import project_at
 from lume_git.repo.sessions import kept_transcript, writers
+from lume_git.repo.version import Version
 from lume_git.shipped import shipped
 from lume_git.store.displaced import append_bytes
 from lume_git.store.pending import commit_all_pending
@@ -33,7 +34,7 @@ def save_checkpoint(event: Event) -> None:
     summary = event.harness.checkpoint(event.fields)
     if not summary:
         return
-    if text := fit_to_keep(_private_so_far(event).removed_from(summary)):
+    if text := _kept(event, summary):
         write(
             event.repo,
             "Checkpoint at compaction",
@@ -42,6 +43,13 @@ def save_checkpoint(event: Event) -> None:
             project=project_at(event.repo),
             marks={"generated": "compaction"},
         )
+
+
+def _kept(event: Event, text: str) -> str:
+    """What a model wrote of the conversation, less all that is private, secret or redacted."""
+    repo = event.repo
+    gate = Version(repo.git, repo.layout, repo.git.resolve(repo.branch or "HEAD")).gate()
+    return gate.copied(fit_to_keep(_private_so_far(event).removed_from(text)))
 
 
 def _private_so_far(event: Event) -> PrivateText:
@@ -62,7 +70,7 @@ def flushed(event: Event) -> str:
     text, file = str(given["content"]), os.path.realpath(given["path"])
     if repo.layout.kind_of(os.path.relpath(file, repo.top)) != "day":
         # In this layout that file is no journal, and would never be committed.
-        if kept := fit_to_keep(_private_so_far(event).removed_from(text)):
+        if kept := _kept(event, text):
             write(repo, "Saved before compaction", kept, session=event.session)
         return text
     if text.lstrip().startswith(("# ", "## ")):

@@ -1,5 +1,6 @@
 """Replace an entry, or a string, with a visible note wherever it stands: journals, summaries, notes
-and local caches. History still holds it. For a person; it refuses in an agent's session."""
+and local caches. Commits that no remote has lose it too, and until they have, no push sends them.
+For a person; it refuses in an agent's session."""
 
 import sys
 from argparse import ArgumentParser, Namespace
@@ -10,15 +11,14 @@ from lume_git.cli.report import Report
 from lume_git.store.agent_check import refuse_agents
 from lume_git.text.plurals import counted
 
-_HISTORY = (
+_PUBLISHED = (
     "History still holds it, here and in every clone. If it is a credential, revoke it now. To "
     "purge it, run `git filter-repo --replace-text FILE --replace-message FILE` in a fresh clone, "
     "publish that to a new remote, and clone again everywhere."
 )
-
-_REWRITTEN = (
-    "Commits that were pushed before, other branches and this clone's reflog may still hold it. "
-    "If it is a credential, revoke it."
+_UNPUBLISHED = (
+    "No remote has it, and no push from this clone will send it. This clone's reflog and other "
+    "branches may still hold it."
 )
 
 
@@ -28,7 +28,7 @@ def configure(parser: ArgumentParser) -> None:
     what.add_argument("--text", metavar="STRING", help="a string; - reads it from standard input")
     parser.add_argument("--reason", default="redacted", metavar="WHY", help="kept with the waiver")
     parser.add_argument(
-        "--rewrite", action="store_true", help="also from the commits that are not pushed yet"
+        "--rewrite", action="store_true", help="write unpushed commits anew even if some are yours"
     )
     parser.add_argument("--dry-run", action="store_true", help="only list the files")
 
@@ -47,17 +47,21 @@ def run(args: Namespace) -> Report:
     )
     lines = [f"{'would redact' if args.dry_run else 'redacted'} in {path}" for path in done.paths]
     notices = [f"{path} holds some of it too, and was left as it is" for path in done.elsewhere]
+    notices += [f"the name of {path} holds it, and lume renames no file" for path in done.names]
     commits = counted(done.unpushed, "unpushed commit")
     if done.rewritten:
         lines.append(f"Wrote {commits} anew without it, and those after them.")
     elif done.unpushed:
-        notices.append(f"it is still in {commits}; run this again with --rewrite before a push")
+        notices.append(
+            f"it is still in {commits}, and lume writes no commit of yours anew unasked; every "
+            "push waits until you run this again with --rewrite"
+        )
+    if done.published:
+        lines.append(_PUBLISHED)
+    elif done.unpushed and not (done.elsewhere or done.names):
+        lines.append(_UNPUBLISHED)
     if not repo.is_on_branch():
         notices.append(f"run this again on {repo.branch_name}, the memory's branch")
     if args.entry:
         notices.append("a model's summary may retell it in other words; use --text on those")
-    return Report(
-        {"ok": True, **done._asdict()},
-        "\n".join([*lines, _REWRITTEN if done.rewritten else _HISTORY]),
-        notices=notices,
-    )
+    return Report({"ok": True, **done._asdict()}, "\n".join(lines), notices=notices)

@@ -1,0 +1,70 @@
+"""The hashes in a memory that were worked out from its text.
+
+Each lets a reader test guesses at that text. So when text is redacted before any remote has it, its
+hashes must not be published either, and each gets a stand-in.
+"""
+
+import re
+from collections.abc import Iterator
+
+from lume_git.journal.corrections import key_of
+from lume_git.journal.entries import Entry
+from lume_git.journal.jsonl import json_lines
+from lume_git.journal.layouts import Place
+from lume_git.journal.proposals import line_changes
+from lume_git.journal.redaction import NOTE, entry_mark
+from lume_git.journal.waivers import waived_line
+from lume_git.text.encoding import digest
+
+# The id of an entry or a proposal, and the hash of what a generated file was made from.
+_STORED = r'(?: (?:id|hash)=|"op": ?"propose", ?"id": ?"p-)([0-9a-f]{8,})'
+
+
+def stored_hashes(text: str) -> list[str]:
+    """Those that are only ever compared, so that a random stand-in serves as well."""
+    return re.findall(_STORED, text)
+
+
+def derived_id(day: str, entry: Entry) -> str:
+    """The id by which an entry without a marker is known."""
+    return digest(day, entry.digest)[:12]
+
+
+def entry_hashes(unit: str, entry: Entry) -> list[str]:
+    """Those by which waivers, corrections and evidence name an entry."""
+    pointer = key_of(" ".join(entry.lines[:2]))
+    return [entry.digest, entry_mark(unit, entry), derived_id(unit, entry), pointer]
+
+
+def line_hashes(path: str, place: Place, entry: Entry, line: str) -> list[str]:
+    """Those by which waivers, corrections and approvals name a line."""
+    if place.kind == "log":
+        return [
+            waived_line(entry, line),
+            *(key_of(str(r.get("text"))) for _, r in json_lines(line)),
+        ]
+    if place.is_append_only:
+        return [waived_line(entry, line)]
+    approved = [change[1:] for change in line_changes(path, None, line)]
+    return [key_of(line), key_of(f"{entry.lines[0]} {line}"), *approved]
+
+
+def changed_parts(place: Place, old: str, new: str) -> list[tuple[Entry, Entry]]:
+    """Each entry, record or section of a file that a redaction has changed, before and after."""
+    before, after = place.parse(old).parts, place.parse(new).parts
+    if len(before) != len(after) or place.kind == "generated":
+        before, after = (Entry(old, kind="preamble"),), (Entry(new, kind="preamble"),)
+    return [(was, now) for was, now in zip(before, after, strict=True) if was.text != now.text]
+
+
+def recomputed(path: str, place: Place, old: Entry, new: Entry) -> Iterator[tuple[str, str]]:
+    """Each hash that readers work out from `old`, with the one that they work out from `new`."""
+    if place.kind == "generated" or not new.lines:
+        return
+    yield from zip(entry_hashes(place.unit, old), entry_hashes(place.unit, new), strict=True)
+    lines = new.lines
+    if len(lines) != len(old.lines):  # All that went has become the note in its place.
+        lines = tuple(line if line in new.lines else NOTE for line in old.lines)
+    for was, now in zip(old.lines, lines, strict=True):
+        before, after = line_hashes(path, place, old, was), line_hashes(path, place, new, now)
+        yield from zip(before, after, strict=False)

@@ -1,0 +1,67 @@
+"""Taking redacted text out of what a clone keeps to itself."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable, Collection
+from glob import escape, glob
+
+from lume_git.journal.redaction import Redaction, line_mark, scrubbed
+from lume_git.repo.disk import read_bytes, remove_file, write_atomically
+from lume_git.repo.locks import lock
+from lume_git.repo.queue import QUEUE, SIDE_COPIES
+from lume_git.repo.repository import Repo
+from lume_git.repo.version import Version
+from lume_git.store.displaced import sweep
+from lume_git.text.encoding import decode, digest, encode
+
+_APPLIED = "redactions-applied.json"
+_FOLDERS = ("held", "kept", QUEUE, SIDE_COPIES, "logs", "transcripts")
+
+
+def apply_new_redactions(repo: Repo, patience: float) -> list[str]:
+    """Those that have arrived since the last time, known by their hashes alone."""
+    redactions = _on_the_branch(repo)
+    applied = repo.state.read(_APPLIED, list[str]) or []
+    new = [redaction for name, redaction in redactions.items() if name not in applied]
+    if not new:
+        return []
+
+    def needles_in(folder: str, text: str) -> set[str]:
+        found = {string for redaction in new for string in redaction.found_in(text)}
+        if folder in ("held", "kept"):  # Whole files, so an entry's short lines are there too.
+            marks = {mark for redaction in new for mark in redaction.lines}
+            found.update(line for line in re.split(r"\r?\n", text) if line_mark(line) in marks)
+        return found
+
+    with lock(repo, "store", patience):
+        return scrub_local_state(repo, needles_in)
+
+
+def scrub_local_state(repo: Repo, needles_in: Callable[[str, str], Collection[str]]) -> list[str]:
+    """Delete the caches and scrub the rest. Says which held or queued files were changed.
+
+    `needles_in` gets a folder's name and the text of one of its files. Call it under the lock.
+    """
+    sweep(repo)  # Or a late append to a kept file would go with it.
+    changed = []
+    for top in (repo.state.dir, *repo.state.linked_dirs()):
+        shutil.rmtree(os.path.join(top, "cache"), ignore_errors=True)
+        for folder in _FOLDERS:
+            files = glob(os.path.join(escape(top), folder, "**"), recursive=True)
+            for file in filter(os.path.isfile, files):
+                text = decode(read_bytes(file) or b"")
+                clean = scrubbed(text, needles_in(folder, text))
+                if clean != text and folder == "kept":
+                    remove_file(file.removesuffix(".json"))
+                    remove_file(file.removesuffix(".json") + ".json")
+                elif clean != text:
+                    write_atomically(file, encode(clean), mode=0o600)
+                    changed += [file] if folder != "logs" else []
+    repo.state.cache(_APPLIED, list(_on_the_branch(repo)))
+    return changed
+
+
+def _on_the_branch(repo: Repo) -> dict[str, Redaction]:
+    waivers = Version(repo.git, repo.layout, repo.git.resolve(repo.branch or "HEAD")).waivers
+    return {digest(waiver.as_line()): waiver.redaction for waiver in waivers if waiver.redaction}

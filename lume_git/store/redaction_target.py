@@ -1,0 +1,89 @@
+"""What a redaction is to take out: a string or an entry."""
+
+from collections.abc import Callable
+from datetime import date
+from typing import NamedTuple
+
+from lume_git.errors import UsageError
+from lume_git.journal.entries import Entry
+from lume_git.journal.layouts import Place
+from lume_git.journal.loss import Holdings
+from lume_git.journal.redaction import (
+    NOTE,
+    TELLING,
+    Redaction,
+    blanked,
+    entry_mark,
+    line_mark,
+    own_words,
+    scrubbed,
+    string_marks,
+)
+from lume_git.journal.summaries import read_summaries
+from lume_git.repo.repository import Repo
+from lume_git.repo.version import Version, earlier_versions
+from lume_git.text.encoding import encode
+from lume_git.text.sentences import sentences
+
+_SHORTEST = 4
+
+
+class Target(NamedTuple):
+    needles: list[str]
+    rewrite: Callable[[Place, str, str], str]  # From a place, its path and its text.
+    record: Redaction  # Less the `places`, which are known only afterwards.
+
+
+def string_target(text: str) -> Target:
+    if len(text.strip()) < _SHORTEST or text in NOTE:
+        fix = f"give at least {_SHORTEST} telling characters"
+        raise UsageError("that would match far too much", fix)
+    return Target(
+        [text], lambda _, __, old: scrubbed(old, [text]), Redaction(string_marks([text]), ())
+    )
+
+
+def entry_target(repo: Repo, day: date, entry: Entry) -> Target:
+    """The entry keeps only its time and marker. Its sentences go wherever they were quoted."""
+    pieces = [*sentences(entry.body), *entry.body.split("\n"), entry.title]
+    telling = [piece.strip() for piece in pieces if len(encode(piece.strip())) >= TELLING]
+    quotes = [*telling, *(piece.rstrip(".!?") for piece in telling)]
+    # A summary of its day may quote the shorter pieces too.
+    short = [piece.strip() for piece in pieces if len(piece.strip()) >= _SHORTEST]
+    lines = tuple(sorted(map(line_mark, _lines_of_every_version(repo, str(day), entry))))
+    record = Redaction(string_marks(quotes), (), str(day), entry_mark(str(day), entry), lines)
+
+    def rewrite(place: Place, path: str, text: str) -> str:
+        if place.day == day:
+            document = place.parse(text)
+            entries = tuple(blanked(e) if _is_copy(e, entry) else e for e in document.entries)
+            checkpoint = scrubbed(document.checkpoint, [*quotes, *short])
+            return document._replace(checkpoint=checkpoint, entries=entries).text
+        if place.day:
+            return text
+        text = scrubbed(text, quotes)
+        for summary in read_summaries(repo.layout, path, text):
+            if summary.period.start <= day <= summary.period.end:
+                text = text.replace(summary.text, scrubbed(summary.text, short))
+        return text
+
+    return Target(list(filter(None, [entry.body, *telling])), rewrite, record)
+
+
+def _lines_of_every_version(repo: Repo, day: str, entry: Entry) -> set[str]:
+    """Less those that its neighbours have too, by which it could not be told from them."""
+    head = Version(repo.git, repo.layout, repo.git.head())
+    standing = Holdings(head.unit(day).values()).entries
+    others = {line for e in standing if not _is_copy(e, entry) for line in e.worded}
+    lines = set(own_words(entry))
+    for earlier in earlier_versions(head, day).entries:
+        if earlier.anchor == entry.anchor:
+            words = set(own_words(earlier)) - others
+            if "id" in earlier.marker or not words.isdisjoint(lines):
+                lines |= words
+    return lines if "id" in entry.marker else lines - others
+
+
+def _is_copy(other: Entry, entry: Entry) -> bool:
+    same = other.anchor == entry.anchor and not other.is_title
+    return same and ("id" in entry.marker or entry.content.startswith(other.content))

@@ -1,0 +1,130 @@
+"""Telling what a remote has of a redaction's text from what only this clone's commits hold."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from lume_git.git.trees import Blob, Commit, walk
+from lume_git.journal.entries import Entry
+from lume_git.journal.fingerprints import changed_parts, entry_hashes, line_hashes
+from lume_git.journal.gate import Gate
+from lume_git.journal.layouts import Place
+from lume_git.journal.redaction import line_mark, scrubbed, string_marks
+from lume_git.journal.waivers import WAIVERS_FILE, Waiver
+from lume_git.repo.redactions import PUBLISHED, written_by
+from lume_git.repo.repository import Repo
+from lume_git.repo.version import Version, earlier_versions
+from lume_git.store.redaction_target import Target
+from lume_git.text.encoding import decode
+
+File = tuple[str, Blob]  # A path, with one of the contents that it has had.
+
+
+class Unpublished:
+    """The commits of HEAD that no remote has, as they are when this is made."""
+
+    def __init__(self, repo: Repo, target: Target) -> None:
+        git = repo.git
+        self._repo, self.target = repo, target
+        self.commits = list(walk(git, ["HEAD", "--not", *PUBLISHED]))
+        parents = {parent for commit in self.commits for parent in commit.parents}
+        ours = {commit.id for commit in self.commits}
+        # The newest published commits that these stand on.
+        self.bases = sorted(parents - ours) if ours else [git.commit_named("HEAD")]
+        self._published: dict[str, list[Entry]] = {}  # By unit.
+        self._gate = Gate([Waiver(datetime.now(), "", "", redaction=target.record)], lambda _: {})
+        self.cleaned: dict[File, str] = {}  # The files with unpublished text, each without it.
+        for file in {file for commit in self.commits for file in written_by(commit)}:
+            self._clean(file)
+
+    def holders(self) -> list[Commit]:
+        """Those that bring the text in, by a file or by their message."""
+        return [
+            commit
+            for commit in self.commits
+            if not self.cleaned.keys().isdisjoint(written_by(commit)) or self._names_it(commit)
+        ]
+
+    def text(self, file: File) -> str:
+        return decode(self._repo.git.read(file[1].id) or b"")
+
+    def message(self, commit: Commit) -> str:
+        return decode(self._repo.git.read(commit.id) or b"").partition("\n\n")[2]
+
+    def published_hashes(self, paths: Iterable[str]) -> set[str]:
+        """The hashes that anyone could work out from what a remote has of these files."""
+        record, found = self.target.record, set[str]()
+        for path in set(paths):
+            place = self._repo.layout.place_of_text(path)
+            if place is None:
+                continue
+            for entry in self._published_entries(path, place):
+                found.update(entry_hashes(place.unit, entry))
+                for line in entry.lines:
+                    found.update(line_hashes(path, place, entry, line))
+                found.update(map(line_mark, (*entry.lines, *entry.text.split("\n"))))
+                found.update(string_marks(record.found_in(entry.text)))
+        if not record.entry and is_in_history(self._repo, self.target, PUBLISHED):
+            found.update(record.strings)
+        return found
+
+    def _clean(self, file: File) -> None:
+        path = file[0]
+        place = redactable(self._repo, path)
+        if place is None:
+            return
+        old = self.text(file)
+        new = self.target.rewrite(place, path, old)
+        if place.unit == self.target.record.day:
+            new = self._gate.unredacted(place, new)  # The entry's other versions.
+        if new == old:
+            return
+        # What a remote has stays until the redaction's own commit, whose waiver covers it.
+        entries = self._published_entries(path, place)
+        published = {line.rstrip() for entry in entries for line in entry.text.split("\n")}
+        published.update(line for entry in entries for line in entry.lines)
+        end = 0
+        for was, now in changed_parts(place, old, new):
+            start, kept = new.index(now.text, end), _with_published_lines(was, now, published)
+            new, end = new[:start] + kept + new[start + len(now.text) :], start + len(kept)
+        if new != old:
+            self.cleaned[file] = new
+
+    def _published_entries(self, path: str, place: Place) -> list[Entry]:
+        """Of a journal, also those that its day has lost."""
+        if place.unit not in self._published:
+            found = self._published[place.unit] = []
+            for base in self.bases:
+                version = Version(self._repo.git, self._repo.layout, base)
+                files = version.unit(place.unit) if place.day else version.documents([path])
+                found += [entry for document in files.values() for entry in document.parts]
+                found += earlier_versions(version, place.unit).entries if place.day else []
+        return self._published[place.unit]
+
+    def _names_it(self, commit: Commit) -> bool:
+        message = self.message(commit)
+        return scrubbed(message, self.target.needles) != message
+
+
+def redactable(repo: Repo, path: str) -> Place | None:
+    """The place of a file that a redaction may change."""
+    place = repo.layout.place_of_text(path)
+    return place if place and place.kind != "policy" and place.unit != WAIVERS_FILE else None
+
+
+def is_in_history(repo: Repo, target: Target, tips: Iterable[str] = ("HEAD",)) -> bool:
+    git = repo.git
+    commits = git.text("rev-parse", *tips).split()
+    if not (commits and target.needles):
+        return False
+    search = ("log", "-1", "--format=%H", "--no-show-signature", f"-S{target.needles[0]}")
+    return bool(git.maybe(*search, *commits, "--", *repo.layout.pathspecs))
+
+
+def _with_published_lines(old: Entry, new: Entry, published: set[str]) -> str:
+    before, after = old.text.split("\n"), new.text.split("\n")
+    if published.issuperset(set(old.lines) - set(new.lines)):
+        return old.text
+    if len(before) != len(after):
+        return new.text
+    pairs = zip(before, after, strict=True)
+    return "\n".join(was if was.rstrip() in published else now for was, now in pairs)

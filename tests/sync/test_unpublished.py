@@ -1,0 +1,217 @@
+"""Text that is redacted before a remote has it is never published, nor is any hash of it."""
+
+import re
+from pathlib import Path
+
+import pytest
+from scratch import NOW, Scratch, converge, set_clock
+from snapshots import run_once
+
+CODE = "482913"
+
+
+@pytest.fixture
+@run_once
+def hub(repo, tmp_path):
+    hub = Scratch.create(tmp_path / "hub.git", "--bare")
+    hub.lume("init")
+    repo.lume("init", "--remote", hub.path)
+    return hub
+
+
+def history(repo, *refs):
+    return repo.git("log", "-p", "-m", "--format=%B", *(refs or ["--all"])).out
+
+
+def local_state(repo):
+    files = (file for file in (repo / ".git/lume").rglob("*") if file.is_file())
+    return "".join(file.read_bytes().decode(errors="replace") for file in files)
+
+
+def live_a_week(folder, layout, code, *, has_marker):
+    """Puts `code` into an entry, and lets lume derive all it can from that."""
+    set_clock(NOW)
+    clone = Scratch.create(folder / "clone")
+    hub = Scratch.create(folder / "hub.git", "--bare")
+    clone.lume("init", "--layout", layout, "--remote", hub.path)
+    body = f"We decided that the side door opens with {code} after six."
+    if has_marker:
+        clone.write(f"Door {code}", body)
+    else:
+        clone.put("memory/2026-04-11.md", f"## 09:00 Door {code}\n{body}\n")
+    clone.write("Lunch", "Soup.", session="two")
+    [door] = [e for e in clone.lume("show", "today", "--json").json["entries"] if code in e["body"]]
+    set_clock("2026-04-12T10:00")
+    clone.lume("write", "Door", "-m", "The side door is shut for good.", "--corrects", door["id"])
+    set_clock("2026-04-14T10:00")
+    clone.lume("close")
+    return clone, hub, door["id"]
+
+
+def hashes(text):
+    return set(re.findall(r"[0-9a-f]{8,}", re.sub(r"(?m)^index .*|clone-\w+", "", text)))
+
+
+@pytest.mark.parametrize("by_id", [False, True])
+@pytest.mark.parametrize(("layout", "has_marker"), [("lume", True), ("workspace", False)])
+def test_no_hash_that_depends_on_the_text_is_published(tmp_path, layout, has_marker, by_id):
+    """A guesser replays the history with each guess, and looks for a hash that only one yields."""
+    replays = {}
+    for name, code in (("right", CODE), ("wrong", "111111"), ("real", CODE)):
+        clone, hub, door = live_a_week(tmp_path / name, layout, code, has_marker=has_marker)
+        before = history(clone)
+        clone.lume("redact", *([door] if by_id else ["--text", code]))
+        replays[name] = hashes(before + history(clone) + local_state(clone))
+    telling = replays["right"] - replays["wrong"]
+    clone.lume("schedule", "--run", "sync")
+    published = history(hub)
+    assert door in telling and "Soup" in published and CODE not in published
+    assert telling & hashes(published) == set() and f'"{len(CODE)}:' not in published
+    assert "shut for good" in clone.lume("show", "2026-04-11").out  # The correction still holds.
+    assert clone.is_clean()
+    hub.lume("verify")
+
+
+@pytest.mark.parametrize("by_id", [False, True])
+def test_a_subject_loses_the_title_even_where_it_was_cut_short(repo, hub, by_id):
+    title = "Notes on the departure of Marta Quill Hawthorne-Whitfield"
+    entry = repo.write(title)
+    repo.write("Lunch")
+    assert "Quil" in history(repo, "-s", "HEAD")
+    repo.lume(
+        "redact", *([entry["id"]] if by_id else ["--text", "Marta Quill Hawthorne-Whitfield"])
+    )
+    repo.lume("sync")
+    assert "Quil" not in history(hub) and 'write "Lunch"' in history(hub)
+
+
+def test_a_persons_commit_makes_every_push_wait_for_the_rewrite(repo, hub):
+    repo.commit({"memory/USER.md": f"- Door {CODE}\n"}, f"Note {CODE}")
+    mine = repo.head()
+    assert "--rewrite" in repo.lume("redact", "--text", CODE).err
+    repo.write("Later")
+    repo.git("merge-base", "--is-ancestor", mine, "HEAD")
+    repo.lume("verify")
+    repo.lume("schedule", "--run", "sync", status=1)
+    assert "--rewrite" in repo.lume("status", status=None).said
+    repo.git("rebase", "-q", "--force-rebase", "--ignore-date", "origin/main")
+    assert "--rewrite" in repo.git("push", status=1).err
+    repo.lume("redact", "--text", CODE, "--rewrite")
+    repo.git("push", "-q")
+    assert CODE not in history(hub) and "Later" in history(hub)
+
+
+def test_two_that_wait_are_both_needed(repo, hub):
+    entry = repo.write("Bank", "Ask for Zebulon.")
+    repo.commit({"memory/USER.md": f"- Door {CODE}\n"})
+    targets = [("--text", CODE), (entry["id"],)]
+    for target in targets:
+        repo.lume("redact", *target)
+    for target in targets:
+        repo.lume("sync", status=1)
+        repo.lume("redact", *target, "--rewrite")
+    repo.lume("sync")
+    assert not re.search(f"{CODE}|Zebulon|Bank|{entry['id']}", history(hub))
+
+
+def test_a_branch_that_began_before_the_redaction_is_not_pushed(repo, hub):
+    repo.write("Door", CODE)
+    repo.git("branch", "aside")
+    repo.lume("redact", "--text", CODE)
+    assert "was redacted" in repo.git("push", "origin", "aside", status=1).err
+    repo.lume("sync")
+    assert CODE not in history(hub)
+
+
+def test_only_what_was_added_to_a_published_entry_is_kept_back(workspace, tmp_path):
+    hub = Scratch.create(tmp_path / "hub.git", "--bare")
+    hub.lume("init")
+    workspace.put("memory/2026-04-11.md", "## 09:00 Office\n- The front door is open all day.\n")
+    workspace.lume("init", "--remote", hub.path)
+    other = hub.clone(tmp_path / "other")
+    workspace.append("memory/2026-04-11.md", f"- The side door opens with {CODE}.\n")
+    assert "History still holds it" in workspace.lume("redact", "2026-04-11#09:00").out
+    converge(workspace, other)
+    assert CODE not in history(hub) and "front door" not in other.committed_text()
+    assert f'"{len(f"- The side door opens with {CODE}.")}:' not in history(hub)
+    other.put("memory/2026-04-11.md", "## 09:00 Office\n- The front door is open all day.\n")
+    other.lume("sync")
+    assert "front door" not in hub.committed_text()
+
+
+def test_a_stale_copy_neither_returns_the_text_nor_doubles_the_entry(repo, hub):
+    entry = repo.write("Door", f"It opens with {CODE}.")
+    stale = repo.read(entry["path"])
+    repo.lume("redact", "--text", CODE)
+    repo.put(entry["path"], stale)
+    repo.lume("sync")
+    assert repo.titles() == ["Door"] and not re.search(f"{CODE}|{entry['id']}", history(hub))
+
+
+def test_an_entry_in_the_queue_is_published_under_another_id(repo, hub):
+    repo.script(".git/hooks/pre-commit", f"! git diff --cached | grep -q {CODE}")
+    entry = repo.write("Door", f"It opens with {CODE}.")
+    repo.lume("redact", "--text", CODE)
+    repo.lume("sync")
+    assert "It opens with [redacted]." in history(hub) and entry["id"] not in history(hub)
+
+
+def test_an_approved_line_stays_approved(repo, hub):
+    repo.set_policy(approval="required")
+    repo.lume("sync")
+    repo.put("MEMORY.md", f"- Door {CODE}\n")
+    repo.lume("approve", "--hand-edits")
+    repo.lume("redact", "--text", CODE)
+    repo.lume("sync")
+    assert "- Door [redacted]" in hub.committed_text() and CODE not in history(hub)
+
+
+def test_an_allowed_edit_stays_allowed(repo, hub):
+    path = repo.write("Door", f"It opens with {CODE}.\nA wrong line.")["path"]
+    repo.put(path, repo.read(path).replace("A wrong line.\n", ""))
+    repo.git("add", path)
+    repo.lume("allow", "--reason", "wrong")
+    repo.commit()
+    repo.lume("redact", "--text", CODE, "--rewrite")
+    repo.lume("sync")
+    assert "A wrong line" not in hub.committed_text() and CODE not in history(hub)
+
+
+@pytest.mark.parametrize("is_pushed", [False, True])
+def test_an_entry_that_only_history_holds_is_redacted_by_its_id(repo, hub, is_pushed):
+    entry = repo.write("Door", f"The side door opens with {CODE}.")
+    if is_pushed:
+        repo.lume("sync")
+    repo.commit({entry["path"]: None}, verify=False)
+    repo.lume("redact", entry["id"], "--rewrite")
+    repo.lume("restore", "--history", status=None)
+    repo.lume("sync")
+    assert CODE not in hub.committed_text() and (CODE in history(hub)) == is_pushed
+
+
+def test_it_names_a_file_whose_name_holds_the_text(repo):
+    repo.commit({"memory/topics/marta-quill.md": "- Likes tea.\n"})
+    done = repo.lume("redact", "--text", "Marta Quill", "--json")
+    assert done.json["names"] == ["memory/topics/marta-quill.md"]
+
+
+@pytest.mark.parametrize("by_id", [False, True])
+@pytest.mark.parametrize("pulls_first", [False, True])
+def test_after_a_sync_another_clone_keeps_no_copy(pair, by_id, pulls_first):
+    a, b = pair
+    line = f"The side door opens with {CODE}."
+    entry = a.write("Door", line)
+    converge(a, b)
+    set_clock("2026-04-12T09:00")
+    b.lume("close")
+    b.lume("search", "side door")
+    b.put(".git/lume/held/raced-1234-note.md", f"Keep this.\n{line}\n")
+    converge(b, a)
+    holding = {f.parent.name for f in Path(b / ".git/lume").rglob("*") if f.is_file()}
+    assert {"cache", "kept", "held"} <= holding and CODE in local_state(b)
+    a.lume("redact", *([entry["id"]] if by_id else ["--text", CODE]))
+    a.lume("sync")
+    if pulls_first:
+        b.git("pull", "-q")
+    b.lume("sync")
+    assert CODE not in local_state(b) and "Keep this." in local_state(b)
