@@ -67,6 +67,7 @@ class History:
         self.branch_name = "lume/memory" if self.has_own_branch else "main"
         self.now = datetime(2026, 3, 26, 9, tzinfo=UTC)
         self.tokens, self.let_go, self.redacted = [], set(), set()
+        self.unpublished = set()  # Redacted before the remote had them.
 
     def run(self, steps):
         self.set_up()
@@ -301,8 +302,12 @@ class History:
 
     def redact(self, clone, tokens, *args):
         self.let_go |= tokens
-        if self.lume(clone, "redact", *args).status == 0:
+        if self.lume(clone, "redact", *args, "--rewrite").status == 0:
             self.redacted |= tokens
+            self.unpublished |= tokens - self.published()
+
+    def published(self):
+        return set(TOKEN.findall(self.hub.git("log", "--all", "-p", "-m").out))
 
     def is_online(self, clone):
         clone.offline_for -= 1
@@ -399,5 +404,7 @@ class History:
             raise Broken("doubled", doubled)
         if returned := self.redacted.intersection(TOKEN.findall(first.memory.committed_text())):
             raise Broken("returned", sorted(returned))
+        if leaked := self.unpublished & self.published():
+            raise Broken("returned", f"{sorted(leaked)} was published after its redaction")
         if self.lume(first, "verify").status:
             raise Broken("red", "verify fails")

@@ -107,6 +107,13 @@ def branches(git: Git, url: str, seconds: float) -> list[str]:
     return sorted(heads, key=lambda ref: tips.get("HEAD") != f"ref: {ref}")
 
 
+def other_push_tips(git: Git, upstream: Upstream, seconds: float) -> list[str | None]:
+    """The branch's tip at each URL that a push goes to, and a fetch does not come from."""
+    urls = git.text("remote", "get-url", "--push", "--all", "--", upstream.remote).splitlines()
+    others = set(urls) - {git.text("remote", "get-url", "--", upstream.remote)}
+    return [_tips(git, url, seconds).get(upstream.ref) for url in sorted(others)]
+
+
 def _tips(git: Git, url: str, seconds: float) -> dict[str, str]:
     """A remote's refs and their commits. `HEAD` has `ref: NAME` instead, where it is known."""
     done = _call(git, seconds, "ls-remote", "--symref", "--", url, "HEAD", "refs/heads/*")

@@ -113,6 +113,14 @@ def walk(git: Git, revisions: Sequence[str]) -> Iterator[Commit]:
         yield _commit(git, header, sections)
 
 
+def fork_points(git: Git, tip: str, others: Sequence[str]) -> list[str]:
+    """The newest commits that `tip` has in common with any of `others`.
+
+    Walk from these, since `OTHER..TIP` also lists shared commits where clocks have run backwards.
+    """
+    return (git.maybe("merge-base", "--all", tip, *others) or "").split() if others else []
+
+
 def joined(lines: Iterable[str]) -> bytes:
     """Input for a command that was given `-z`."""
     return b"".join(os.fsencode(line) + b"\0" for line in lines)

@@ -4,14 +4,12 @@ from collections.abc import Iterable
 
 from lume_git.errors import Refused
 from lume_git.git.process import Git
-from lume_git.git.trees import Blob, Commit, walk
+from lume_git.git.trees import Blob, Commit, fork_points, walk
 from lume_git.journal.redaction import PrivateRedaction, Redaction
 from lume_git.repo.state import State
 from lume_git.text.encoding import digest
 
 _FOLDER = "redactions"
-# For `rev-list`. A fetch may prune a tracking ref, but the tip that sync last accepted stays.
-PUBLISHED = ("--remotes", "--glob=refs/lume/accepted/*")
 
 
 def private_redactions(git: Git) -> list[PrivateRedaction]:
@@ -32,8 +30,10 @@ def save_private(git: Git, record: PrivateRedaction) -> None:
 def refuse_redacted_commits(git: Git, tips: Iterable[str]) -> None:
     """Before a push. A commit is known by its files too, so a rebase does not disguise it."""
     holders = {name for record in private_redactions(git) for name in record.holders}
-    tips = [tip for tip in tips if git.resolve(tip)] if holders else []
-    for commit in walk(git, [*tips, "--not", *PUBLISHED]) if tips else ():
+    if not holders:
+        return
+    pushed = filter(None, map(git.resolve, tips))
+    for commit in (commit for tip in pushed for commit in unpushed_commits(git, tip)):
         if commit.id in holders or any(blob.id in holders for _, blob in written_by(commit)):
             raise Refused(
                 f"nothing was pushed, since commit {commit.id:.12} holds text that was redacted "
@@ -41,6 +41,15 @@ def refuse_redacted_commits(git: Git, tips: Iterable[str]) -> None:
                 "the memory's owner must run that `git lume redact` again, with --rewrite; another "
                 "branch must be rebased so that it leaves the commit out",
             )
+
+
+def published_tips(git: Git) -> list[str]:
+    """A fetch may prune a tracking ref, but the tip that sync last accepted stays."""
+    return sorted(set(git.text("rev-parse", "--remotes", "--glob=refs/lume/accepted/*").split()))
+
+
+def unpushed_commits(git: Git, tip: str) -> list[Commit]:
+    return list(walk(git, [tip, "--not", *fork_points(git, tip, published_tips(git))]))
 
 
 def written_by(commit: Commit) -> set[tuple[str, Blob]]:

@@ -55,7 +55,7 @@ def redact(repo: Repo, target: Target, reason: str, *, rewrite: bool) -> RedactR
     """Commit the redaction, with a waiver by which the text is known if it ever comes back.
 
     Then the commits that no remote has lose the text, and the waiver loses every hash of what they
-    alone held. If a person made any of them, that needs `rewrite`, and every push waits for it.
+    alone held. If they are not all lume's, that needs `rewrite`, and every push waits for it.
     """
     with lock(repo, "sync", PATIENCE):  # No push may be under way.
         paths, published = transact(repo, lambda tx: _redact_tip(tx, target, reason))

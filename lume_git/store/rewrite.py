@@ -56,7 +56,12 @@ class Rewrite:
 
     @property
     def is_all_lumes(self) -> bool:
-        return all(map(self._is_lumes, self._commits))
+        """Whether no person made one of the commits, or began a branch on one."""
+        # Every other commit stands on one whose parents stay as they are.
+        ours = {commit.id for commit in self._commits}
+        firsts = [f"--contains={c.id}" for c in self._commits if ours.isdisjoint(c.parents)]
+        branches = self._git.text("for-each-ref", "--format=%(refname)", *firsts, "refs/heads")
+        return branches == self._tx.branch and all(map(self._is_lumes, self._commits))
 
     def run(self) -> None:
         """The branch ends in the same text as before, under some other ids."""

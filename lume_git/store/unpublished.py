@@ -1,16 +1,16 @@
 """Telling what a remote has of a redaction's text from what only this clone's commits hold."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from lume_git.git.trees import Blob, Commit, walk
+from lume_git.git.trees import Blob, Commit
 from lume_git.journal.entries import Entry
 from lume_git.journal.fingerprints import changed_parts, entry_hashes, line_hashes
 from lume_git.journal.gate import Gate
 from lume_git.journal.layouts import Place
 from lume_git.journal.redaction import line_mark, scrubbed, string_marks
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver
-from lume_git.repo.redactions import PUBLISHED, written_by
+from lume_git.repo.redactions import published_tips, unpushed_commits, written_by
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version, earlier_versions
 from lume_git.store.redaction_target import Target
@@ -25,7 +25,7 @@ class Unpublished:
     def __init__(self, repo: Repo, target: Target) -> None:
         git = repo.git
         self._repo, self.target = repo, target
-        self.commits = list(walk(git, ["HEAD", "--not", *PUBLISHED]))
+        self.commits = unpushed_commits(git, "HEAD")
         parents = {parent for commit in self.commits for parent in commit.parents}
         ours = {commit.id for commit in self.commits}
         # The newest published commits that these stand on.
@@ -63,7 +63,8 @@ class Unpublished:
                     found.update(line_hashes(path, place, entry, line))
                 found.update(map(line_mark, (*entry.lines, *entry.text.split("\n"))))
                 found.update(string_marks(record.found_in(entry.text)))
-        if not record.entry and is_in_history(self._repo, self.target, PUBLISHED):
+        tips = published_tips(self._repo.git)
+        if not record.entry and is_in_history(self._repo, self.target, tips):
             found.update(record.strings)
         return found
 
@@ -111,13 +112,11 @@ def redactable(repo: Repo, path: str) -> Place | None:
     return place if place and place.kind != "policy" and place.unit != WAIVERS_FILE else None
 
 
-def is_in_history(repo: Repo, target: Target, tips: Iterable[str] = ("HEAD",)) -> bool:
-    git = repo.git
-    commits = git.text("rev-parse", *tips).split()
-    if not (commits and target.needles):
+def is_in_history(repo: Repo, target: Target, tips: Sequence[str] = ("HEAD",)) -> bool:
+    if not (tips and target.needles):
         return False
     search = ("log", "-1", "--format=%H", "--no-show-signature", f"-S{target.needles[0]}")
-    return bool(git.maybe(*search, *commits, "--", *repo.layout.pathspecs))
+    return bool(repo.git.maybe(*search, *tips, "--", *repo.layout.pathspecs))
 
 
 def _with_published_lines(old: Entry, new: Entry, published: set[str]) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lume_git.errors import Blocked, Refused, RemoteError
 from lume_git.git.hooks import run_hooks
 from lume_git.git.process import short_name
-from lume_git.git.remote import Upstream, branches, fetch, push, set_upstream
+from lume_git.git.remote import Upstream, branches, fetch, other_push_tips, push, set_upstream
 from lume_git.git.trees import diff_trees
 from lume_git.guard.findings import Finding, open_errors
 from lume_git.guard.history import verify
@@ -93,7 +93,7 @@ class Exchange:
     def _exchange(self, before_push: Callable[[SyncResult], None]) -> None:
         for attempt in range(_ATTEMPTS):
             theirs = self._fetch()
-            is_first_time = not shares_memory(self._repo, self._tip(), theirs)
+            is_first_time = self._is_first_time(theirs)
             if is_first_time and not self._request.by_person:
                 raise _HeldBack(
                     f"the memory stays on this machine, since {self._upstream.name} does not hold "
@@ -161,6 +161,14 @@ class Exchange:
                 f"name with `git fetch && git branch -u {upstream.remote}/NEW {name}`, or put it "
                 f"back with `git push {upstream.remote} {name}:{short_name(upstream.ref)}`",
             )
+
+    def _is_first_time(self, theirs: str | None) -> bool:
+        """Whether a push would reach a repo that does not hold this memory."""
+        ours = self._tip()
+        if theirs and self._git.is_ancestor(ours, theirs):
+            return False
+        tips = [theirs, *other_push_tips(self._git, self._upstream, self._seconds)]
+        return not all(shares_memory(self._repo, ours, tip) for tip in tips)
 
     def _where_it_went(self) -> str:
         url = self._git.text("remote", "get-url", "--push", "--", self._upstream.remote)

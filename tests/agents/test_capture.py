@@ -255,6 +255,20 @@ def test_auto_memory_brings_no_redacted_text_back(capturing, shop, claude_folder
     claude_folder(shop.path).append("memory/cents.md", "Prices are in mills.\n")
     capturing.lume("close")
     assert "mills" in capturing.committed_text() and "Duval" not in capturing.committed_text()
+    claude_folder(shop.path).put("memory/cents.md", "On Mondays, ask Marguerite Duval first.\n")
+    capturing.lume("close")
+    texts = [file.read_text() for file in (capturing / COPY).parent.iterdir()]
+    assert texts == ["On Mondays, ask [redacted] first.\n"]
+
+
+def test_a_transcript_brings_no_redacted_text_back(capturing, shop, fire, transcript):
+    capturing.write("Choice", "It is SQLite.", session="other")
+    capturing.lume("redact", "--text", "SQLite")
+    transcript("one", ASKED, DONE)
+    fire(shop, "prompt")
+    capturing.lume("hook", "after-session", "one")
+    assert "Reconstructed" in capturing.committed_text()
+    assert "SQLite" not in capturing.git("log", "-p").out
 
 
 def test_a_prompt_typed_in_mid_turn_is_quoted(capturing, fire, transcript):

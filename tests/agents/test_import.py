@@ -75,6 +75,9 @@ def test_other_memories_and_projects_that_opted_out_are_passed_over(repo, shop, 
     transcript("b", APRIL, cwd=other.path)
     ran = repo.lume("import", "claude-code")
     assert "nothing new" in ran.out and "opted out" in ran.err and "memory of its own" in ran.err
+    shop.path.rename(shop.path.with_name("moved"))
+    ran = repo.lume("import", "claude-code")
+    assert "nothing new" in ran.out and "opted out" in ran.err
 
 
 def test_a_code_repos_memory_takes_only_its_own_sessions(plain, shop, transcript):

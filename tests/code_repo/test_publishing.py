@@ -119,3 +119,16 @@ def test_a_clone_without_that_hook_gets_it_at_its_next_write(code):
     shutil.rmtree(code / ".git/hooks")
     code.write("Tender")
     code.git("push", "--all", status=1)
+
+
+def test_a_push_url_is_a_remote_like_any_other(repo, forge, tmp_path):
+    repo.lume("init", "--remote", forge.path)
+    repo.git("config", "remote.origin.pushurl", f"file://{forge.path}")
+    repo.write("Tender")
+    sync_unattended(repo)
+    assert "Tender" in history(forge)
+    mirror = Scratch.create(tmp_path / "mirror.git", "--bare")
+    repo.git("config", "--add", "remote.origin.pushurl", mirror.path)
+    repo.write("Award")
+    sync_unattended(repo)
+    assert mirror.refs() == {}

@@ -146,10 +146,11 @@ def test_a_conflict_between_two_approvals_does_not_stop_a_sync(memory):
 
 
 @pytest.mark.parametrize("by_entry", [False, True])
-def test_redacting_memory_needs_no_second_approval(memory, by_entry):
+def test_redacting_memory_needs_no_second_approval(memory, by_entry, tmp_path):
     memory.set_policy(approval="required")
     memory.lume("approve", memory.proposal(PRIVATE))
     entry = memory.waiting("--all")[0]["evidence"][0]["id"]
+    memory.lume("init", "--remote", Scratch.create(tmp_path / "hub.git", "--bare").path)
     memory.lume("redact", *([entry] if by_entry else ["--text", "Quillfeather"]))
     assert "[redacted]" in memory.read("MEMORY.md")
     memory.git("grep", "Quillfeather", status=1)

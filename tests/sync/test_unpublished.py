@@ -117,7 +117,8 @@ def test_two_that_wait_are_both_needed(repo, hub):
 def test_a_branch_that_began_before_the_redaction_is_not_pushed(repo, hub):
     repo.write("Door", CODE)
     repo.git("branch", "aside")
-    repo.lume("redact", "--text", CODE)
+    assert not repo.lume("redact", "--text", CODE, "--json").json["rewritten"]
+    repo.lume("redact", "--text", CODE, "--rewrite")
     assert "was redacted" in repo.git("push", "origin", "aside", status=1).err
     repo.lume("sync")
     assert CODE not in history(hub)

@@ -15,6 +15,7 @@ from lume_git.repo.connections import (
     add_connection,
     connections,
     remove_connection,
+    set_opt_out,
 )
 from lume_git.repo.own_branch import FOLDER, has_own_branch
 from lume_git.repo.projects import now_path
@@ -30,7 +31,7 @@ def register(repo: Repo, new: Connection, result: ConnectResult) -> ConnectResul
     changed = result.changed or old is None or old.capture != new.capture
     git = project_git()
     if new.folder and git and git.enabled(OPT_OUT_KEY.lower()):
-        git.configure(OPT_OUT_KEY, None)
+        set_opt_out(git, False)
         notices.append("this project had opted out, and now takes part again")
         changed = True
     if new.capture:
@@ -50,7 +51,7 @@ def opt_out() -> ConnectResult:
     if git is None:
         raise UsageError(f"{project_folder()} is in no git repo", "run this in the project's repo")
     was_out = git.enabled(OPT_OUT_KEY.lower())
-    git.configure(OPT_OUT_KEY, "true")
+    set_opt_out(git, True)
     return ConnectResult(project_folder(), not was_out)
 
 

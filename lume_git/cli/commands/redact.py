@@ -53,7 +53,7 @@ def run(args: Namespace) -> Report:
         lines.append(f"Wrote {commits} anew without it, and those after them.")
     elif done.unpushed:
         notices.append(
-            f"it is still in {commits}, and lume writes no commit of yours anew unasked; every "
+            f"it is still in {commits}, and a commit or branch of yours is involved; every "
             "push waits until you run this again with --rewrite"
         )
     if done.published:
