@@ -16,7 +16,7 @@ from lume_git.repo import clock
 from lume_git.repo.branch import default_branches, holds_policy, recorded_branch
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.policy import layout_of, policy_at
-from lume_git.repo.redactions import refuse_redacted_commits
+from lume_git.repo.redactions import why_push_waits
 from lume_git.repo.version import Version
 from lume_git.text.secrets import mask_secrets
 
@@ -25,7 +25,8 @@ Update = tuple[str, str, str]  # Old id, new id and ref, with zeros for "none".
 
 def check_push(git: Git, remote: str, updates: Iterable[Update]) -> list[Finding]:
     updates = list(updates)
-    refuse_redacted_commits(git, [new for _, new, _ in updates])
+    if reason := why_push_waits(git, [new for _, new, _ in updates]):
+        raise Refused(*reason)
     if has_own_branch(git):
         updates = [update for update in updates if _is_on_own_branch(git, update[1])]
         if updates:

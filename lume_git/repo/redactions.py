@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from lume_git.errors import Refused
 from lume_git.git.process import Git
 from lume_git.git.trees import Blob, Commit, fork_points, walk
 from lume_git.journal.redaction import PrivateRedaction, Redaction
@@ -27,20 +26,21 @@ def save_private(git: Git, record: PrivateRedaction) -> None:
     State(git).save(_name(record.redaction), record, durable=True)
 
 
-def refuse_redacted_commits(git: Git, tips: Iterable[str]) -> None:
-    """Before a push. A commit is known by its files too, so a rebase does not disguise it."""
+def why_push_waits(git: Git, tips: Iterable[str]) -> tuple[str, str] | None:
+    """The cause and the fix. A commit is known by its files too, so a rebase hides nothing."""
     holders = {name for record in private_redactions(git) for name in record.holders}
     if not holders:
-        return
+        return None
     pushed = filter(None, map(git.resolve, tips))
     for commit in (commit for tip in pushed for commit in unpushed_commits(git, tip)):
         if commit.id in holders or any(blob.id in holders for _, blob in written_by(commit)):
-            raise Refused(
+            return (
                 f"nothing was pushed, since commit {commit.id:.12} holds text that was redacted "
                 "before any remote had it",
                 "the memory's owner must run that `git lume redact` again, with --rewrite; another "
                 "branch must be rebased so that it leaves the commit out",
             )
+    return None
 
 
 def published_tips(git: Git) -> list[str]:

@@ -14,7 +14,7 @@ from lume_git.guard.findings import Finding, open_errors
 from lume_git.guard.history import verify
 from lume_git.repo.branch import holds_policy
 from lume_git.repo.own_branch import has_own_branch
-from lume_git.repo.redactions import refuse_redacted_commits
+from lume_git.repo.redactions import why_push_waits
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
 from lume_git.store.restore import is_harmless, plan_restorations
@@ -258,7 +258,6 @@ class Exchange:
     def _push(self, commit: str, theirs: str | None) -> bool:
         """False if somebody else pushed first."""
         git, upstream = self._git, self._upstream
-        refuse_redacted_commits(git, [commit])
         published = [theirs or f"--remotes={upstream.remote}"]
         if commit == self._tip():
             self._tidy(theirs)
@@ -275,6 +274,8 @@ class Exchange:
         if failures:
             raise _held_up_by(failures[0])
         self._require_only_memory_in(commit, theirs)  # The user may have committed meanwhile.
+        if reason := why_push_waits(git, [commit]):
+            raise _HeldBack(*reason)
         refs = f"{self._branch} {commit} {upstream.ref} {theirs or git.zero}\n".encode()
         if complaint := run_hooks(git, "pre-push", upstream.remote, self._url, stdin=refs):
             raise Refused(f"nothing was pushed, since {complaint}")

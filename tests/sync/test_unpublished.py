@@ -92,8 +92,8 @@ def test_a_persons_commit_makes_every_push_wait_for_the_rewrite(repo, hub):
     repo.write("Later")
     repo.git("merge-base", "--is-ancestor", mine, "HEAD")
     repo.lume("verify")
-    repo.lume("schedule", "--run", "sync", status=1)
-    assert "--rewrite" in repo.lume("status", status=None).said
+    repo.lume("schedule", "--run", "sync")
+    assert "--rewrite" in repo.lume("status").said and "Later" not in history(hub)
     repo.git("rebase", "-q", "--force-rebase", "--ignore-date", "origin/main")
     assert "--rewrite" in repo.git("push", status=1).err
     repo.lume("redact", "--text", CODE, "--rewrite")
@@ -108,7 +108,7 @@ def test_two_that_wait_are_both_needed(repo, hub):
     for target in targets:
         repo.lume("redact", *target)
     for target in targets:
-        repo.lume("sync", status=1)
+        assert "--rewrite" in repo.lume("sync", "--json").json["skipped"]
         repo.lume("redact", *target, "--rewrite")
     repo.lume("sync")
     assert not re.search(f"{CODE}|Zebulon|Bank|{entry['id']}", history(hub))
