@@ -75,7 +75,6 @@ class PrivateRedaction(NamedTuple):
         *,
         places: Iterable[str] = (),
         holders: Iterable[str] = (),
-        unpublished_marks: Iterable[str] = (),
         stand_ins: Mapping[str, str] = {},
     ) -> "PrivateRedaction":
         known = {*self.redaction.places, *places}
@@ -83,7 +82,6 @@ class PrivateRedaction(NamedTuple):
         return self._replace(
             redaction=self.redaction._replace(places=tuple(sorted(known))),
             holders=tuple(sorted({*self.holders, *holders})),
-            unpublished_marks=tuple(sorted({*self.unpublished_marks, *unpublished_marks})),
             stand_ins={**self.stand_ins, **stand_ins},
         )
 

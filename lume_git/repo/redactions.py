@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from lume_git.git.process import Git
 from lume_git.git.trees import Blob, Commit, fork_points, walk
 from lume_git.journal.redaction import PrivateRedaction, Redaction
+from lume_git.journal.waivers import WAIVERS_FILE
 from lume_git.repo.state import State
 from lume_git.text.encoding import digest
 
@@ -27,13 +28,11 @@ def save_private(git: Git, record: PrivateRedaction) -> None:
 
 
 def why_push_waits(git: Git, tips: Iterable[str]) -> tuple[str, str] | None:
-    """The cause and the fix. A commit is known by its files too, so a rebase hides nothing."""
-    holders = {name for record in private_redactions(git) for name in record.holders}
-    if not holders:
-        return None
-    pushed = filter(None, map(git.resolve, tips))
+    """The cause and the fix, if pushing these would give away what was redacted."""
+    records = [one for one in private_redactions(git) if one.holders or one.unpublished_marks]
+    pushed = filter(None, map(git.resolve, tips if records else ()))
     for commit in (commit for tip in pushed for commit in unpushed_commits(git, tip)):
-        if commit.id in holders or any(blob.id in holders for _, blob in written_by(commit)):
+        if any(gives_away(git, commit, record) for record in records):
             return (
                 f"nothing was pushed, since commit {commit.id:.12} holds text that was redacted "
                 "before any remote had it",
@@ -41,6 +40,19 @@ def why_push_waits(git: Git, tips: Iterable[str]) -> tuple[str, str] | None:
                 "branch must be rebased so that it leaves the commit out",
             )
     return None
+
+
+def gives_away(git: Git, commit: Commit, record: PrivateRedaction) -> bool:
+    """Whether it brings in the text, or a waiver's hash of it. A rebase hides neither."""
+    files = written_by(commit)
+    if not {commit.id, *(blob.id for _, blob in files)}.isdisjoint(record.holders):
+        return True
+    for path in (path for path, _ in files if path.endswith(WAIVERS_FILE)):
+        log, *before = (git.read(f"{one}:{path}") or b"" for one in (commit.id, *commit.parents))
+        for mark in map(str.encode, record.unpublished_marks):
+            if mark in log and not any(mark in earlier for earlier in before):
+                return True
+    return False
 
 
 def published_tips(git: Git) -> list[str]:

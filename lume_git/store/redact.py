@@ -17,7 +17,7 @@ from lume_git.journal.gate import Gate
 from lume_git.journal.index import INDEX_FILE, format_index, is_hand_written
 from lume_git.journal.layouts import Place
 from lume_git.journal.redaction import NOTE, PrivateRedaction, entry_mark, line_mark, scrubbed
-from lume_git.journal.waivers import WAIVERS_FILE, Waiver
+from lume_git.journal.waivers import Waiver
 from lume_git.repo.disk import write_atomically
 from lume_git.repo.locks import lock
 from lume_git.repo.queue import queued
@@ -81,26 +81,21 @@ def _redact_tip(tx: Transaction, target: Target, reason: str) -> tuple[list[str]
     day_files = [repo.layout.home_of(target.record.day)] if target.record.day else []
     public = found.published_hashes([*edits, *day_files, *(path for path, _ in found.cleaned)])
     record = _private_record(repo, found)
-    is_new = target.record.strings not in (
-        waiver.redaction.strings for waiver in tx.version.waivers if waiver.redaction
-    )
+    waivers = [one for one in tx.version.waivers if _is_about(one, target)]
+    change: Edits = {}
     # Text that was lost earlier needs a waiver too, for `restore` to leave it out.
-    is_lost = (is_new or not target.record.strings) and is_in_history(repo, target)
-    paths = [*edits, *unsaved]
-    if edits or is_lost:
+    if edits or (not waivers and is_in_history(repo, target)):
         change, made = _with_waiver(tx, edits, target, scrubbed(reason, target.needles))
-        marks = _marks_of(made) - public
-        places = made.redaction.places if made.redaction else ()
-        log = change[repo.layout.under_root(WAIVERS_FILE)] or ""
-        holders = [_blob_id(repo, log)] if marks else []
-        record = record.with_more(places=places, holders=holders, unpublished_marks=marks)
+        waivers.append(made)
+    marks = set(record.unpublished_marks).union(*map(_marks_of, waivers)) - public
+    places = (place for one in waivers if one.redaction for place in one.redaction.places)
+    record = record.with_more(places=places)._replace(unpublished_marks=tuple(sorted(marks)))
+    if waivers or unsaved or record.holders or record.stand_ins:
         save_private(repo.git, record)  # First, so that no crash leaves the push free.
-        tx.commit(change, "redact", sign=repo.find_note("MEMORY.md") in edits)
-    elif unsaved or record.holders or record.stand_ins:
-        save_private(repo.git, record)
+    tx.commit(change, "redact", sign=repo.find_note("MEMORY.md") in edits)
     for path, text in unsaved.items():
         write_atomically(repo.files.writable(path), encode(text))
-    return paths, not public.isdisjoint((*target.record.strings, *target.record.lines))
+    return [*edits, *unsaved], not public.isdisjoint((*target.record.strings, *target.record.lines))
 
 
 def _redact_history(tx: Transaction, target: Target, even_a_persons: bool) -> tuple[int, bool]:
@@ -230,8 +225,9 @@ def _marks_of(made: Waiver) -> set[str]:
     return marks - {""}
 
 
-def _blob_id(repo: Repo, text: str) -> str:
-    return repo.git.run("hash-object", "--stdin", stdin=encode(text)).decode().strip()
+def _is_about(made: Waiver, target: Target) -> bool:
+    one, other = made.redaction, target.record
+    return one is not None and (one.strings, one.entry) == (other.strings, other.entry)
 
 
 def _leaks_in_history(repo: Repo, credentials: set[str]) -> list[Finding]:

@@ -14,7 +14,7 @@ from lume_git.journal.redaction import NOTE, PrivateRedaction, scrubbed, with_st
 from lume_git.journal.summaries import read_summaries
 from lume_git.journal.waivers import WAIVERS_FILE
 from lume_git.repo.policy import policy_at
-from lume_git.repo.redactions import private_redactions, save_private, written_by
+from lume_git.repo.redactions import gives_away, private_redactions, save_private, written_by
 from lume_git.store.landing import LandingPlan
 from lume_git.store.pending_commit import PendingCommit
 from lume_git.store.transaction import Transaction
@@ -41,7 +41,11 @@ class Rewrite:
         self._records = private_redactions(self._git)
         self._stand_ins: dict[str, str] = {}  # By the hash that each replaces.
         self._blobs: dict[File, Blob] = {}
-        holders = {*record.holders, *(commit.id for commit in found.holders())}
+        marks = {m: one.stand_in(m) for one in self._records for m in one.unpublished_marks}
+        published = self._written_in_bases(marks)
+        self._waiver_marks = {old: new for old, new in marks.items() if old not in published}
+        holders = {commit.id for commit in found.holders()}
+        holders.update(c.id for c in found.commits if gives_away(self._git, c, record))
         self._take(holders)
         # A correction may have been committed before the entry that it names.
         earlier = self._memory_files(found.commits) - self._files if self._stand_ins else set()
@@ -168,9 +172,8 @@ class Rewrite:
             return format_index(NOTE)  # Its clipped lines could hold a part of the text.
         text = self._found.cleaned.get(file, old)
         if path == self._repo.layout.under_root(WAIVERS_FILE):
-            for record in self._records:
-                for mark in record.unpublished_marks:
-                    text = text.replace(f'"{mark}"', f'"{record.stand_in(mark)}"')
+            for mark, stand_in in self._waiver_marks.items():
+                text = text.replace(f'"{mark}"', f'"{stand_in}"')
         return self._with_stand_ins(text)
 
     def _copy(self, commit: Commit, draft: PendingCommit, last: str | None) -> None:

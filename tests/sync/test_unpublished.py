@@ -1,6 +1,7 @@
 """Text that is redacted before a remote has it is never published, nor is any hash of it."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -216,3 +217,35 @@ def test_after_a_sync_another_clone_keeps_no_copy(pair, by_id, pulls_first):
         b.git("pull", "-q")
     b.lume("sync")
     assert CODE not in local_state(b) and "Keep this." in local_state(b)
+
+
+def test_a_waiver_alone_makes_the_push_wait_when_the_text_was_squashed_away(repo, hub):
+    repo.commit({"memory/USER.md": f"- Door {CODE}\n"})
+    repo.lume("redact", "--text", CODE)
+    repo.git("reset", "-q", "--soft", "origin/main")
+    repo.commit()
+    repo.git("push", status=1)
+    repo.lume("redact", "--text", CODE, "--rewrite")
+    repo.git("push", "-q")
+    assert not re.search(r'"6:', history(hub))
+
+
+def test_a_waiver_with_no_private_record_loses_its_hashes_in_a_rewrite(repo, hub):
+    repo.commit({"memory/USER.md": f"- Door {CODE}\n"})
+    repo.lume("redact", "--text", CODE)
+    shutil.rmtree(repo / ".git/lume/redactions")
+    repo.lume("redact", "--text", CODE, "--rewrite")
+    repo.lume("sync")
+    assert "Door [redacted]" in history(hub) and not re.search(rf'{CODE}|"6:', history(hub))
+
+
+def test_text_that_is_written_again_and_published_gets_a_waiver_that_others_can_use(pair):
+    a, b = pair
+    for title in ("First", "Again"):
+        a.write(title, f"{title}, it opens with {CODE}.")
+        if title == "Again":
+            converge(a, b)
+            b.lume("search", CODE)
+        a.lume("redact", "--text", CODE)
+    converge(a, b)
+    assert CODE not in b.committed_text() + local_state(b)
