@@ -8,6 +8,7 @@ from lume_git.git.hooks import OWN_FOLDER, owner
 from lume_git.health.problem import Figure, Problem
 from lume_git.repo.branch import guards_refs, recorded_branch
 from lume_git.repo.days import Days
+from lume_git.repo.own_branch import code_checkout, has_own_branch
 from lume_git.repo.repository import Repo
 from lume_git.setup import framework
 from lume_git.setup.driver import DRIVER_KEY
@@ -58,6 +59,9 @@ def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
     if branch and not repo.git.resolve(branch):
         fix = "run `git lume init --guard-refs`"
         yield Problem("hooks", f"the guarded branch, {branch}, is gone", fix)
+    is_guarded_apart = has_own_branch(repo.git) and _state(repo) == "native"
+    if is_guarded_apart and not is_installed(code_checkout(repo.git), "pre-push"):
+        yield Problem("hooks", "no hook keeps `git push --all` from publishing the memory", _INIT)
     if DRIVER_KEY not in repo.git.settings:
         yield Problem("driver", "plain `git pull` would merge journals line by line", _INIT)
 

@@ -117,6 +117,7 @@ def test_the_codes_own_hooks_still_run_and_uninstall_puts_them_back(code, folder
 def test_a_clone_without_that_hook_gets_it_at_its_next_write(code):
     code.lume("init")
     shutil.rmtree(code / ".git/hooks")
+    assert "git push --all" in code.lume("doctor", status=1).out
     code.write("Tender")
     code.git("push", "--all", status=1)
 
