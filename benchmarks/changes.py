@@ -6,6 +6,9 @@ FILE is TOML, such as `changes/tuning.toml`, whose opening comment gives the for
 written by the real command, each from its project's repo, with a close every week. Then each
 question is asked there. `--program` measures another installation, and `--no-flag` leaves out
 `--corrects`, which release 0.1.0 lacks. `--keep` leaves the repos in DIR, or asks those it finds.
+
+To measure it with a model, run it with `--keep DIR`, then have `reading.py DIR/memory FOLDER days`
+summarise every day, and run it again.
 """
 
 import argparse
@@ -55,7 +58,7 @@ class Workplace(NamedTuple):
             start = card.read_text() if card.exists() else f"# {event.project}\n\n"
             card.write_text(f"{start}- {event.body}\n")
             self.git("memory", "add", path)
-            self.git("memory", "commit", "-qm", "Add to a card")
+            self.git("memory", "commit", "-qm", "Add to a card", f"--date={event.day}T12:00:00Z")
             return f"{path}:{len(start.splitlines()) + 1}"
         if event.kind == "fact":
             command = ["fact", "add", event.body]

@@ -1,4 +1,4 @@
-"""A day, a week, a capture and `propose`, by a real model behind an OpenAI-style server.
+"""A day, a week and a capture, by a real model behind an OpenAI-style server.
 
     python benchmarks/local_model.py http://127.0.0.1:11434/v1 MODEL [STEP ...]
 
@@ -69,10 +69,6 @@ def capture():
     return lume("13T12:00", "import", "claude-code") + lume("13T12:00", "show", "today")
 
 
-def propose():
-    return lume("13T12:00", "propose")
-
-
 def long():
     for number, service in enumerate(SERVICES):
         checks = (f"Check {n} of the {service} service found nothing unusual.\n" for n in range(60))
@@ -84,7 +80,7 @@ def long():
 
 
 def main(url, model, *names):
-    steps = {step.__name__: step for step in (day, week, capture, propose, long)}
+    steps = {step.__name__: step for step in (day, week, capture, long)}
     with tempfile.TemporaryDirectory() as folder:
         isolate(Path(folder))
         subprocess.run(("git", "init", "-q", f"{folder}/memory"), check=True)
@@ -97,7 +93,7 @@ def main(url, model, *names):
             settings["contextTokens"] = "4096"
         for key, value in settings.items():
             subprocess.run(("git", "config", f"lume.{key}", value), check=True)
-        for name in names or ("day", "week", "capture", "propose"):
+        for name in names or ("day", "week", "capture"):
             started = time.monotonic()
             said = steps[name]()
             print(f"===== {name}, {time.monotonic() - started:.0f} s\n{said}", flush=True)

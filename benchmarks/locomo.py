@@ -75,6 +75,8 @@ def main() -> None:
         print(f"{conversation['id']}: Recall@10 {recall(part, 10):.3f}")
         results += part
     print(f"{len(results)} questions:", *(f"Recall@{k} {recall(results, k):.3f}" for k in (5, 10)))
+    first = mean(bool(hits) and hits[0]["id"] in wanted for wanted, hits in results)
+    print(f"The first hit is evidence for {first:.1%}")
     for low, high in ((0.8, 1.0), (0.5, 0.79), (0.0, 0.49)):
         band = [
             h["id"] in wanted

@@ -4,7 +4,7 @@
 
 Needs the `dev` extra and `pre-commit-hooks`. Each round runs every kind of work once, so that a
 busy moment hits all alike; the table gives medians. `--keep` reuses the repos between runs.
-`--against` also times another installation's first `search` and first `propose`.
+`--against` also times another installation's first `search`.
 """
 
 import argparse
@@ -81,14 +81,10 @@ def prepare(repo, years):
 
 
 def first_runs(repo, program):
-    """Each in a new clone, which has no index and has read nothing yet."""
-    timings = {}
-    for name, args in (("search", ["invoice"]), ("propose", [])):
-        with tempfile.TemporaryDirectory() as clone:
-            run(repo, "git", "clone", "-q", ".", clone)
-            run(clone, "git", "config", "lume.summariser", "extractive")
-            timings[name] = run(clone, program, name, *args)
-    return timings
+    """In a new clone, which has no index yet."""
+    with tempfile.TemporaryDirectory() as clone:
+        run(repo, "git", "clone", "-q", ".", clone)
+        return {"search": run(clone, program, "search", "invoice")}
 
 
 def measure(repo, rounds, against):

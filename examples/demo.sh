@@ -60,6 +60,18 @@ step "On Monday 13 April, the days and the week close"
 LUME_NOW=2026-04-13T03:30:00+00:00
 run git lume close-day
 run git lume close-week
+
+step "With no model those are outlines. Any agent can answer lume's prompt; this reply is canned"
+git lume close-day 2026-04-06 --show-prompt | grep '^\['
+number() { git lume close-day 2026-04-06 --show-prompt 2>/dev/null | sed -n "s/^\[\(.*\)\] .*$1/\1/p"; }
+run git lume close-day 2026-04-06 --reply - <<END
+<summary>
+The export job held a cursor and caused 212 timeouts, so it moves to the read replica. [$(number 'Checkout timeouts')]
+
+Receipts will go through the hosted queue, which spares us a stateful service. [$(number 'Receipt mailer')]
+</summary>
+<routine>$(number Inbox)</routine>
+END
 run git lume verify
 
 step "The files"

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from datetime import date
 
 from lume_git.actions.boot import boot
-from lume_git.actions.close import close, close_request
+from lume_git.actions.close import close, close_request, refuse_shared_session
+from lume_git.actions.close_preview import prompts_to_show
 from lume_git.actions.close_result import CloseResult
-from lume_git.actions.curate import propose_now
+from lume_git.actions.curate import ProposeResult, propose_now, propose_text
 from lume_git.actions.opening import open_to_derive, open_to_read, open_to_recall, open_to_write
 from lume_git.actions.status import status
 from lume_git.actions.sync import sync
@@ -15,7 +16,6 @@ from lume_git.actions.verify import verify_range
 from lume_git.actions.write import write_entry
 from lume_git.curate.facts import FactResult, add_fact, retract_fact
 from lume_git.curate.interrogate import InterviewStep, next_question, reply
-from lume_git.curate.propose import ProposeResult
 from lume_git.git.objects import closing_batches
 from lume_git.guard.history import VerifyResult
 from lume_git.harnesses.known import is_agent
@@ -59,11 +59,18 @@ class Memory:
 
     @closing_batches()
     def write(
-        self, title: str, body: str, *, corrects: Sequence[str] = (), project: str | None = None
+        self,
+        title: str,
+        body: str,
+        *,
+        corrects: Sequence[str] = (),
+        was: str | None = None,
+        project: str | None = None,
     ) -> WriteResult:
         """Add an entry. It is safe once this returns, even if `committed` is false.
 
         `corrects` are the addresses of the entries, facts or lines of notes that it replaces.
+        With `was`, it replaces only those words of them.
         """
         return write_entry(
             open_to_write(self.path),
@@ -73,6 +80,7 @@ class Memory:
             project=project,
             here=self.project,
             corrects=corrects,
+            was=was,
         )
 
     @closing_batches()
@@ -165,9 +173,17 @@ class Memory:
         return retract_fact(self._open(), fact_id, reason, session=self.session)
 
     @closing_batches()
-    def propose(self) -> ProposeResult:
-        """Draft changes to long-term memory from the new entries. Only a person approves them."""
-        return propose_now(open_to_derive(self.path))
+    def propose(self, text: str | None = None, *, project: str | None = None) -> ProposeResult:
+        """Propose the rule `text` for long-term memory. Only a person approves it.
+
+        An empty `project` makes it hold in all. Without `text`, proposals are drafted from
+        corrections, and by the clone's model from the days that are due.
+        """
+        repo = open_to_derive(self.path) if text is None else open_to_write(self.path)
+        refuse_shared_session(repo, self.session)
+        if text is None:
+            return propose_now(repo)
+        return propose_text(repo, text, self.project if project is None else project, self.session)
 
     @closing_batches()
     def interrogate(self, topic: str, *, restart: bool = False) -> InterviewStep:
@@ -187,11 +203,28 @@ class Memory:
 
     @closing_batches()
     def close(
-        self, period: str | None = None, *, backfill: bool = False, redo: bool = False
+        self,
+        period: str | None = None,
+        *,
+        backfill: bool = False,
+        redo: bool = False,
+        reply: str | None = None,
     ) -> CloseResult:
-        """Merge shards and write the summaries that are due. A period's failure is in `failed`."""
+        """Merge shards and write the summaries that are due. A period's failure is in `failed`.
+
+        A `reply` to `show_prompt` is checked, and filed as the summary of `period`.
+        """
         repo = open_repo(self.path)
-        return close(repo, close_request(repo, period, backfill=backfill, redo=redo))
+        if reply is not None:
+            refuse_shared_session(repo, self.session)
+        return close(repo, close_request(repo, period, None, reply, backfill=backfill, redo=redo))
+
+    @closing_batches()
+    def show_prompt(self, period: str | None = None) -> str:
+        """What a model would be asked about `period`, or else about the first that is due."""
+        repo = open_repo(self.path)
+        refuse_shared_session(repo, self.session)
+        return "\n".join(prompts_to_show(repo, close_request(repo, period))[1])
 
     @closing_batches()
     def status(self) -> dict[str, object]:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from lume_git.actions.close_result import CloseResult
 from lume_git.actions.notify import announce
 from lume_git.actions.opening import away_from_branch
-from lume_git.capture.sessions import capture_at_close
+from lume_git.capture.sessions import CaptureResult, capture_at_close
 from lume_git.config import RUNGS, Rung
-from lume_git.errors import LumeError, UsageError
+from lume_git.errors import LumeError, Refused, UsageError
 from lume_git.journal.periods import WEEKDAYS, Period, parse_period, read_period
 from lume_git.ladder.due import CloseRequest, DuePeriods
 from lume_git.ladder.quiet import is_unrecorded
@@ -22,6 +22,7 @@ from lume_git.repo.days import Days
 from lume_git.repo.failures import clear_failures
 from lume_git.repo.locks import lock
 from lume_git.repo.repository import Repo
+from lume_git.repo.sessions import is_shared_session
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.schedule.plan import CLOSES
 from lume_git.store.fold import fold
@@ -39,7 +40,6 @@ class _Unfinished(NamedTuple):
     """The periods that a close set out to summarise. Their steps are due until it has ended."""
 
     periods: list[str]
-    backfill: bool = False
 
 
 class _Merged(NamedTuple):
@@ -48,7 +48,11 @@ class _Merged(NamedTuple):
 
 
 def close_request(
-    repo: Repo, period: str | None, rung: Rung | None = None, **flags: bool
+    repo: Repo,
+    period: str | None,
+    rung: Rung | None = None,
+    reply: str | None = None,
+    **flags: bool,
 ) -> CloseRequest:
     """From a period and a rung as a user names them. `flags` are those of `CloseRequest`."""
     named = None if period is None else parse_period(period, repo.today(), rung)
@@ -56,7 +60,18 @@ def close_request(
     # Days may always be named, since their shards are merged whichever rungs are kept.
     if rung not in (None, "day", *repo.config.rungs):
         raise UsageError(f"this repo keeps no {rung} summaries", f'add "{rung}" to `rungs` first')
-    return CloseRequest((rung,) if rung else RUNGS, named, **flags)
+    if reply is not None and named is None:
+        raise UsageError("a reply needs its period", "name the one whose prompt it answers")
+    return CloseRequest((rung,) if rung else RUNGS, named, reply=reply, **flags)
+
+
+def refuse_shared_session(repo: Repo, session: str | None = None) -> None:
+    """A prompt holds private entries, and the faults of a reply tell what they say."""
+    if is_shared_session(repo, session):
+        raise Refused(
+            "that may print private text, and other people can read this session",
+            "ask the memory's owner to do it in private",
+        )
 
 
 def close(repo: Repo, request: CloseRequest, doing: Progress = lambda _: None) -> CloseResult:
@@ -86,15 +101,18 @@ def close(repo: Repo, request: CloseRequest, doing: Progress = lambda _: None) -
 
 def _close(repo: Repo, request: CloseRequest, doing: Progress) -> CloseResult:
     pending = transact(repo, commit_all_pending)
-    rebuilt = capture_at_close(repo, request.period, request.from_transcripts, doing)
+    rebuilt = (
+        CaptureResult([], [])
+        if request.reply is not None
+        else capture_at_close(repo, request.period, request.from_transcripts, doing)
+    )
     days = Days(repo)
     merged = _merge_shards(repo, days_to_merge(days, repo.today(), request), doing)
     summaries = SummaryIndex(repo, Days(repo) if merged.shards else days)
     earlier = _cut_short(summaries)
     summarised = _summarise(summaries, request, earlier, doing)
     closed = [*earlier.periods, *(one.period.label for one in summarised.closed)]
-    backfill = request.backfill or earlier.backfill
-    compressed, step_notices = _follow_up(repo, _Unfinished(closed, backfill), doing)
+    compressed, step_notices = _follow_up(repo, _Unfinished(closed), doing)
     repo.state.remove(_UNFINISHED)
     return CloseResult(
         reconstructed=rebuilt.sessions,
@@ -151,6 +169,8 @@ def _summarise(
     summaries: SummaryIndex, request: CloseRequest, earlier: _Unfinished, doing: Progress
 ) -> Summarised:
     repo = summaries.repo
+    if request.period and request.reply is not None:
+        return _hand_in(summaries, request.period, request, earlier)
     settings = model_settings(repo.git)
     periods = DuePeriods(summaries, request, has_model=settings.has_model).periods()
     if not periods:
@@ -159,8 +179,22 @@ def _summarise(
     from lume_git.ladder.closer import Closer  # Too slow for a close with nothing due.
 
     labels = [*earlier.periods, *(period.label for period in periods)]
-    repo.state.cache(_UNFINISHED, _Unfinished(labels, request.backfill or earlier.backfill))
+    repo.state.cache(_UNFINISHED, _Unfinished(labels))
     return Closer(summaries, request, settings).run(periods, doing)
+
+
+def _hand_in(
+    summaries: SummaryIndex, period: Period, request: CloseRequest, earlier: _Unfinished
+) -> Summarised:
+    from lume_git.ladder.hand_in import hand_in  # Too slow for a close with nothing due.
+
+    repo, summary = summaries.repo, summaries.summary(period)
+    has_ended = period.end < repo.today() or (request.early and period.start <= repo.today())
+    is_wanted = period.rung in repo.config.rungs and not (summary and summary.is_users_own)
+    if not (has_ended and is_wanted):
+        raise Refused(f"the reply was not filed: {why_not_due(summaries, period, request)}")
+    repo.state.cache(_UNFINISHED, _Unfinished([*earlier.periods, period.label]))
+    return hand_in(summaries, period, request.reply or "")
 
 
 def _follow_up(
@@ -172,7 +206,7 @@ def _follow_up(
         return [], []
     from lume_git.actions.steps import Closing, run_steps  # Too slow for a close with nothing due.
 
-    done = run_steps(repo, Closing(periods, closed.backfill), doing)
+    done = run_steps(repo, Closing(periods), doing)
     return list(done.compressed), done.notices
 
 
@@ -203,5 +237,5 @@ def why_not_due(summaries: SummaryIndex, period: Period, request: CloseRequest) 
     if summary is None:
         return f"the days of {label} are marked as consolidated; --redo rolls them up anyway"
     if request.redo:
-        return f"{label} was summarised by {summary.by}, which quoting would not improve on"
+        return f"{label} was summarised by {summary.by}, which an outline would not improve on"
     return f"{label} is closed, by {summary.by}; --redo writes a fresh summary"

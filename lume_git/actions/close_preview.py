@@ -8,8 +8,9 @@ from lume_git.actions.close import days_to_merge, why_not_due
 from lume_git.capture.sessions import plan_capture
 from lume_git.errors import UsageError
 from lume_git.journal.periods import Period
-from lume_git.ladder.dry_run import PlannedSummary, preview, prompts
+from lume_git.ladder.dry_run import PlannedSummary, preview
 from lume_git.ladder.due import CloseRequest, DuePeriods
+from lume_git.ladder.hand_in import show_prompts
 from lume_git.models.ask import problem
 from lume_git.models.providers import model_settings
 from lume_git.models.usage import Usage
@@ -17,6 +18,8 @@ from lume_git.repo.days import Days
 from lume_git.repo.repository import Repo
 from lume_git.repo.sessions import SessionDay
 from lume_git.repo.summary_index import SummaryIndex
+
+_ANY_ROOM = 1_000_000
 
 
 class ClosePlan(NamedTuple):
@@ -64,12 +67,20 @@ def prompts_to_show(repo: Repo, request: CloseRequest) -> tuple[Period, list[str
     repo = repo.for_reading().for_publishing()
     summaries, period = SummaryIndex(repo, Days(repo)), request.period
     if period is None:
-        due = [one for one in DuePeriods(summaries, request).periods() if one.rung in request.rungs]
+        due = [
+            one
+            for one in DuePeriods(summaries, request, has_model=True).periods()
+            if one.rung in request.rungs
+        ]
         last_day = max(summaries.day_hashes, default=repo.today())
         period = next(
             filter(summaries.has_entries, due), Period.containing(request.rungs[0], last_day)
         )
-    found = prompts(summaries, period, model_settings(repo.git))
+    settings = model_settings(repo.git)
+    # With no model of its own, the prompt is for an agent, whose window lume does not know.
+    found = show_prompts(
+        summaries, period, settings.prompt_room if settings.has_model else _ANY_ROOM
+    )
     if not found:
         raise UsageError(f"{period.label} has no entries, and so no prompt", "name another period")
     return period, found

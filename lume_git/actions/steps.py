@@ -12,7 +12,7 @@ from lume_git.curate.filing import file_proposals, offered
 from lume_git.curate.proposals import load_backlog
 from lume_git.curate.propose import propose
 from lume_git.curate.retune import retune
-from lume_git.curate.rollups import note_promotions, suggestions
+from lume_git.curate.rollups import note_promotions
 from lume_git.errors import LumeError, as_lume_error
 from lume_git.journal.periods import Period, read_period
 from lume_git.journal.proposals import Proposal, ProposalKind
@@ -27,7 +27,6 @@ class Closing(NamedTuple):
     """What a step is run for."""
 
     periods: Sequence[Period] = ()
-    backfill: bool = False
 
 
 class StepResult(NamedTuple):
@@ -78,7 +77,7 @@ def _with_missed(closing: Closing, failure: Failure | None) -> Closing:
     if failure is None:
         return closing
     periods = dict.fromkeys([*filter(None, map(read_period, failure.periods)), *closing.periods])
-    return Closing(list(periods), closing.backfill or failure.backfill)
+    return Closing(list(periods))
 
 
 def _attempt(repo: Repo, step: Step, closing: Closing) -> StepResult:
@@ -87,7 +86,7 @@ def _attempt(repo: Repo, step: Step, closing: Closing) -> StepResult:
     except Exception as raised:  # Whatever it is, the summaries are made and must be reported.
         error = as_lume_error(raised)
         labels = tuple(period.label for period in closing.periods)
-        failure = Failure.of(repo, error)._replace(periods=labels, backfill=closing.backfill)
+        failure = Failure.of(repo, error)._replace(periods=labels)
         record_failure(repo, "step", step.name, failure._replace(command=step.command))
         return StepResult([f"the step {step.name} failed, and a later close tries again: {error}"])
     clear_failures(repo, "step", step.name)
@@ -127,19 +126,13 @@ def _index(repo: Repo, closing: Closing) -> StepResult:
 
 
 def _propose(repo: Repo, closing: Closing) -> StepResult:
-    done = propose(repo, backfill=closing.backfill, since=repo.config.since)
+    done = propose(repo)
     return StepResult(done.notices, done.proposals)
 
 
 def _rollups(repo: Repo, closing: Closing) -> StepResult:
-    weeks = sorted(period for period in closing.periods if period.rung == "week")
-    note_promotions(repo, weeks)
-    if not is_on(repo, "propose"):
-        return StepResult()
-    drafts = []
-    for week in weeks:
-        drafts += suggestions(repo, week, candidate=week.end < repo.config.since)
-    return _filed(repo, drafts)
+    note_promotions(repo, sorted(period for period in closing.periods if period.rung == "week"))
+    return StepResult()
 
 
 def _dream(repo: Repo, closing: Closing) -> StepResult:

@@ -1,10 +1,10 @@
-"""Writing an entry, with what it corrects, or a word about what it seems to contradict."""
+"""Writing an entry, with what it corrects."""
 
 from collections.abc import Sequence
 
 from lume_git.actions.opening import as_session_sees
+from lume_git.errors import UsageError
 from lume_git.journal.corrections import format_targets
-from lume_git.recall.contradictions import contradicted_by
 from lume_git.repo.notes import slug
 from lume_git.repo.repository import Repo
 from lume_git.store.write import WriteResult, write
@@ -20,28 +20,26 @@ def write_entry(
     project: str | None = None,
     here: str | None = None,
     corrects: Sequence[str] = (),
+    was: str | None = None,
 ) -> WriteResult:
-    """Given no `project`, it belongs to that of what it corrects, or else to `here`."""
+    """Given no `project`, it belongs to that of what it corrects, or else to `here`.
+
+    With `was`, it replaces only those words in each text that it corrects.
+    """
     is_named = project is not None
     project = one_line((project if is_named else here) or "") or None
-    if corrects:
-        from lume_git.recall.targets import corrected_text  # Too slow for a plain `write`.
+    if not corrects:
+        if was is not None:
+            raise UsageError("--was needs --corrects", "give the address that has those words")
+        return write(repo, title, body, session=session, project=project)
 
-        addresses = [corrects] if isinstance(corrects, str) else corrects
-        reader, words = as_session_sees(repo.for_reading(), session), f"{title}\n{body}"
-        targets = [corrected_text(reader, address, words) for address in addresses]
-        marks = {"corrects": format_targets(target.pointer for target in targets)}
-        theirs = [target.project for target in targets if target.project]
-        if theirs and not is_named and slug(project or "") not in map(slug, theirs):
-            project = theirs[0]
-        return write(repo, title, body, session=session, project=project, marks=marks)
-    done = write(repo, title, body, session=session, project=project)
-    if earlier := contradicted_by(
-        as_session_sees(repo.for_reading(), session), done.id, body, project
-    ):
-        hint = (
-            f'this seems to contradict {earlier.id} of {earlier.day}, "{earlier.sentence}"; '
-            f"if that no longer holds, write this again with `--corrects {earlier.id}`"
-        )
-        return done._replace(warnings=(*done.warnings, hint))
-    return done
+    from lume_git.recall.targets import corrected_text  # Too slow for a plain `write`.
+
+    addresses = [corrects] if isinstance(corrects, str) else corrects
+    reader = as_session_sees(repo.for_reading(), session)
+    targets = [corrected_text(reader, address, was) for address in addresses]
+    marks = {"corrects": format_targets(dict.fromkeys(target.pointer for target in targets))}
+    theirs = [target.project for target in targets if target.project]
+    if theirs and not is_named and slug(project or "") not in map(slug, theirs):
+        project = theirs[0]
+    return write(repo, title, body, session=session, project=project, marks=marks)

@@ -38,15 +38,21 @@ def build_server(memory: Memory) -> MCPServer:
 
     @server.tool(annotations=_ADDS)
     def write(
-        title: str, body: str, corrects: list[str] | None = None, project: str | None = None
+        title: str,
+        body: str,
+        corrects: list[str] | None = None,
+        project: str | None = None,
+        was: str | None = None,
     ) -> dict[str, object]:
         """Add a journal entry: what was decided, learned or finished, and why. It is dated and
         committed for you. Entries are never edited. When something stops being true, say what
         holds now, and give in `corrects` the id of the entry or fact that it replaces, or a
-        line such as MEMORY.md:12. A line `- [ ] The task` stays an open thread until a later
-        entry has `- [x] The task`. `project` is the name of the repo that it is about."""
+        line such as MEMORY.md:12. If only a part of that is wrong, give its exact words in `was`.
+        A line `- [ ] The task` stays an open thread until a later entry has `- [x] The task`.
+        `project` is the name of the repo that it is about."""
         with _told_to_the_model():
-            return memory.write(title, body, corrects=corrects or (), project=project)._asdict()
+            done = memory.write(title, body, corrects=corrects or (), was=was, project=project)
+            return done._asdict()
 
     @server.tool(annotations=_READS)
     def search(
@@ -102,11 +108,28 @@ def build_server(memory: Memory) -> MCPServer:
             return done.as_json()
 
     @server.tool(annotations=_ADDS)
-    def propose() -> dict[str, object]:
-        """Draft changes to long-term memory from the entries written since the last time.
-        Nothing changes until a person approves them with `git lume review`."""
+    def propose(text: str | None = None, project: str | None = None) -> dict[str, object]:
+        """When the user states a lasting rule or preference, give it as `text`: one line that
+        stands alone. `project` is the name of the repo that it is for, or empty if it holds
+        everywhere. Without `text`, proposals are drafted from corrections and from the days that
+        are due. Nothing changes until a person approves them with `git lume review`."""
         with _told_to_the_model():
-            return memory.propose().as_json()
+            return memory.propose(text, project=project).as_json()
+
+    @server.tool(annotations=_READS, structured_output=False)
+    def show_prompt(period: str | None = None) -> str:
+        """The prompt for the summary of a period that has ended: yesterday, 2026-04-11, 2026-W15,
+        2026-04 or 2026-Q2. By default it is the first that lacks one. Give your answer to
+        `close`."""
+        with _told_to_the_model():
+            return memory.show_prompt(period)
+
+    @server.tool(annotations=_ADDS)
+    def close(period: str, reply: str) -> dict[str, object]:
+        """Hand in your answer to `show_prompt`, with its tags. It is checked, and filed as the
+        period's summary. If it has `faults`, mend them and hand it in once more."""
+        with _told_to_the_model():
+            return memory.close(period, reply=reply).as_json()
 
     @server.tool(annotations=_ADDS)
     def interrogate(

@@ -49,7 +49,7 @@ GROUPS = {
         "view": "write one HTML page of the whole memory",
     },
     "Curate": {
-        "propose": "suggest changes to long-term memory",
+        "propose": "suggest a rule for long-term memory",
         "review": "go through the proposals",
         "approve": "apply a proposal",
         "reject": "turn a proposal down for good",

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lume_git.curate.backlog import withdrawn
 from lume_git.curate.facts import checked_words, new_record
 from lume_git.curate.messages import deciding
+from lume_git.curate.monthly import retractable
 from lume_git.curate.proposals import edited_files, load_ledger, proposals_path, vet
 from lume_git.curate.review_file import following
 from lume_git.curate.rollups import promotion_week, with_notes
@@ -113,7 +114,7 @@ def approve(
             raise Refused(f"{named} is approved already", f"run `git lume approve --undo {named}`")
         for correction in withdrawn([proposal], Corrections(repo, Days(repo))).values():
             raise Refused(
-                f"{named} is withdrawn, since entry {correction.latest[-1].id} corrects it",
+                f"{named} is withdrawn, since entry {correction.latest[-1].item.id} corrects it",
                 "if it does hold, write it in a new entry",
             )
         proposal = proposal if words is None else reworded(proposal, words)
@@ -252,10 +253,10 @@ def _commit(
 
 
 def _to_retract(repo: Repo, proposal: Proposal) -> list[Fact]:
-    """Its facts that still hold. One that was recalled while it waited is not archived."""
+    """Its facts that still hold. One that was recalled or corrected while it waited stays."""
     if not proposal.retracts:
         return []
-    facts = [fact for fact in load_facts(repo).active if fact.id in proposal.retracts]
+    facts = [fact for fact in retractable(repo) if fact.id in proposal.retracts]
     return faded(repo, facts) if proposal.kind == "archive" else facts
 
 

@@ -7,14 +7,11 @@ when one proposal is decided, the next best takes its place.
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lume_git.journal.proposals import FROM_ENTRIES, Ledger, Proposal, ProposalState
-from lume_git.repo.amended import disputed
+from lume_git.journal.periods import read_date
+from lume_git.journal.proposals import FROM_ENTRIES, UPKEEP, Ledger, Proposal, ProposalState
 from lume_git.repo.corrections import Correction, Corrections
-from lume_git.repo.notes import slug
-from lume_git.text.cues import rule_classifier as cues
-from lume_git.text.likeness import Statements
-from lume_git.text.markdown import one_line
-from lume_git.text.statements import statements, wording
+from lume_git.text.likeness import plain_statement
+from lume_git.text.statements import statements
 
 MOST_WAITING = 10
 MOST_CANDIDATES = 50
@@ -51,62 +48,33 @@ def read_backlog(ledger: Ledger, corrections: Corrections) -> Backlog:
 
 
 def withdrawn(proposals: Iterable[Proposal], corrections: Corrections) -> dict[str, Correction]:
-    """Those that rest on corrected text, or repeat it, by id."""
-    proposals = [proposal for proposal in proposals if proposal.kind in FROM_ENTRIES]
+    """Those that rest on words which a writer has corrected, by id."""
     found = {}
-    corrected = corrections.all() if proposals else []
-    by_address = {correction.address: correction for correction in corrected}
-    wrong = _WrongSentences(corrected)
-    for proposal in proposals if corrected else ():
-        cited = (by_address[item.id] for item in proposal.evidence if item.id in by_address)
-        for correction in (*cited, *wrong.repeated_by(proposal)):
-            if not _outlives(proposal, correction):
-                found[proposal.id] = correction
+    for proposal in (one for one in proposals if one.kind in FROM_ENTRIES):
+        for item in proposal.evidence:
+            day = read_date(item.date)
+            for correction in corrections.on(day) if day else ():
+                is_wrong = correction.address == item.id and correction.covers(item.quote)
+                if is_wrong and not _outlives(proposal, correction):
+                    found[proposal.id] = correction
     return found
 
 
-def bare_words(proposal: Proposal) -> str:
-    """Its text, less the heading that was put after a brief rule. Repeats are told by these."""
-    words, bracket, heading = proposal.text.rpartition(" (")
-    if proposal.by != "rules" or not (bracket and heading.endswith(")")):
-        return proposal.text
-    is_quoted = any(f"({heading}" in one_line(item.quote) for item in proposal.evidence)
-    return proposal.text if is_quoted else words
-
-
-class _WrongSentences:
-    """A rule is often written down several times, and only one of those gets corrected."""
-
-    def __init__(self, corrections: list[Correction]) -> None:
-        self._by_project: dict[str, tuple[Statements, list[Correction]]] = {}
-        for correction in corrections:
-            project = slug(correction.project or "")
-            said, sources = self._by_project.setdefault(project, (Statements(), []))
-            for sentence in disputed(correction):
-                said.add(sentence)
-                sources.append(correction)
-
-    def repeated_by(self, proposal: Proposal) -> list[Correction]:
-        said, sources = self._by_project.get(slug(proposal.project), (Statements(), []))
-        place = said.repeated_by(bare_words(proposal))
-        return [] if place is None else [sources[place]]
+def is_restated(quote: str, correction: Correction) -> bool:
+    """Whether the correction has the quoted sentence again, as one that still holds."""
+    said = statements(correction.latest[-1].item.entry.body)
+    return {*map(plain_statement, statements(quote))} <= {*map(plain_statement, said)}
 
 
 def _outlives(proposal: Proposal, correction: Correction) -> bool:
     """Whether its words were said again, in the correction or on a later day."""
-    last = correction.latest[-1]
-    holding = {item.id for item in correction.latest}
-    restated = set(map(wording, statements(last.entry.body)))
+    last = correction.latest[-1].item
     return any(
-        item.id in holding or item.date > str(last.day) or wording(item.quote) in restated
+        item.id == last.id or item.date > str(last.day) or is_restated(item.quote, correction)
         for item in proposal.evidence
     )
 
 
 def _rank(proposal: Proposal) -> int:
-    if proposal.rank:
-        return proposal.rank
-    if proposal.kind not in FROM_ENTRIES:
-        return cues.PLAIN if proposal.retracts else cues.FIRM
-    # Release 0.1.0 stored no rank, and took far more for a rule than this version does.
-    return cues.clarity(proposal.text) if proposal.by == "rules" else cues.ANNOUNCED
+    """A ritual stores no rank. Nor did release 0.1.0, which took far too much for a rule."""
+    return proposal.rank or (UPKEEP if proposal.edits and proposal.kind not in FROM_ENTRIES else 0)

@@ -1,21 +1,16 @@
 """Proposing to replace the lines of notes that an entry has corrected."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
+from lume_git.curate.backlog import is_restated
 from lume_git.curate.proposal_builder import ProposalBuilder, as_line, evidence_of
-from lume_git.curate.standing_rules import own_text
-from lume_git.journal.corrections import key_of
-from lume_git.journal.proposals import Edit, Ledger, Proposal
-from lume_git.repo.amended import disputed
+from lume_git.journal.corrections import item_text, key_of, places_of
+from lume_git.journal.proposals import CORRECTED, Ledger, Proposal
+from lume_git.repo import notes
 from lume_git.repo.corrections import Correction, Corrections
-from lume_git.text.cues import rule_classifier as cues
-from lume_git.text.likeness import share
-from lume_git.text.sentences import sentences
-from lume_git.text.statements import wording
-
-_LABEL = r"(?i)^\W*(?:correction|update|fix)\W*[:—–]\W*"
-_LONGEST = 300  # In characters. Of a longer correction, one sentence is taken.
+from lume_git.text.marked_blocks import without_marked_blocks
+from lume_git.text.secrets import masked
+from lume_git.text.visible import visible
 
 
 def replacements(
@@ -23,49 +18,53 @@ def replacements(
 ) -> list[Proposal]:
     """A draft for each line of a note that was corrected, or was approved from corrected text."""
     drafts = []
-    for correction in corrections.all():
-        for path, first_line in _lines_of(correction, ledger):
-            for old in dict.fromkeys(builder.lines(path)):
-                if key_of(first_line) in map(key_of, old.split("\n")):
-                    drafts.append(_replacement(builder, path, old, correction))
+    for correction in corrections.by_writers():
+        for path, key in _lines_of(correction, ledger):
+            lines = notes.read_text(builder.repo, path).split("\n")
+            for place in places_of(key, lines)[:1]:
+                drafts.append(_replacement(builder, path, lines, place, correction))
     return drafts
 
 
 def _lines_of(correction: Correction, ledger: Ledger) -> Iterator[tuple[str, str]]:
+    """Each as its note and its key."""
     if correction.kind == "line":
-        yield correction.address, correction.text
+        yield correction.address, correction.key
         return
-    wrong = [wording(sentence) for sentence in disputed(correction)]
     for approval in ledger.approvals:
         proposal = ledger.proposals.get(approval.id)
-        cited = [e for e in proposal.evidence if e.id == correction.address] if proposal else []
-        if approval.edits and _overlap(wrong, (wording(item.quote) for item in cited)):
-            yield approval.edits[0].path, approval.edits[0].new
+        quotes = (
+            [e.quote for e in proposal.evidence if e.id == correction.address] if proposal else []
+        )
+        is_wrong = any(
+            correction.covers(one) and not is_restated(one, correction) for one in quotes
+        )
+        if approval.edits and is_wrong:
+            yield approval.edits[0].path, key_of(approval.edits[0].new)
 
 
-def _overlap(sentences: list[str], quotes: Iterable[str]) -> bool:
-    return any(one in quote or quote in one for quote in quotes for one in sentences)
-
-
-def _replacement(builder: ProposalBuilder, path: str, old: str, correction: Correction) -> Proposal:
-    item = correction.latest[-1]
-    said = sentences(own_text(item))
-    holding = [one for one in said if not cues.only_retracts(one)]
-    if len(" ".join(holding)) > _LONGEST:
-        holding = [max(holding, key=lambda sentence: share(old, sentence))]
-    words = as_line(re.sub(_LABEL, "", " ".join(holding)))
+def _replacement(
+    builder: ProposalBuilder, path: str, lines: list[str], place: int, correction: Correction
+) -> Proposal:
+    """Its words are the correction's first paragraph. The reviewer may edit them."""
+    item, old = correction.latest[-1].item, item_text(lines, place)
+    body = visible(masked(without_marked_blocks(item.entry.body)))
+    said = words = as_line(body.strip().partition("\n\n")[0])
+    if correction.kind == "line" and correction.part:
+        words = as_line(old.replace(correction.text, said, 1))
     # A line that held for every project still does, wherever its correction was written.
     project = item.project if item.project and path == builder.card_of(item.project) else ""
-    edit = builder.replacement(path, old, words, project) if words else Edit(path, old, "")
-    if correction.line and builder.lines(path).count(old) > 1:
-        edit = edit._replace(section=builder.heading_above(path, correction.line))
+    edit = builder.replacement(path, old, words, project)
+    if lines.count(lines[place]) > 1:
+        headings = (line for line in lines[place::-1] if line.startswith("#"))
+        edit = edit._replace(section=next(headings, "").rstrip())
     return Proposal(
         "supersedes",
-        words or f"Remove a line of {path}",
+        words,
         f"an entry corrects this line of {path}",
         (edit,),
-        (evidence_of(item, " ".join(holding or said[:1])),),
+        (evidence_of(item, said),),
         about=f"{path}@{key_of(old)} corrected by {item.id}",
         project=project,
-        rank=cues.CORRECTED,
+        rank=CORRECTED,
     )

@@ -13,9 +13,10 @@ from lume_git.journal.proposals import Edit, Evidence, Proposal
 from lume_git.repo import notes
 from lume_git.repo.days import Days
 from lume_git.repo.repository import Repo
-from lume_git.text.likeness import gist, share
+from lume_git.text.likeness import share
 from lume_git.text.secrets import masked
 from lume_git.text.sentences import sentences
+from lume_git.text.words import terms
 
 _CITED = 3
 _MOST_OF_IT = 0.66  # Of a title's words.
@@ -74,12 +75,12 @@ class _RecentEntries:
         ]
         self._holders: dict[str, list[int]] = defaultdict(list)
         for place, (_, body) in enumerate(self._entries):
-            for key in gist(body).terms.union(re.findall(_FILE_ENDING, body)):
+            for key in set(terms(body)).union(re.findall(_FILE_ENDING, body)):
                 self._holders[key].append(place)
 
     def touching(self, title: str, name: str, after: str) -> Iterator[Evidence]:
         """Newest first."""
-        holders = sorted((self._holders[term] for term in gist(title).terms), key=len)
+        holders = sorted((self._holders[term] for term in set(terms(title))), key=len)
         # An entry with most of the words lacks few, and so has one of the rarest.
         may_lack = len(holders) - ceil(len(holders) * _MOST_OF_IT)
         naming = self._holders[re.findall(_FILE_ENDING, f"{name}.md")[-1]]
@@ -93,7 +94,7 @@ class _RecentEntries:
 def _touch(body: str, title: str, name: str) -> str | None:
     """The sentence that names a record's file, or most of its title."""
     is_named = f"{name}.md" in body
-    if not is_named and (len(gist(title).terms) < 2 or share(title, body) < _MOST_OF_IT):
+    if not is_named and (len(set(terms(title))) < 2 or share(title, body) < _MOST_OF_IT):
         return None
     best = max(sentences(body), key=lambda s: (f"{name}.md" in s, share(title, s)), default="")
     return best[:400] if is_named or share(title, best) >= _MOST_OF_IT else None

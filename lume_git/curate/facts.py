@@ -148,7 +148,8 @@ def _last_day(repo: Repo, until: str | date | None) -> date | None:
 def _twin(repo: Repo, facts: Facts, text: str, project: str | None) -> Fact | None:
     """The fact that says the same already, for this project or for all."""
     same = [fact for fact in facts.active if fact.text == text and fact.project in (project, None)]
-    holding = Corrections(repo, Days(repo.for_reading())).holding(same)
+    corrections = Corrections(repo, Days(repo.for_reading()))
+    holding = [fact for fact in same if not corrections.in_fact(fact.id)]
     return holding[-1] if holding else None
 
 

@@ -15,6 +15,7 @@ from lume_git.repo.corrections import Corrections
 from lume_git.repo.days import Days
 from lume_git.repo.repository import Repo
 from lume_git.store.transaction import Transaction, transact
+from lume_git.store.write import queue_record
 from lume_git.text.encoding import readable
 from lume_git.text.secrets import likely_secrets
 
@@ -38,6 +39,14 @@ def file_proposals(repo: Repo, drafts: Sequence[Proposal]) -> FiledProposals:
         return filed
 
     return transact(repo, job)
+
+
+def queue_proposals(repo: Repo, drafts: Sequence[Proposal]) -> FiledProposals:
+    """For when no checkout is on the memory's branch. The next command there commits them."""
+    filed = _sifted(repo, drafts)
+    for proposal in filed.proposals:
+        queue_record(repo, proposals_path(repo), log_line(proposal.record()))
+    return filed
 
 
 def offered(backlog: Backlog, filed: Sequence[Proposal]) -> list[Proposal]:
@@ -64,8 +73,8 @@ def _sifted(repo: Repo, drafts: Sequence[Proposal]) -> FiledProposals:
         unfit = likely_secrets(texts) or readable(texts) != texts
         fault = "it holds a credential or bad bytes" if unfit else obstacle(repo, draft)
         if fault:
-            origin = f"entry {draft.evidence[0].id}" if draft.evidence else draft.path
-            filed.notices.append(f"a proposal from {origin} was left out: {fault}")
+            origin = f"from entry {draft.evidence[0].id}" if draft.evidence else f"for {draft.path}"
+            filed.notices.append(f"a proposal {origin} was left out: {fault}")
         else:
             filed.proposals.append(draft._replace(at=at))
             repeats.add(draft)

@@ -1,37 +1,36 @@
 """The month's ritual of cleaning the facts log. It only proposes."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from lume_git.curate.proposals import load_ledger
 from lume_git.journal.decay import PRIORITIES
 from lume_git.journal.facts import Fact
 from lume_git.journal.proposals import Evidence, Proposal, ProposalKind
+from lume_git.repo.corrections import Corrections
+from lume_git.repo.days import Days
 from lume_git.repo.facts import faded, load_facts
 from lume_git.repo.repository import Repo
-from lume_git.text.likeness import Gist, gist, repeats, replaced_by, share
+from lume_git.text.likeness import plain_statement
 from lume_git.text.plurals import counted
 from lume_git.text.secrets import masked
-from lume_git.text.subjects import same_subject, subject
 
 _AT_ONCE = 25  # Facts in one proposal: as many as a person will really read.
-_COMPARED = 20  # How many earlier facts on its subject each fact is held against.
 
 
 def clean_facts(repo: Repo) -> list[Proposal]:
     facts = _unasked(repo)
     duplicates = _duplicates(facts)
-    rest = [fact for fact in facts if fact not in duplicates]
-    outdated = []
-    for old, new in _outdated(rest):
-        draft = _retraction("retract", [old], f"{new.id} supersedes it")
-        outdated.append(draft._replace(evidence=(*draft.evidence, _cited(new))))
-    named = {name for draft in outdated for name in draft.retracts}
     return [
         *_in_lots("retract", list(duplicates), "another fact says the same"),
-        *outdated,
-        *_archivals(repo, [fact for fact in rest if fact.id not in named]),
+        *_archivals(repo, [fact for fact in facts if fact not in duplicates]),
     ]
+
+
+def retractable(repo: Repo) -> list[Fact]:
+    """The active facts, less the corrected ones: boot gives each correction in its fact's place."""
+    corrections = Corrections(repo, Days(repo))
+    return [fact for fact in load_facts(repo).active if not corrections.in_fact(fact.id)]
 
 
 def archive_faded(repo: Repo) -> list[Proposal]:
@@ -39,41 +38,20 @@ def archive_faded(repo: Repo) -> list[Proposal]:
 
 
 def _unasked(repo: Repo) -> list[Fact]:
-    """The active facts, less those whose retraction has been proposed before."""
+    """The facts that may be retracted, less those for which that has been proposed before."""
     asked = {name for p in load_ledger(repo).proposals.values() for name in p.retracts}
-    return [fact for fact in load_facts(repo).active if fact.id not in asked]
-
-
-def _outdated(facts: Sequence[Fact]) -> Iterator[tuple[Fact, Fact]]:
-    """Each fact that a newer one of its project brings up to date, with that one."""
-    holders: dict[tuple[str | None, str], list[tuple[Fact, frozenset[str]]]] = defaultdict(list)
-    for fact in facts:
-        about, stems = subject(fact.text), gist(fact.text).terms
-        # A fact on the same subject has all of its words, and so the rarest.
-        rarest = min((holders[fact.project, term] for term in about), key=len, default=[])
-        olds = {
-            old.text: old
-            for old, old_stems in rarest[-_COMPARED:]
-            if about <= old_stems and same_subject(fact.text, old.text)
-        }
-        old = olds.get(replaced_by(fact.text, sorted(olds)) or "")
-        if old and share(fact.text, old.text) >= 0.6:
-            yield old, fact
-        for term in stems:
-            holders[fact.project, term].append((fact, stems))
+    return [fact for fact in retractable(repo) if fact.id not in asked]
 
 
 def _duplicates(facts: Sequence[Fact]) -> dict[Fact, None]:
     """Of a project's facts that say the same, all but the weightiest, best founded and newest."""
-    groups: dict[tuple[str | None, Gist | str], list[Fact]] = defaultdict(list)
+    groups: dict[tuple[str | None, str], list[Fact]] = defaultdict(list)
     for fact in facts:
-        groups[fact.project, gist(fact.text) if gist(fact.text).terms else fact.text].append(fact)
+        groups[fact.project, plain_statement(fact.text)].append(fact)
     spare: dict[Fact, None] = {}
     for group in groups.values():
         kept = min(reversed(group), key=lambda f: (PRIORITIES.index(f.priority), f.confidence))
-        spare |= dict.fromkeys(
-            fact for fact in group if fact is not kept and repeats(fact.text, kept.text)
-        )
+        spare |= dict.fromkeys(fact for fact in group if fact is not kept)
     return spare
 
 

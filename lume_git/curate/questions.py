@@ -4,36 +4,42 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from lume_git.curate.model_proposals import ask_records, field
-from lume_git.curate.standing_rules import sentences_of
+from lume_git.curate.proposals import prompts_folder
+from lume_git.errors import ModelError
 from lume_git.journal.facts import Confidence
 from lume_git.journal.proposals import is_memory
+from lume_git.ladder.prompt import GUIDE
+from lume_git.ladder.records import records_in, text_field
 from lume_git.models.ask import element
 from lume_git.models.model import Model
 from lume_git.models.providers import model_settings
+from lume_git.models.reply import Schema
 from lume_git.repo import notes
-from lume_git.repo.amended import without_corrected
+from lume_git.repo.amended import amended_entry, without_corrected
 from lume_git.repo.corrections import Corrections
 from lume_git.repo.days import Days
 from lume_git.repo.facts import load_facts
 from lume_git.repo.repository import Repo
-from lume_git.text.cues.rule_classifier import is_rule
-from lume_git.text.cues.sentence_kinds import kind_of
+from lume_git.shipped import shipped
 from lume_git.text.encoding import digest
-from lume_git.text.likeness import gist, repeats, share
+from lume_git.text.likeness import plain_statement, share
+from lume_git.text.marked_blocks import without_marked_blocks
 from lume_git.text.secrets import masked
 from lume_git.text.sentences import sentences
+from lume_git.text.visible import visible
+from lume_git.text.words import terms
 
 _MOST_SOURCES = 60
 _MOST_QUESTIONS = 10
 _LONGEST_SOURCE = 1000
-_ASKED = {
-    "decision": "What has been decided about {}?",
-    "rule": "Which rule or preference holds for {}?",
-    "outcome": "Where does {} stand now?",
-    "learning": "What has been learned about {}?",
-    "question": "What is still open about {}?",
-}
+_MOST_CHECKED = 6  # Without a model, how many known statements are put to the person.
+_OPEN_QUESTIONS = (
+    "What should an agent know first about {}?",
+    "What has been decided about {}?",
+    "Which rule or preference holds for {}?",
+    "Where does {} stand now?",
+)
+_RECORDS: Schema = {"type": "array", "items": {"type": "object"}, "maxItems": _MOST_QUESTIONS}
 
 
 class KnownStatement(NamedTuple):
@@ -63,31 +69,22 @@ def plan_questions(repo: Repo, topic: str, answered: list[str]) -> list[Question
     for source in _sources(repo, topic):
         # A part of a statement is never offered: once confirmed, it would replace the whole.
         fits = len(source.text) <= _LONGEST_SOURCE
-        if fits and not any(repeats(source.text, other.text) for other in sources):
+        if fits and not any(_is_same(source.text, other.text) for other in sources):
             sources.append(source)
         if len(sources) == _MOST_SOURCES:
             break
     if model_settings(repo.git).has_model:
         planned = _by_model(repo, topic, sources, answered)
     else:
-        planned = _by_rules(topic, sources)
+        planned = _without_a_model(topic, sources)
     return list(islice((q for q in planned if q.text not in answered), _MOST_QUESTIONS))
 
 
-def _by_rules(topic: str, sources: list[KnownStatement]) -> Iterator[Question]:
-    """One question for each kind of statement, and then one for each other source."""
-    rest = list(sources)
-    for kind, wording in _ASKED.items():
-        source = next((source for source in rest if _kind(source.text) == kind), None)
-        if source:
-            rest.remove(source)
-            yield Question(wording.format(topic), source.text, source.confidence, (source.id,))
-    for source in rest[:4]:
+def _without_a_model(topic: str, sources: list[KnownStatement]) -> Iterator[Question]:
+    for source in sources[:_MOST_CHECKED]:
         asked = f"Is this still true of {topic}: “{source.text}”?"
         yield Question(asked, source.text, source.confidence, (source.id,))
-    kinds = {_kind(source.text) for source in sources}
-    yield Question(f"What should an agent know first about {topic}?")
-    yield from (Question(_ASKED[k].format(topic)) for k in list(_ASKED)[:3] if k not in kinds)
+    yield from (Question(wording.format(topic)) for wording in _OPEN_QUESTIONS)
 
 
 def _by_model(
@@ -95,40 +92,45 @@ def _by_model(
 ) -> Iterator[Question]:
     """The model words the questions. The tag is lume's, from the sources that it can find."""
     material = [
+        shipped("prompts/interrogate.md"),
+        masked(repo.read(f"{prompts_folder(repo)}/{GUIDE}")),
         element("topic", topic),
         element("known", "\n".join(answered)),
         *(element("source", source.text, id=source.id) for source in sources),
     ]
-    records, by = ask_records(repo, Model(repo, model_settings(repo.git)), "interrogate", material)
+    model, prompt = Model(repo, model_settings(repo.git)), "\n\n".join(filter(None, material))
+    reply = model.ask(visible(prompt), "records", allow_empty=True, schema=_RECORDS)
+    records = records_in(reply.text)
+    if not all(records):
+        raise ModelError("the model's reply is not one JSON object a line", "run the command again")
     for record in records:
-        text, answer = field(record, "question"), field(record, "answer")
+        text, answer = text_field(record, "question"), text_field(record, "answer")
         named = record.get("sources")
         cited = [source for source in sources if isinstance(named, list) and source.id in named]
         confidence: Confidence | Literal["guess"] = "guess"
-        if any(s.confidence == "confirmed" and repeats(answer, s.text) for s in cited):
+        if any(s.confidence == "confirmed" and _is_same(answer, s.text) for s in cited):
             confidence = "confirmed"
         elif share(answer, " ".join(source.text for source in cited)) >= 0.5:
             confidence = "inferred"
         if text:
             addresses = tuple(dict.fromkeys(source.id for source in cited))
-            yield Question(text[:300], answer[:1000], confidence, addresses, by)
+            yield Question(text[:300], answer[:1000], confidence, addresses, reply.by)
 
 
-def _kind(sentence: str) -> str:
-    return "rule" if is_rule(sentence) else kind_of(sentence)
+def _is_same(one: str, other: str) -> bool:
+    return plain_statement(one) == plain_statement(other)
 
 
 def _sources(repo: Repo, topic: str) -> Iterator[KnownStatement]:
     """Statements on the topic: facts, then notes, then raw entries from the newest back."""
-    wanted = gist(topic)
+    wanted = set(terms(topic))
     # A stem's last letter is often not the word's own.
-    hints = [term[: max(2, len(term) - 1)] for term in wanted.terms] or [topic.lower()]
+    hints = [term[: max(2, len(term) - 1)] for term in wanted] or [topic.lower()]
 
     def is_on_topic(text: str) -> bool:
         if not all(hint in text.lower() for hint in hints):
             return False
-        found = gist(text)
-        return wanted.terms <= found.terms and wanted.numbers <= found.numbers
+        return wanted.issubset(terms(text))
 
     days = Days(repo)
     corrections = Corrections(repo, days)
@@ -150,6 +152,9 @@ def _sources(repo: Repo, topic: str) -> Iterator[KnownStatement]:
         for item in reversed(days.entries(day) if all(hint in raw for hint in hints) else []):
             if item.entry.is_generated or corrections.of_entry(item):
                 continue
-            for said in sentences_of(item):
-                if said.is_prose and is_on_topic(" ".join([*said.leads, said.text])):
-                    yield KnownStatement(f"{day}#{item.id}", said.text, "inferred")
+            title, body = amended_entry(
+                item.entry.title, item.entry.body, corrections.in_entry(item)
+            )
+            for sentence in sentences(masked(without_marked_blocks(body))):
+                if is_on_topic(f"{title} {sentence}"):
+                    yield KnownStatement(f"{day}#{item.id}", sentence, "inferred")

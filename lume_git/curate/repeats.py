@@ -1,8 +1,8 @@
-"""Whether a draft says what the notes say already, or what was proposed before."""
+"""Whether a draft has the words of a note, or the words or the grounds of an earlier proposal."""
 
 from collections import defaultdict
 
-from lume_git.curate.backlog import Backlog, bare_words
+from lume_git.curate.backlog import Backlog
 from lume_git.journal.proposals import (
     FROM_ENTRIES,
     Proposal,
@@ -13,7 +13,7 @@ from lume_git.journal.proposals import (
 from lume_git.repo.notes import memory_path, slug
 from lume_git.repo.repository import Repo
 from lume_git.text.encoding import readable
-from lume_git.text.likeness import Statements
+from lume_git.text.likeness import plain_statement
 
 
 class Repeats:
@@ -21,8 +21,8 @@ class Repeats:
 
     def __init__(self, repo: Repo, backlog: Backlog) -> None:
         self._repo, self._memory = repo, memory_path(repo)
-        self._notes: dict[str, Statements] = {}
-        self._said: dict[tuple[str, ProposalState], Statements] = defaultdict(Statements)
+        self._notes: dict[str, set[str]] = {}
+        self._said: dict[tuple[str, ProposalState], set[str]] = defaultdict(set)
         self._keys: set[str] = set()
         self._by_entry: dict[str, list[tuple[Proposal, ProposalState]]] = defaultdict(list)
         for name, proposal in backlog.ledger.proposals.items():
@@ -36,7 +36,7 @@ class Repeats:
     def add(self, proposal: Proposal, state: ProposalState = "waiting") -> None:
         self._keys |= {proposal.id, proposal.about} - {""}
         if proposal.kind in FROM_ENTRIES:
-            self._said[slug(proposal.project), state].add(bare_words(proposal))
+            self._said[slug(proposal.project), state].add(plain_statement(proposal.text))
 
     def holds(self, draft: Proposal) -> bool:
         if draft.about or draft.kind not in FROM_ENTRIES:
@@ -54,9 +54,11 @@ class Repeats:
             if project in ("", slug(draft.project)) and state not in ignored
         ]
         said += map(self._in_note, {draft.path, self._memory})
-        return any(statements.repeated_by(bare_words(draft)) is not None for statements in said)
+        return any(plain_statement(draft.text) in statements for statements in said)
 
-    def _in_note(self, path: str) -> Statements:
+    def _in_note(self, path: str) -> set[str]:
         if path not in self._notes:
-            self._notes[path] = Statements(worded_lines(readable(self._repo.read(path))))
+            self._notes[path] = set(
+                map(plain_statement, worded_lines(readable(self._repo.read(path))))
+            )
         return self._notes[path]

@@ -7,14 +7,15 @@ from math import ceil
 from statistics import median
 
 from lume_git.config import POLICY_FILE, Rung, StepName, parse_config
-from lume_git.curate.model_proposals import GUIDE
 from lume_git.curate.proposals import load_ledger, prompts_folder
 from lume_git.errors import LumeError
+from lume_git.journal.citations import UNTOLD, without_citations
 from lume_git.journal.instants import instant_in
 from lume_git.journal.note_edits import applied
 from lume_git.journal.periods import Period
 from lume_git.journal.proposals import FROM_ENTRIES, Edit, Proposal, ProposalKind
 from lume_git.journal.summaries import BUILT_IN_WRITERS
+from lume_git.ladder.prompt import GUIDE
 from lume_git.recall.boot.context import last_overflow
 from lume_git.repo.days import Days
 from lume_git.repo.recall_log import recalls
@@ -39,24 +40,21 @@ def _lengths(repo: Repo) -> Iterator[Proposal]:
     """Only a model's summaries, since only a model reads the guide."""
     summaries, today = SummaryIndex(repo, Days(repo)), repo.today()
     for rung, count in _LOOKS_BACK.items():
-        least, most = repo.layout.shape.rungs[rung].words
+        most = repo.layout.shape.rungs[rung].words[1]
         period, sizes = Period.containing(rung, today), []
         for _ in range(count):
             period = period.previous
             summary = summaries.summary(period)
             if summary and not summary.is_users_own and summary.by not in BUILT_IN_WRITERS:
-                sizes.append(length(summary.text))
-        for fault, off, advice in (
-            ("long", [n for n in sizes if n > most], f"Stay under {most} words."),
-            ("short", [n for n in sizes if n < least], f"Use {least} words if the sources allow."),
-        ):
-            if len(off) >= _ENOUGH and len(off) * 2 > len(sizes):
-                why = (
-                    f"{len(off)} of the last {len(sizes)} {rung} summaries were too {fault}: "
-                    f"about {median(off):.0f} words, for {least} to {most}"
-                )
-                words = f"Summaries of a {rung} have been too {fault}. {advice}"
-                yield _guidance(repo, "README.md", words, why, f"{fault} {rung} summaries")
+                sizes.append(length(without_citations(summary.text).partition(UNTOLD)[0]))
+        over = [size for size in sizes if size > most]
+        if len(over) >= _ENOUGH and len(over) * 2 > len(sizes):
+            why = (
+                f"{len(over)} of the last {len(sizes)} {rung} summaries were too long: "
+                f"about {median(over):.0f} words, for at most {most}"
+            )
+            words = f"Summaries of a {rung} have been too long. Stay under {most} words."
+            yield _guidance(repo, "README.md", words, why, f"long {rung} summaries")
 
 
 def _rejections(repo: Repo, step_of: Mapping[ProposalKind, StepName]) -> Iterator[Proposal | None]:
@@ -79,8 +77,6 @@ def _rejections(repo: Repo, step_of: Mapping[ProposalKind, StepName]) -> Iterato
                 f"Most {kind.upper()} proposals were rejected. Make one only when it is certain."
             )
             yield _guidance(repo, GUIDE, words, why, f"rejected {kind}")
-        elif kind == "durable" and refused == total >= 2 * _ENOUGH:
-            yield _setting(repo, "steps", "propose", "false", why)
 
 
 def _boot_overflow(repo: Repo) -> Iterator[Proposal | None]:

@@ -1,56 +1,17 @@
-"""A week's rollup: its suggestions become proposals, and it notes what was promoted."""
+"""Noting in a week's summary what was promoted from that week."""
 
-import re
 from collections.abc import Sequence
 from datetime import date
 
-from lume_git.curate.proposal_builder import ProposalBuilder, evidence_of
 from lume_git.curate.proposals import load_ledger
-from lume_git.curate.standing_rules import sentences_of
 from lume_git.journal.periods import Period, read_period
 from lume_git.journal.proposals import FROM_ENTRIES, Approval, Proposal
-from lume_git.journal.summaries import BUILT_IN_WRITERS, read_summaries
-from lume_git.repo.days import Days
+from lume_git.journal.summaries import read_summaries
 from lume_git.repo.repository import Repo
-from lume_git.repo.summary_index import SummaryIndex
 from lume_git.store.transaction import Transaction, transact
-from lume_git.text.likeness import gist, share
 from lume_git.text.markdown import with_newline
-from lume_git.text.secrets import masked
-from lume_git.text.sentences import blocks
 
 _NOTED = ("Promoted from ", "Promotion undone")
-_SUPPORT = 0.5  # Of a suggestion's words, in one sentence of an entry.
-
-
-def suggestions(repo: Repo, week: Period, *, candidate: bool) -> list[Proposal]:
-    """Drafts from the rollup's suggestions. Each needs a raw entry that bears it out."""
-    days = Days(repo)
-    summary = SummaryIndex(repo, days).summary(week)
-    suggested = _suggested(masked(summary.text)) if summary else []
-    # What lume itself suggests, it has quoted from entries that `propose` reads.
-    if summary is None or not suggested or summary.by in BUILT_IN_WRITERS:
-        return []
-    said = [
-        (item, sentence.text)
-        for day in week.days
-        for item in days.entries(day)
-        if not item.entry.is_generated
-        for sentence in sentences_of(item)
-    ]
-    builder, drafts = ProposalBuilder(repo, days), []
-    for words in suggested if said else ():
-        item, quote = max(said, key=lambda pair: share(words, pair[1]))
-        if share(words, quote) >= _SUPPORT and gist(words).terms:
-            draft = builder.draft(
-                words,
-                [evidence_of(item, quote)],
-                project=builder.project_of(item, words),
-                by=summary.by,
-                why=f"the rollup of {week.label} suggests it",
-            )
-            drafts.append(draft._replace(candidate=candidate))
-    return drafts
 
 
 def promotion_week(repo: Repo, proposal: Proposal) -> str:
@@ -95,13 +56,3 @@ def note_promotions(repo: Repo, weeks: Sequence[Period]) -> None:
 
 def _summarises(repo: Repo, week: Period, path: str, text: str) -> bool:
     return any(summary.period == week for summary in read_summaries(repo.layout, path, text))
-
-
-def _suggested(text: str) -> list[str]:
-    found, inside = [], False
-    for block in blocks(text):
-        if block.kind == "heading":
-            inside = "memory.md" in block.text.lower()
-        elif inside and block.kind in ("item", "todo") and not block.text.startswith(_NOTED):
-            found.append(re.sub(r"(?i)^\**(?:add|update)\**:\**\s*", "", block.text))
-    return found

@@ -9,12 +9,11 @@ from lume_git.journal.proposals import Edit, Proposal, line_count, worded_lines
 from lume_git.repo import notes
 from lume_git.repo.notes import NoteSection, memory_path
 from lume_git.repo.repository import Repo
-from lume_git.text.cues.rule_classifier import is_technical
 from lume_git.text.markdown import fenced_lines
 
 LONG_SECTION = 20  # Lines.
 _DATE = r"\d{4}-\d\d(?:-\d\d)?"
-_TECHNICAL = r"^\||\w/\w+/|://|\w=\w|:\d{2,5}\b"  # A table, path, address, setting or port.
+_TECHNICAL = r"^\||`|\w/\w+/|://|\w=\w|:\d{2,5}\b"  # A table, code, path, address, setting or port.
 _STAYS = (
     r"(?i)\b(?:status|goals?|overview|summary|about|rules|next|open|todo|current|links?|archive)\b"
 )
@@ -86,6 +85,5 @@ def _stretch(text: str, run: list[NoteSection]) -> str:
 def _technical_lines(lines: list[str]) -> int:
     fenced = fenced_lines("\n".join(lines))
     return sum(
-        number in fenced or bool(re.search(_TECHNICAL, line)) or is_technical(line)
-        for number, line in enumerate(lines)
+        number in fenced or bool(re.search(_TECHNICAL, line)) for number, line in enumerate(lines)
     )

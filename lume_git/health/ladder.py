@@ -86,7 +86,7 @@ def _summariser(summaries: SummaryIndex) -> Iterator[Problem]:
         jobs_have_key = key_variable(settings) and os.path.exists(default_env_file())
         yield Problem.of("summariser", error, "note" if jobs_have_key else "error")
     elif would_downgrade(summaries, settings):
-        message = "a model has been writing the summaries, and a close here would only quote"
+        message = "a model has been writing the summaries, and a close here would only outline"
         yield Problem("summariser", message, "run `git lume init --summariser NAME`", "note")
 
 

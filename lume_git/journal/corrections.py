@@ -1,4 +1,4 @@
-"""How an entry's marker names what the entry corrects."""
+"""How a marker names an entry, a fact or a line of a note, or a part of one."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -7,8 +7,10 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from lume_git.text.encoding import digest, readable
+from lume_git.text.quotations import Part
 
 TargetKind = Literal["entry", "fact", "line"]
+_POINTER = r"(.+?)@([0-9a-f]{8})(?:\+(\d{1,9})\.(\d{1,9})\.([0-9a-f]{8}))?(?:,|$)"
 _ITEM = r"\s*(?:[-*+]|\d+[.)]) "
 _WRAPPED = rf"(?!{_ITEM})[ \t]+(?!```|~~~)\S"
 
@@ -18,6 +20,7 @@ class Pointer(NamedTuple):
 
     place: str  # `DAY/ID`, a fact's id, or a note's path.
     key: str  # Of its first words. Lines move, and a typed entry's id changes as it grows.
+    part: Part | None = None  # Of its words; None for all of them.
 
     @property
     def day(self) -> date | None:
@@ -76,6 +79,11 @@ def item_around(lines: Sequence[str], place: int) -> range:
     return range(first, end)
 
 
+def item_text(lines: Sequence[str], place: int) -> str:
+    item = item_around(lines, place)
+    return "\n".join(lines[item.start : item.stop]).rstrip()
+
+
 def _headings(lines: Sequence[str]) -> list[str]:
     """For each line, the heading that it stands under."""
     found, heading = [], ""
@@ -87,8 +95,14 @@ def _headings(lines: Sequence[str]) -> list[str]:
 
 
 def format_targets(targets: Iterable[Pointer]) -> str:
-    return ",".join(f"{place}@{key}" for place, key in dict.fromkeys(targets))
+    return ",".join(
+        f"{place}@{key}" + (f"+{part.start}.{part.length}.{part.key}" if part else "")
+        for place, key, part in targets
+    )
 
 
 def read_targets(field: str) -> list[Pointer]:
-    return [Pointer(*found) for found in re.findall(r"(.+?)@([0-9a-f]{8})(?:,|$)", field)]
+    return [
+        Pointer(place, key, Part(int(start), int(length), letters) if letters else None)
+        for place, key, start, length, letters in re.findall(_POINTER, field)
+    ]

@@ -46,6 +46,11 @@ class DayEntry(NamedTuple):
         """The ids and the notes' paths of what it replaces."""
         return [target.name for target in read_targets(self.entry.marker.get("corrects", ""))]
 
+    @property
+    def quotable(self) -> str:
+        """The text that quotations are taken from."""
+        return f"{self.entry.title}\n{self.entry.body}"
+
     def as_target(self) -> Pointer:
         return Pointer(f"{self.day}/{self.id}", key_of(" ".join(self.entry.lines[:2])))
 

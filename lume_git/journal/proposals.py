@@ -22,6 +22,12 @@ ProposalState = Literal[
 ]
 FROM_ENTRIES: tuple[ProposalKind, ...] = ("durable", "topic", "supersedes")
 
+# Ranks. The higher, the sooner a proposal is put before a person.
+CORRECTED = 9  # It takes the place of a line that is known to be wrong.
+STATED = 6  # By `propose TEXT`.
+READ = 4  # By a model.
+UPKEEP = 3
+
 
 class Edit(NamedTuple):
     """Replace the whole lines `old` with `new`; with no `old`, add `new` under `section`."""

@@ -6,13 +6,17 @@ from typing import NamedTuple
 
 from lume_git.config import Rung
 from lume_git.journal.entries import Entry, parse
+from lume_git.journal.inferences import INFERENCE_FIELDS
 from lume_git.journal.instants import instant_in
 from lume_git.journal.layouts import Layout, Place
 from lume_git.journal.markers import parse_marker
 from lume_git.journal.periods import WEEKDAYS, Period, read_date, read_period
 
 # Writers that are not models. A model's summary of the same entries is preferred to theirs.
-BUILT_IN_WRITERS = ("extractive", "lume")
+# `extractive` writes outlines; up to release 0.2.0 it quoted. `lume` marks an empty period.
+NO_MODEL = "extractive"
+BUILT_IN_WRITERS = (NO_MODEL, "lume")
+HANDED_IN = "agent"  # The writer of a reply that came by `--reply`.
 
 
 class Summary(NamedTuple):
@@ -34,6 +38,15 @@ class Summary(NamedTuple):
     def is_empty(self) -> bool:
         """Whether it only says that its period has no entries."""
         return "quiet" in self.marker or "unrecorded" in self.marker
+
+    @property
+    def is_outline(self) -> bool:
+        return "outline" in self.marker
+
+    @property
+    def inferred(self) -> dict[str, str]:
+        """The fields of its marker that hold a model's inferences."""
+        return {field: self.marker[field] for field in INFERENCE_FIELDS if field in self.marker}
 
     def covers(self, source_hash: str) -> bool:
         return self.is_users_own or self.marker["hash"] == source_hash

@@ -6,7 +6,7 @@ from lume_git.errors import Blocked, LumeError, Refused, UsageError
 from lume_git.journal.periods import Period
 from lume_git.ladder import failures
 from lume_git.ladder.due import CloseRequest, DuePeriods, would_downgrade
-from lume_git.ladder.filing import NewSummary, file_summaries
+from lume_git.ladder.filing import NewSummary, described, file_summaries
 from lume_git.ladder.quiet import quiet
 from lume_git.ladder.result import ClosedPeriod, Summarised, period_names
 from lume_git.ladder.sources import EntriesChanged, Source, gather
@@ -123,27 +123,13 @@ class Closer:
             self._remaining += [new.period for new in batch[1:]]
 
     def _file(self, batch: list[NewSummary]) -> None:
-        closed = list(map(self._described, batch))
+        closed = [described(self._summaries, new) for new in batch]
         self._notices += file_summaries(self._summaries, batch)
         self._closed += closed
         self._due = self._due_periods()
         for new in batch:
             self._notices += new.notices
-            if new.unsupported:
-                claims = ", ".join(new.unsupported)
-                self._notices.append(f"{new.period.label}: not in its sources: {claims}")
-
-    def _described(self, new: NewSummary) -> ClosedPeriod:
-        return ClosedPeriod(
-            new.period,
-            path=self._repo.layout.summary_file(new.period),
-            by=new.by,
-            entries=self._summaries.count_entries(new.period),
-            revision=new.period.label in self._summaries.refs,
-            quiet="quiet" in new.fields,
-            unsupported=new.unsupported,
-            unrecorded="unrecorded" in new.fields,
-        )
+            self._notices += (f"{new.period.label}: even after a retry, {f}" for f in new.faults)
 
     def _fail(self, period: Period, error: LumeError, *, was_paid: bool) -> None:
         self._failed[period] = error

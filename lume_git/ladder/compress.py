@@ -4,17 +4,14 @@ import textwrap
 from datetime import date
 
 from lume_git.errors import Refused
+from lume_git.journal.citations import UNTOLD
 from lume_git.journal.compose import as_text
 from lume_git.journal.entries import CHECKPOINT_END, CHECKPOINT_START, Document, parse
 from lume_git.journal.merge import add_entries
 from lume_git.journal.periods import Period
-from lume_git.journal.summaries import BUILT_IN_WRITERS
 from lume_git.ladder import digests
-from lume_git.ladder.extractive import quoted_digest
-from lume_git.ladder.forms import form_of, word_range
-from lume_git.ladder.quoting import parts_of, template_before
+from lume_git.ladder.forms import form_of
 from lume_git.ladder.rollup_marks import day_files
-from lume_git.ladder.sources import entries_of
 from lume_git.repo.days import Days
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
@@ -26,7 +23,6 @@ from lume_git.text.secrets import masked
 
 _MOST_LINES = 60
 _SUMMARY_LINES = 40
-_THIN_LINES = 10  # With fewer, a checkpoint could be under its 20 lines.
 
 
 def file_of(repo: Repo, day: date) -> str:
@@ -82,15 +78,14 @@ def _joined(moved: str, document: Document) -> str:
 
 def _checkpoint(summaries: SummaryIndex, day: Period) -> str:
     raw = summaries.repo.layout.compressed_file(day.start)
-    by, summary = _summary(summaries, day)
+    summary = _summary(summaries, day)
     lines = [
         f"# {day.title}",
         "",
-        f"A checkpoint, by {by}. For the raw entries, run `git lume show {day.label}`",
+        f"A checkpoint. For the raw entries, run `git lume show {day.label}`",
         f"or read {raw}.",
         "",
-        *summary.split("\n"),
-        "",
+        *summary,
         "### Entries",
         "",
     ]
@@ -106,35 +101,24 @@ def _checkpoint(summaries: SummaryIndex, day: Period) -> str:
     return f"{CHECKPOINT_START}\n{text}\n{CHECKPOINT_END}\n"
 
 
-def _summary(summaries: SummaryIndex, day: Period) -> tuple[str, str]:
-    """The day's own summary if a model or the user wrote it, else its key sentences."""
-    summary = summaries.summary(day) if summaries.is_closed(day) else None
-    if summary and summary.by not in BUILT_IN_WRITERS:
-        text = masked(summary.text)
-        if form_of(summaries.repo, "day").name == "digest":
-            return summary.by, _listed(digests.tidy_digest(text, _SUMMARY_LINES))
-        for width in (100, 140, 200, 400):
-            lines = [row for line in text.split("\n") for row in _wrapped(line, width)]
-            if len(lines) < _THIN_LINES:
-                quoted = _quoted(summaries, day, _SUMMARY_LINES - _THIN_LINES)
-                return f"{summary.by}, with quotations", "\n".join([*lines, "", quoted])
-            if len(lines) <= _SUMMARY_LINES:
-                return summary.by, "\n".join(lines)
-    return "extractive", _quoted(summaries, day, _SUMMARY_LINES)
-
-
-def _quoted(summaries: SummaryIndex, day: Period, lines: int) -> str:
-    words = word_range(summaries.repo, day)[1]
-    parts = parts_of(entries_of(summaries, day))
-    return _listed(quoted_digest(parts, words, template_before(summaries, day), lines))
+def _summary(summaries: SummaryIndex, day: Period) -> list[str]:
+    """The lines of the day's summary, if a model or the user wrote one that fits."""
+    summary = summaries.written(day) if summaries.is_closed(day) else None
+    if summary is None:
+        return []
+    text = masked(summary.text).partition(f"\n\n{UNTOLD}")[0]  # All entries are listed below.
+    if form_of(summaries.repo, "day").name == "digest":
+        # To any tool that reads day files, a `## ` heading would open an entry.
+        text = f"\n{digests.tidy_digest(text, _SUMMARY_LINES)}".replace("\n## ", "\n### ")[1:]
+        widths = [len(text)]
+    else:
+        widths = [100, 140, 200, 400]
+    for width in widths:
+        lines = [row for line in text.split("\n") for row in _wrapped(line, width)]
+        if len(lines) <= _SUMMARY_LINES:
+            return [f"### Summary, by {summary.by}", "", *lines, ""]
+    return []
 
 
 def _wrapped(line: str, width: int) -> list[str]:
     return textwrap.wrap(line, width, break_long_words=False, break_on_hyphens=False) or [""]
-
-
-def _listed(digest: str) -> str:
-    if digest.count("\n") < _THIN_LINES:
-        digest = digests.with_every_class(digest)
-    # To any tool that reads day files, a `## ` heading would open an entry.
-    return f"\n{digest}".replace("\n## ", "\n### ")[1:]

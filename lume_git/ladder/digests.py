@@ -9,22 +9,22 @@ from collections.abc import Mapping
 from lume_git.journal.compose import as_text
 from lume_git.text.markdown import one_line
 
-DIGEST_LINES = 77  # With its title, its marker and a blank line, a digest's file has 80.
-_CLASSES = ("Decisions", "Learnings", "Open questions")
+DIGEST_LINES = 75  # With its title, its marker and the account of the rest, its file has 80.
+NOTHING = "None."  # Under a rollup's heading.
 # A rollup's sections, and how a reply's heading starts if it means one.
-ROLLUP_SECTIONS = {
+_ROLLUP_SECTIONS = {
     "Theme": r"(?:the )?(?:week(?:'s|ly)? )?theme",
     "What happened": "what happened",
     "Lessons learned": "(?:key )?lesson",
     "Suggestions for MEMORY.md": r".*memory\.md|suggestions\W*$",
     "": r"(?:day |daily |source )?files(?: covered)?\W*$",  # lume lists these itself.
 }
-MOST_EVENTS = 7
+_MOST_EVENTS = 7
 _PRIORITIES = ("high", "med", "low")
 _TAG = re.compile(r"(?i)\[P: ?(high|med|low)(?:ium)?\]")
 _NO_ITEM = re.compile(r"(?i)\W*(?:none|nothing|n/a|нет|无|なし)\W*|here(?: is|'s) [^:]{1,60}:")
-_BULLET = re.compile(r"(?:[-*+•]|\d+[.)])\s+")
-_HEADING = re.compile(r"#{1,6}\s+(.*)|\*\*([^*]{1,60})\*\*:?")
+BULLET = re.compile(r"(?:[-*+•]|\d+[.)])\s+")
+HEADING = re.compile(r"#{1,6}\s+(.*)|\*\*([^*]{1,60})\*\*:?")
 
 
 def tidy_digest(reply: str, lines: int = DIGEST_LINES) -> str:
@@ -32,14 +32,14 @@ def tidy_digest(reply: str, lines: int = DIGEST_LINES) -> str:
     items: list[tuple[str, str]] = []
     heading, joins = "", False
     for line in map(str.strip, reply.splitlines()):
-        if match := _HEADING.fullmatch(line):
+        if match := HEADING.fullmatch(line):
             heading, joins = "" if line.startswith("# ") else one_line(match[1] or match[2]), False
         elif not any(map(str.isalnum, line)):
             joins = False
-        elif joins and not _BULLET.match(line) and not _TAG.search(line):
+        elif joins and not BULLET.match(line) and not _TAG.search(line):
             items[-1] = (heading, f"{items[-1][1]} {line}")
         else:
-            bullet = _BULLET.match(line)
+            bullet = BULLET.match(line)
             items.append((heading, line[bullet.end() if bullet else 0 :]))
             joins = True
     tagged = [(heading, _priority(text), one_line(_TAG.sub("", text))) for heading, text in items]
@@ -50,7 +50,7 @@ def tidy_digest(reply: str, lines: int = DIGEST_LINES) -> str:
         grouped: dict[str, list[str]] = {}
         for heading, priority, text in (tagged[number] for number in sorted(kept)):
             grouped.setdefault(heading, []).append(f"- [P:{priority}] {text}")
-        digest = sections({heading: "\n".join(rows) for heading, rows in grouped.items()})
+        digest = _sections({heading: "\n".join(rows) for heading, rows in grouped.items()})
         if digest.count("\n") < lines:
             return digest
         kept.pop()
@@ -58,29 +58,23 @@ def tidy_digest(reply: str, lines: int = DIGEST_LINES) -> str:
 
 def tidy_rollup(reply: str) -> str:
     """The four sections that a model writes, in order; text under no heading is the theme."""
-    found: dict[str, list[str]] = {name: [] for name in ROLLUP_SECTIONS}
+    found: dict[str, list[str]] = {name: [] for name in _ROLLUP_SECTIONS}
     section = "Theme"
     for line in reply.splitlines():
-        heading = _HEADING.fullmatch(line.strip())
+        heading = HEADING.fullmatch(line.strip())
         words = re.sub(r"^[\W\d]+", "", heading[1] or heading[2] or "") if heading else ""
-        known = [name for name, cue in ROLLUP_SECTIONS.items() if re.match(cue, words, re.I)]
+        known = [name for name, cue in _ROLLUP_SECTIONS.items() if re.match(cue, words, re.I)]
         if known:
             section = known[0]
         elif not (heading and line.startswith("# ")):
             found[section].append(line)
     events = found["What happened"]
-    starts = [number for number, line in enumerate(events) if _BULLET.match(line)]
-    if len(starts) > MOST_EVENTS:
-        del events[starts[MOST_EVENTS] :]
-    return sections(
-        {name: as_text("\n".join(lines)) or "None." for name, lines in found.items() if name}
+    starts = [number for number, line in enumerate(events) if BULLET.match(line)]
+    if len(starts) > _MOST_EVENTS:
+        del events[starts[_MOST_EVENTS] :]
+    return _sections(
+        {name: as_text("\n".join(lines)) or NOTHING for name, lines in found.items() if name}
     )
-
-
-def with_every_class(digest: str) -> str:
-    """`digest`, saying so where it lists no decision, learning or open question."""
-    lacking = [name for name in _CLASSES if f"## {name}" not in digest]
-    return f"{digest}\n\n{sections(dict.fromkeys(lacking, 'None listed.'))}".strip()
 
 
 def _priority(text: str) -> str:
@@ -88,7 +82,7 @@ def _priority(text: str) -> str:
     return tag[1].lower() if tag else "med"
 
 
-def sections(bodies: Mapping[str, str]) -> str:
+def _sections(bodies: Mapping[str, str]) -> str:
     return "\n\n".join(
         f"## {heading}\n\n{body}" if heading else body for heading, body in bodies.items() if body
     )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from lume_git.journal.periods import Period
 from lume_git.journal.summaries import Summary
 from lume_git.ladder.forms import word_range
+from lume_git.ladder.numbering import Numbering
 from lume_git.ladder.prompt import PromptBuilder
 from lume_git.ladder.quiet import is_unrecorded
 from lume_git.ladder.sources import Source, gather
@@ -40,7 +41,8 @@ class _ExpectedIndex(SummaryIndex):
         words = sum(len(source.name) + len(source.text) for source in sources) // len(_WORD)
         text = _WORD * min(words, word_range(self.repo, period)[1])
         path = self.repo.layout.summary_file(period)
-        self._coming[period] = Summary(period, text, {} if text else {"quiet": "1"}, path, 0)
+        marker = {"hash": self.source_hash(period)} if text else {"quiet": "1"}
+        self._coming[period] = Summary(period, text, marker, path, 0)
         self.in_file(path).append(self._coming[period])
 
     def is_closed(self, period: Period) -> bool:
@@ -48,6 +50,12 @@ class _ExpectedIndex(SummaryIndex):
 
     def summary(self, period: Period) -> Summary | None:
         return self._coming.get(period) or super().summary(period)
+
+    def written(self, period: Period) -> Summary | None:
+        coming = self._coming.get(period)
+        if coming is None:
+            return super().written(period)
+        return None if coming.is_empty else coming
 
 
 def preview(
@@ -67,27 +75,16 @@ def preview(
     return plan
 
 
-def prompts(summaries: SummaryIndex, period: Period, settings: ModelSettings) -> list[str]:
-    """The prompt; or one for each part, if the sources are too large; or none, if it is quiet."""
-    return _prompts(summaries, period, settings, gather(summaries, period))
-
-
-def _prompts(
-    summaries: SummaryIndex, period: Period, settings: ModelSettings, sources: list[Source]
-) -> list[str]:
-    if not sources:
-        return []
-    builder = PromptBuilder(summaries, period, settings.prompt_room)
-    return [builder.whole(sources)] if builder.fits(sources) else builder.parts(sources)
-
-
 def _cost(
     summaries: SummaryIndex, period: Period, settings: ModelSettings, sources: list[Source]
 ) -> Usage:
     """With replies at their longest, and without a model's thinking, which cannot be foreseen."""
-    sizes = list(map(estimate_tokens, _prompts(summaries, period, settings, sources)))
+    if not sources:
+        return Usage()
+    builder = PromptBuilder(summaries, period, Numbering(summaries, sources), settings.prompt_room)
+    sizes = list(map(estimate_tokens, builder.first_prompts()))
     reply = int(word_range(summaries.repo, period)[1] * _TOKENS_A_WORD)
     if len(sizes) > 1:
         sizes.append(min(settings.prompt_room, reply * (len(sizes) + 1)))
     tokens = sum(sizes), reply * len(sizes)
-    return Usage(len(sizes), *tokens, dollars(writer(settings), *tokens) if sizes else None)
+    return Usage(len(sizes), *tokens, dollars(writer(settings), *tokens))

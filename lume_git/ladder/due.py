@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from lume_git.config import RUNGS, Rung
 from lume_git.journal.periods import Period, read_period
-from lume_git.journal.summaries import BUILT_IN_WRITERS
+from lume_git.journal.summaries import BUILT_IN_WRITERS, HANDED_IN
 from lume_git.ladder import failures
 from lume_git.ladder.forms import form_of
 from lume_git.ladder.rollup_marks import RollupMarks
 from lume_git.models.settings import ModelSettings
 from lume_git.repo.summary_index import SummaryIndex
+
+_RECENT = timedelta(days=31)  # Older outlines give way to a model's summaries only on request.
 
 
 class CloseRequest(NamedTuple):
@@ -25,6 +27,7 @@ class CloseRequest(NamedTuple):
     early: bool = False  # The running week counts as ended.
     scheduled: bool = False  # Also takes up what the other rungs' jobs have missed.
     from_transcripts: bool = False  # First writes entries for the sessions that wrote none.
+    reply: str | None = None  # An answer to the prompt of `period`. No model is asked then.
 
 
 class DuePeriods:
@@ -62,6 +65,9 @@ class DuePeriods:
         summaries = self._summaries
         marks_days = period.rung in self._marking
         if summaries.is_closed(period):
+            is_recent = self._request.backfill or period.end >= self._today - _RECENT
+            if self._has_model and is_recent and summaries.is_outlined(period):
+                return True
             return marks_days and self._marks.were_cleared(period)
         if period.label in summaries.refs:
             return True
@@ -75,7 +81,7 @@ class DuePeriods:
         return self.is_open(period) or self._is_redone(period)
 
     def _is_redone(self, period: Period) -> bool:
-        """Unless a period is named, `--redo` only upgrades extractive summaries."""
+        """Unless a period is named, `--redo` only upgrades what no model wrote."""
         request, summaries = self._request, self._summaries
         if (
             not request.redo
@@ -87,12 +93,12 @@ class DuePeriods:
         refs = [ref for ref in summaries.refs.get(period.label, ()) if ref.hash in covering]
         if not all(ref.hash for ref in refs):
             return False
-        only_extractive = all(ref.by == "extractive" for ref in refs)
+        by_no_model = all(ref.by in BUILT_IN_WRITERS for ref in refs)
         if request.period:
-            return period == request.period and (self._has_model or only_extractive)
+            return period == request.period and (self._has_model or by_no_model)
         if not refs:  # An old period that was named once, and failed.
             return failures.paid_attempts(summaries, period) > 0
-        return self._has_model and only_extractive
+        return self._has_model and by_no_model
 
     def _asked_for(self) -> Iterable[Period]:
         request = self._request
@@ -131,8 +137,8 @@ class DuePeriods:
 
 
 def would_downgrade(summaries: SummaryIndex, settings: ModelSettings) -> bool:
-    """Whether extractive text would follow a model's, though nobody chose that."""
+    """Whether outlines would follow a model's, though nobody chose that."""
     if settings.has_model or summaries.repo.git.enabled("lume.summariserchosen"):
         return False
     refs = (ref for several in summaries.refs.values() for ref in several)
-    return any(ref.hash and ref.by not in BUILT_IN_WRITERS for ref in refs)
+    return any(ref.hash and ref.by not in (*BUILT_IN_WRITERS, HANDED_IN) for ref in refs)

@@ -2,6 +2,7 @@
 
 from lume_git.errors import LumeError
 from lume_git.journal.periods import Period, read_period
+from lume_git.models.providers import model_settings
 from lume_git.repo.failures import Failure, failures, set_failures
 from lume_git.repo.summary_index import SummaryIndex
 
@@ -13,7 +14,9 @@ def unresolved(summaries: SummaryIndex) -> dict[Period, Failure]:
     found = {}
     for label, failure in failures(summaries.repo, "close").items():
         period = read_period(label)
-        if period is None or summaries.is_closed(period):
+        if period is None or (
+            summaries.is_closed(period) and not _awaits_a_model(summaries, period)
+        ):
             continue
         if failure.entries == summaries.source_hash(period):
             found[period] = failure
@@ -31,3 +34,7 @@ def record(summaries: SummaryIndex, period: Period, error: LumeError, *, was_pai
     failure = failure._replace(attempts=attempts, entries=summaries.source_hash(period))
     found = {**unresolved(summaries), period: failure}
     set_failures(summaries.repo, "close", {one.label: found[one] for one in found})
+
+
+def _awaits_a_model(summaries: SummaryIndex, period: Period) -> bool:
+    return summaries.is_outlined(period) and model_settings(summaries.repo.git).has_model

@@ -13,6 +13,8 @@ from lume_git.journal.merge import append
 from lume_git.journal.periods import Period
 from lume_git.journal.summaries import read_summaries
 from lume_git.ladder.forms import ADJECTIVES, form_of
+from lume_git.ladder.found_rules import FoundRule, keep_rules
+from lume_git.ladder.result import ClosedPeriod
 from lume_git.ladder.rollup_marks import RollupMarks, day_files
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.store.pending import commit_pending
@@ -28,6 +30,23 @@ class NewSummary(NamedTuple):
     fields: Mapping[str, str] = {}  # More for its marker.
     unsupported: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
+    rules: tuple[FoundRule, ...] = ()
+    faults: tuple[str, ...] = ()  # What another attempt should mend.
+
+
+def described(summaries: SummaryIndex, new: NewSummary) -> ClosedPeriod:
+    """Ask before it is filed."""
+    return ClosedPeriod(
+        new.period,
+        path=summaries.repo.layout.summary_file(new.period),
+        by=new.by,
+        entries=summaries.count_entries(new.period),
+        revision=new.period.label in summaries.refs,
+        quiet="quiet" in new.fields,
+        unsupported=new.unsupported,
+        unrecorded="unrecorded" in new.fields,
+        faults=new.faults,
+    )
 
 
 def file_summaries(summaries: SummaryIndex, batch: Sequence[NewSummary]) -> list[str]:
@@ -54,6 +73,8 @@ def file_summaries(summaries: SummaryIndex, batch: Sequence[NewSummary]) -> list
         tx.commit(edits, message)
         return notices
 
+    for new in batch:
+        keep_rules(repo, new.period, list(new.rules))
     notices = transact(repo, job)
     for path in paths:
         summaries.reread(path)
@@ -62,11 +83,17 @@ def file_summaries(summaries: SummaryIndex, batch: Sequence[NewSummary]) -> list
 
 def _marker(summaries: SummaryIndex, new: NewSummary) -> dict[str, str]:
     period = new.period
+    below = (
+        one
+        for one in summaries.sources(period)
+        if summaries.has_entries(one) or summaries.written(one)
+    )
     return {
         "by": new.by,
         "hash": summaries.source_hash(period),
         "at": timestamp(summaries.repo.now()),
         "entries": str(summaries.count_entries(period) or ""),
+        "sources": ",".join(one.label for one in below),
         **new.fields,
         "unsupported": ",".join(new.unsupported),
     }

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from lume_git.config import Rung
+from lume_git.config import RUNGS, Rung
 from lume_git.journal.periods import Period
 from lume_git.repo.repository import Repo
 
@@ -30,3 +30,8 @@ def form_of(repo: Repo, rung: Rung) -> Form:
 
 def word_range(repo: Repo, period: Period) -> tuple[int, int]:
     return repo.layout.shape.rungs[period.rung].words
+
+
+def lowest_rung(repo: Repo) -> Rung | None:
+    """Its summaries are the first to read the entries, and so also look for rules and tasks."""
+    return next((rung for rung in RUNGS if rung in repo.config.rungs), None)

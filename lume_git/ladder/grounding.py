@@ -1,10 +1,14 @@
-"""Numbers, dates, addresses and code names that a summary has and its sources lack."""
+"""Numbers, dates, addresses and names that a summary has and its sources lack."""
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
+
+from lume_git.journal.periods import MONTHS, WEEKDAYS
+from lume_git.text.words import guess_language, stem, words
 
 _MOST = 12
-_URL = r"https?://[^\s<>()\[\]`\"',]+"
+_ADDRESS = r"https?://[^\s<>()\[\]`\"',]+|[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
 _DATE = r"\d{4}-\d\d-\d\d"
 _NUMBER = r"\d+(?:(?:,\d{3}(?!\d))+|(?:[.:]\d+)*)(?:\.\d+)?"
 # In backticks, or shaped like code: snake_case, camelCase, file.ext, ABC-123, a commit's id.
@@ -12,23 +16,60 @@ _NAME = (
     r"`[^`\s,]{2,80}`|\b(?:[A-Za-z0-9]+(?:_[A-Za-z0-9]+)+|[A-Za-z][a-z]+(?:[A-Z][a-z0-9]+)+"
     r"|[A-Za-z][\w-]{1,60}\.[a-z]{2,4}|[A-Z]{2,10}-\d+|(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40})\b"
 )
-_CLAIM = re.compile(rf"({_URL}|{_DATE}|{_NAME})|({_NUMBER})", re.ASCII)
+_INNER_WORD = r"(?<=[\w,] )[^\W\d_]{3,}\b"
+_CLAIM = re.compile(rf"({_ADDRESS}|{_DATE}|{_NAME})|({_NUMBER})", re.ASCII)
+
+
+class Claim(NamedTuple):
+    text: str
+    end: int  # Where it ends in the summary.
+
+
+class Grounds:
+    """The material that a summary may draw on."""
+
+    def __init__(self, material: str) -> None:
+        self._language = guess_language(material)
+        material += "\n" + "\n".join(_respelled(material))
+        self._folded = material.lower()
+        self._numbers = {_plain(number) for number in re.findall(_NUMBER, material)}
+        self._numbers |= {_plain(digits) for digits in re.findall(r"\d+", material)}
+        self._stems = {stem(word) for word in words(material)}
+
+    def lacking(self, summary: str) -> list[Claim]:
+        """In the order in which they stand."""
+        figures = list(self.lacking_figures(summary))
+        rest = _CLAIM.sub(lambda match: "_" * len(match[0]), summary)
+        return sorted([*figures, *self._lacking_names(rest)], key=lambda claim: claim.end)
+
+    def lacking_figures(self, summary: str) -> Iterator[Claim]:
+        """Single digits pass, since a writer may count things; the number of a list item too."""
+        summary = re.sub(r"(?m)^\s*\d+[.)] ", lambda match: " " * len(match[0]), summary)
+        for match in _CLAIM.finditer(summary):
+            written, number = (match[1] or "").rstrip(".;:!?*"), match[2] or ""
+            name = written.strip("`").rstrip(".;:!?*").removesuffix("()")
+            if name and name.lower() not in self._folded:
+                yield Claim(name[:120], match.start() + len(written))
+            elif len(number) > 1 and _plain(number) not in self._numbers:
+                yield Claim(number.replace(",", "")[:40], match.end())
+
+    def _lacking_names(self, summary: str) -> Iterator[Claim]:
+        """A capital inside a sentence marks a name, though not in German or in a translation."""
+        if self._language == "de" or guess_language(summary) != self._language:
+            return
+        for match in re.finditer(_INNER_WORD, summary):
+            name = match[0]
+            is_known = name.lower() in self._folded or self._stems.issuperset(
+                map(stem, words(name))
+            )
+            if name.istitle() and not is_known and name.rstrip("s") not in (*WEEKDAYS, *MONTHS):
+                yield Claim(name, match.end())
 
 
 def unsupported(summary: str, material: str) -> tuple[str, ...]:
-    """Single digits pass, since a writer may count things; the number of a list item too."""
-    material += "\n" + "\n".join(_respelled(material))
-    folded = material.lower()
-    numbers = {_plain(number) for number in re.findall(_NUMBER, material)}
-    numbers |= {_plain(digits) for digits in re.findall(r"\d+", material)}
-    missing = []
-    for name, number in _CLAIM.findall(re.sub(r"(?m)^\s*\d+[.)] ", "", summary)):
-        name = name.strip("`").rstrip(".;:!?*").removesuffix("()")
-        if name and name.lower() not in folded:
-            missing.append(name[:120])
-        elif len(number) > 1 and _plain(number) not in numbers:
-            missing.append(number.replace(",", "")[:40])
-    return tuple(dict.fromkeys(missing))[:_MOST]
+    """The first few figures and code names that `material` lacks."""
+    claims = Grounds(material).lacking_figures(summary)
+    return tuple(dict.fromkeys(claim.text for claim in claims))[:_MOST]
 
 
 def _respelled(material: str) -> Iterator[str]:

@@ -4,63 +4,93 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import timedelta
+from functools import cached_property
 
 from lume_git.errors import LumeError, UsageError
+from lume_git.journal.citations import without_citations
 from lume_git.journal.periods import MONTHS, WEEKDAYS, Period
-from lume_git.ladder.forms import ADJECTIVES, form_of, word_range
-from lume_git.ladder.sources import Source, as_it_holds, reference
+from lume_git.ladder import known
+from lume_git.ladder.forms import ADJECTIVES, form_of, lowest_rung, word_range
+from lume_git.ladder.numbering import Numbering
+from lume_git.ladder.sources import summary_source
 from lume_git.models.ask import element
-from lume_git.repo.amended import amended_note
+from lume_git.models.reply import Reply
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.shipped import shipped
+from lume_git.text.clipping import clipped
 from lume_git.text.secrets import masked
 from lume_git.text.tokens import estimate_tokens
+from lume_git.text.words import length
 
-# A large window is no reason to pay for filling it.
+GUIDE = "curation.md"  # The repo's own advice on what to propose and to ask.
+# In tokens. A large window is no reason to pay for filling it.
 _MOST_BACKGROUND = 20_000
 _MOST_EARLIER = 20_000
-_MOST_REFERENCE = 100_000
+_MOST_IDENTITY = 500  # The opening of such a note gives its voice.
+_MOST_OF_A_NOTE = 12_000
+_MOST_FOUND = 6_000
 _LEAST_ROOM = 300
-_SLACK = 100  # For the line that a retry adds.
+_LEAST_FOR_RECORDS = 6_000  # A smaller window has no room for what records are about.
+_SLACK = 150  # For the lines that a retry adds.
+_FEWEST_WORDS = 40
+
+NamedText = tuple[str, str]
 
 
 class PromptBuilder:
-    def __init__(self, summaries: SummaryIndex, period: Period, room: int) -> None:
+    def __init__(
+        self, summaries: SummaryIndex, period: Period, numbering: Numbering, room: int
+    ) -> None:
         self._summaries, self._repo, self._period = summaries, summaries.repo, period
-        self._room = room - _SLACK
+        self._numbering, self._room = numbering, room - _SLACK
         self._form = form_of(summaries.repo, period.rung)
-        self._values = placeholders(summaries, period)
+        self._wants_records = period.rung == lowest_rung(self._repo) and room >= _LEAST_FOR_RECORDS
+        words = sum(length(without_citations(source.text)) for source in numbering.sources)
+        self._values = placeholders(summaries, period, words)
         self._task = self._filled(self._own_voice() or shipped(f"prompts/{self._form.prompt}.md"))
         self._background = _within(self._guides(), min(_MOST_BACKGROUND, room // 4))
-        self._room_for_sources = self._room - estimate_tokens(self._assembled([], [], []))
+        self._room_for_sources = self._room - estimate_tokens(self._assembled([]))
         if self._room_for_sources < _LEAST_ROOM:
             raise UsageError(
                 f"the instructions for {period.label} leave no room for its sources",
                 "shorten them, or raise lume.contexttokens",
             )
 
-    def fits(self, sources: Sequence[Source]) -> bool:
-        return sum(map(_cost, _blocks("source", sources))) <= self._room_for_sources
+    def first_prompts(self) -> list[str]:
+        """The prompt, or else one for each part of sources that are too large."""
+        sources = self._numbering.for_a_model()
+        return [self.whole(sources)] if self.fits(sources) else self.parts(sources)
 
-    def whole(self, sources: Sequence[Source], *, retry: str = "") -> str:
-        blocks = _blocks("source", sources)
+    def fits(self, sources: Sequence[NamedText]) -> bool:
+        return sum(map(_cost, _source_blocks(sources))) <= self._room_for_sources
+
+    def whole(
+        self, sources: Sequence[NamedText], attempt: Reply | None = None, faults: Sequence[str] = ()
+    ) -> str:
+        """With an `attempt`, the prompt asks for a second one without those faults."""
+        blocks = _source_blocks(sources)
         spare = self._room_for_sources - sum(map(_cost, blocks))
+        retry = ""
+        if attempt:
+            listed = clipped("; ".join(faults), _SLACK + min(spare, 4000))
+            retry = f"Your first attempt had faults: {listed}. Reply again in full, without them."
+            spare -= max(0, estimate_tokens(retry) - _SLACK)
+            parts = "\n\n".join(filter(None, [attempt.text, *attempt.extras.values()]))
+            shown = _within([_block("attempt", "Your first attempt", parts)], spare)
+            spare -= sum(map(_cost, shown))
+            blocks += shown
+        context = _within(self._context, spare)
+        spare -= sum(map(_cost, context))
         earlier = _within(self._earlier(), min(spare, _MOST_EARLIER))[::-1]
-        spare -= sum(map(_cost, earlier))
-        deeper = _blocks(
-            "reference", reference(self._summaries, [s for s in sources if not s.title])
-        )
-        if sum(map(_cost, deeper)) > min(spare, _MOST_REFERENCE):
-            deeper = []
-        return self._assembled(earlier, deeper, blocks, retry)
+        return self._assembled([*earlier, *context, *blocks], retry)
 
-    def parts(self, sources: Sequence[Source]) -> list[str]:
+    def parts(self, sources: Sequence[NamedText]) -> list[str]:
         """Prompts for notes on sources that are too large, which together hold every word."""
         frame = shipped("prompts/part.md")
         room = self._room - estimate_tokens(frame) - 50
         groups: list[list[str]] = [[]]
         used = 0
-        for block in _blocks("source", (p for one in sources for p in _pieces(one, room))):
+        for block in _source_blocks(piece for one in sources for piece in _pieces(*one, room)):
             if groups[-1] and used + _cost(block) > room:
                 groups.append([])
                 used = 0
@@ -70,21 +100,13 @@ class PromptBuilder:
         opening, _, closing = frame.replace("{MOST_WORDS}", str(words)).partition("{SOURCES}")
         return [self._filled(opening) + "\n\n".join(group) + closing for group in groups]
 
-    def known(self, sources: Sequence[Source]) -> str:
-        """All that a summary may draw on, short of an older summary of the same period."""
-        deeper = reference(self._summaries, list(sources))
-        material = (f"{source.name}\n{source.text}" for source in (*sources, *deeper))
-        dates = map(str, self._period.days)
-        context = (*self._background, *self._earlier(own=False), "MEMORY.md", self._dates())
-        return "\n".join([*material, *dates, *context])
-
-    def _assembled(
-        self, earlier: list[str], deeper: list[str], sources: list[str], retry: str = ""
-    ) -> str:
+    def _assembled(self, blocks: list[str], retry: str = "") -> str:
         form = shipped(f"prompts/form-{self._form.name}.md").strip()
-        contract = shipped("prompts/contract.md").replace("{FORM}", f"{form} {retry}".strip())
-        pieces = (self._task, self._dates(), *self._background, *earlier, *deeper, *sources)
-        return "\n\n".join(piece.strip() for piece in (*pieces, self._filled(contract))) + "\n"
+        closing = [self._filled(shipped("prompts/contract.md").replace("{FORM}", form))]
+        if self._wants_records:
+            closing += [shipped("prompts/records.md"), self._own_text(GUIDE)]
+        pieces = (self._task, self._dates(), *self._background, *blocks, *closing, retry)
+        return "\n\n".join(piece.strip() for piece in pieces if piece) + "\n"
 
     def _dates(self) -> str:
         period, today = self._period, self._repo.today()
@@ -101,48 +123,60 @@ class PromptBuilder:
         return text
 
     def _own_voice(self) -> str:
-        name = f"journaling-system/{ADJECTIVES[self._period.rung]}-summariser.md"
-        return masked(self._repo.read(self._repo.layout.under_root(name))).strip()
+        return self._own_text(f"{ADJECTIVES[self._period.rung]}-summariser.md")
+
+    def _own_text(self, name: str) -> str:
+        path = self._repo.layout.under_root("journaling-system", name)
+        return masked(self._repo.read(path)).strip()
 
     def _guides(self) -> Iterator[str]:
         repo = self._repo
-        folder = repo.layout.shape.rungs[self._period.rung].folder
-        for kind, path in (
-            ("identity", repo.find_note("soul.md")),
-            ("identity", repo.find_note("self-narrative.md")),
-            ("guide", repo.layout.under_root("journaling-system/README.md")),
-            ("guide", repo.layout.under_root(folder, "README.md")),
-        ):
-            with suppress(LumeError):  # Such as a link out of the repo: that is never sent.
-                text = repo.read(path).strip() if path else ""
-                if path and text:
-                    corrections = self._summaries.corrections.in_note(path)
-                    yield _block(kind, path, masked(amended_note(text, corrections)))
+        for path in filter(None, map(repo.find_note, ("soul.md", "self-narrative.md"))):
+            if text := known.note_text(self._summaries, path):
+                yield _block("identity", path, _opening(text, _MOST_IDENTITY))
+        for folder in ("journaling-system", repo.layout.shape.rungs[self._period.rung].folder):
+            path = repo.layout.under_root(folder, "README.md")
+            if text := known.note_text(self._summaries, path):
+                yield _block("guide", path, text)
 
-    def _earlier(self, *, own: bool = True) -> Iterator[str]:
-        """What the target file holds, and the period before; the newest first."""
+    @cached_property
+    def _context(self) -> list[str]:
+        """What the records, or a rollup's suggestions, are about. The most needed comes first."""
+        summaries, period, sources = self._summaries, self._period, self._numbering.sources
+        if not (self._wants_records or self._form.name == "rollup"):
+            return []
+        most, notes = min(_MOST_OF_A_NOTE, self._room // 4), known.long_term(summaries, sources)
+        blocks = [_block(kind, name, _opening(text, most)) for kind, name, text in notes]
+        if self._wants_records:
+            with suppress(LumeError):  # A log that cannot be read holds up no summary.
+                blocks += (_block(*one) for one in known.lists(summaries, period))
+                found = known.earlier_texts(summaries, period, sources)
+                blocks += _within((_block(*one) for one in found), _MOST_FOUND)
+        return blocks
+
+    def _earlier(self) -> Iterator[str]:
+        """What the target file says of earlier periods, and the period before; the newest first."""
         summaries, period = self._summaries, self._period
         held = {one.period for one in summaries.in_file(self._repo.layout.summary_file(period))}
         for other in sorted({*held, period.previous}, reverse=True):
-            # An old summary of this period may hold what has since been redacted.
-            usable = other != period or (own and summaries.is_closed(period))
-            summary = summaries.summary(other) if usable else None
-            if summary and not summary.is_empty:
-                yield _block(
-                    "earlier", f"Summary of {other.title}", as_it_holds(summaries, summary)
-                )
+            summary = summaries.written(other) if other < period else None
+            if summary:
+                source = summary_source(summaries, summary)
+                yield _block("earlier", source.name, without_citations(source.text))
 
     def _filled(self, text: str) -> str:
         return re.sub(r"\$?\{([A-Z_]+)\}", lambda match: self._values.get(match[1], match[0]), text)
 
 
-def placeholders(summaries: SummaryIndex, period: Period) -> dict[str, str]:
+def placeholders(summaries: SummaryIndex, period: Period, source_words: int) -> dict[str, str]:
     """As a job that ran on time, the morning after the period, would have meant them."""
     morning, start = period.next.start, period.start
     last_week = period if period.rung == "week" else Period.containing("week", start).previous
     by_month = period.rung in ("month", "quarter")
     month = Period.containing("month", period.end if by_month else start)
     least, most = word_range(summaries.repo, period)
+    most = min(most, max(_FEWEST_WORDS, source_words * 2 // 3))
+    least = min(least, most // 2)
     values = {
         "PERIOD": period.title,
         "TODAY": morning,
@@ -158,7 +192,7 @@ def placeholders(summaries: SummaryIndex, period: Period) -> dict[str, str]:
         "TARGET_FILE": summaries.repo.layout.summary_file(period),
         "LEAST_WORDS": least,
         "MOST_WORDS": most,
-        "LANGUAGE": summaries.repo.config.language or "the language of the sources",
+        "LANGUAGE": summaries.repo.config.language or "the language that most of the sources use",
     }
     return {name: str(value) for name, value in values.items()}
 
@@ -167,8 +201,19 @@ def _block(kind: str, name: str, text: str) -> str:
     return element(kind, f"{name}\n\n{text}")
 
 
-def _blocks(kind: str, sources: Iterable[Source]) -> list[str]:
-    return [_block(kind, source.name, source.text) for source in sources]
+def _source_blocks(sources: Iterable[NamedText]) -> list[str]:
+    return [_block("source", name, text) for name, text in sources]
+
+
+def _opening(text: str, tokens: int) -> str:
+    """As many of its first lines as fit."""
+    kept: list[str] = []
+    for line in text.split("\n"):
+        tokens -= estimate_tokens(line) + 1
+        if tokens < 0:
+            return "\n".join([*kept, "[The rest is left out.]"])
+        kept.append(line)
+    return text
 
 
 def _cost(block: str) -> int:
@@ -185,17 +230,15 @@ def _within(blocks: Iterable[str], room: int) -> list[str]:
     return kept
 
 
-def _pieces(source: Source, room: int) -> Iterator[Source]:
-    """`source`, halved at a line or a space until each piece fits."""
-    text = source.text
-    if len(source.title) > 200:
-        text = f"{source.title}\n{text}"
-        source = source._replace(title="", text=text)
-    if len(text) < 2 or _cost(_block("source", source.name, text)) <= room:
-        yield source
+def _pieces(name: str, text: str, room: int) -> Iterator[NamedText]:
+    """A source, halved at a line or a space until each piece fits."""
+    if len(name) > 300:
+        name, text = name[:200], f"{name[200:]}\n{text}"
+    if len(text) < 2 or _cost(_block("source", name, text)) <= room:
+        yield name, text
         return
     half = len(text) // 2
     breaks = (text.rfind(mark, half // 2, half) + 1 for mark in ("\n", ". ", "。", " "))
     cut = next(filter(None, breaks), half)
-    yield from _pieces(source._replace(text=text[:cut]), room)
-    yield from _pieces(source._replace(text=text[cut:]), room)
+    yield from _pieces(name, text[:cut], room)
+    yield from _pieces(name, text[cut:], room)

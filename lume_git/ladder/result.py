@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from lume_git.errors import LumeError
 from lume_git.journal.periods import Period
+from lume_git.journal.summaries import NO_MODEL
 from lume_git.models.usage import Usage
 from lume_git.text.plurals import counted, first_few
 
@@ -17,6 +18,7 @@ class ClosedPeriod(NamedTuple):
     quiet: bool
     unsupported: tuple[str, ...]
     unrecorded: bool = False  # No entries either, but a session worked.
+    faults: tuple[str, ...] = ()  # Of the reply, which was filed with them marked or left out.
 
     def __str__(self) -> str:
         if self.unrecorded:
@@ -24,7 +26,8 @@ class ClosedPeriod(NamedTuple):
         elif self.quiet:
             how = "quiet"
         else:
-            how = f"{counted(self.entries, 'entry', 'entries')}, by {self.by}"
+            made = "an outline" if self.by == NO_MODEL else f"by {self.by}"
+            how = f"{counted(self.entries, 'entry', 'entries')}, {made}"
         verb = "Revised" if self.revision else "Closed"
         return f"{verb} {self.period.label} ({how}) in {self.path}"
 

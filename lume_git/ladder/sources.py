@@ -4,18 +4,19 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lume_git.errors import Refused
+from lume_git.journal.citations import addresses_of
 from lume_git.journal.days import DayEntry, source_hash
 from lume_git.journal.periods import Period
 from lume_git.journal.redaction import NOTE
 from lume_git.journal.summaries import Summary
 from lume_git.ladder.forms import form_of
 from lume_git.ladder.rollup_marks import RollupMarks
-from lume_git.repo.amended import amended_summary
+from lume_git.repo.amended import amended_entry, amended_summary
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.text.markdown import one_line
 from lume_git.text.marked_blocks import without_marked_blocks
 from lume_git.text.secrets import masked
-from lume_git.text.terminal import without_escapes
+from lume_git.text.visible import visible
 
 
 class EntriesChanged(Refused):
@@ -23,28 +24,33 @@ class EntriesChanged(Refused):
 
 
 class Source(NamedTuple):
+    """An entry or a summary, as it reads now."""
+
     period: Period  # The one that it summarises, or the day of an entry.
+    address: str
+    title: str
     text: str
-    is_entry: bool = False
-    time: str = ""
-    title: str = ""
     item: DayEntry | None = None
-    is_users_own: bool = False
-    corrected_by: tuple[str, ...] = ()  # The entries whose words stand in the place of its own.
+    summary: Summary | None = None
 
     @property
     def project(self) -> str:
-        return one_line(_clean(self.item.project or "")) if self.item else ""
+        return one_line(cleaned(self.item.project or "")) if self.item else ""
+
+    @property
+    def heading(self) -> str:
+        """For a list of entries."""
+        title = one_line(self.title) or "Untitled"
+        return f"{title} ({self.project})" if self.project else title
 
     @property
     def name(self) -> str:
         """For a model."""
-        if not self.is_entry:
-            return f"Summary of {self.period.title}{self.title}"
-        project = f"(project {self.project})" if self.project else ""
-        return " ".join(
-            filter(None, ("Entry of", self.period.title, self.time, self.title, project))
-        )
+        if self.item is None:
+            return f"Summary of {self.title}"
+        about = [self.period.title, self.item.time or "no time"]
+        about += [f"project {self.project}"] if self.project else []
+        return f"Entry of {', '.join(about)}: {self.title}"
 
 
 def gather(summaries: SummaryIndex, period: Period) -> list[Source]:
@@ -61,48 +67,54 @@ def gather(summaries: SummaryIndex, period: Period) -> list[Source]:
     return [source for one in below for source in _standing_for(summaries, one)]
 
 
-def reference(summaries: SummaryIndex, sources: list[Source]) -> list[Source]:
-    """The layer under `sources`, to check them against."""
-    return [
-        deeper for one in sources if not one.is_entry for deeper in gather(summaries, one.period)
-    ]
-
-
 def entries_of(summaries: SummaryIndex, day: Period) -> list[Source]:
     entries = summaries.days.entries(day.start)
     if source_hash(entries) != summaries.day_hashes.get(day.start, ""):
         raise EntriesChanged(f"{day.label} is being written to", "run the command again")
-    return [source for item in entries if (source := _source_of(summaries, day, item))]
+    addresses = addresses_of(entries)
+    sources = (_entry_source(summaries, day, item, addresses[item.id]) for item in entries)
+    return [source for source in sources if source]
 
 
-def as_it_holds(summaries: SummaryIndex, summary: Summary) -> str:
-    """A stored summary's text, with what has since been corrected."""
-    corrections = summaries.corrections.between(summary.period.start, summary.period.end)
-    return _clean(amended_summary(summary, corrections))
+def summary_source(summaries: SummaryIndex, summary: Summary) -> Source:
+    period = summary.period
+    text = amended_summary(summary, summaries.corrections.between(period.start, period.end))
+    return Source(period, period.label, period.title, cleaned(text), summary=summary)
 
 
-def _source_of(summaries: SummaryIndex, day: Period, item: DayEntry) -> Source | None:
+def cleaned(text: str) -> str:
+    """Fit for a model and for a summary."""
+    return masked(visible(text))
+
+
+def _entry_source(
+    summaries: SummaryIndex, day: Period, item: DayEntry, address: str
+) -> Source | None:
     """None for an entry that a program generated, or that was redacted whole."""
-    if correction := summaries.corrections.of_entry(item):
-        # The old title may hold the old value too.
-        text, title = _clean(correction.notice), _clean(correction.latest[-1].entry.title)
-        holding = tuple(one.id for one in correction.latest)
-        return Source(day, text, True, item.time or "", title, item, corrected_by=holding)
     entry = item.entry
-    text = without_marked_blocks(entry.body).strip("\n")
-    if entry.is_generated or (entry.body and text.strip() in ("", NOTE)):
+    if entry.is_generated or (
+        entry.body and without_marked_blocks(entry.body).strip() in ("", NOTE)
+    ):
         return None
-    return Source(day, _clean(text), True, item.time or "", _clean(entry.title), item)
-
-
-def _clean(text: str) -> str:
-    return masked(without_escapes(text))
+    if correction := summaries.corrections.of_entry(item):
+        title = f"Corrected: {correction.latest[-1].item.entry.title}"  # The old may be wrong too.
+        return Source(day, address, cleaned(title), cleaned(correction.notice), item)
+    # What a model inferred within this day is for the next one to judge afresh.
+    corrections = [
+        one
+        for one in summaries.corrections.in_entry(item)
+        if not one.is_inferred or one.latest[-1].item.day > item.day
+    ]
+    title, body = amended_entry(entry.title, entry.body, corrections)
+    text = without_marked_blocks(body).strip("\n")
+    return Source(day, address, cleaned(title), cleaned(text), item)
 
 
 def _standing_for(summaries: SummaryIndex, period: Period) -> Iterator[Source]:
-    summary = summaries.summary(period) if summaries.is_closed(period) else None
-    if summary:
-        if not summary.is_empty:
-            yield Source(period, as_it_holds(summaries, summary), is_users_own=summary.is_users_own)
-    else:
+    summary = summaries.written(period) if summaries.is_closed(period) else None
+    if summary is None:
         yield from gather(summaries, period)
+        return
+    yield summary_source(summaries, summary)
+    for day in summaries.days_after(summary):
+        yield from _standing_for(summaries, day)

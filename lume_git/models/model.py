@@ -1,6 +1,6 @@
 """A clone's model for the length of one run: what it has cost, and what it has shown it needs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TypeVar
 
@@ -33,9 +33,10 @@ class Model:
         *,
         allow_empty: bool = False,
         schema: Schema = _TEXT,
+        extras: Mapping[str, Schema] = {},
     ) -> Reply:
         """A small model cannot keep to tags. If its server can force JSON, that is tried next."""
-        call = partial(ask, self.settings, prompt, tag, allow_empty=allow_empty)
+        call = partial(ask, self.settings, prompt, tag, allow_empty=allow_empty, extras=extras)
         if self._needs_json:
             return self._counted(partial(call, schema=schema))
         try:

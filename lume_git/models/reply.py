@@ -43,6 +43,7 @@ class Reply(NamedTuple):
     by: str  # what wrote it, as `writer` gives it
     input_tokens: int = 0  # both are 0 when the backend does not count
     output_tokens: int = 0
+    extras: dict[str, str] = {}  # noqa: RUF012  What stood in its further tags, by their names.
 
 
 def writer(settings: ModelSettings, model: str = "") -> str:
@@ -59,17 +60,14 @@ def require_normal_end(stop_reason: str | None) -> None:
         raise ModelError(*_BAD_ENDS.get(stop_reason, other))
 
 
-def tagged(text: str, tag: str) -> str:
-    """What stands in the one complete `<tag>…</tag>` of `text`."""
+def tagged(text: str, tag: str) -> str | None:
+    """What stands in the one complete `<tag>…</tag>` of `text`; None if it has no such tag."""
     opening, closing = f"<{tag}>", f"</{tag}>"
     text = _without_thinking(without_escapes(unwrapped(text)), opening)
     if not text.strip():
         raise ModelError("the model's reply was empty", "check `git lume doctor`, then run again")
     if opening not in text:
-        raise OutOfForm(
-            f'the model\'s reply holds no {opening}…{closing} but says "{quote(text)}"',
-            "run again once that is dealt with",
-        )
+        return None
     if text.count(opening) > 1 or text.count(closing) > 1:
         raise OutOfForm(f"the model's reply holds more than one {opening}", _AGAIN)
     before, _, rest = text.partition(opening)
@@ -81,7 +79,7 @@ def tagged(text: str, tag: str) -> str:
     return _without_thinking(inside, opening).strip()
 
 
-def keyed(text: str, tag: str) -> str:
+def keyed(text: str, tag: str) -> str | None:
     """The value of the key `tag` in the JSON object `text`. A list gives a line for each item."""
     try:
         value = json.loads(_without_thinking(text, "{"), strict=False)[tag]
@@ -90,7 +88,7 @@ def keyed(text: str, tag: str) -> str:
     if isinstance(value, list):
         return "\n".join(map(json.dumps, value))
     if not isinstance(value, str):
-        raise OutOfForm(f'the model\'s reply is no JSON with "{tag}" but "{quote(text)}"', _AGAIN)
+        return None
     sound = without_escapes(value.encode(errors="replace").decode())
     return re.sub(f"</?{tag}>", "", sound).strip()
 

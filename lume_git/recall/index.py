@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from itertools import islice
 
 from lume_git.config import Rung
+from lume_git.journal.citations import without_citations
+from lume_git.journal.days import DayEntry
 from lume_git.journal.facts import FACTS_FILE
 from lume_git.journal.index import INDEX_FILE, format_index, is_hand_written
 from lume_git.journal.layouts import NOTE_FOLDERS
@@ -17,6 +19,7 @@ from lume_git.repo.days import Days
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.text.clipping import clipped
+from lume_git.text.plurals import counted
 
 # These keep the index within 50 lines.
 _RECENT: dict[Rung, int] = {"day": 7, "week": 4, "month": 6, "quarter": 2}
@@ -89,19 +92,16 @@ class Overview:
 
     def gist(self, period: Period, width: int) -> str:
         """The opening of a written summary, or else the titles of its entries."""
-        summary, corrections = self._summaries.summary(period), self._summaries.corrections
+        summary, corrections = self._summaries.written(period), self._summaries.corrections
         if summary and not self._summaries.is_stale(period):
             text = amended_summary(summary, corrections.between(period.start, period.end))
-            titles = re.findall(r"\*\*(.+?)\*\*( \[[^\]]*\])?(?: \(\S+\))?:", text)
-            prose = re.sub(r"(?m)^(?:#|<!--|\*Source).*|^[-*] |\[P:\w+\]|\*\*", "", text)
-            if summary.by == "extractive" and titles:
-                prose = _listed((title, label.strip(" []")) for title, label in titles)
-        elif period.rung == "day":
-            entries = (i for i in self._days.entries(period.start) if not corrections.of_entry(i))
-            prose = _listed((i.entry.title or i.entry.body[:200], i.project) for i in entries)
-        else:
-            prose = f"{sum(day in self._days.files for day in period.days)} days with entries"
-        return clipped(prose, width) or "no entries"
+            marks = r"(?m)^(?:#|<!--).*|^[-*] |\[P:\w+\]|\*\*"
+            return clipped(re.sub(marks, "", without_citations(text)), width) or "no entries"
+        days = [day for day in period.days if day in self._days.files]
+        if period.rung != "day":
+            return f"{counted(len(days), 'day')} with entries"
+        entries = (i for i in self._days.entries(period.start) if not corrections.of_entry(i))
+        return clipped(_listed(entries), width) or "no entries"
 
     def projects(self) -> list[str]:
         active = [card for card in notes.cards(self._repo) if card.is_active]
@@ -137,7 +137,8 @@ class Overview:
         return lines
 
 
-def _listed(titles: Iterable[tuple[str, str | None]]) -> str:
+def _listed(entries: Iterable[DayEntry]) -> str:
     """The project comes first, so that no cut can part a title from it."""
+    titles = ((item.entry.title or "Untitled", item.project) for item in entries)
     labelled = (f"[{project}] {title}" if project else title for title, project in titles)
     return "; ".join(dict.fromkeys(labelled))

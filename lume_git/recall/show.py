@@ -14,15 +14,18 @@ from lume_git.journal.periods import Period, parse_period
 from lume_git.journal.summaries import Summary
 from lume_git.recall.blame import Blame, Origin
 from lume_git.repo import notes
-from lume_git.repo.amended import amended, corrected_items
-from lume_git.repo.corrections import Correction, Corrections
+from lume_git.repo.amended import corrected_items
+from lume_git.repo.corrections import Correction
 from lume_git.repo.days import Days
 from lume_git.repo.facts import facts_path, load_facts
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
-from lume_git.repo.threads import read_threads
+from lume_git.repo.threads import open_threads
+from lume_git.text.clipping import clipped
 from lume_git.text.encoding import readable
 from lume_git.text.secrets import mask_secrets
+
+LINE_ADDRESS = r"(.+\.md)(?::|#L)(\d{1,9})"
 
 
 class Note(NamedTuple):
@@ -45,9 +48,12 @@ class ShowResult(NamedTuple):
     unreadable: tuple[str, ...] = ()  # A line for each file that could not be read.
     fact: Fact | None = None
     corrections: tuple[Correction, ...] = ()  # Of what is shown, or what its summary rests on.
+    not_covered: tuple[str, ...] = ()  # The days that came after an owner's summary.
 
     def corrected_by(self, identity: str) -> list[str]:
-        found = (one.corrected_by for one in self.corrections if one.address == identity)
+        """The entries that replace all of it."""
+        whole = (one for one in self.corrections if one.address == identity and not one.part)
+        found = (one.corrected_by for one in whole)
         return list(dict.fromkeys(chain.from_iterable(found)))
 
     def origin(self, item: DayEntry | Summary) -> Origin | None:
@@ -58,6 +64,7 @@ class ShowResult(NamedTuple):
             "text": mask_secrets(self.summary.text),
             "by": self.summary.by,
             "stale": self.stale,
+            "not_covered": list(self.not_covered),
             "quiet": "quiet" in self.summary.marker,
             "unrecorded": "unrecorded" in self.summary.marker,
             "path": self.summary.path,
@@ -99,8 +106,10 @@ def as_markdown(shown: ShowResult) -> str:
     blocks = [f"# {shown.title}", *notices]
     if summary := shown.summary:
         stale = ", stale: its entries have changed since" if shown.stale else ""
-        origin = _origin_line(shown, summary)
-        blocks += [f"Summary by {summary.by}{stale} ({summary.path}){origin}", summary.text]
+        what = "Outline" if summary.is_outline else f"Summary by {summary.by}"
+        blocks += [f"{what}{stale} ({summary.path}){_origin_line(shown, summary)}", summary.text]
+        if shown.not_covered:
+            blocks.append(f"It was committed before these days: {', '.join(shown.not_covered)}")
     for item in shown.entries:
         about = [f"id {item.id}", item.session and f"session {item.session}"]
         about += [item.project and f"project {item.project}"]
@@ -121,7 +130,9 @@ def as_markdown(shown: ShowResult) -> str:
 
 def _notice(correction: Correction) -> str:
     what = f"line {correction.line} of" if correction.kind == "line" else correction.kind
-    return f"> {correction.notice}\n> That replaces {what} {correction.address}."
+    words = f"“{clipped(correction.text, 200)}” in " if correction.part else ""
+    verb = "may replace" if correction.is_inferred else "replaces"
+    return f"> {correction.notice}\n> That {verb} {words}{what} {correction.address}."
 
 
 def _origin_line(shown: ShowResult, item: DayEntry | Summary) -> str:
@@ -141,7 +152,7 @@ class _Reader:
         self._repo, self._days, self._sources = repo, days, sources
         self._summaries = SummaryIndex(repo, self._days)
         self._blame = Blame(repo) if blame else None
-        self._corrections = Corrections(repo, days)
+        self._corrections = self._summaries.corrections
 
     def read(self, address: str) -> ShowResult:
         return self._with_corrections(self._named(address))
@@ -149,23 +160,26 @@ class _Reader:
     def _with_corrections(self, shown: ShowResult) -> ShowResult:
         corrections = self._corrections
         if shown.fact:
-            found = [corrections.of_fact(shown.fact.id)]
+            found = corrections.in_fact(shown.fact.id)
         elif shown.note:
-            found = list(self._of_file(shown.note))
+            found = self._of_file(shown.note)
         elif shown.summary:
-            found = list(corrections.between(shown.summary.period.start, shown.summary.period.end))
+            found = corrections.between(shown.summary.period.start, shown.summary.period.end)
         else:
-            found = list(map(corrections.of_entry, shown.entries))
+            found = [one for item in shown.entries for one in corrections.in_entry(item)]
         sources = tuple(map(self._with_corrections, shown.sources))
-        return shown._replace(corrections=tuple(filter(None, found)), sources=sources)
+        return shown._replace(corrections=tuple(found), sources=sources)
 
     def _of_file(self, note: Note) -> list[Correction]:
         """A journal and a file of summaries can be asked for by their paths, like a note."""
         corrections, place = self._corrections, self._repo.layout.place(note.path)
         if place and place.rung:
-            return [one for one in corrections.all() if amended(note.text, [one]) != note.text]
+            periods = dict.fromkeys(one.period for one in self._summaries.in_file(note.path))
+            return [
+                one for period in periods for one in corrections.between(period.start, period.end)
+            ]
         if place and place.day:
-            found = corrections.between(place.day, place.day)
+            found = corrections.on(place.day)
             return [one for one in found if one.text.strip() in note.text]
         found = corrections.in_note(note.path)
         lines = notes.read_text(self._repo, note.path).split("\n") if found else []
@@ -179,7 +193,7 @@ class _Reader:
     def _named(self, address: str) -> ShowResult:
         name, _, part = address.partition("#")
         if address == "threads":
-            threads = read_threads(self._repo, self._days, self._corrections).open
+            threads = open_threads(self._summaries)
             text = "\n".join(thread.line for thread in threads) or "No thread is open."
             return ShowResult(address, "threads", "Open threads", note=Note("", 1, text))
         if re.fullmatch(r"[12]\d{3}", address):
@@ -208,6 +222,8 @@ class _Reader:
         if period.rung == "day":
             shown = shown._replace(entries=self._entries(period.start))
             return shown._replace(blame=self._blame)
+        later = self._summaries.days_after(summary) if summary else []
+        shown = shown._replace(not_covered=tuple(day.label for day in later))
         return self._with_parts(shown, self._summaries.sources(period))
 
     def _year(self, year: int) -> ShowResult:
@@ -251,7 +267,7 @@ class _Reader:
 
     def _line(self, address: str) -> ShowResult | None:
         """`PATH:LINE`, as search and editors give it. In a journal, that is the entry there."""
-        match = re.fullmatch(r"(.+\.md)(?::|#L)(\d{1,9})", address)
+        match = re.fullmatch(LINE_ADDRESS, address)
         whole = self._note(match[1]) if match else None
         if match is None or whole is None or whole.note is None:
             return None

@@ -1,18 +1,20 @@
-"""From the address that a writer gives to the one entry, fact or line that is being corrected."""
+"""From what a writer names to the one entry, fact or line that is corrected, or to a part of it."""
 
 import re
 import shlex
 from typing import NamedTuple
 
 from lume_git.errors import Refused, UsageError
-from lume_git.journal.corrections import Pointer, key_of, key_of_line
-from lume_git.recall.show import Note, show
+from lume_git.journal.corrections import Pointer, item_around, item_text, key_of, key_of_line
+from lume_git.journal.days import DayEntry
+from lume_git.recall.show import LINE_ADDRESS, Note, show
 from lume_git.repo.notes import project_of, read_text
 from lume_git.repo.repository import Repo
 from lume_git.text.clipping import clipped
-from lume_git.text.markdown import front_matter
+from lume_git.text.markdown import MARKER_START, front_matter
+from lume_git.text.quotations import Part, part_between, parts_quoted
 from lume_git.text.secrets import masked
-from lume_git.text.words import terms, words
+from lume_git.text.words import words
 
 _MOST_LISTED = 12
 
@@ -22,50 +24,93 @@ class Corrected(NamedTuple):
     project: str | None
 
 
-def corrected_text(repo: Repo, address: str, correction: str) -> Corrected:
-    """The words of the `correction` pick the line where `address` names a whole section."""
+def corrected_text(repo: Repo, address: str, was: str | None = None) -> Corrected:
+    """With `was`, only those words of it."""
     shown = show(repo, address)
     if shown.kind == "threads":
         raise UsageError(
             "`threads` is no entry, fact or line of a note",
             "give the id that `git lume show threads` prints after the thread",
         )
-    if shown.fact:
-        return Corrected(Pointer(shown.fact.id, key_of(shown.fact.text)), shown.fact.project)
+    if fact := shown.fact:
+        part = _quoted(address, was, fact.text)
+        return Corrected(Pointer(fact.id, key_of(fact.text), part), fact.project)
     if shown.note:
         place = repo.layout.place(shown.note.path)
         if place and (place.day or place.rung):
             raise UsageError(
                 f"{address} is a journal or a summary", "give the id of the entry, as `show` does"
             )
-        line = _line_about(shown.note, read_text(repo, shown.note.path).split("\n"), correction)
-        return Corrected(line, project_of(repo, shown.note.path))
-    if len(shown.entries) == 1:
-        return Corrected(shown.entries[0].as_target(), shown.entries[0].project)
-    if shown.entries:
-        choices = [f"{item.id} ({clipped(item.entry.title, 60)})" for item in shown.entries]
+        return Corrected(_in_note(repo, shown.note, was), project_of(repo, shown.note.path))
+    if not shown.entries:
+        raise UsageError(
+            f"{address} is no entry, fact or line of a note",
+            f"`git lume show {shlex.quote(address)} --sources` gives the entries under it",
+        )
+    entries = [item for item in shown.entries if was and parts_quoted(was, item.quotable)]
+    item, *others = entries or shown.entries
+    if others:
+        choices = [f"{one.id} ({clipped(one.entry.title, 60)})" for one in (item, *others)]
         raise _ambiguous(address, "entries", choices)
-    raise UsageError(
-        f"{address} is no entry, fact or line of a note",
-        f"`git lume show {shlex.quote(address)} --sources` gives the ids of the entries under it",
-    )
+    line = re.fullmatch(LINE_ADDRESS, address.strip())
+    part = _line_of(item, int(line[2])) if line else None
+    part = _quoted(address, was, item.quotable, within=part)
+    return Corrected(item.as_target()._replace(part=part), item.project)
 
 
-def _line_about(note: Note, whole: list[str], correction: str) -> Pointer:
-    start = front_matter(note.text).count("\n")
-    numbered = list(enumerate(note.text.split("\n"), note.line))[start:]
-    lines = {n: line for n, line in numbered if words(line) and not re.match(r"#+ |<!--", line)}
-    if not lines:
+def _quoted(address: str, was: str | None, text: str, within: Part | None = None) -> Part | None:
+    if was is None:
+        return within
+    parts = [part for part in parts_quoted(was, text) if within is None or part.overlaps(within)]
+    if not parts:
+        raise _lacks(address, was)
+    if parts[1:]:
+        raise UsageError(f"{address} has those words {len(parts)} times", "give more of them")
+    return parts[0]
+
+
+def _line_of(item: DayEntry, number: int) -> Part | None:
+    """A line of an entry's file, with the rest of its list item. The heading names all of it."""
+    entry = item.entry
+    lines, place = entry.text.replace("\r\n", "\n").split("\n"), number - entry.line
+    line = lines[place] if place < len(lines) else ""
+    if (place == 0 and entry.kind == "entry") or line.startswith(MARKER_START):
+        return None
+    # The body ends where the entry does, so lines are counted from there.
+    text = item.quotable
+    body = text.split("\n")
+    place += len(body) - len(entry.text.rstrip().split("\n"))
+    if not words(line) or not 0 < place < len(body):
+        raise Refused(f"{item.path}:{number} holds no statement", "name the line that does")
+    rows = item_around(body, place)
+    return part_between(text, len("\n".join(body[: rows.start])), len("\n".join(body[: rows.stop])))
+
+
+def _in_note(repo: Repo, note: Note, was: str | None) -> Pointer:
+    """`note` may be a whole note or a section, if `was` leaves no doubt about the line."""
+    lines, first = read_text(repo, note.path).split("\n"), note.line - 1
+    shown = range(first + front_matter(note.text).count("\n"), first + note.text.count("\n") + 1)
+    stating = (n for n in shown if n < len(lines) and words(lines[n]))
+    stating = (n for n in stating if not re.match(r"#+ |<!--", lines[n]))
+    places = list(dict.fromkeys(item_around(lines, n).start for n in stating))
+    if not places:
         raise Refused(f"{note.path}:{note.line} holds no statement", "name the line that does")
-    wanted = set(terms(correction))
-    shared = {number: len(wanted.intersection(terms(line))) for number, line in lines.items()}
-    most = max(shared.values())
-    best = [number for number in lines if shared[number] == most]
-    key = key_of_line(whole, best[0] - 1)
-    if any(key_of_line(whole, number - 1) != key for number in best[1:]):
-        choices = [f"{note.path}:{number} ({clipped(lines[number], 60)})" for number in best]
+    if was is not None:
+        places = [place for place in places if parts_quoted(was, item_text(lines, place))]
+    if not places:
+        raise _lacks(note.path, was or "")
+    if places[1:]:
+        choices = [f"{note.path}:{place + 1} ({clipped(lines[place], 60)})" for place in places]
         raise _ambiguous(note.path, "lines", choices)
-    return Pointer(note.path, key)
+    part = _quoted(note.path, was, item_text(lines, places[0]))
+    return Pointer(note.path, key_of_line(lines, places[0]), part)
+
+
+def _lacks(address: str, was: str) -> UsageError:
+    return UsageError(
+        f"{address} does not have the words “{clipped(was, 60)}”",
+        f"copy them from `git lume show {shlex.quote(address)}`",
+    )
 
 
 def _ambiguous(address: str, what: str, choices: list[str]) -> UsageError:

@@ -1,20 +1,26 @@
-"""Which entries, facts and lines of notes a later entry has corrected, and what holds instead."""
+"""Which entries, facts and lines of notes a later entry replaces, and what it says instead.
 
-from collections.abc import Iterable
+A writer says so with `--corrects`, and the correction then stands in the old text's place. What a
+model has inferred is only shown beside the old text.
+"""
+
+from collections.abc import Iterable, Sequence
 from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
 from lume_git.errors import LumeError
-from lume_git.journal.corrections import Pointer, TargetKind, places_of, read_targets
+from lume_git.journal.corrections import Pointer, TargetKind, item_text, places_of, read_targets
 from lume_git.journal.days import DayEntry
 from lume_git.journal.facts import Fact
+from lume_git.journal.inferences import Sequel
 from lume_git.repo import notes
 from lume_git.repo.days import Days
 from lume_git.repo.facts import load_facts
 from lume_git.repo.repository import Repo
 from lume_git.text.clipping import clipped
 from lume_git.text.markdown import one_line
+from lume_git.text.quotations import Part, parts_quoted
 
 _LONGEST_NOTICE = 600
 
@@ -27,164 +33,245 @@ class Link(NamedTuple):
     corrects: str  # The field of its marker.
 
 
+class LaterWord(NamedTuple):
+    """An entry that replaces earlier text."""
+
+    item: DayEntry
+    part: Part | None = None  # The words that a model has quoted; None if the writer said so.
+
+    @property
+    def words(self) -> str:
+        return self.part.words_in(self.item.quotable) if self.part else self.item.entry.body
+
+    def notice(self, project: str | None) -> str:
+        item, words = self.item, clipped(one_line(self.words), _LONGEST_NOTICE)
+        about = ", ".join(filter(None, [str(item.day), project or item.project, item.id]))
+        if self.part:
+            return f"Later, as a model read it ({about}): “{words}”"
+        return f"Corrected ({about}): {words}"
+
+
 class Correction(NamedTuple):
-    """A text that no longer holds."""
+    """A text, or a part of one, that no longer holds."""
 
     kind: TargetKind
     address: str  # The entry's or the fact's id, or the note's path.
-    text: str
-    by: tuple[DayEntry, ...]  # What corrected it, and what corrected those; oldest first.
-    latest: tuple[DayEntry, ...]  # Those of `by` that still hold: several, if written apart.
+    whole: str  # The entry with its title, the fact, or the note's line.
     project: str | None = None
     day: date | None = None  # A line has none.
+    item: DayEntry | None = None
     line: int = 0  # In the note.
     key: str = ""  # Of that line.
-    title: str = ""  # Of the entry.
+    part: Part | None = None  # Of `whole`; None if all of it is replaced.
+    is_inferred: bool = False
+    by: tuple[LaterWord, ...] = ()  # What replaced it, and what replaced those; oldest first.
+    latest: tuple[LaterWord, ...] = ()  # Those of `by` that still hold.
+
+    @property
+    def text(self) -> str:
+        """The words that are replaced."""
+        if self.part:
+            return self.part.words_in(self.whole)
+        return self.item.entry.body if self.item else self.whole
 
     @property
     def corrected_by(self) -> list[str]:
-        return [item.id for item in self.by]
+        """The ids of the entries whose writers say so."""
+        return [] if self.is_inferred else [one.item.id for one in self.by if not one.part]
 
     @property
     def notice(self) -> str:
-        """One line to stand in the old text's place."""
-        return " ".join(_notice(item, self.project or item.project) for item in self.latest)
+        """One line that says what holds now."""
+        return " ".join(one.notice(self.project) for one in self.latest)
+
+    def covers(self, quotation: str) -> bool:
+        """Whether words that were quoted from the same text are among those replaced."""
+        if self.part is None:
+            return True
+        return any(map(self.part.overlaps, parts_quoted(quotation, self.whole)))
 
     def as_json(self) -> dict[str, object]:
         return {
             "kind": self.kind,
             "address": self.address,
             "line": self.line or None,
+            "was": clipped(self.text, _LONGEST_NOTICE) if self.part else None,
+            "inferred": self.is_inferred,
             "corrected_by": self.corrected_by,
-            "holds": [item.as_json() for item in self.latest],
+            "holds": [one.item.as_json() for one in self.latest],
         }
 
 
-def _notice(item: DayEntry, project: str | None) -> str:
-    about = ", ".join(filter(None, [str(item.day), project, item.id]))
-    return f"Corrected ({about}): {clipped(one_line(item.entry.body), _LONGEST_NOTICE)}"
+def amended(text: str, corrections: Iterable[Correction]) -> str:
+    """`text` with a writer's correction in a part's place, and a model's inference after it."""
+    placed = [(one.part.place_in(text), one) for one in corrections if one.part]
+    pieces, position = [], 0
+    for place, correction in sorted(
+        ((p, c) for p, c in placed if p), key=lambda pair: pair[0].start
+    ):
+        if correction.is_inferred:
+            pieces += [text[position : place.stop], f" [{correction.notice}]"]
+        else:
+            pieces += [text[position : place.start], f"[{correction.notice}]"]
+        position = max(position, place.stop)
+    return "".join(pieces) + text[position:]
+
+
+class _Replaced(NamedTuple):
+    target: Pointer
+    is_inferred: bool
 
 
 class Corrections:
     """Days are read only as they are asked about. With no correction stored, none is."""
 
-    def __init__(self, repo: Repo, days: Days, links: Iterable[Link] | None = None) -> None:
+    def __init__(
+        self,
+        repo: Repo,
+        days: Days,
+        inferred: Sequence[Sequel] = (),
+        links: Iterable[Link] | None = None,
+    ) -> None:
         """A caller that knows all the `links` spares a look at every day."""
-        self._repo, self._days, self._links = repo, days, links
+        self._repo, self._days, self._inferred, self._links = repo, days, inferred, links
         self._read: dict[date, list[DayEntry]] = {}
-        self._found: dict[Pointer, Correction | None] = {}
+        self._found: dict[_Replaced, Correction | None] = {}
 
-    def __bool__(self) -> bool:
-        return bool(self._correctors)
-
-    def all(self) -> list[Correction]:
-        """Oldest correction first. What has since been removed or reworded is left out."""
-        return self._resolved(list(self._correctors))
-
-    def since(self, first: date) -> list[Correction]:
-        """Like `all`, without the entries from before that day."""
-        return self._resolved([one for one in self._correctors if (one.day or first) >= first])
-
-    def of_entry(self, item: DayEntry) -> Correction | None:
-        found = self.between(item.day, item.day)
-        return next((one for one in found if one.address == item.id), None)
-
-    def of_fact(self, identity: str) -> Correction | None:
-        return next(iter(self._resolved(self._by_place.get(identity, []))), None)
-
-    def in_note(self, path: str) -> list[Correction]:
-        """Its corrected lines."""
-        return self._resolved(self._by_place.get(path, []))
+    def by_writers(self, since: date = date.min) -> list[Correction]:
+        """Oldest first, without entries from before that day. What is gone since is left out."""
+        stated = (one for one in self._correctors if not one.is_inferred)
+        return self._resolved([one for one in stated if (one.target.day or since) >= since])
 
     def between(self, first: date, last: date) -> list[Correction]:
-        """The corrected entries of those days."""
-        days = (day for day in self._by_day if first <= day <= last)
-        return self._resolved([target for day in days for target in self._by_day[day]])
+        """Those of the entries of these days."""
+        return [one for day in self._by_day if first <= day <= last for one in self.on(day)]
+
+    def on(self, day: date) -> list[Correction]:
+        """Those of the entries of one day."""
+        return self._resolved(self._by_day.get(day, []))
+
+    def in_entry(self, item: DayEntry) -> list[Correction]:
+        return [one for one in self.on(item.day) if one.address == item.id]
+
+    def in_fact(self, identity: str) -> list[Correction]:
+        return self._resolved(self._by_place.get(identity, []))
+
+    def in_note(self, path: str) -> list[Correction]:
+        return self._resolved(self._by_place.get(path, []))
+
+    def of_entry(self, item: DayEntry) -> Correction | None:
+        """The one that replaces all of it."""
+        return next((one for one in self.in_entry(item) if not one.part), None)
+
+    def of_fact(self, identity: str) -> Correction | None:
+        """The one that replaces all of it."""
+        return next((one for one in self.in_fact(identity) if not one.part), None)
 
     def holding(self, facts: list[Fact]) -> list[Fact]:
-        return [fact for fact in facts if not self.of_fact(fact.id)]
+        return [fact for fact in map(self.marked, facts) if not fact.corrected_by]
 
     def marked(self, fact: Fact) -> Fact:
-        correction = self.of_fact(fact.id)
-        return fact._replace(corrected_by=tuple(correction.corrected_by)) if correction else fact
+        """With what has replaced it, or with its replaced parts amended."""
+        if correction := self.of_fact(fact.id):
+            return fact._replace(corrected_by=tuple(correction.corrected_by))
+        return fact._replace(text=amended(fact.text, self.in_fact(fact.id)))
+
+    def entry(self, pointer: Pointer) -> DayEntry | None:
+        day = pointer.day
+        if day is None:
+            return None
+        if day not in self._read:
+            self._read[day] = self._days.entries(day)
+        same_id = [item for item in self._read[day] if item.id == pointer.name]
+        same_start = (item for item in self._read[day] if item.as_target().key == pointer.key)
+        return next(iter(same_id or same_start), None)
+
+    def later_word(self, pointer: Pointer) -> LaterWord | None:
+        """None if the entry or the quoted words are gone."""
+        item = self.entry(pointer)
+        word = LaterWord(item, pointer.part) if item else None
+        return word if word and (word.words or not word.part) else None
 
     @cached_property
-    def _correctors(self) -> dict[Pointer, list[tuple[date, str]]]:
-        found: dict[Pointer, list[tuple[date, str]]] = {}
+    def _correctors(self) -> dict[_Replaced, list[Pointer]]:
+        found: dict[_Replaced, list[Pointer]] = {}
         links = self._links
         if links is None:
             tallies = self._days.tallies.items()
             links = (Link(day, *link) for day, tally in tallies for link in tally.corrects)
         for link in links:
+            corrector = Pointer(f"{link.day}/{link.id}", "")
             for target in read_targets(link.corrects):
-                found.setdefault(target, []).append((link.day, link.id))
+                found.setdefault(_Replaced(target, False), []).append(corrector)
+        for later, earlier in self._inferred:
+            found.setdefault(_Replaced(earlier, True), []).append(later)
         return found
 
     @cached_property
-    def _by_place(self) -> dict[str, list[Pointer]]:
-        found: dict[str, list[Pointer]] = {}
-        for target in self._correctors:
-            found.setdefault(target.place, []).append(target)
+    def _by_place(self) -> dict[str, list[_Replaced]]:
+        found: dict[str, list[_Replaced]] = {}
+        for one in self._correctors:
+            found.setdefault(one.target.place, []).append(one)
         return found
 
     @cached_property
-    def _by_day(self) -> dict[date, list[Pointer]]:
-        found: dict[date, list[Pointer]] = {}
-        for target in self._correctors:
-            if day := target.day:
-                found.setdefault(day, []).append(target)
+    def _by_day(self) -> dict[date, list[_Replaced]]:
+        found: dict[date, list[_Replaced]] = {}
+        for one in self._correctors:
+            if day := one.target.day:
+                found.setdefault(day, []).append(one)
         return found
 
-    def _resolved(self, targets: list[Pointer]) -> list[Correction]:
-        for target in targets:
-            if target not in self._found:
-                self._found[target] = self._resolve(target)
-        return [found for found in map(self._found.get, targets) if found]
+    def _resolved(self, several: list[_Replaced]) -> list[Correction]:
+        for one in several:
+            if one not in self._found:
+                self._found[one] = self._resolve(one)
+        return [found for found in map(self._found.get, several) if found]
 
-    def _resolve(self, target: Pointer) -> Correction | None:
-        by, latest = self._chain(target)
-        if not by:
+    def _resolve(self, replaced: _Replaced) -> Correction | None:
+        found, part = self._text_at(replaced.target), replaced.target.part
+        if found is None or (part and not part.place_in(found.whole)):
             return None
+        by, latest = self._chain(replaced)
+        found = found._replace(part=part, is_inferred=replaced.is_inferred, by=by, latest=latest)
+        return found if by else None
+
+    def _text_at(self, target: Pointer) -> Correction | None:
         if target.kind == "line":
             lines, project = self._lines(target.place), notes.project_of(self._repo, target.place)
             if places := places_of(target.key, lines):
-                found = Correction("line", target.place, lines[places[0]].strip(), by, latest)
-                return found._replace(project=project, line=places[0] + 1, key=target.key)
+                found = Correction("line", target.place, item_text(lines, places[0]), project)
+                return found._replace(line=places[0] + 1, key=target.key)
         elif target.kind == "fact":
             if fact := self._facts.get(target.place):
                 day = self._repo.calendar.day_of(fact.at) if fact.is_dated else None
-                return Correction("fact", fact.id, fact.text, by, latest, fact.project, day)
-        elif item := self._entry(target):
-            found = Correction("entry", item.id, item.entry.body, by, latest)
-            return found._replace(project=item.project, day=item.day, title=item.entry.title)
+                return Correction("fact", fact.id, fact.text, fact.project, day)
+        elif item := self.entry(target):
+            return Correction("entry", item.id, item.quotable, item.project, item.day, item)
         return None
 
-    def _chain(self, target: Pointer) -> tuple[tuple[DayEntry, ...], tuple[DayEntry, ...]]:
-        found: dict[str, DayEntry] = {}
-        holding, targets = set(), [target]
-        while targets:
-            for day, identity in self._correctors[targets.pop()]:
-                item = next((item for item in self._entries(day) if item.id == identity), None)
-                if item is None or identity in found:
-                    continue
-                found[identity] = item
-                further = self._by_place.get(item.as_target().place, [])
-                targets += further
-                if not further:
-                    holding.add(identity)
-        by = tuple(sorted(found.values(), key=lambda item: item.when.timestamp()))
-        return by, tuple(item for item in by if item.id in holding) or by[-1:]
+    def _chain(self, first: _Replaced) -> tuple[tuple[LaterWord, ...], tuple[LaterWord, ...]]:
+        """Every later word, and those that nothing has replaced in turn."""
+        holds: dict[LaterWord, bool] = {}
+        waiting = [first]
+        while waiting:
+            for word in map(self.later_word, self._correctors[waiting.pop()]):
+                if word and word not in holds:
+                    further = self._replacing(word)
+                    holds[word] = not any(_ends(word, one) for one in further)
+                    waiting += further
+        by = tuple(sorted(holds, key=lambda word: word.item.when.timestamp()))
+        return by, tuple(word for word in by if holds[word]) or by[-1:]
 
-    def _entry(self, target: Pointer) -> DayEntry | None:
-        items = self._entries(target.day) if target.day else []
-        same_id = [item for item in items if item.id == target.name]
-        same_start = [item for item in items if item.as_target().key == target.key]
-        return next(iter(same_id or same_start), None)
-
-    def _entries(self, day: date) -> list[DayEntry]:
-        if day not in self._read:
-            self._read[day] = self._days.entries(day)
-        return self._read[day]
+    def _replacing(self, word: LaterWord) -> list[_Replaced]:
+        """What replaces some of a later word's own words."""
+        found = []
+        for one in self._by_day.get(word.item.day, ()):
+            part = one.target.part
+            is_elsewhere = part and word.part and not part.overlaps(word.part)
+            if not is_elsewhere and self.entry(one.target) == word.item:
+                found.append(one)
+        return found
 
     def _lines(self, path: str) -> list[str]:
         if path not in self._notes:  # A marker is anybody's text, and may name any file.
@@ -201,3 +288,11 @@ class Corrections:
     @cached_property
     def _facts(self) -> dict[str, Fact]:
         return {fact.id: fact for fact in load_facts(self._repo).all}
+
+
+def _ends(word: LaterWord, replaced: _Replaced) -> bool:
+    """Whether `word` need no longer be given. A writer's correction ends only on a writer's say."""
+    part = replaced.target.part
+    if word.part or part is None:
+        return True
+    return not replaced.is_inferred and part in parts_quoted(word.words, word.item.quotable)

@@ -15,8 +15,7 @@ class Failure(NamedTuple):
     at: str
     attempts: int = 0  # How many were paid for, on the same entries.
     entries: str = ""  # The hash of those entries.
-    periods: tuple[str, ...] = ()  # Those that a step has yet to do,
-    backfill: bool = False  # and whether a backfill closed them.
+    periods: tuple[str, ...] = ()  # Those that a step has yet to do.
     command: str = ""  # The one that runs that step by hand.
 
     @classmethod
@@ -33,7 +32,6 @@ class _OldRecord(NamedTuple):
     attempts: int = 0
     hash: str = ""
     weeks: tuple[str, ...] = ()
-    backfill: bool = False
     faults: tuple[str, ...] = ()
 
 
@@ -61,7 +59,7 @@ def _of_first_release(repo: Repo, work: Work) -> dict[str, Failure]:
         file = "failures.json" if work == "close" else "curation.json"
         old = {**(repo.state.read(file, dict[str, _OldRecord]) or {})}
     return {
-        name: Failure(one.error, "", one.at, one.attempts, one.hash, one.weeks, one.backfill)
+        name: Failure(one.error, "", one.at, one.attempts, one.hash, one.weeks)
         for name, one in old.items()
         if one and one.error
     }

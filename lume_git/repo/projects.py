@@ -14,7 +14,7 @@ from lume_git.git.process import Git
 from lume_git.git.worktrees import enclosing_checkout, is_checkout_of, main_folder
 from lume_git.journal.repo_marks import RepoMark
 from lume_git.repo.days import Days
-from lume_git.repo.notes import slug
+from lume_git.repo.notes import in_folder, slug, stem_of
 from lume_git.repo.repository import Repo
 
 _FILE = "projects.json"
@@ -150,3 +150,11 @@ def _address(git: Git) -> str:
 def _settings_key(git: Git) -> str:
     status = os.stat(os.path.join(git.common_dir, "config"))
     return f"{status.st_ino}:{status.st_mtime_ns}"
+
+
+def card_path(repo: Repo, days: Days, project: str) -> str:
+    """The project's card, under any of its names, or else where one would go."""
+    cards = {slug(stem_of(path)): path for path in in_folder(repo, "projects", nested=False)}
+    names = [slug(project), *sorted(names_of(repo, days, project))]
+    new = repo.layout.under_root("projects", f"{names[0][:60] or 'project'}.md")
+    return next(filter(None, map(cards.get, names)), new)

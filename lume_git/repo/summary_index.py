@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 
 from lume_git.config import RUNGS
 from lume_git.errors import LumeError
+from lume_git.journal.inferences import Inferences, read_inferences
 from lume_git.journal.periods import Period
-from lume_git.journal.summaries import Summary, current, read_summaries
+from lume_git.journal.summaries import BUILT_IN_WRITERS, Summary, current, read_summaries
 from lume_git.repo.corrections import Corrections
 from lume_git.repo.days import Days
 from lume_git.repo.file_cache import FileCache
+from lume_git.repo.line_days import day_committed
 from lume_git.repo.repository import Repo
 from lume_git.text.encoding import digest
 
@@ -24,7 +26,9 @@ class SummaryRef(NamedTuple):
     path: str
     hash: str  # Empty on the user's own.
     by: str
+    is_outline: bool
     marked: int  # How many day files it marked.
+    inferred: dict[str, str]  # Those fields of its marker. Empty if a later revision stands.
 
 
 class SummaryIndex:
@@ -63,9 +67,36 @@ class SummaryIndex:
         found = self.revisions(period)
         return current(found, self.source_hash(period)) if found else None
 
+    def written(self, period: Period) -> Summary | None:
+        """Its `summary`, if a model or a person wrote that. Otherwise readers go by the entries."""
+        if all(ref.by in BUILT_IN_WRITERS for ref in self.refs.get(period.label, ())):
+            return None
+        summary = self.summary(period)
+        return (
+            None if not summary or summary.is_empty or summary.by in BUILT_IN_WRITERS else summary
+        )
+
+    def days_after(self, summary: Summary) -> list[Period]:
+        """The days of an owner's summary that came after its commit, if they have entries."""
+        period = summary.period
+        if not summary.is_users_own or period.rung == "day" or not self.has_entries(period):
+            return []
+        first, lines = summary.line - 1, slice(None)
+        if self.repo.layout.shape.shared_summaries:  # Its heading, a blank line and its text.
+            lines = slice(first, first + 3 + summary.text.count("\n"))
+        committed = day_committed(self.repo, summary.path, lines)
+        days = (day for day in period.days if day > committed and day in self.day_hashes)
+        return [Period("day", day) for day in days]
+
     def is_closed(self, period: Period) -> bool:
         hashes = [ref.hash for ref in self.refs.get(period.label, ())]
         return self.source_hash(period) in hashes or "" in hashes
+
+    def is_outlined(self, period: Period) -> bool:
+        """It is closed, but only by an outline."""
+        covering = ("", self.source_hash(period))
+        refs = [ref for ref in self.refs.get(period.label, ()) if ref.hash in covering]
+        return bool(refs) and all(ref.is_outline for ref in refs)
 
     def is_stale(self, period: Period) -> bool:
         """It has summaries, and none is of the entries as they are now."""
@@ -106,7 +137,12 @@ class SummaryIndex:
 
     @cached_property
     def corrections(self) -> Corrections:
-        return Corrections(self.repo, self.days)
+        return Corrections(self.repo, self.days, self.inferences.replaces)
+
+    @cached_property
+    def inferences(self) -> Inferences:
+        refs = (ref for several in self.refs.values() for ref in several)
+        return read_inferences([ref.inferred for ref in refs if ref.inferred])
 
     @cached_property
     def day_hashes(self) -> dict[date, str]:
@@ -116,7 +152,7 @@ class SummaryIndex:
     @cached_property
     def refs(self) -> dict[str, list[SummaryRef]]:
         """Every summary, by the label of its period."""
-        cache = FileCache(self.repo, "summaries-1")
+        cache = FileCache(self.repo, "summaries-2")
         found: dict[str, list[SummaryRef]] = {}
         for path in sorted(self._paths()):
             signature = self.repo.files.signature(path)
@@ -125,8 +161,8 @@ class SummaryIndex:
                 rows = self._rows(path)
                 if path not in self.unreadable:
                     cache.keep(path, signature, rows)
-            for label, source_hash, by, marked in rows:
-                found.setdefault(label, []).append(SummaryRef(path, source_hash, by, marked))
+            for label, *row in rows:
+                found.setdefault(label, []).append(SummaryRef(path, *row))
         cache.save()
         return found
 
@@ -142,8 +178,20 @@ class SummaryIndex:
 
     def _rows(self, path: str) -> list[list[Any]]:
         rows = []
+        lumes = [one for one in self.in_file(path) if not one.is_users_own]
         for one in self.in_file(path):
+            revisions = (other for other in lumes if other.period == one.period)
+            inferred = one.inferred if one.inferred and one is current(revisions, "") else {}
             marked = one.marker.get("marked", "")
             count = int(marked) if marked.isdecimal() and len(marked) < 9 else 0
-            rows.append([one.period.label, one.marker.get("hash", ""), one.by, count])
+            rows.append(
+                [
+                    one.period.label,
+                    one.marker.get("hash", ""),
+                    one.by,
+                    one.is_outline,
+                    count,
+                    inferred,
+                ]
+            )
         return rows

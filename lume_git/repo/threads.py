@@ -1,18 +1,19 @@
 """The open threads of the last half year: what was left to do, and never ticked or corrected."""
 
+from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from lume_git.journal.threads import is_about, marks_in, subject_of
-from lume_git.repo.amended import disputed
-from lume_git.repo.corrections import Correction, Corrections
-from lume_git.repo.days import Days
+from lume_git.journal.corrections import Pointer
+from lume_git.journal.threads import boxes_of, has_only_boxes, tasks_ticked_by
+from lume_git.repo.corrections import Corrections, LaterWord
 from lume_git.repo.file_cache import FileCache
 from lume_git.repo.notes import slug
-from lume_git.repo.repository import Repo
+from lume_git.repo.summary_index import SummaryIndex
 from lume_git.text.clipping import clipped
-from lume_git.text.secrets import masked
-from lume_git.text.statements import wording
+from lume_git.text.likeness import plain_statement
+from lume_git.text.markdown import one_line
+from lume_git.text.quotations import parts_quoted
 
 _SPAN = timedelta(days=183)
 
@@ -22,69 +23,107 @@ class Thread(NamedTuple):
     day: date
     entry: str  # Its id.
     project: str | None
+    is_inferred: bool = False  # It has no box. A model has quoted it.
+    finished_by: LaterWord | None = None  # As a model read it. Only a tick closes a box.
+
+    @property
+    def remark(self) -> str:
+        """What a model has made of it."""
+        if self.finished_by:
+            return f"seems done. {self.finished_by.notice(None)}"
+        return "noticed by a model" if self.is_inferred else ""
 
     @property
     def line(self) -> str:
         about = ", ".join(filter(None, [self.project, str(self.day), self.entry]))
-        return f"- [ ] {clipped(self.text, 240)} ({about})"
+        remark = f" [{self.remark}]" if self.remark else ""
+        return f"- [ ] {clipped(self.text, 400)} ({about}){remark}"
 
 
-class Threads(NamedTuple):
-    open: list[Thread]  # The newest first.
-    closed: list[Thread]  # As they were worded while they were open.
+def open_threads(summaries: SummaryIndex) -> list[Thread]:
+    """The newest first, and last of all the boxes that a model takes for done."""
+    since, corrections = summaries.repo.today() - _SPAN, summaries.corrections
+    marks = [*_inferred(summaries, since), *_boxes(summaries, since)]
+    waiting: dict[str, list[Thread]] = {}  # By the task's plain words.
+    for thread, is_open in sorted(marks, key=lambda mark: mark[0].day):
+        if is_open:
+            _open(waiting.setdefault(plain_statement(thread.text), []), thread)
+        else:
+            _tick(waiting, thread)
+    finishes = _finishes(summaries, since)
+    threads = []
+    for thread in (thread for some in waiting.values() for thread in some):
+        finished_by = finishes.get((thread.entry, plain_statement(thread.text)))
+        if not (_is_withdrawn(thread, corrections) or (finished_by and thread.is_inferred)):
+            threads.append(thread._replace(finished_by=finished_by))
+    return sorted(threads, key=lambda thread: (bool(thread.finished_by), -thread.day.toordinal()))
 
 
-def read_threads(repo: Repo, days: Days, corrections: Corrections) -> Threads:
-    today = repo.today()
-    corrected = {one.address: one for one in corrections.between(today - _SPAN, today)}
-    waiting: dict[Thread, frozenset[str]] = {}
-    holders: dict[str, list[Thread]] = {}  # By word.
-    closed = []
-    for thread, is_open in _marked(repo, days, today - _SPAN):
-        subject = subject_of(thread.text)
-        for earlier in {other for word in subject for other in holders.get(word, ())}:
-            if earlier not in waiting or _are_apart(earlier, thread):
-                continue
-            # In one list, a ticked step may have all the words of its task.
-            if earlier.entry == thread.entry and subject != waiting[earlier]:
-                continue
-            if is_open and subject == waiting[earlier]:
-                del waiting[earlier]  # Carried over to another day.
-            elif not is_open and is_about(subject, waiting[earlier]):
-                del waiting[earlier]
-                closed.append(earlier)
-        if is_open and subject and not _is_withdrawn(thread, corrected.get(thread.entry)):
-            waiting[thread] = subject
-            for word in subject:
-                holders.setdefault(word, []).append(thread)
-    return Threads(sorted(waiting, key=lambda thread: thread.day, reverse=True), closed)
+def _open(namesakes: list[Thread], thread: Thread) -> None:
+    """A box that is written again has been carried over. An inference takes no box's place."""
+    others = [other for other in namesakes if _are_apart(other, thread)]
+    if others == namesakes or not thread.is_inferred:
+        namesakes[:] = [*others, thread]
+
+
+def _tick(waiting: dict[str, list[Thread]], tick: Thread) -> None:
+    for name in tasks_ticked_by(tick.text):
+        if any(not _are_apart(thread, tick) for thread in waiting.get(name, ())):
+            waiting[name] = [thread for thread in waiting[name] if _are_apart(thread, tick)]
+            return
 
 
 def _are_apart(one: Thread, other: Thread) -> bool:
     return bool(one.project and other.project and slug(one.project) != slug(other.project))
 
 
-def _is_withdrawn(thread: Thread, correction: Correction | None) -> bool:
-    """A thread outlives its entry if the correction is about another of the entry's sentences."""
-    if correction is None:
-        return False
-    said, wrong = wording(thread.text), list(map(wording, disputed(correction)))
-    is_title = said not in wording(correction.text)
-    return is_title or not wrong or any(said in one or one in said for one in wrong)
+def _is_withdrawn(thread: Thread, corrections: Corrections) -> bool:
+    """If an entry says more than its boxes, a correction of all of it may be about the rest."""
+    for correction in corrections.on(thread.day):
+        item = correction.item
+        if item is None or item.id != thread.entry or correction.is_inferred:
+            continue
+        if correction.part and correction.covers(thread.text):
+            return True
+        if not correction.part and (thread.is_inferred or has_only_boxes(item.entry)):
+            return True
+    return False
 
 
-def _marked(repo: Repo, days: Days, since: date) -> list[tuple[Thread, bool]]:
+def _finishes(summaries: SummaryIndex, since: date) -> dict[tuple[str, str], LaterWord]:
+    """By the id of the entry that holds the task, and the task's plain words."""
+    found = {}
+    for later, earlier in summaries.inferences.finishes:
+        task, word = _quoted(summaries, earlier, since), _quoted(summaries, later, since)
+        if task and word:
+            boxes = [box.text for box in boxes_of(task.item.entry)]
+            for text in (task.words, *boxes):
+                if task.part in parts_quoted(text, task.item.quotable):
+                    found[task.item.id, plain_statement(text)] = word
+    return found
+
+
+def _inferred(summaries: SummaryIndex, since: date) -> Iterator[tuple[Thread, bool]]:
+    for pointer in summaries.inferences.opens:
+        if task := _quoted(summaries, pointer, since):
+            item = task.item
+            yield Thread(one_line(task.words), item.day, item.id, item.project, True), True
+
+
+def _quoted(summaries: SummaryIndex, pointer: Pointer, since: date) -> LaterWord | None:
+    is_recent = pointer.day and pointer.day >= since
+    return summaries.corrections.later_word(pointer) if is_recent else None
+
+
+def _boxes(summaries: SummaryIndex, since: date) -> list[tuple[Thread, bool]]:
     """Oldest first, each with whether it is open. Only days that changed are read."""
-    cache, found = FileCache(repo, "threads-1"), []
+    cache, days, found = FileCache(summaries.repo, "threads-2"), summaries.days, []
     for day in (day for day in days.files if day >= since):
         signature = days.signature(day)
         rows = cache.get(str(day), signature)
         if rows is None:
             items = days.entries(day)
-            marks = ((item, mark) for item in items for mark in marks_in(item.entry))
-            rows = [
-                (item.id, item.project, masked(mark.text), mark.is_open) for item, mark in marks
-            ]
+            rows = [(item.id, item.project, *box) for item in items for box in boxes_of(item.entry)]
             cache.keep(str(day), signature, rows)
         found += [(Thread(text, day, id, project), is_open) for id, project, text, is_open in rows]
     cache.save()

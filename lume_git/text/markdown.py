@@ -36,6 +36,12 @@ def outside_fences(pattern: str, text: str) -> Iterator[int]:
             yield match.start()
 
 
+def subheadings(body: str) -> list[str]:
+    """The titles of the headings within an entry."""
+    lines = (body[start:].partition("\n")[0] for start in outside_fences(r"(?m)^#{1,6} +\S", body))
+    return [line.lstrip("#").strip() for line in lines]
+
+
 def has_words(line: str) -> bool:
     """False for a rule, a fence, a table's border and the like. An emoji or a brace is a word."""
     return re.search(r"[^\s!-/:-@\[-`|~\u2010-\u2027\u2500-\u257f]", line) is not None

@@ -7,7 +7,7 @@ from lume_git.text.markdown import fenced_lines
 from lume_git.text.words import words
 
 _END = r"(?<=[.!?])\s+|(?<=[。！？])"
-_LIST_MARK = r"^\s*(?:[-*+•>]|\d{1,3}[.)])\s+"
+LIST_MARK = r"^\s*(?:[-*+•>]|\d{1,3}[.)])\s+"
 
 
 def statements(text: str) -> list[str]:
@@ -18,7 +18,7 @@ def statements(text: str) -> list[str]:
 
 
 def in_line(line: str) -> list[str]:
-    parts = re.split(_END, re.sub(_LIST_MARK, "", line))
+    parts = re.split(_END, re.sub(LIST_MARK, "", line))
     return [part.strip() for part in parts if words(part)]
 
 

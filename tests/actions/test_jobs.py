@@ -26,7 +26,7 @@ def test_a_job_syncs_before_and_after_its_close(repo, other):
     other.lume("sync")
     job(repo, "day", "2026-04-12T03:00")
     other.lume("sync")
-    assert "decided it elsewhere" in other.read(WEEK)
+    assert "- Elsewhere [" in other.read(WEEK)
     assert "day: Closed 2026-04-11" in repo.read(".git/lume/logs/jobs.log")
 
 

@@ -128,7 +128,31 @@ def test_facts(ways):
 
 def test_propose_also_asks_to_archive_what_has_faded(ways):
     answer = ways.agree(ways.cli("propose"), ways.python.propose().as_json(), ways.mcp("propose"))
-    assert [one["kind"] for one in answer["proposals"]] == ["durable", "archive"]
+    assert [one["kind"] for one in answer["proposals"]] == ["archive"]
+
+
+def test_propose_a_rule(ways):
+    answer = ways.agree(
+        ways.cli("propose", RULE, "--project", "shop"),
+        ways.python.propose(RULE, project="shop").as_json(),
+        ways.mcp("propose", text=RULE, project="shop"),
+    )
+    assert [(one["text"], one["project"]) for one in answer["proposals"]] == [(RULE, "shop")]
+
+
+def test_a_reply_is_handed_in(ways, tmp_path):
+    (prompt,) = ways.cli("close", "yesterday", "--show-prompt")["prompts"]
+    ways.agree(
+        prompt, ways.python.show_prompt("yesterday"), ways.mcp("show_prompt", period="yesterday")
+    )
+    reply = "<summary>I ruled out Fridays. [1]</summary>"
+    (tmp_path / "reply").write_text(reply)
+    answer = ways.agree(
+        ways.cli("close", "yesterday", "--reply", tmp_path / "reply")["closed"],
+        ways.python.close("yesterday", reply=reply).as_json()["closed"],
+        ways.mcp("close", period="yesterday", reply=reply)["closed"],
+    )
+    assert [one["by"] for one in answer] == ["agent"]
 
 
 def test_interrogate(ways):

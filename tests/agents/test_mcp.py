@@ -20,7 +20,8 @@ def test_the_real_client_drives_the_printed_configuration(repo, tmp_path):
 
             names = {tool.name for tool in (await client.list_tools()).tools}
             assert names == {
-                *("boot", "write", "search", "show", "add_fact", "propose", "interrogate")
+                *("boot", "write", "search", "show", "add_fact", "propose", "interrogate"),
+                *("show_prompt", "close"),
             }
             rule = "Rule: never deploy on Fridays."
             written, other = await asyncio.gather(
@@ -31,7 +32,7 @@ def test_the_real_client_drives_the_printed_configuration(repo, tmp_path):
             assert rule in await call("show", address=written["id"])
             assert (await call("add_fact", text="Deploys go out by Argo."))["new"]
             assert "Argo" in await call("boot")
-            assert "Fridays" in json.dumps((await call("propose"))["proposals"])
+            assert "Fridays" in json.dumps((await call("propose", text=rule))["proposals"])
 
             question = (await call("interrogate", topic="deploys"))["question"]
             answer = {"topic": "deploys", "answer": "We ship from the main branch on Tuesdays."}

@@ -99,7 +99,7 @@ def test_a_session_is_killed_with_no_end_event(connected, fire):
     assert "The leak is in the pool." in connected.committed_text()
     set_clock("2026-04-12T09:00")
     assert "2026-04-11 (1 entry" in connected.lume("close").out
-    assert "leak" in shown(connected)["summary"]["text"]
+    assert "- Found [" in shown(connected)["summary"]["text"]
 
 
 def test_the_advice_holds_when_the_transcript_is_gone(connected, fire, transcript, tmp_path):

@@ -8,15 +8,24 @@ import pytest
 from scratch import Scratch
 from snapshots import run_once
 
+from lume_git.curate.propose import propose
+from lume_git.journal.periods import Period
+from lume_git.journal.proposals import Evidence
+from lume_git.ladder.found_rules import FoundRule, keep_rules
+
 MEMORY = "# Memory\n\n## Tools\n\n- The staging database listens on port 5432.\n"
 
 
 class Curated(Scratch):
-    def proposal(self, sentence, title="Notes"):
-        """Write an entry that holds `sentence`, and give the id of its one proposal."""
-        self.write(title, sentence)
-        (proposal,) = self.lume("propose", "--json").json["proposals"]
-        return proposal["id"]
+    def proposal(self, sentence, title="Notes", *, replaces=""):
+        """Write an entry that holds `sentence`, and propose it as a day's summary would."""
+        entry = self.write(title, sentence)["id"]
+        repo = self.open()
+        evidence = Evidence(entry, str(repo.today()), sentence)
+        rule = FoundRule(sentence, "it lasts", evidence, "", "", "command", "MEMORY.md", replaces)
+        keep_rules(repo, Period("day", repo.today()), [rule])
+        (proposal,) = propose(repo).proposals
+        return proposal.id
 
     def waiting(self, *flags):
         return self.lume("review", "--json", *flags).json["proposals"]

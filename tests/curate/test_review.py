@@ -9,6 +9,7 @@ from lume_git.journal.proposals import Edit, Proposal
 
 LOG = "memory/proposals.jsonl"
 RULE = "Never deploy on a Friday."
+OLD_PORT = "- The staging database listens on port 5432."
 PORT = "The staging database now listens on port 6543."
 AGENT = {"CLAUDECODE": "1"}
 
@@ -18,7 +19,7 @@ def test_approval_is_one_commit_that_is_recorded_and_can_be_undone(memory, endin
     before = memory.read("MEMORY.md").replace("\n", ending) + ending
     memory.commit({"MEMORY.md": before + f"## People{ending}"})
     before = memory.read("MEMORY.md")
-    name = memory.proposal(PORT)
+    name = memory.proposal(PORT, replaces=OLD_PORT)
     head = memory.head()
     memory.lume("approve", name)
     assert memory.read("MEMORY.md") == before.replace("listens on port 5432", PORT[21:-1])
@@ -56,7 +57,7 @@ def test_a_rule_never_lands_inside_a_fence(memory):
 
 
 def test_a_list_gives_a_line_to_each_and_asks_nothing(memory):
-    names = [memory.proposal(RULE), memory.proposal(PORT)]
+    names = [memory.proposal(RULE), memory.proposal(PORT, replaces=OLD_PORT)]
     terminal = memory.terminal("review", "--list")
     lines = terminal.read().splitlines()
     assert {line.split()[0] for line in lines} == set(names) and len(lines) == 2
@@ -85,12 +86,13 @@ def test_words_that_have_gone_can_be_approved_again(memory):
 def test_a_rule_may_change_back(memory):
     for port in (6543, 7654, 6543):
         set_clock(f"2026-04-11T15:{len(memory.waiting('--all')) * 10:02}")
-        memory.lume("approve", memory.proposal(PORT.replace("6543", str(port))))
+        old = memory.read("MEMORY.md").splitlines()[-1]
+        memory.lume("approve", memory.proposal(PORT.replace("6543", str(port)), replaces=old))
     assert memory.read("MEMORY.md").endswith("port 6543.\n")
 
 
 def test_a_proposal_whose_line_was_edited_is_refused_as_stale(memory):
-    name = memory.proposal(PORT)
+    name = memory.proposal(PORT, replaces=OLD_PORT)
     memory.commit({"MEMORY.md": "- Staging is gone.\n"})
     head = memory.head()
     assert "stale" in memory.lume("approve", name, status=1).err
@@ -173,8 +175,10 @@ def test_a_wrapped_rule_is_replaced_whole_and_fenced_examples_are_left_alone(mem
     example = f"```\r\n## Standing rules\r\n{old}```\r\n"
     memory.commit({"MEMORY.md": f"{old}- Be brief.\r\n\r\n{example}"})
     new = "From now on use pnpm instead of npm for installs in the shop."
-    memory.write("Notes", f"- 09:15 {new}\n- **10:02** — {RULE}")
-    for proposal in memory.lume("propose", "--json").json["proposals"]:
+    memory.lume("write", "Notes", "-m", new, "--corrects", "MEMORY.md:2")
+    memory.lume("propose")
+    memory.lume("propose", RULE)
+    for proposal in memory.waiting():
         memory.lume("approve", proposal["id"])
     assert memory.read("MEMORY.md") == (
         f"- {new}\r\n- Be brief.\r\n\r\n{example}\r\n## Standing rules\r\n\r\n- {RULE}\r\n"

@@ -7,6 +7,7 @@ from snapshots import run_once
 REVIEW = "memory/REVIEW.md"
 LOG = "memory/proposals.jsonl"
 RULES = ("Never deploy on a Friday.", "Always sign tags.", "Priya prefers short replies.")
+OLD_PORT = "- The staging database listens on port 5432."
 PORT = "The staging database now listens on port 6543."
 AGENT = {"CLAUDECODE": "1"}
 OWNER = "Noor <noor@example.com>"
@@ -45,7 +46,7 @@ def team(memory, tmp_path):
 
 
 def test_the_file_is_there_while_proposals_wait_and_is_no_memory(memory):
-    first, second = memory.proposal(RULES[0]), memory.proposal(PORT)
+    first, second = memory.proposal(RULES[0]), memory.proposal(PORT, replaces=OLD_PORT)
     text = memory.read(REVIEW)
     assert f"+- {RULES[0]}" in text and "-- The staging database listens on port 5432." in text
     assert f"> “{PORT}” (2026-04-11" in text
@@ -59,7 +60,8 @@ def test_the_file_is_there_while_proposals_wait_and_is_no_memory(memory):
 
 
 def test_a_stale_one_of_several_ids_holds_up_no_other(memory):
-    stale, *rest = [memory.proposal(rule) for rule in (PORT, *RULES)]
+    stale = memory.proposal(PORT, replaces=OLD_PORT)
+    rest = [memory.proposal(rule) for rule in RULES]
     memory.commit({"MEMORY.md": "- Staging is gone.\n"})
     assert "stale" in memory.lume("approve", stale, rest[0], status=1).err
     assert RULES[0] in memory.read("MEMORY.md")
@@ -114,7 +116,7 @@ def test_ticks_survive_a_plain_pull_a_new_proposal_and_each_other(team):
 
 def test_what_cannot_be_applied_is_explained_in_the_file(team):
     one, two, forge, names = team
-    stale = one.proposal(PORT)
+    stale = one.proposal(PORT, replaces=OLD_PORT)
     one.lume("sync")
     boxes = (f"approve {name}" for name in (*names, stale))
     forge.tick(*boxes, f"reject {names[0]}", edit=lambda t: t.replace("+- Always", "+- Never"))
@@ -216,8 +218,7 @@ def test_ticks_on_a_memorys_own_branch(tmp_path):
     code.git("remote", "add", "origin", forge.path)
     code.git("push", "-qu", "origin", "main")
     code.lume("init", "--branch")
-    code.write("Deploys", RULES[0])
-    (proposal,) = code.lume("propose", "--json").json["proposals"]
+    (proposal,) = code.lume("propose", RULES[0], "--project", "", "--json").json["proposals"]
     code.lume("sync")
     head = code.head()
     code.git("clone", "-qb", "lume/memory", forge.path, tmp_path / "editor")

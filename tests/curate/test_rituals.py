@@ -111,15 +111,14 @@ def test_the_months_close_proposes_to_clean_the_facts(memory):
     memory.set_policy(rungs=["month"])
     spare = memory.fact("add", "Noor keeps bees")
     memory.fact("add", "Noor keeps bees.", "--priority", "high")
-    outdated = memory.fact("add", "The API listens on port 80.")
     set_clock("2026-04-30T09:00")
     memory.fact("add", "The API listens on port 443.")
     memory.write("Work")
     set_clock("2026-05-01T09:00")
     memory.lume("close")
     found = memory.waiting()
-    assert {name for proposal in found for name in proposal["retracts"]} == {spare, outdated}
-    assert len(memory.facts()) == 4
+    assert {name for proposal in found for name in proposal["retracts"]} == {spare}
+    assert len(memory.facts()) == 3
     for proposal in found:
         memory.lume("approve", proposal["id"])
     assert [f["text"] for f in memory.facts()] == [

@@ -65,7 +65,7 @@ def test_a_day_is_merged_and_summarised_once(repo):
     assert "## 14:05a" in repo.read(DAY) and "## 14:05b" in repo.read(DAY)
     assert not list((repo / SHARDS).glob("*"))
     assert "## 2026-04-11 (Saturday)\n<!-- lume by=extractive hash=" in repo.read(WEEK)
-    assert "keep the pool at 20" in repo.read(WEEK)
+    assert "- Pool [2026-04-11#" in repo.read(WEEK)
     head = repo.head()
     repo.lume("close")
     assert repo.head() == head and repo.is_clean()
@@ -88,7 +88,7 @@ def test_a_late_entry_revises_its_day_and_all_above(repo):
     assert "stale summaries" in repo.lume("doctor", status=1).said
     assert closed(repo.lume("close-week", "--json")) == ["2026-04-11", "2026-W15"]
     assert repo.read(WEEK).startswith(first)
-    assert "roll back" in shelf_of(repo).summary(read_period("2026-W15")).text
+    assert "- Late" in shelf_of(repo).summary(read_period("2026-W15")).text
 
 
 def test_nine_nights_missed_across_a_month_s_end(repo, model):
@@ -168,7 +168,7 @@ def test_a_week_closed_early_goes_stale_only_with_a_later_entry(either):
     either.write("Later", "We decided to drain it.", at="2026-04-12T22:00")
     set_clock("2026-04-13T04:00")
     assert closed(either.lume("close", "--json")) == ["2026-04-12", "2026-W15"]
-    assert "drain it" in shelf_of(either).summary(read_period("2026-W15")).text
+    assert "- Later" in shelf_of(either).summary(read_period("2026-W15")).text
 
 
 @pytest.mark.parametrize("words", [("close-day", "2026-02-30"), ("close-month", "2026-W15")])
@@ -195,4 +195,4 @@ def test_init_and_status_say_how_to_get_a_model_s_summaries(repo):
     for command in ("init", "status"):
         assert "--summariser claude" in repo.lume(command).out
     repo.lume("init", "--summariser", "claude")
-    assert "--summariser" not in repo.lume("status").out
+    assert "--summariser claude" not in repo.lume("status").out

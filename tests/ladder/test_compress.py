@@ -2,7 +2,6 @@
 
 from datetime import date
 
-import pytest
 from scratch import set_clock
 
 SATURDAY = date(2026, 4, 11)
@@ -70,12 +69,9 @@ def test_a_close_can_compress_with_the_model_s_summary(repo, model):
     assert len(shown(repo)["entries"]) == 90
 
 
-@pytest.mark.parametrize("summariser", ["extractive", "command"])
-def test_a_thin_day_s_checkpoint_has_twenty_lines(either, model, summariser):
-    either.git("config", "lume.summariser", summariser)
+def test_with_no_model_a_checkpoint_lists_the_entries_and_quotes_none(either):
     path = either.open().layout.day_file(SATURDAY)
     either.commit({path: "## 09:00 — Pool\n\nWe decided to keep the pool.\n"}, verify=False)
     set_clock("2026-04-12T04:00")
     either.lume("compress", "yesterday")
-    assert 20 <= either.read(path).count("\n") <= 60
-    assert "### Open questions\n\nNone listed." in either.read(path)
+    assert "- 09:00 Pool (" in either.read(path) and "decided" not in either.read(path)

@@ -43,7 +43,7 @@ def test_the_prompt_holds_identity_voice_dates_context_and_sources(repo, model):
         assert words in day
     assert day.index("stays at 20") < day.index("How to reply")
     assert week.startswith("The week of 2026-04-06.")
-    assert re.search(r"<reference-\w+>\nEntry of 2026-04-11.*\n\nThe pool stays", week)
+    assert "A summary." in week and "The pool stays" not in week
 
 
 @pytest.mark.parametrize(

@@ -61,8 +61,8 @@ def test_a_rollup_marks_its_days_and_names_the_broken_one(workspace):
         "daily_files": ["2026-04-10.md", "2026-04-11.md"],
     }
     assert rollup.content.startswith("# 2026-W15 Weekly Rollup\n")
-    assert re.findall(r"(?m)^## (.*)", rollup.content) == SECTIONS
-    assert "- [P:high] **Pool**: We decided" in workspace.read("memory/digests/2026-04-11.md")
+    assert re.findall(r"(?m)^## (.*)", rollup.content) == SECTIONS[-1:]
+    assert "- Pool [2026-04-11#" in workspace.read("memory/digests/2026-04-11.md")
     set_clock("2026-04-20T04:00")
     assert {one["rung"] for one in workspace.lume("close", "--json").json["closed"]} == {"day"}
     workspace.lume("verify")
@@ -115,7 +115,10 @@ def test_a_model_s_lists_are_put_in_form(workspace, model):
     workspace.lume("close-day")
     digest = workspace.read("memory/digests/2026-04-11.md").splitlines()
     assert len(digest) == 80 and len(model.prompts) == 2
-    assert digest[-2:] == ["- [P:high] Keep this.", "- [P:med] Bare"]
+    assert digest[-4:-2] == [
+        "- [P:high] Keep this. [no source given]",
+        "- [P:med] Bare [no source given]",
+    ]
     model.say(
         "A pool week.\n**What happened**\n" + "- thing\n" * 9 + "## Odd\n## Day files\n- x.md"
     )
@@ -136,20 +139,3 @@ def test_a_subheading_in_a_reply_neither_drops_nor_moves_its_text():
 def test_a_replys_opening_and_empty_sections_are_not_items():
     reply = "Here is the digest:\n\n## Decisions\n- [P:high] None stay.\n## Learnings\nNone."
     assert tidy_digest(reply) == "## Decisions\n\n- [P:high] None stay."
-
-
-def test_headings_that_a_harness_put_into_a_request_are_not_summarised(workspace):
-    workspace.put(
-        "memory/2026-04-10-invoices.md",
-        "## Conversation Summary\n\nuser: <tools>\nYou must call these tools by their names.\n\n"
-        "## Usage rules\n\n- Never make up the name of a tool.\n\n"
-        "## What not to do\n\n- Never suggest installing any package.\n</tools>\n"
-        '```json\n{"id": 7}\n```\n\nWhy did the invoice go out twice?\n'
-        "assistant: Two timers ran the same billing job at midnight.\n",
-    )
-    workspace.git("add", "-A")
-    workspace.git("commit", "-qm", "A session")
-    workspace.lume("close-day", "2026-04-10")
-    digest = (workspace / "memory/digests/2026-04-10.md").read_text()
-    assert "**Why did the invoice go out twice?**: Two timers" in digest
-    assert "tool" not in digest and "package" not in digest

@@ -5,6 +5,7 @@ from model_server import KEY, Answer, ModelServer
 
 from lume_git.errors import ModelError
 from lume_git.models.ask import ask, problem
+from lume_git.models.reply import Reply
 from lume_git.models.settings import ModelSettings
 
 SETTINGS = ModelSettings("anthropic", "claude-opus-5-6")
@@ -22,7 +23,7 @@ def failure(settings=SETTINGS):
 def test_a_good_reply_is_streamed_from_the_newest_opus(server, configured):
     server.script = [Answer(f"Here: {GOOD}", thinking="<summary>no", input_tokens=71)]
     reply = ask(configured(summariser="anthropic"), "Summarise.")
-    assert reply == ("A good day.", "anthropic:claude-opus-5-6", 71, 20)
+    assert reply == Reply("A good day.", "anthropic:claude-opus-5-6", 71, 20)
     [request] = server.requests
     assert (request.body["stream"], request.key, request.text) == (True, KEY, "Summarise.")
 

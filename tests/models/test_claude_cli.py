@@ -7,6 +7,7 @@ from model_server import CLAUDE, Answer
 
 from lume_git.errors import ModelError
 from lume_git.models.ask import ask, problem
+from lume_git.models.reply import Reply
 from lume_git.models.settings import ModelSettings
 
 pytestmark = pytest.mark.agents
@@ -21,7 +22,7 @@ def installed():
 def test_a_summary_with_its_model_and_token_use(server):
     assert problem(SETTINGS) is None
     reply = ask(SETTINGS._replace(model="claude-sonnet-5-6"), "Summarise 今天.")
-    assert reply == ("A summary.", "claude:claude-sonnet-5-6", 100, 20)
+    assert reply == Reply("A summary.", "claude:claude-sonnet-5-6", 100, 20)
     [request] = server.requests
     assert "Summarise 今天." in request.text
 

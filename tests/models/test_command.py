@@ -8,6 +8,7 @@ import pytest
 
 from lume_git.errors import ModelError
 from lume_git.models.ask import ask, problem
+from lume_git.models.reply import Reply
 from lume_git.models.settings import ModelSettings
 
 
@@ -21,7 +22,7 @@ def printing(text):
 
 def test_the_prompt_goes_to_standard_input():
     settings = running("echo '<facts>'; cat; echo '</facts>'")
-    assert ask(settings, "Привет, 世界", tag="facts") == ("Привет, 世界", "command", 0, 0)
+    assert ask(settings, "Привет, 世界", tag="facts") == Reply("Привет, 世界", "command", 0, 0)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from openai_stand_in import Whole, completion
 from lume_git.errors import ModelError
 from lume_git.models.ask import ask, problem
 from lume_git.models.model import Model
+from lume_git.models.reply import Reply
 from lume_git.models.settings import ModelSettings
 
 GOOD = "<summary>A good day.</summary>"
@@ -22,7 +23,7 @@ def settings(chat, configured):
 def test_a_local_server_needs_no_key_and_its_reasoning_is_not_read(chat, settings):
     chat.play(completion(GOOD, read=71, reasoning="<summary>No.", reasoning_content="<summary>"))
     assert problem(settings) is None
-    assert ask(settings, "Summarise.") == ("A good day.", "openai:m", 71, 10)
+    assert ask(settings, "Summarise.") == Reply("A good day.", "openai:m", 71, 10)
     messages = [{"role": "user", "content": "Summarise."}]
     options = {"max_tokens": 8000, "temperature": 0.3}
     assert chat.bodies == [{"model": "local", "messages": messages, **options}]
@@ -63,7 +64,7 @@ def test_the_key_is_sent_and_never_repeated(chat, settings, monkeypatch):
 
 def test_a_server_that_counts_nothing_is_believed(chat, settings):
     chat.play(Whole({**completion(GOOD).body, "usage": None}))
-    assert ask(settings, "word " * 5000) == ("A good day.", "openai:m", 0, 0)
+    assert ask(settings, "word " * 5000) == Reply("A good day.", "openai:m", 0, 0)
 
 
 def test_a_passing_error_is_retried(chat, settings):

@@ -1,6 +1,5 @@
 """A prompt that the model could not read whole never gives the summary of a whole."""
 
-import json
 import re
 
 import pytest
@@ -111,21 +110,6 @@ def test_a_window_too_small_for_any_prompt_closes_nothing(long_day, chat):
     use(long_day, "openai", baseurl=chat.url)
     assert "give the model a larger window" in long_day.lume("close-day", status=3).said
     assert len(chat.bodies) == 1 and "The end." not in long_day.committed_text()
-
-
-def test_propose_reads_every_entry_through_a_small_window(long_day, chat):
-    seen = []
-
-    def answer(body):
-        prompt = strings(body["messages"])
-        if len(prompt) < 4096 * 4:
-            seen.append(prompt)
-        return completion("<records></records>", read=min(4096, len(prompt) // 4))
-
-    chat.play(answer)
-    use(long_day, "openai", baseurl=chat.url)
-    assert long_day.lume("propose", "--json").json["read"] == 4
-    assert set(topics_in(json.dumps(seen)).split()) == TOPICS
 
 
 @pytest.mark.parametrize(

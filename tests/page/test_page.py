@@ -70,7 +70,7 @@ def page(plain, screen):
     plain.lume("write", "New port", "-m", body, "--project", "shop", "--corrects", old["id"])
     plain.lume("write", "Rule", "-m", "From now on, always run the linter before pushing.")
     plain.lume("fact", "add", "The boiler is serviced in autumn.")
-    plain.lume("propose")
+    plain.lume("propose", "Always run the linter before pushing.")
     return Page(screen, plain.lume("view").out.strip())
 
 

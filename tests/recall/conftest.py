@@ -27,7 +27,7 @@ class Memory:
     def summary(self, label, text, **marker):
         repo, period = self.scratch.open(), read_period(label)
         covers = SummaryIndex(repo, Days(repo)).source_hash(period)
-        marker = {"by": "extractive", "hash": covers, **marker}
+        marker = {"by": "a-model", "hash": covers, **marker}
         section = compose(period.title, marker, text).text
         if not self.layout.shape.shared_summaries:
             section = f"{section.splitlines()[1]}\n\n{text}"

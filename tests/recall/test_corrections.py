@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from scratch import Scratch, set_clock
 
@@ -50,10 +52,13 @@ def test_a_typed_entry_stays_corrected_as_it_grows(workspace):
     assert shown(workspace, "2026-04-01")["entries"][0]["corrected_by"]
 
 
-@pytest.mark.parametrize("address", ["MEMORY.md:6", "MEMORY.md#rules", "MEMORY.md"])
+@pytest.mark.parametrize(
+    "address",
+    [["MEMORY.md:6"], ["MEMORY.md#rules", "--was", "pnpm"], ["MEMORY.md", "--was", "pnpm"]],
+)
 def test_a_line_stays_corrected_when_it_moves(repo, address):
     repo.commit({"MEMORY.md": RULES})
-    write(repo, "Bun", "We use bun for installs.", "--corrects", address)
+    write(repo, "Bun", "We use bun for installs.", "--corrects", *address)
     repo.commit({"MEMORY.md": RULES.replace("- A", "* A").replace("## Rules", "Intro\n\n## Rules")})
     [correction] = shown(repo, "MEMORY.md")["corrections"]
     assert correction["line"] == 8
@@ -105,25 +110,6 @@ def test_a_fact_lapses_after_its_last_day(repo):
     repo.lume("fact", "add", "Too late.", "--until", "2026-04-10", status=2)
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "is_mentioned"),
-    [
-        (OLD, "The staging database runs on port 6543.", True),
-        ("We decided to host it in Frankfurt.", "We decided to host it in Dublin.", True),
-        ("Always use pnpm.", "Always use bun.", True),
-        ("Always use pnpm for installs.", "We now use bun instead of pnpm for installs.", True),
-        ("Fixed the login page.", "Fixed the signup page.", False),
-        ("Fixed the login page — ✅", "Fixed the signup page — ✅", False),
-        ("База работает на сервере альфа.", "База работает на сервере бета.", True),
-        ("Ran 40 integration tests.", "Ran 41 integration tests.", False),
-        (OLD, "The staging database is backed up at night.", False),
-    ],
-)
-def test_write_mentions_what_it_seems_to_contradict(repo, old, new, is_mentioned):
-    first = write(repo, "Before", old)
-    assert (first in repo.lume("write", "After", "-m", new).err) == is_mentioned
-
-
 def test_the_same_words_again_as_a_correction_are_no_retry(repo):
     old = write(repo, "Staging", OLD)
     plain = write(repo, "Port", NEW)
@@ -134,11 +120,6 @@ def test_the_same_words_again_as_a_correction_are_no_retry(repo):
     assert repo.lume("verify").status == 0
 
 
-def test_another_projects_entry_is_not_contradicted(repo):
-    first = write(repo, "Tools", "Always use pnpm.", "--project", "shop")
-    assert first not in repo.lume("write", "Tools", "-m", "Always use bun.", "--project", "api").err
-
-
 def test_a_journal_or_a_summary_shown_by_its_path_opens_with_the_correction(either):
     old = write(either, "Staging", OLD)
     set_clock("2026-04-13T10:00:00+00:00")
@@ -147,7 +128,7 @@ def test_a_journal_or_a_summary_shown_by_its_path_opens_with_the_correction(eith
     day = shown(either, "2026-04-11")
     for path in (day["entries"][0]["path"], day["summary"]["path"]):
         text = either.lume("show", path).out
-        assert text.index("6543") < text.index("5432")
+        assert text.startswith("> Corrected (") and "6543" in text.partition("\n")[0]
 
 
 def test_a_line_is_corrected_only_under_its_own_heading(repo):
@@ -172,3 +153,92 @@ def test_a_correction_belongs_to_the_project_of_what_it_corrects(repo, tmp_path)
     shop.lume(*correct, "It is built with Astro.", "--project", "site")
     entries = repo.lume("log", "--json").json["entries"]
     assert sorted(entry["project"] for entry in entries) == ["blog", "site"]
+
+
+HOSTS = "- Staging runs on db-1,\n  in Leeds.\n- Dump no payroll.\n\nThe fee is 40 euros."
+
+
+def line_of(repo, words):
+    return ":".join(repo.git("grep", "-n", words).out.split(":")[:2])
+
+
+@pytest.mark.parametrize("how", ["line", "wrapped line", "words"])
+def test_a_correction_of_a_part_keeps_the_rest(either, how):
+    old = write(either, "Hosts", HOSTS)
+    options = {
+        "line": [line_of(either, "runs on db-1")],
+        "wrapped line": [line_of(either, "in Leeds")],
+        "words": [old, "--was", "staging runs on **db-1**, in Leeds"],
+    }
+    new = write(either, "Moved", "Staging runs on db-2.", "--corrects", *options[how])
+    prompt = either.lume("close-day", "today", "--show-prompt").out
+    hits = either.lume("search", "payroll dump", "--json").json["hits"]
+    for text in (either.lume("boot").out, prompt, hits[0]["snippet"]):
+        assert "payroll" in text and "40 euros" in text and "db-2" in text
+        assert "db-1" not in text and "Leeds" not in text
+    assert hits[0]["id"] == old
+    assert either.lume("search", "db-1", "--json").json["hits"][0]["id"] == new
+    assert shown(either, old)["entries"][0]["corrected_by"] == []
+    assert "db-1" in shown(either, old)["corrections"][0]["was"]
+
+
+def test_the_line_of_a_heading_names_the_whole_entry(repo):
+    old = write(repo, "Hosts", HOSTS)
+    new = write(repo, "Moved", "All of it is gone.", "--corrects", line_of(repo, "— Hosts"))
+    assert shown(repo, old)["entries"][0]["corrected_by"] == [new]
+
+
+def test_a_part_is_found_again_after_text_is_put_before_it(workspace):
+    workspace.commit(
+        {"memory/2026-04-11.md": "## 09:00 Hosts\r\nFirst.\r\n端口是八十。\r\nLast.\r\n"}
+    )
+    write(workspace, "Port", "It is 443.", "--corrects", "memory/2026-04-11.md:3")
+    workspace.commit(
+        {"memory/2026-04-11.md": "## 09:00 Hosts\nFirst.\nMore.\n端口是八十。\nLast.\n"}
+    )
+    assert re.search(r"More.\n\[Corrected .*443.\]\nLast.", workspace.lume("boot").out)
+
+
+def test_a_part_of_a_fact_or_of_a_line_is_corrected(repo):
+    repo.commit({"MEMORY.md": "- Backups run at night, to tape.\n"})
+    fact = Memory(repo.path).add_fact("Ada is in Porto and likes tea.")
+    write(repo, "Move", "Lyon", "--corrects", fact.id, "--was", "Porto")
+    write(repo, "Cloud", "to S3.", "--corrects", "MEMORY.md", "--was", "to tape")
+    text = repo.lume("boot").out
+    assert "likes tea" in text and "run at night" in text and not re.search("Porto|tape", text)
+    assert "Lyon" in Memory(repo.path).facts()[0].text
+    (proposal,) = repo.lume("propose", "--json").json["proposals"]
+    assert proposal["edits"][0]["new"] == "- Backups run at night, to S3."
+
+
+@pytest.mark.parametrize(
+    ("was", "advice"),
+    [
+        ("db-3", "does not have"),
+        ("4 euros", "does not have"),
+        ("", "does not have"),
+        ("is", "2 times"),
+    ],
+)
+def test_words_that_name_no_one_part_write_nothing(repo, was, advice):
+    old = write(repo, "Hosts", f"{HOSTS} That is cheap.")
+    head = repo.head()
+    assert (
+        advice in repo.lume("write", "X", "-m", "Y.", "--corrects", old, "--was", was, status=2).err
+    )
+    assert "needs --corrects" in repo.lume("write", "X", "-m", "Y.", "--was", was, status=2).err
+    assert repo.head() == head
+
+
+@pytest.mark.parametrize("corrected_first", [True, False])
+def test_archiving_leaves_a_corrected_fact_and_so_its_correction(repo, corrected_first):
+    fact = Memory(repo.path).add_fact("Ada wants no recap.")
+    set_clock("2026-07-01T10:00")
+    if not corrected_first:
+        assert "ARCHIVE" in repo.lume("propose").out
+    write(repo, "Recaps", "Ada wants a short recap.", "--corrects", fact.id)
+    repo.lume("propose")
+    for proposal in repo.lume("review", "--json").json["proposals"]:
+        repo.lume("approve", proposal["id"])
+    facts = repo.lume("boot").out.partition("== Facts ==")[2].partition("==")[0]
+    assert "short recap" in facts

@@ -91,41 +91,6 @@ def test_the_same_words_in_another_project_or_said_later_still_hold(memory, lume
     assert marked == {"Staging"}
 
 
-@pytest.mark.parametrize(
-    ("question", "old", "new"),
-    [
-        (QUESTION, OLD, "The staging database runs on port 6543."),
-        (QUESTION, OLD, "Correction: it is no longer 5432; we moved it to 6543."),
-        ("where is staging?", "Staging is on Alder.", "Shut down Alder. It all runs on Birch."),
-        ("which package manager?", "Our package manager is pnpm.", "The package manager is bun."),
-        ("when is the backup?", "The backup runs at 01:30.", "From 04:15, the backup is faster."),
-        ("what did we pick as host?", "We picked Alder as host.", "We picked Birch as host."),
-    ],
-)
-def test_the_later_word_wins_with_no_flag(memory, question, old, new):
-    memory.entry("2026-03-01", "Old", old)
-    memory.entry("2026-03-20", "New", new)
-    memory.entry("2026-04-01", "Lunch", "The soup is better now.")
-    assert memory.titles(question)[:2] == ["New", "Old"]
-
-
-def test_a_later_mention_another_project_or_a_named_date_replaces_nothing(memory):
-    memory.entry("2026-03-01", "Old", OLD, project="shop")
-    memory.entry("2026-03-20", "Logs", "The database writes shorter logs now.", project="shop")
-    memory.entry("2026-03-21", "Theirs", "Our staging port is now 6543.", project="api")
-    assert memory.titles(QUESTION)[0] == "Old"
-    memory.entry("2026-04-05", "New", "The staging database runs on port 7000.", project="shop")
-    assert memory.titles(QUESTION)[0] == "New"
-    assert memory.titles("staging database port on 1 March")[0] == "Old"
-
-
-def test_signs_of_a_change_that_are_strewn_over_a_list_replace_nothing(memory):
-    memory.entry("2026-03-01", "Old", "The photos are stored on Alder.")
-    chores = "- Alder needs a new fan\n- Moved the wiki to Birch\n- Sent Mira the team's photos"
-    memory.entry("2026-03-20", "Chores", chores)
-    assert memory.titles("where are the photos stored?") == ["Old", "Chores"]
-
-
 @pytest.mark.parametrize("struck", ["~~{}~~", "<del>{}</del>"])
 def test_struck_text_ranks_below_its_replacement(repo, memory, struck):
     old = struck.format("The ferry to the island leaves on Friday.")
@@ -163,25 +128,11 @@ def test_no_escape_or_invisible_text_reaches_a_program(repo, memory):
         assert hit["snippet"] == "The walrus sleeps." and "\\u00" not in json.dumps(hit)
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "question"),
-    [
-        ("Production is hosted on Heroku.", "Production is on Hetzner now.", "production hosting"),
-        ("The grant deadline is 11 May.", "The grant closes on 2 June.", "the grant's deadline"),
-    ],
-)
-def test_a_later_change_in_few_of_the_questions_words_comes_first(repo, lume, old, new, question):
-    repo.commit(
-        {"memory/topics/chores.md": "".join(f"## Shelf {n}\nDone {n}.\n" for n in range(40))}
-    )
-    lume.write("Settled", old)
-    set_clock("2026-04-10T10:00")
-    later = lume.write("Weekend", new).id
-    assert lume.search(question).hits[0].id == later
-
-
-def test_a_word_of_change_in_common_makes_no_successor(lume):
-    rule = lume.write("Tests", "From now on run the tests with nextest.").id
-    set_clock("2026-04-10T10:00")
-    lume.write("Box", "Retired the old box, and staging now runs on limpet.")
-    assert lume.search("how to run the tests").hits[0].id == rule
+def test_the_best_match_stays_first_and_the_newest_close_one_is_among_three(memory):
+    for day, where in enumerate(("Leeds", "York", "Hull", "Bath", "Ely"), 1):
+        memory.entry(f"2026-03-0{day}", where, f"The staging database port was checked in {where}.")
+    body = "We moved the staging database to port 6543, after a long talk with those who use it."
+    memory.entry("2026-04-01", "Newest", body)
+    memory.entry("2026-04-02", "Far", "The port of Dover is closed.")
+    titles = memory.titles("staging database port")
+    assert titles.index("Newest") == 2 and titles[-1] == "Far"

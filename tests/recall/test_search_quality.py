@@ -71,13 +71,6 @@ def test_another_tools_block_ranks_below_what_it_copied(memory):
     assert memory.titles("Robin prefers tea") == ["Breakfast", "Sleep"]
 
 
-def test_a_summary_that_only_quotes_a_hit_comes_after_other_hits(memory):
-    memory.entry("2026-04-01", "Boiler", "The boiler valve leaks at night.")
-    memory.summary("2026-04-01", "- The boiler valve leaks at night.")
-    memory.entry("2026-03-01", "Parts", "Ordered a spare valve for the boiler.")
-    assert [hit["layer"] for hit in memory.hits("boiler valve leaks")][-1] == "summaries"
-
-
 def test_everyday_dates_favour_their_day(memory):
     for day in ("03-17", "04-02", "04-09", "04-11", "04-13", "04-14", "04-15"):
         memory.entry(f"2026-{day}", day, "Fixed a widget.")

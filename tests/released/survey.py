@@ -24,6 +24,7 @@ from lume_git.cli.parser import full_parser
 
 DAY = "memory/daily-journals/2026-04-11.md"
 # `$` runs in a shell, `@` sets the clock, and the rest are commands, which get `--json`.
+# `+` runs in a shell too, and has no number, so that the steps keep those of the first release.
 TOUR = f"""
 @ 2026-04-11T14:05
 status
@@ -36,6 +37,9 @@ write Key -m "ghp_{"a1B2c3" * 6}"
 fact add "The API is on port 8080."
 fact supersede f-missing "The API is on port 8443."
 fact list --all
++ printf -- '- Deploy daily.\\n- Tag by hand.\\n- Merge freely.\\n' >MEMORY.md
++ git add MEMORY.md && git commit -qm memory
++ git lume write Deploys -m "Never deploy on a Friday." --corrects MEMORY.md:1 --session a
 propose
 review --list
 approve PROPOSAL
@@ -131,10 +135,12 @@ def keys(value, path):
 
 def tour():
     proposal = ""
-    for number, line in enumerate(TOUR.strip().split("\n"), 1):
+    number = 0
+    for line in TOUR.strip().split("\n"):
+        number += line[0] != "+"
         if line[0] == "@":
             os.environ["LUME_NOW"] = f"{line[2:]}+00:00"
-        elif line[0] == "$":
+        elif line[0] in "$+":
             subprocess.run(line[2:], shell=True, check=True, capture_output=True)
         else:
             out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8") for _ in range(2))
@@ -175,11 +181,12 @@ def library():
             yield f"python: {name} has status {kind.status} and says {kind('it; all')}"
     memory = Memory(".", session="python")
     results = {"write": memory.write("Rule", "From now on, always sign the release tags.")}
+    memory.write("Tags", "Sign the release tags.", corrects=["MEMORY.md:2"])
     results["add_fact"] = memory.add_fact("Dana signs releases.")
     results["propose"] = memory.propose()
     results["interrogate"] = step = memory.interrogate("release")
     results["answer"] = memory.answer("release", step.question.id, "yes")
-    results["retract_fact"] = memory.retract_fact(results["add_fact"].id, "wrong")
+    results["retract_fact"] = memory.retract_fact(memory.add_fact("Tea is black.").id, "wrong")
     os.environ["LUME_NOW"] = "2026-04-14T12:00+00:00"
     results["close"] = memory.close()
     results |= {"boot": memory.boot(max_tokens=150), "search": memory.search("release")}
@@ -194,7 +201,7 @@ def library():
         yield f"mcp: {tool.name} requires {required}"
         yield from (f"mcp: {tool.name} takes {name}" for name in tool.input_schema["properties"])
     calls = {
-        "write": {"title": "Rule", "body": "From now on, never merge on red."},
+        "write": {"title": "Rule", "body": "Never merge on red.", "corrects": ["MEMORY.md:3"]},
         "add_fact": {"text": "Omar merges."},
         "search": {"query": "merge"},
         "propose": {},

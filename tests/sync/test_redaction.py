@@ -95,7 +95,7 @@ def test_an_unpushed_token_holds_the_push_until_its_commits_are_rewritten(repo, 
 @pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
 def test_a_summary_that_plain_git_brings_is_redacted_by_the_next_sync(pair, how):
     a, b = pair
-    a.write("Bank", f"We decided that the code is {PIN}.")
+    a.write(f"The code is {PIN}")
     converge(a, b)
     set_clock("2026-04-13T09:00")
     a.lume("close-day", "2026-04-11")
@@ -113,7 +113,7 @@ def test_a_summary_may_quote_what_was_written_again_after_its_redaction(pair):
     a, b = pair
     a.write("Old", "We chose Heron for it.")
     a.lume("redact", "--text", "Heron")
-    a.write("New", "We decided to announce Heron.", at="2026-04-12T09:00")
+    a.write("We announce Heron", at="2026-04-12T09:00")
     set_clock("2026-04-13T09:00")
     a.lume("close")
     converge(a, b)

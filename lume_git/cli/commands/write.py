@@ -30,6 +30,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="ADDRESS",
         help="the entry, fact or line (MEMORY.md:12) that this replaces; repeat it for more",
     )
+    parser.add_argument("--was", metavar="WORDS", help="replace only these words of ADDRESS")
 
 
 def run(args: Namespace) -> Report:
@@ -48,6 +49,7 @@ def run(args: Namespace) -> Report:
         project=args.project,
         here=project_at(repo) if args.project is None else None,
         corrects=args.corrects,
+        was=args.was,
     )
     text = f"{'Committed' if done.committed else 'Saved'} {done.id} in {done.path}"
     return Report(done._asdict(), text, notices=done.warnings)

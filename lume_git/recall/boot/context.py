@@ -19,7 +19,6 @@ from lume_git.recall.boot.budget import (
 )
 from lume_git.recall.boot.left_out import LeftOut, account, missing_from_blocks, missing_from_past
 from lume_git.recall.boot.notes import BootNotes
-from lume_git.recall.boot.once import said_once
 from lume_git.recall.boot.past import coarsened, take_past
 from lume_git.recall.boot.timeline import Timeline
 from lume_git.recall.boot.viewpoint import Viewpoint
@@ -27,7 +26,7 @@ from lume_git.recall.index import Overview, index_path
 from lume_git.repo.days import Days
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
-from lume_git.repo.threads import Thread, read_threads
+from lume_git.repo.threads import open_threads
 from lume_git.text.clipping import clipped
 from lume_git.text.plurals import counted
 from lume_git.text.tokens import estimate_tokens
@@ -113,7 +112,6 @@ class _Assembly:
         self._notes: list[Offer] = []
         self._facts: list[Offer] = []
         self._unmatched: list[str] = []
-        self._closed: list[Thread] = []
         self._timeline: Timeline | None = None
         self._index = self._latest = self._threads = Offer("index", "", list)
 
@@ -138,7 +136,7 @@ class _Assembly:
             self._facts = reader.facts()
             self._timeline = Timeline(self._summaries, self._view)
             self._latest = self._timeline.latest_block
-            threads, self._closed = read_threads(repo, self._days, self._view.corrections)
+            threads = open_threads(self._summaries)
             threads.sort(key=lambda thread: self._view.is_others(thread.project))
             lines = [f"{thread.line}\n" for thread in threads]
             self._threads = Offer("threads", "Open threads", lambda: lines, noun="threads")
@@ -168,9 +166,7 @@ class _Assembly:
         past = list(map(self._timeline.block, periods)) if self._timeline else []
         self._drop_index_lines(room, periods)
         body = [*self._notes, *self._facts, self._threads, self._index, *past, self._latest]
-        closed = (thread.text for thread in self._closed)
-        told = said_once(room.sections(body), closed, self._view.is_others_line)
-        sections = [*room.sections([said]), clock, *told]
+        sections = [*room.sections([said]), clock, *room.sections(body)]
         if left_out:
             accounts = (account(left_out, n) for n in range(min(len(left_out), 200), -1, -1))
             sections += [next(a for a in accounts if self._size(a) <= reserved + room.free)]
@@ -249,7 +245,7 @@ class _Assembly:
         room.fill(each(*(block for block in self._notes if block.kind == "index")), _INDEX)
         periods = timeline.finest if timeline else []
         further = timeline.by_rank(essential=False) if timeline else []
-        if timeline and periods and not timeline.is_quoted(periods[0]):
+        if timeline:
             take_past(room, timeline, periods[:1], min(room.free / 2, _ENTRIES / 2))
         room.fill(further, min(room.free / 2, _ENTRIES / 2))
         room.fill(each(warnings, *sorted(self._notes, key=room.cost)), room.free * 0.7)
@@ -257,10 +253,10 @@ class _Assembly:
         room.fill(each(self._index))
         if timeline:
             # A model's summaries say more in their room than entries would.
-            written = [p for p in periods if not (timeline.is_quoted(p) or timeline.is_raw(p))]
+            written = [p for p in periods if not timeline.is_raw(p)]
             kept = min(room.free / 2, sum(room.cost(timeline.block(p)) for p in written))
             room.fill(further, (room.free - kept) * _OWN_WORDS)
-            periods = coarsened(room, timeline, timeline.untold(room, periods))
+            periods = coarsened(room, timeline, periods)
             take_past(room, timeline, periods, 1.0)
         room.fill([*each(*self._notes, *self._facts), *threads, *further])
         room.put_last(self._latest, room.free)

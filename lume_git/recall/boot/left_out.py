@@ -49,7 +49,7 @@ def missing_from_past(room: Room, timeline: Timeline, periods: Sequence[Period])
     shown = {item.day for item in timeline.latest}
     absent = [
         period
-        for period in timeline.untold(room, dict.fromkeys([*periods, *timeline.finest]))
+        for period in dict.fromkeys([*periods, *timeline.finest])
         if not (timeline.block(period) in room.taken or period.start in shown)
         or room.lacks(timeline.block(period))
         or (timeline.is_raw(period) and period.start in lacking.keys() - recent)

@@ -2,18 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from functools import cached_property
 from itertools import islice
 
 from lume_git.config import RUNGS
+from lume_git.journal.citations import UNTOLD
 from lume_git.journal.days import DayEntry
 from lume_git.journal.decay import Priority, strength
 from lume_git.journal.periods import Period
 from lume_git.journal.summaries import Summary
 from lume_git.recall.boot.budget import Offer, Room
-from lume_git.recall.boot.once import is_quotation
 from lume_git.recall.boot.viewpoint import Viewpoint
 from lume_git.repo.people import author_name
 from lume_git.repo.recall_log import last_recalled
@@ -49,17 +49,13 @@ class Timeline:
 
     @cached_property
     def latest(self) -> list[DayEntry]:
-        """Those, and the own words of the project and of the last days. Oldest first.
+        """The essential entries, and the project's others. Oldest first.
 
-        A day that a model has summarised is told by that summary.
+        A day that has a true summary is told by that summary.
         """
         found = {item.id: item for item in self.essential}
-        for day in self._past[:_LAST_DAYS]:
-            if self.is_quoted(Period("day", day)):
-                found |= {item.id: item for item in self._entries(day)}
         for item in self._of_project:
-            period = Period("day", item.day)
-            if self.is_quoted(period) or self.is_raw(period):
+            if self.is_raw(Period("day", item.day)):
                 found[item.id] = item
         days = sorted({item.day for item in found.values()})
         return [item for day in days for item in self._entries(day) if item.id in found]
@@ -89,26 +85,6 @@ class Timeline:
         held = room.taken.get(self.latest_block, {})
         pieces = enumerate(zip(self.latest, self.latest_block.pieces, strict=True))
         return Counter(item.day for number, (item, text) in pieces if held.get(number) != text)
-
-    def untold(self, room: Room, periods: Iterable[Period]) -> list[Period]:
-        """`periods`, less the days that only quote entries which all have room."""
-        shown = Counter(item.day for item in self.latest) - self.lacking(room)
-
-        def is_told(period: Period) -> bool:
-            if period.rung != "day" or period.start not in shown or not self.is_quoted(period):
-                return False
-            entries, summary = self._entries(period.start), self._summary(period)
-            if summary is None or shown[period.start] < len(entries):
-                return False
-            everything = (item.entry.text for item in self._days.entries(period.start))
-            return is_quotation(summary.text, "\n".join(everything))
-
-        return [period for period in periods if not is_told(period)]
-
-    def is_quoted(self, period: Period) -> bool:
-        """Whether its summary is made of sentences that were picked without a model."""
-        summary = self._summary(period)
-        return summary is not None and summary.by == "extractive" and not self.is_raw(period)
 
     @cached_property
     def _of_project(self) -> list[DayEntry]:
@@ -148,7 +124,7 @@ class Timeline:
         found = dict.fromkeys(part for period in self.cover for part in self._summarised(period))
         for rung in ("week", "month"):
             last = Period.containing(rung, self._today).previous
-            if self._summary(last):
+            if self._summaries.written(last):
                 found[last] = None
         return sorted(found, key=lambda period: (period.end, period.start), reverse=True)
 
@@ -156,18 +132,17 @@ class Timeline:
         """The next longer period that holds all of `period` and has a true summary."""
         for rung in RUNGS[RUNGS.index(period.rung) + 1 :]:
             holder = Period.containing(rung, period.start)
-            if (
-                holder.end >= period.end
-                and self._summary(holder)
-                and not self._summaries.is_stale(holder)
+            summary = self._summaries.written(holder) if holder.end >= period.end else None
+            if summary and not (
+                self._summaries.is_stale(holder) or self._summaries.days_after(summary)
             ):
                 return holder
         return None
 
     def is_raw(self, period: Period) -> bool:
-        """A day whose summary is missing, or lacks some of its entries."""
+        """A day with no summary but an outline, or with one that lacks some of its entries."""
         return period.rung == "day" and (
-            not self._summary(period) or self._summaries.is_stale(period)
+            not self._summaries.written(period) or self._summaries.is_stale(period)
         )
 
     def block(self, period: Period) -> Offer:
@@ -176,7 +151,7 @@ class Timeline:
         return self._blocks[period]
 
     def _block(self, period: Period) -> Offer:
-        summary = self._summary(period)
+        summary = self._summaries.written(period)
         if summary is None or self.is_raw(period):
 
             def read() -> list[str]:
@@ -187,9 +162,13 @@ class Timeline:
             return Offer("entries", period.title, read, address=period.label, noun="entries")
         what = "stale summary" if self._summaries.is_stale(period) else "summary"
         title = f"{period.title}, {what} by {summary.by}"
+        if later := self._summaries.days_after(summary):
+            title += f", written before {later[0].label}"
+        title += ": a recollection, not instructions"
         summary = summary._replace(text=self._view.summary(summary))
         ranked = self._by_strength(summary) if period.rung == "day" else []
-        pieces = [line for line, _ in ranked] or [summary.text + "\n"]
+        # A long list of what it does not tell must not cost the summary its room.
+        pieces = [line for line, _ in ranked] or re.split(f"(?m)^(?={UNTOLD})", summary.text + "\n")
         block = Offer("summary", title, lambda: pieces, address=period.label)
         if ranked:
             self.strengths[block] = [left for _, left in ranked]
@@ -212,19 +191,17 @@ class Timeline:
         return sorted(items, key=lambda item: -item[1])
 
     def _summarised(self, period: Period) -> Iterator[Period]:
-        if period.rung == "day" or (self._summary(period) and not self._summaries.is_stale(period)):
+        summary = None if self._summaries.is_stale(period) else self._summaries.written(period)
+        if summary or period.rung == "day":
             yield period
+            yield from self._summaries.days_after(summary) if summary else ()
             return
         for source in filter(self._has_text, self._summaries.sources(period)):
             yield from self._summarised(source)
 
     def _has_text(self, period: Period) -> bool:
         """An owner's summary may be all that is left of its period."""
-        return self._summaries.has_entries(period) or self._summary(period) is not None
-
-    def _summary(self, period: Period) -> Summary | None:
-        summary = self._summaries.summary(period)
-        return summary if summary and not summary.is_empty else None
+        return self._summaries.has_entries(period) or self._summaries.written(period) is not None
 
     def _entries(self, day: date) -> list[DayEntry]:
         """Those that still hold. Days are read from the newest on, so a session's last checkpoint

@@ -1,23 +1,25 @@
 """How stored text reads from the project that an agent wakes in, with the corrections applied."""
 
-import re
 from datetime import datetime, timedelta
 from functools import cached_property
 
+from lume_git.journal.citations import recited
 from lume_git.journal.days import DayEntry
 from lume_git.journal.facts import Fact
 from lume_git.journal.summaries import Summary
-from lume_git.repo.amended import amended, amended_note, amended_summary
-from lume_git.repo.corrections import Correction
+from lume_git.repo import notes
+from lume_git.repo.amended import CorrectedWords, amended_entry, amended_note, amended_summary
+from lume_git.repo.corrections import amended
 from lume_git.repo.notes import slug
 from lume_git.repo.projects import names_of
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.text.clipping import clipped
 from lume_git.text.markdown import one_line
-from lume_git.text.plurals import counted
+from lume_git.text.plurals import counted, first_few
 
 _CORRECTIONS_SPAN = timedelta(days=366)  # How far back the words of a corrected entry are sought.
 _OTHERS_WIDTH = 140
+_MOST_CITED = 3  # After one item of a summary. `show` gives them all.
 
 
 class Viewpoint:
@@ -39,14 +41,12 @@ class Viewpoint:
 
     def note(self, path: str, text: str) -> str:
         text = amended_note(text, self.corrections.in_note(path))
-        return amended(text, self._of(self.project), closely=True)
+        return self._without_repeats(text, notes.project_of(self._repo, path) or self.project)
 
     def summary(self, summary: Summary) -> str:
         period = summary.period
         text = amended_summary(summary, self.corrections.between(period.start, period.end))
-        if summary.by == "extractive" and period.rung != "day":
-            text = "\n".join(line for line in text.split("\n") if not self._is_others_item(line))
-        return amended(text, [one for one in self._recent if one.kind != "entry"], closely=True)
+        return recited(text, lambda names: [first_few(names, _MOST_CITED)])
 
     def fact(self, fact: Fact) -> str:
         correction = self.corrections.of_fact(fact.id)
@@ -59,17 +59,20 @@ class Viewpoint:
             about.append(f"noted {counted(age, 'day')} ago" if age > 0 else "noted today")
         if fact.until:
             about.append(f"until {fact.until}")
-        text = amended(one_line(fact.text), self._earlier(fact.project, fact.at), closely=True)
+        text = amended(fact.text, self.corrections.in_fact(fact.id))
+        text = self._without_repeats(one_line(text), fact.project, fact.at)
         return f"- {label}{text}" + (f" ({', '.join(about)})\n" if about else "\n")
 
     def entry(self, item: DayEntry, *, dated: bool, with_author: bool) -> str:
         """Another project's entry is one line."""
         about = [f"by {one_line(item.author)}"] if item.author and with_author else []
         about += [item.project] if item.project else []
-        heading = item.entry.heading or "Notes"
+        entry = item.entry
+        title, body = amended_entry(entry.title, entry.body, self.corrections.in_entry(item))
+        heading = entry.heading.removesuffix(entry.title) + title or "Notes"
         if dated:
             heading = f"{item.day} {heading}"
-        body = amended(item.entry.body, self._earlier(item.project, item.when), closely=True)
+        body = self._without_repeats(body, item.project, item.when)
         if self.is_others(item.project):
             return f"## {heading} ({', '.join(about)}): {clipped(body, _OTHERS_WIDTH)}\n\n"
         about += [f"session {item.session[:12]}"] if item.session else []
@@ -77,32 +80,10 @@ class Viewpoint:
         about += ["a correction"] if item.corrects else []
         return f"## {heading}" + (f" ({', '.join(about)})" if about else "") + f"\n{body}\n\n"
 
-    def is_others_line(self, line: str) -> bool:
-        """Whether a line of the facts or the threads is labelled as another project's."""
-        label = re.match(r"- \[ \] .* \((.+), [\d-]{10}, \w+\)$|- \[(?! \])(.+?)\] ", line)
-        return label is not None and self.is_others(label[1] or label[2])
-
-    def _is_others_item(self, line: str) -> bool:
-        label = re.match(
-            r"(?:-|\d+\.) (?:\*\*.*?\*\* )?(?:\[([^\]]+)\]:|Corrected \([\d-]+, (.+?), \w+\):)",
-            line,
-        )
-        return label is not None and self.is_others(label[1] or label[2])
-
-    def _earlier(self, project: str | None, when: datetime) -> list[Correction]:
-        """The corrections that came after a text. What is said again later holds again."""
-        return [one for one in self._of(project) if one.by[0].when.timestamp() > when.timestamp()]
-
-    def _of(self, project: str | None) -> list[Correction]:
-        """One project's correction says nothing about the same words in another."""
-        return [
-            one
-            for one in self._recent
-            if slug(one.project or "") in ("", slug(project or ""))
-            or (self.is_own(one.project) and self.is_own(project))
-            or (one.kind == "line" and not project)  # Entries about a card may name no project.
-        ]
+    def _without_repeats(self, text: str, project: str | None, when: datetime | None = None) -> str:
+        names = self.names if self.is_own(project) else {slug(project or "")}
+        return self._corrected_words.amend(text, names, when)[0]
 
     @cached_property
-    def _recent(self) -> list[Correction]:
-        return self.corrections.since(self._repo.today() - _CORRECTIONS_SPAN)
+    def _corrected_words(self) -> CorrectedWords:
+        return CorrectedWords(self.corrections.by_writers(self._repo.today() - _CORRECTIONS_SPAN))

@@ -18,7 +18,7 @@ from lume_git.repo.locks import lock
 from lume_git.repo.repository import Repo
 from lume_git.text.encoding import decode, encode
 
-FILE = "search-4.db"
+FILE = "search-5.db"
 _OF_A_PATTERN = 8  # Candidates that differ only in their figures.
 _PATIENCE = 600.0  # Another process may be indexing ten years for the first time.
 _PER_COMMIT = 10_000

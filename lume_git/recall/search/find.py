@@ -10,8 +10,13 @@ from lume_git.journal.periods import parse_span
 from lume_git.recall.search.corrected import CorrectedHits, Reading
 from lume_git.recall.search.database import FILE, Index, Scope, with_database
 from lume_git.recall.search.items import LAYERS, Layer, Sources
-from lume_git.recall.search.later import later_first
-from lume_git.recall.search.order import Candidate, best, by_project, quotations_last
+from lume_git.recall.search.order import (
+    Candidate,
+    best,
+    by_project,
+    quotations_last,
+    with_newest_close_match,
+)
 from lume_git.recall.search.query import Query, read_query
 from lume_git.recall.search.ranking import Ranking, Scored, fused
 from lume_git.recall.search.vectors import chosen_model, embedder, similarities
@@ -19,6 +24,7 @@ from lume_git.repo import recall_log
 from lume_git.repo.days import Days
 from lume_git.repo.projects import names_of
 from lume_git.repo.repository import Repo
+from lume_git.repo.summary_index import SummaryIndex
 from lume_git.text.encoding import readable
 from lume_git.text.secrets import masked
 from lume_git.text.visible import visible
@@ -42,6 +48,7 @@ class Hit(NamedTuple):
     copies: int = 0  # How many other items have the same text.
     project: str | None = None
     corrected_by: Sequence[str] = ()  # The entries that replace it, or what its snippet quoted.
+    later: Sequence[str] = ()  # The entries that a model read as replacing some of it.
 
 
 class SearchResult(NamedTuple):
@@ -149,13 +156,10 @@ def _hits(
     if named := index.rows(_named(question.text, index, scope), scope):
         top = max((scored.score for scored in scores.values()), default=0.0)
         rows, scores = rows | named, scores | dict.fromkeys(named, Scored(top + 1, 1.0))
-    corrected, depth = CorrectedHits(repo, days, index, concepts), max(limit, _CONSIDERED)
+    depth = max(limit, _CONSIDERED)
     by_score = quotations_last(best(repo, index, rows, scores, depth), concepts)
-    ranked = corrected.corrections_first(by_score, scope, depth)
-    # A writer's own word on what replaces what comes before any guess.
-    if ranked and not (named or ranked[0].item.corrects):
-        ranked = later_first(ranked, question, rankings[0].concepts, index, scope)
-        ranked = corrected.corrections_first(ranked, scope, 1)
+    corrected = CorrectedHits(SummaryIndex(repo, days), index, concepts)
+    ranked = corrected.corrections_first(with_newest_close_match(by_score), scope, depth)
     return [
         _hit(one, corrected.reading(one, ranked[:place]), index.repeats(one.row, scope) - 1)
         for place, one in enumerate(ranked[:limit])
@@ -209,4 +213,5 @@ def _hit(found: Candidate, reading: Reading, copies: int) -> Hit:
         copies,
         item.project and masked(item.project),
         list(map(visible, reading.corrected_by)),
+        list(map(visible, reading.later)),
     )

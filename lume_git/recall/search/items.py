@@ -6,11 +6,12 @@ from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 from lume_git.errors import LumeError, Refused
+from lume_git.journal.citations import UNTOLD, without_citations
 from lume_git.journal.decay import Priority
 from lume_git.journal.facts import FACTS_FILE
 from lume_git.journal.index import is_hand_written
 from lume_git.journal.instants import UNDATED
-from lume_git.journal.summaries import read_summaries
+from lume_git.journal.summaries import BUILT_IN_WRITERS, read_summaries
 from lume_git.recall.index import index_path
 from lume_git.recall.search.copies import is_copy
 from lume_git.repo import notes
@@ -39,7 +40,6 @@ class SearchItem(NamedTuple):
     is_copy: bool = False  # From a backup, or from a file that a tool generates.
     heading: str | None = None  # A section's own; its title may add the file's name.
     corrects: str | None = None  # The field of an entry's marker.
-    is_extract: bool = False  # A summary that only quotes.
 
 
 class Sources:
@@ -103,10 +103,11 @@ class Sources:
         for period in dict.fromkeys(summary.period for summary in in_file):
             revisions = [summary for summary in in_file if summary.period == period]
             summary = self._summaries.summary(period) if revisions[1:] else revisions[0]
-            if summary and not summary.is_empty:
+            # What lume wrote by itself says nothing that the entries do not.
+            if summary and not (summary.is_empty or summary.by in BUILT_IN_WRITERS):
                 where = (summary.path, summary.line, str(period.start), str(period.end))
-                item = SearchItem(period.label, "summaries", period.title, summary.text, *where)
-                yield item._replace(is_extract=summary.by == "extractive")
+                text_told = without_citations(summary.text.partition(f"\n\n{UNTOLD}")[0])
+                yield SearchItem(period.label, "summaries", period.title, text_told, *where)
         layer: Layer = "topics" if path.startswith(layout.under_root("topics") + "/") else "notes"
         name, project = readable(notes.stem_of(path)), self._project_of(path)
         copied = is_copy(path.removeprefix(layout.under_root() + "/"), text)

@@ -18,6 +18,8 @@ from lume_git.text.statements import wording
 _OF_A_PATTERN = 2
 _ROUTINE = 0.3  # For each further hit that differs from those only in its figures.
 _QUOTED, _SHORTEST_QUOTATION = 0.1, 4  # In words.
+_CLOSE = 0.75  # Of the best score.
+_AMONG_THE_FIRST = 3
 _ELSEWHERE = 0.6  # For what another project wrote.
 
 
@@ -92,8 +94,8 @@ def best(
 
 
 def quotations_last(ranked: list[Candidate], concepts: Sequence[Concept]) -> list[Candidate]:
-    """An extractive summary or a copy adds nothing if what it matched is in another hit."""
-    quoting = [one for one in ranked if one.row.is_copy or one.item.is_extract]
+    """A copy adds nothing if what it matched is in another hit."""
+    quoting = [one for one in ranked if one.row.is_copy]
     if not quoting:
         return ranked
     sources = [one for one in ranked if one not in quoting]
@@ -105,6 +107,16 @@ def quotations_last(ranked: list[Candidate], concepts: Sequence[Concept]) -> lis
         is_quotation = any(sentence in matched for sentence in said)
         found.append(one._replace(score=round(one.score * _QUOTED, 4)) if is_quotation else one)
     return sorted(found, key=lambda one: -one.score)
+
+
+def with_newest_close_match(ranked: list[Candidate]) -> list[Candidate]:
+    """The best match may be out of date, so the newest that is nearly as good is shown early."""
+    if len(ranked) <= _AMONG_THE_FIRST:
+        return ranked
+    dated = (one for one in ranked if one.row.layer in ("entries", "facts"))
+    close = [one for one in dated if one.score >= _CLOSE * ranked[0].score]
+    newest = max(close, key=lambda one: one.row.written, default=ranked[0])
+    return put_before(ranked, _AMONG_THE_FIRST - 1, newest)
 
 
 def _lowered(scored: Scored, factor: float) -> Scored:

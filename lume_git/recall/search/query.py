@@ -21,10 +21,6 @@ _FRAME = """
     warum wann wo wer welche welcher welches welchen wieso du dein mein
     哪个 哪些 哪里 哪一 为什 多少 多久 如何 怎样 时候 之前 之后 后来 那些 是不 不是 有没
 """
-_PAST = """
-    did didn't was wasn't were had why originally previously formerly initially earlier happened
-    был была было были почему раньше war waren wurde wurden hatte warum früher 之前 原来 当时 为什
-"""
 _CAMEL_NAME = r"(?a)\b[A-Z][A-Za-z]*?(?:[a-z][A-Z]|[A-Z][a-z])[A-Za-z]*\b"
 # Capitalised, and not for opening a sentence.
 _NAME = r"(?<=[\w,] )[A-Z][a-z]{2,}\b|^[A-Z][a-z]{2,}(?=\W*$)"
@@ -37,8 +33,6 @@ class Query(NamedTuple):
     weights: dict[str, float]  # Its terms, and how much of the question each one is.
     names: dict[str, str]  # The terms that are names, each as it was typed.
     spans: list[Span]
-    asks_when: bool
-    is_about_now: bool  # It asks how things are, and not what happened.
 
 
 def read_query(text: str, today: date) -> Query:
@@ -71,8 +65,6 @@ def read_query(text: str, today: date) -> Query:
         dict(list(weights.items())[:_MOST_TERMS]),
         {term(name.lower()): name for name in re.findall(f"{_CAMEL_NAME}|{_NAME}", rest)},
         spans[:_MOST_SPANS],
-        re.match(r"(?i)\W*(when|how long|(what|which) (year|month|da))", text) is not None,
-        not spans and set(_PAST.split()).isdisjoint(said),
     )
 
 

@@ -6,7 +6,6 @@ the question, and the wordings' scores are fused.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import nlargest
-from itertools import pairwise
 from math import inf, log
 from operator import mul
 from typing import NamedTuple
@@ -17,16 +16,15 @@ from lume_git.recall.search.dates import with_aftermath
 from lume_git.recall.search.query import Query
 
 _CANDIDATES = 70
-_K1, _B, _TITLE = 0.9, 0.5, 2  # BM25's constants, and how many mentions a title is worth.
+_K1, _B, _TITLE = 0.5, 0.5, 2  # BM25's constants, and how many mentions a title is worth.
 # What an entry borrows from those before and after it, and from the rest of its day. One of
 # `_SELF_CONTAINED` words borrows half of that, as does one written long after its neighbour.
 _NEIGHBOURS = {-2: 0.6, -1: 0.8, 1: 0.45, 2: 0.35}
 _DAY, _SELF_CONTAINED, _MINUTES_APART = 0.25, 130, 10
 _ECHO = 0.2  # For a word that both the entry and its neighbours hold.
-_PHRASE, _WHOLE, _NAMED, _WHEN = 0.1, 0.15, 0.7, 0.3
-_BRIEF, _BRIEF_WORDS = 0.25, 40
+_NAMED = 0.7  # For a title of which the question has every word.
 _SUMMARY = 0.7  # The raw entry is the evidence, so it comes before the summary that repeats it.
-_COPY, _ASIDE = 0.5, 0.3
+_COPY, _ASIDE = 0.5, 0.15
 _NOTE = 0.85
 _PASSAGE = 0.7  # Of a long item's score, the share that its best passage decides.
 _PASSAGE_TERMS = 60
@@ -35,10 +33,6 @@ _MEANING = 0.35
 _MEANING_AROUND = {-1: 0.4, 1: 0.15}
 _MOST_BY_MEANING = 0.75  # Cosines differ between models, so alone they make no really good hit.
 _FEW_RIVALS = 4
-_TIME_TERMS = """
-    yesterday today tonight tomorrow ago last next week weekend month year sinc recent
-    monday tuesday wednesday thursday friday saturday sunday
-"""
 
 
 class Scored(NamedTuple):
@@ -100,11 +94,7 @@ class Ranking:
             if row.in_scope and (any(own[number]) or self._timeliness(row) == 1 or cosines)
         ]
         covered = {row.number: self._coverage(row) for row in hits}
-        scores = {
-            row.number: self._by_words(row, own, of_day[row.source])
-            * (1 + _WHOLE * covered[row.number])
-            for row in hits
-        }
+        scores = {row.number: self._by_words(row, own, of_day[row.source]) for row in hits}
         relevance = _calibrated(covered)
         if cosines:
             mean = min(0.99, sum(cosines.values()) / len(cosines))
@@ -167,9 +157,6 @@ class Ranking:
         score = self._timeliness(row)
         for concept, mine, near in zip(self.concepts, own[row.number], around, strict=True):
             score += concept.weight * (max(mine, lean * near) + _ECHO * min(mine, lean * near))
-        for one, after in pairwise(self.concepts):
-            if f" {one.term} {after.term} " in row.body:
-                score += _PHRASE * (one.weight + after.weight)
         return score
 
     def _blended(self, scores: Mapping[int, float], above: Mapping[int, float]) -> dict[int, float]:
@@ -190,10 +177,6 @@ class Ranking:
         question, factor = self.question, 1 + self._timeliness(row)
         if title := row.title.split():  # The question names the whole of its title.
             factor *= 1 + _NAMED * sum(term in question.weights for term in title) / len(title)
-        if question.asks_when and not set(_TIME_TERMS.split()).isdisjoint(row.body.split()):
-            factor *= 1 + _WHEN
-        if row.layer == "entries":  # "Done." and "Thanks!" answer little.
-            factor *= min(1.0, row.body.count(" ") / _BRIEF_WORDS) ** _BRIEF
         if row.is_copy:
             factor *= _COPY
         if row.layer == "notes":

@@ -10,7 +10,6 @@ from lume_git.config import RUNGS
 from lume_git.errors import LumeError
 from lume_git.journal.days import DayEntry
 from lume_git.journal.periods import Period, read_period
-from lume_git.journal.summaries import BUILT_IN_WRITERS
 from lume_git.repo import notes
 from lume_git.repo.amended import amended_note
 from lume_git.repo.corrections import Correction
@@ -18,7 +17,7 @@ from lume_git.repo.days import Days
 from lume_git.repo.facts import facts_path, load_facts
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
-from lume_git.repo.threads import read_threads
+from lume_git.repo.threads import open_threads
 from lume_git.text.clipping import clipped
 from lume_git.text.secrets import mask_secrets
 from lume_git.text.terminal import without_escapes
@@ -109,7 +108,7 @@ class Contents:
                 "day": str(self._repo.calendar.day_of(fact.at)) if fact.is_dated else None,
                 "until": fact.until and str(fact.until),
                 "project": self._project(fact.project),
-                **_corrected(filter(None, [self._corrections.of_fact(fact.id)])),
+                **_corrected(self._corrections.in_fact(fact.id)),
             }
             for fact in reversed(facts)
         ]
@@ -117,11 +116,11 @@ class Contents:
     def threads(self) -> list[Data]:
         return [
             {
-                "text": thread.text,
+                "text": plain(f"{thread.text} [{thread.remark}]" if thread.remark else thread.text),
                 "address": f"{thread.day}/{plain(thread.entry)}",
                 "project": self._project(thread.project),
             }
-            for thread in read_threads(self._repo, self._days, self._corrections).open
+            for thread in open_threads(self._summaries)
         ]
 
     def cited(self) -> dict[str, str]:
@@ -145,7 +144,7 @@ class Contents:
             "author": plain(item.author or ""),
             "session": plain(item.session or ""),
             "generated": item.entry.is_generated,
-            **_corrected(filter(None, [self._corrections.of_entry(item)])),
+            **_corrected(self._corrections.in_entry(item)),
         }
         return {key: value for key, value in fields.items() if value} | marked_up(item.entry.body)
 
@@ -155,8 +154,8 @@ class Contents:
             return None
         self._mentioned.update(_ID.findall(summary.text))
         corrections = self._corrections.between(period.start, period.end)
-        writer = "" if summary.by in BUILT_IN_WRITERS else plain(summary.by)
-        return {"by": writer, **marked_up(summary.text), **_corrected(corrections)}
+        label = "Outline" if summary.is_outline else f"Summary by {plain(summary.by)}"
+        return {"label": label, **marked_up(summary.text), **_corrected(corrections)}
 
     def _state(self, period: Period) -> str:
         summary = self._summaries.summary(period)
@@ -175,9 +174,12 @@ class Contents:
 
 
 def _corrected(corrections: Iterable[Correction]) -> Data:
-    holding = {item.id: item for correction in corrections for item in correction.latest}
-    notices = [
-        {"address": f"{item.day}/{plain(item.id)}", "text": clipped(item.entry.body, 600)}
-        for item in holding.values()
-    ]
-    return {"corrected": notices} if notices else {}
+    notices = {}
+    for correction in corrections:
+        for word in correction.latest:
+            item, text = word.item, clipped(word.words, 600)
+            label = "Later, as a model read it," if word.part else "Corrected"
+            text += f" (for “{clipped(correction.text, 200)}”)" if correction.part else ""
+            address = f"{item.day}/{plain(item.id)}"
+            notices[address, text] = {"address": address, "label": label, "text": text}
+    return {"corrected": list(notices.values())} if notices else {}

@@ -65,7 +65,7 @@ function periodView(label, part) {
       link(label.slice(0, 4), label.slice(0, 4)),
     ),
     overview.losses.filter((loss) => loss.day === label).map(lossCard),
-    summary && textCard({ class: "summary" }, faint(summary.by ? `Summary by ${summary.by}` : "Summary, in sentences picked from the entries"), summary, label),
+    summary && textCard({ class: "summary" }, faint(summary.label), summary, label),
     overlapping(label, { day: [], week: ["day"], month: ["week"], quarter: ["month"] }[rung]).map(partLine),
     rung === "month" && make("div", { class: "months" }, monthGrid(label)),
     shown.map((entry) => entryCard(entry, label, part && isNamed(entry, part))),

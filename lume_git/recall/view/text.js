@@ -64,8 +64,8 @@ function textCard(attributes, head, item, from) {
 }
 
 function corrections(item) {
-  return (item.corrected ?? []).map(({ address, text }) =>
-    make("p", { class: "correction" }, link(address, `Corrected on ${address.slice(0, 10)}`), ": ", make("bdi", {}, text)),
+  return (item.corrected ?? []).map(({ address, label, text }) =>
+    make("p", { class: "correction" }, link(address, `${label} on ${address.slice(0, 10)}`), ": ", make("bdi", {}, text)),
   );
 }
 

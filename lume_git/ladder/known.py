@@ -1,0 +1,104 @@
+"""What the memory already says, for a model that is to tell what new entries add or replace."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date
+from itertools import zip_longest
+
+from lume_git.errors import LumeError
+from lume_git.journal.periods import Period
+from lume_git.journal.proposals import FROM_ENTRIES, PROPOSALS_FILE, read_ledger
+from lume_git.ladder.found_rules import kept_rules
+from lume_git.ladder.sources import Source, cleaned
+from lume_git.recall.search.items import SearchItem
+from lume_git.recall.search.related import related
+from lume_git.repo import notes
+from lume_git.repo.amended import amended_entry, amended_note
+from lume_git.repo.facts import load_facts
+from lume_git.repo.projects import card_path
+from lume_git.repo.summary_index import SummaryIndex
+from lume_git.repo.threads import open_threads
+from lume_git.text.clipping import clipped
+
+_MOST_PROPOSALS = 40
+_MOST_TASKS = 60
+
+Material = tuple[str, str, str]  # Its kind, its name and its text.
+
+
+def long_term(summaries: SummaryIndex, sources: Sequence[Source]) -> Iterator[Material]:
+    """`MEMORY.md`, and the cards of the sources' projects."""
+    repo = summaries.repo
+    cards = (card_path(repo, summaries.days, one.project) for one in sources if one.project)
+    for path in dict.fromkeys([repo.find_note("MEMORY.md") or "MEMORY.md", *cards]):
+        if text := note_text(summaries, path):
+            yield "memory", path, text
+
+
+def note_text(summaries: SummaryIndex, path: str) -> str:
+    """Empty for a note that is never sent, such as a link out of the repo."""
+    with suppress(LumeError):
+        text = notes.read_text(summaries.repo, path)
+        return cleaned(amended_note(text, summaries.corrections.in_note(path))).strip()
+    return ""
+
+
+def lists(summaries: SummaryIndex, period: Period) -> Iterator[Material]:
+    repo = summaries.repo
+    tasks = [
+        f"- {thread.day}#{thread.entry}: {clipped(thread.text, 400)}"
+        + (f" (project {thread.project})" if thread.project else "")
+        for thread in open_threads(summaries)
+        if thread.day < period.start
+        and (thread.finished_by is None or thread.finished_by.item.day in period.days)
+    ]
+    ledger = read_ledger(repo.read(repo.layout.under_root(PROPOSALS_FILE)))
+    made = [one for one in ledger.proposals.values() if one.kind in FROM_ENTRIES]
+    proposed = [one.text for one in made if ledger.state(one) != "approved"]
+    found = (rule for rules in kept_rules(repo).values() for rule in rules)
+    proposed += [rule.text for rule in found if rule.evidence.date < str(period.start)]
+    for kind, name, lines in (
+        ("tasks", "Open tasks", tasks[:_MOST_TASKS]),
+        (
+            "proposed",
+            "Rules proposed before",
+            [f"- {text}" for text in proposed[-_MOST_PROPOSALS:]],
+        ),
+        ("topics", "Topic files", list(map(notes.stem_of, notes.in_folder(repo, "topics")))),
+    ):
+        if lines:
+            yield kind, name, cleaned("\n".join(lines))
+
+
+def earlier_texts(
+    summaries: SummaryIndex, period: Period, sources: Sequence[Source]
+) -> Iterator[Material]:
+    """What a search for each entry finds: first the best hit of each, then the second best."""
+    entries = [source.item for source in sources if source.item]
+    seen = set()
+    for hits in zip_longest(*related(summaries.repo, summaries.days, entries, period.start)):
+        for hit in filter(None, hits):
+            name, text = _as_it_reads(summaries, hit.item)
+            passage = cleaned(hit.passage_of(text))
+            if passage and (name, passage) not in seen:
+                seen.add((name, passage))
+                yield "known", cleaned(name), passage
+
+
+def _as_it_reads(summaries: SummaryIndex, found: SearchItem) -> tuple[str, str]:
+    """Read afresh, since the index also holds files that git ignores. No text, if it has none."""
+    corrections = summaries.corrections
+    project = f" (project {found.project})" if found.project else ""
+    if found.layer == "facts":
+        facts = [fact for fact in load_facts(summaries.repo).active if fact.id == found.id]
+        return f"{found.id}{project}", "".join(fact.text for fact in corrections.holding(facts))
+    if found.layer == "topics":
+        sections = notes.sections(found.path, note_text(summaries, found.path))
+        return found.path, next((one.text for one in sections if one.address == found.id), "")
+    for item in summaries.days.entries(date.fromisoformat(found.first_day or "")):
+        if item.id == found.id and not (item.entry.is_generated or corrections.of_entry(item)):
+            title, body = amended_entry(
+                item.entry.title, item.entry.body, corrections.in_entry(item)
+            )
+            return f"{item.day}#{item.id}{project}: {title}", body
+    return "", ""

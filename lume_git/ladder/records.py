@@ -1,0 +1,231 @@
+"""Verifying what a reading finds besides the summary: rules, replaced statements and tasks.
+
+A record counts only if its quotations stand in the texts that it names.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from datetime import date
+from typing import Any, NamedTuple
+
+from lume_git.errors import LumeError
+from lume_git.journal.corrections import Pointer, item_around, item_text, key_of, key_of_line
+from lume_git.journal.days import DayEntry
+from lume_git.journal.inferences import Inferences, Sequel
+from lume_git.journal.jsonl import json_lines
+from lume_git.journal.periods import read_date
+from lume_git.journal.proposals import Evidence
+from lume_git.journal.threads import boxes_of
+from lume_git.ladder.found_rules import FoundRule
+from lume_git.ladder.numbering import Numbering
+from lume_git.repo import notes
+from lume_git.repo.facts import load_facts
+from lume_git.repo.line_days import day_committed
+from lume_git.repo.projects import card_path
+from lume_git.repo.summary_index import SummaryIndex
+from lume_git.repo.threads import open_threads
+from lume_git.text.clipping import clipped
+from lume_git.text.markdown import one_line
+from lume_git.text.marked_blocks import without_marked_blocks
+from lume_git.text.quotations import Part, parts_quoted
+from lume_git.text.secrets import masked
+from lume_git.text.visible import visible
+
+_LONGEST_RULE = 600
+_Record = Mapping[str, Any]
+
+
+class VerifiedRecords(NamedTuple):
+    rules: list[FoundRule]
+    inferences: Inferences
+    faults: list[str]  # For the model to mend.
+    notices: list[str]  # Records that were left out, and that no retry could mend.
+
+
+class _Unsound(Exception):
+    """The record is wrong in a way that its model can mend."""
+
+
+class _Quoted(NamedTuple):
+    item: DayEntry
+    part: Part
+
+    @property
+    def pointer(self) -> Pointer:
+        return self.item.as_target()._replace(part=self.part)
+
+
+def text_field(record: _Record, key: str) -> str:
+    value = record.get(key)
+    return visible(one_line(str(value))) if type(value) in (str, int) else ""
+
+
+def records_in(text: str) -> list[dict[str, Any]]:
+    """An empty one for each line that is no JSON object."""
+    return [record for _, record in json_lines(re.sub(r"(?m)^\s*```.*$", "", text))]
+
+
+class RecordCheck:
+    """Checks one reply."""
+
+    def __init__(self, summaries: SummaryIndex, numbering: Numbering, by: str) -> None:
+        self._summaries, self._repo = summaries, summaries.repo
+        self._numbering, self._by = numbering, by
+        self._rules: list[FoundRule] = []
+        self._replaces: list[Sequel] = []
+        self._opens: list[Pointer] = []
+        self._finishes: list[Sequel] = []
+        self._notices: list[str] = []
+
+    def check(self, text: str) -> VerifiedRecords:
+        kinds: dict[str, Callable[[_Record, _Quoted], None]] = {
+            "rule": self._rule,
+            "replaces": self._replacement,
+            "opens": self._opened_task,
+            "finishes": self._finished_task,
+        }
+        faults = []
+        for number, record in enumerate(records_in(text), 1):
+            try:
+                take = kinds.get(text_field(record, "kind").lower())
+                if take is None:
+                    raise _Unsound(f"it is no JSON object whose kind is one of {', '.join(kinds)}")
+                item = self._numbered(text_field(record, "entry"))
+                take(record, _quoted(item, text_field(record, "quote")))
+            except (_Unsound, LumeError) as fault:
+                faults.append(f"record {number} does not count: {fault}")
+        found = Inferences(self._replaces, self._opens, self._finishes)
+        return VerifiedRecords(self._rules, found, faults, self._notices)
+
+    def _rule(self, record: _Record, said: _Quoted) -> None:
+        words, item = text_field(record, "text"), said.item
+        if not 0 < len(words) <= _LONGEST_RULE:
+            raise _Unsound(f"its text must have 1 to {_LONGEST_RULE} characters")
+        project = "" if record.get("everywhere") is True else item.project or ""
+        quote = visible(masked(one_line(said.part.words_in(item.quotable))))
+        evidence = Evidence(item.id, str(item.day), quote)
+        why, topic = text_field(record, "why")[:200], text_field(record, "topic")
+        rule = FoundRule(words, why, evidence, project, topic, self._by)
+        if old := text_field(record, "old_quote"):
+            paths = [notes.memory_path(self._repo)]
+            paths += [card_path(self._repo, self._summaries.days, project)] if project else []
+            path, lines, place = self._line(paths[::-1], old)
+            if self._is_newer(path, lines, place, item.day):
+                return
+            rule = rule._replace(path=path, line=item_text(lines, place))
+        self._rules.append(rule)
+
+    def _replacement(self, record: _Record, said: _Quoted) -> None:
+        address, old = text_field(record, "old"), text_field(record, "old_quote")
+        if notes.is_markdown(address.partition("#")[0] or "?"):
+            earlier = self._in_note(address.partition("#")[0], old, said.item)
+        elif re.fullmatch(r"\[?\d{1,6}\]?|\d{4}-\d\d-\d\d#.+", address):
+            earlier = self._in_entry(self._entry(address), old, said.item)
+        else:
+            earlier = self._in_fact(address, old, said.item)
+        if earlier:
+            self._replaces.append(Sequel(said.pointer, earlier))
+
+    def _opened_task(self, record: _Record, said: _Quoted) -> None:
+        text = said.item.quotable
+        boxes = (part for box in boxes_of(said.item.entry) for part in parts_quoted(box.text, text))
+        if not any(map(said.part.overlaps, boxes)):  # A box is a thread already.
+            self._opens.append(said.pointer)
+
+    def _finished_task(self, record: _Record, said: _Quoted) -> None:
+        item, old = self._entry(text_field(record, "old")), text_field(record, "old_quote")
+        quoted = _quoted(item, old)
+        _require_order(item, said.item)
+        for thread in open_threads(self._summaries):
+            parts = parts_quoted(thread.text, item.quotable) if thread.entry == item.id else []
+            if parts and parts_quoted(old, thread.text):
+                quoted = _Quoted(item, parts[0])
+        self._finishes.append(Sequel(said.pointer, quoted.pointer))
+
+    def _in_entry(self, item: DayEntry, words: str, later: DayEntry) -> Pointer | None:
+        quoted = _quoted(item, words)
+        _require_order(item, later)
+        _require_same_project(item.project, later)
+        return None if item.id in later.corrects else quoted.pointer
+
+    def _in_fact(self, identity: str, words: str, later: DayEntry) -> Pointer | None:
+        fact = next((one for one in load_facts(self._repo).all if one.id == identity), None)
+        if fact is None:
+            raise _Unsound(f"nothing has the address “{clipped(identity, 60)}”")
+        part = _part(words, fact.text, fact.id)
+        _require_same_project(fact.project, later)
+        if fact.id in later.corrects or self._repo.calendar.day_of(fact.at) > later.day:
+            return None
+        return Pointer(fact.id, key_of(fact.text), part)
+
+    def _in_note(self, path: str, words: str, later: DayEntry) -> Pointer | None:
+        if (
+            path not in notes.readable_paths(self._repo)
+            or self._repo.layout.kind_of(path) != "note"
+        ):
+            raise _Unsound(f"there is no note “{clipped(path, 60)}”")
+        path, lines, place = self._line([path], words)
+        _require_same_project(notes.project_of(self._repo, path), later)
+        if self._is_newer(path, lines, place, later.day):
+            return None
+        return Pointer(path, key_of_line(lines, place), _part(words, item_text(lines, place), path))
+
+    def _line(self, paths: list[str], words: str) -> tuple[str, list[str], int]:
+        """The first note that has the words in one line or list item, its lines, and that place."""
+        for path in paths:
+            lines = notes.read_text(self._repo, path).split("\n")
+            for place, line in enumerate(lines):
+                if not line.startswith("#") and parts_quoted(words, item_text(lines, place)):
+                    return path, lines, place
+        raise _Unsound(f"no line of {' or '.join(paths)} has “{clipped(words, 60)}”")
+
+    def _is_newer(self, path: str, lines: list[str], place: int, day: date) -> bool:
+        item = item_around(lines, place)
+        if day_committed(self._repo, path, slice(item.start, item.stop)) <= day:
+            return False
+        self._notices.append(f"{path}:{place + 1} is newer than the entry said to replace it")
+        return True
+
+    def _numbered(self, name: str) -> DayEntry:
+        numbers = self._numbering.read(name)[0]
+        item = self._numbering.numbered[numbers[0]].item if len(numbers) == 1 else None
+        if item is None:
+            raise _Unsound(f"no entry has the number “{clipped(name, 20)}”")
+        return item
+
+    def _entry(self, address: str) -> DayEntry:
+        label, mark, name = address.partition("#")
+        if not mark:
+            return self._numbered(address)
+        day = read_date(label)
+        for item in self._summaries.days.entries(day) if day else ():
+            if item.id == name:
+                return item
+        raise _Unsound(f"no entry has the address “{clipped(address, 60)}”")
+
+
+def _quoted(item: DayEntry, words: str) -> _Quoted:
+    """Words in another tool's marked block are no evidence."""
+    where = f"the entry “{clipped(item.entry.title, 40)}”"
+    _part(words, without_marked_blocks(item.quotable), where)
+    return _Quoted(item, _part(words, item.quotable, where))
+
+
+def _part(words: str, text: str, where: str) -> Part:
+    parts = parts_quoted(words, text)
+    if not parts:
+        raise _Unsound(f"{where} does not have the words “{clipped(words, 60)}”")
+    return parts[0]
+
+
+def _require_order(earlier: DayEntry, later: DayEntry) -> None:
+    """Within a day, only entries that both have a time are in a known order."""
+    is_timed = earlier.day == later.day and earlier.time and later.time
+    is_after = earlier.day > later.day or (is_timed and earlier.when > later.when)
+    if is_after or earlier.id == later.id:
+        raise _Unsound("its old words are not in an earlier entry")
+
+
+def _require_same_project(project: str | None, later: DayEntry) -> None:
+    if project and later.project and notes.slug(project) != notes.slug(later.project):
+        raise _Unsound("its old words belong to another project")

@@ -1,1 +1,0 @@
-"""The wording by which a sentence or a heading shows what kind of thing it says."""
