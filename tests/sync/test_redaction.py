@@ -95,14 +95,14 @@ def test_an_unpushed_token_holds_the_push_until_its_commits_are_rewritten(repo, 
 @pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
 def test_a_summary_that_plain_git_brings_is_redacted_by_the_next_sync(pair, how):
     a, b = pair
-    a.write(f"The code is {PIN}")
+    a.write("Bank", f"We decided that the code is {PIN}.")
     converge(a, b)
     set_clock("2026-04-13T09:00")
     a.lume("close-day", "2026-04-11")
     converge(a, b)
     a.lume("redact", "--text", PIN)
     a.lume("sync")
-    b.lume("close")
+    b.lume("close", "2026-W15", "--reply", "-", stdin=f"<summary>It is {PIN}. [1]</summary>")
     b.git("pull", "-q", "--no-edit", how)
     assert PIN in b.committed_text()
     converge(b, a)
