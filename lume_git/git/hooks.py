@@ -87,6 +87,10 @@ def configured_hooks(git: Git, name: str) -> Iterator[ConfiguredHook]:
                 yield ConfiguredHook(hook, command, is_framework, is_shielded)
 
 
+def has_framework_config(git: Git) -> bool:
+    return any(os.path.exists(os.path.join(git.cwd, file)) for file in _FRAMEWORK_CONFIGS)
+
+
 def shield_name(stage: str, hook: str) -> str:
     """The name of lume's hook in git's config, which runs one of the framework's in its place."""
     return f"lume:{stage}:{hook}"
@@ -108,7 +112,7 @@ def user_hooks(git: Git, name: str) -> list[list[str]]:
     # Through a shell, which like git runs a script that has no `#!` line.
     files = (path for path, whose in hook_files(git, name) if whose == "user")
     commands += [["sh", "-c", 'exec "$0" "$@"', path] for path in files]
-    if any(os.path.exists(os.path.join(git.cwd, file)) for file in _FRAMEWORK_CONFIGS):
+    if has_framework_config(git):
         shield = [sys.executable, "-E", "-P", "-m", "lume_git", "hook", "shield", name]
         return [[*shield, *command] for command in commands]
     return commands

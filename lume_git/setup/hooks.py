@@ -13,6 +13,7 @@ from lume_git.git.hooks import (
     FORMER_PATH_KEY,
     OWN_FOLDER,
     configured_hooks,
+    has_framework_config,
     hook_files,
     hooks_dir,
     owner,
@@ -50,6 +51,9 @@ def install_hooks(git: Git, names: Sequence[str], root: str) -> None:
     _install(git, names, root)
     for stage in unshielded_stages(git):
         _shield(git, stage, root)
+    if has_framework_config(git) and not has_own_branch(git):
+        for stage in _STAGES:  # If prek is installed later, git would run it before any shim.
+            _run_instead_of(git, stage, f"prek-managed-{stage}", root)
 
 
 def _install(git: Git, names: Sequence[str], root: str) -> None:
@@ -133,14 +137,19 @@ def _shield(git: Git, stage: str, root: str) -> None:
     if _is_exposed(git, stage):
         _put_in_front(git, stage, _SCRIPTS[stage] if is_installed(git, stage) else "forward", root)
     for hook in _exposed_settings(git, stage):
-        _write_shim(git, os.path.join(git.common_dir, _CONFIGURED), stage, "configured", root)
-        ours, script = shield_name(stage, hook), f"$(git rev-parse --git-common-dir)/{_CONFIGURED}"
-        settings = {
-            f"hook.{ours}.command": f'"{script}" {shlex.join([stage, hook])}',
-            f"hook.{ours}.event": stage,
-            f"hook.{hook}.enabled": "false",
-        }
-        _configure(git, settings)
+        _run_instead_of(git, stage, hook, root)
+
+
+def _run_instead_of(git: Git, stage: str, hook: str, root: str) -> None:
+    """Switch off a hook in git's config, and add one that runs it shielded, if it exists."""
+    _write_shim(git, os.path.join(git.common_dir, _CONFIGURED), stage, "configured", root)
+    ours, script = shield_name(stage, hook), f"$(git rev-parse --git-common-dir)/{_CONFIGURED}"
+    settings = {
+        f"hook.{ours}.command": f'"{script}" {shlex.join([stage, hook])}',
+        f"hook.{ours}.event": stage,
+        f"hook.{hook}.enabled": "false",
+    }
+    _configure(git, settings)
 
 
 def is_displaced(git: Git) -> bool:

@@ -89,11 +89,10 @@ def test_a_framework_that_is_installed_later(project, tool, options):
     project.script(".git/hooks/pre-commit", "echo >>.git/mine")
     project.lume("init")
     for runs in (1, 2):
-        project.put(".git/mine", "")
         project.run(tool, "install")
-        if runs == 2 or "[hook" in project.read(".git/config"):  # Then it does not call lume.
-            project.write("Any write puts lume in front")
-            project.put(".git/mine", "")
+        if runs == 2:
+            project.write("Any write puts lume in front too")
+        project.put(".git/mine", "")
         leave_unstaged(project)
         project.append("new.txt", f"{runs}\n")
         project.git("add", "new.txt")
