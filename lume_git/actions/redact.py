@@ -4,9 +4,8 @@ from datetime import date
 
 from lume_git.errors import Refused, UsageError
 from lume_git.guard.history import verify
-from lume_git.journal.days import DayEntry
+from lume_git.journal.days import DayEntry, derived_id
 from lume_git.journal.entries import Entry
-from lume_git.journal.fingerprints import derived_id
 from lume_git.journal.periods import read_date
 from lume_git.journal.redaction import blanked
 from lume_git.recall.index import rebuild_index

@@ -71,6 +71,11 @@ class DayEntry(NamedTuple):
         }
 
 
+def derived_id(day: str, entry: Entry) -> str:
+    """The id by which an entry without a marker is known."""
+    return digest(day, entry.digest)[:12]
+
+
 def in_time_order(day: date, files: Mapping[str, Document], calendar: Calendar) -> list[DayEntry]:
     """Every stretch of text in `files`, copies and titles included."""
     found = []
@@ -80,7 +85,7 @@ def in_time_order(day: date, files: Mapping[str, Document], calendar: Calendar) 
             if not entry.lines:
                 continue
             when = entry.at or (calendar.instant(day, entry.time) if entry.time else when)
-            identity = entry.marker.get("id") or digest(str(day), entry.digest)[:12]
+            identity = entry.marker.get("id") or derived_id(str(day), entry)
             found.append(DayEntry(identity, day, path, entry, when))
     # Timestamps, since two datetimes of one zone compare by wall clock in the doubled hour.
     return sorted(found, key=lambda item: item.when.timestamp())
@@ -95,7 +100,7 @@ def read_day(day: date, files: Mapping[str, Document], calendar: Calendar) -> li
         if item.entry.content in wanted:
             wanted.remove(item.entry.content)
             if item.id in result:  # A reworded copy: both stay, under ids of their own.
-                item = item._replace(id=digest(str(day), item.entry.digest)[:12])
+                item = item._replace(id=derived_id(str(day), item.entry))
             result[item.id] = item
     return list(result.values())
 

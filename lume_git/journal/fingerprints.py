@@ -5,16 +5,17 @@ hashes must not be published either, and each gets a stand-in.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lume_git.journal.corrections import key_of
+from lume_git.journal.days import derived_id
 from lume_git.journal.entries import Entry
 from lume_git.journal.jsonl import json_lines
 from lume_git.journal.layouts import Place
 from lume_git.journal.proposals import line_changes
 from lume_git.journal.redaction import NOTE, entry_mark
 from lume_git.journal.waivers import waived_line
-from lume_git.text.encoding import digest
+from lume_git.text.quotations import Part
 
 # The id of an entry or a proposal, and the hash of what a generated file was made from.
 _STORED = r'(?: (?:id|hash)=|"op": ?"propose", ?"id": ?"p-)([0-9a-f]{8,})'
@@ -25,9 +26,16 @@ def stored_hashes(text: str) -> list[str]:
     return re.findall(_STORED, text)
 
 
-def derived_id(day: str, entry: Entry) -> str:
-    """The id by which an entry without a marker is known."""
-    return digest(day, entry.digest)[:12]
+def named_parts(text: str) -> set[Part]:
+    """The stretches of other text that its corrections and inferences name by a hash."""
+    found = re.findall(r"(\d{1,9})\.(\d{1,9})\.([0-9a-f]{8})\b", re.sub("%..", " ", text))
+    return {Part(int(start), int(length), key) for start, length, key in found}
+
+
+def keys_of_lost_parts(parts: Iterable[Part], old: Entry, new: Entry) -> list[str]:
+    """Of those that `old` has and `new` lacks."""
+    before, after = (f"{entry.title}\n{entry.body}" for entry in (old, new))
+    return [part.key for part in parts if part.place_in(before) and not part.place_in(after)]
 
 
 def entry_hashes(unit: str, entry: Entry) -> list[str]:

@@ -8,7 +8,13 @@ from lume_git.git.process import Git, reason
 from lume_git.git.trees import Blob, Commit, diff_trees
 from lume_git.guard.history import verify
 from lume_git.guard.signatures import is_signed
-from lume_git.journal.fingerprints import changed_parts, recomputed, stored_hashes
+from lume_git.journal.fingerprints import (
+    changed_parts,
+    keys_of_lost_parts,
+    named_parts,
+    recomputed,
+    stored_hashes,
+)
 from lume_git.journal.index import INDEX_FILE, format_index, is_hand_written
 from lume_git.journal.redaction import NOTE, PrivateRedaction, scrubbed, with_stand_ins
 from lume_git.journal.summaries import read_summaries
@@ -120,6 +126,7 @@ class Rewrite:
         chosen: dict[str, str] = {}
         stored: list[str] = []
         days, paths = set(), set()
+        named = {part for file in self._files for part in named_parts(self._found.text(file))}
         for file in sorted(self._files):
             path, place = file[0], redactable(self._repo, file[0])
             old, new = self._found.text(file), self._new_text(file)
@@ -129,7 +136,8 @@ class Rewrite:
             days.add(place.day)
             for was, now in changed_parts(place, old, new):
                 chosen.update(recomputed(path, place, was, now))
-                stored += stored_hashes(was.text) if self._is_redacted(file, was.text) else []
+                if self._is_redacted(file, was.text):
+                    stored += [*stored_hashes(was.text), *keys_of_lost_parts(named, was, now)]
         for file in self._files:
             for summary in read_summaries(self._repo.layout, file[0], self._found.text(file)):
                 if days.intersection(summary.period.days) and not summary.is_users_own:

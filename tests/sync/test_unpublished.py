@@ -44,6 +44,8 @@ def live_a_week(folder, layout, code, *, has_marker):
     [door] = [e for e in clone.lume("show", "today", "--json").json["entries"] if code in e["body"]]
     set_clock("2026-04-12T10:00")
     clone.lume("write", "Door", "-m", "The side door is shut for good.", "--corrects", door["id"])
+    hours = ("--corrects", door["id"], "--was", f"with {code} after six")
+    clone.lume("write", "Hours", "-m", "It was after seven.", *hours)
     set_clock("2026-04-14T10:00")
     clone.lume("close")
     return clone, hub, door["id"]
