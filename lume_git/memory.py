@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from lume_git.actions.boot import boot
-from lume_git.actions.close import close, close_request, refuse_shared_session
+from lume_git.actions.close import close, close_request
 from lume_git.actions.close_preview import prompts_to_show
 from lume_git.actions.close_result import CloseResult
 from lume_git.actions.curate import ProposeResult, propose_now, propose_text
@@ -28,7 +28,7 @@ from lume_git.repo.days import Days
 from lume_git.repo.facts import load_facts
 from lume_git.repo.projects import project_at
 from lume_git.repo.repository import Repo, committed_repo_of, find_git, open_repo
-from lume_git.repo.sessions import is_shared_session
+from lume_git.repo.sessions import is_shared_session, refuse_shared_session
 from lume_git.store.write import WriteResult
 from lume_git.sync.request import SECONDS, SyncRequest
 from lume_git.sync.result import SyncResult
@@ -170,7 +170,7 @@ class Memory:
     @closing_batches()
     def retract_fact(self, fact_id: str, reason: str = "") -> FactResult:
         """Say that a fact no longer holds. Its record stays in the log."""
-        return retract_fact(self._open(), fact_id, reason, session=self.session)
+        return retract_fact(self._in_private(self._open()), fact_id, reason, session=self.session)
 
     @closing_batches()
     def propose(self, text: str | None = None, *, project: str | None = None) -> ProposeResult:
@@ -179,21 +179,22 @@ class Memory:
         An empty `project` makes it hold in all. Without `text`, proposals are drafted from
         corrections, and by the clone's model from the days that are due.
         """
-        repo = open_to_derive(self.path) if text is None else open_to_write(self.path)
-        refuse_shared_session(repo, self.session)
         if text is None:
-            return propose_now(repo)
+            return propose_now(self._in_private(open_to_derive(self.path)))
+        repo = self._in_private(open_to_write(self.path))
         return propose_text(repo, text, self.project if project is None else project, self.session)
 
     @closing_batches()
     def interrogate(self, topic: str, *, restart: bool = False) -> InterviewStep:
         """The question on `topic` that waits for a person."""
-        return next_question(self._open(), topic, restart=restart)
+        return next_question(self._in_private(self._open()), topic, restart=restart)
 
     @closing_batches()
     def answer(self, topic: str, question_id: str, words: str | None) -> InterviewStep:
         """Store the person's reply as a fact: "yes" confirms the suggestion, and None skips."""
-        return reply(self._open(), topic, words, question_id, session=self.session)
+        return reply(
+            self._in_private(self._open()), topic, words, question_id, session=self.session
+        )
 
     @closing_batches()
     def sync(self, *, everything: bool = False, seconds: float = SECONDS) -> SyncResult:
@@ -215,26 +216,30 @@ class Memory:
         A `reply` to `show_prompt` is checked, and filed as the summary of `period`.
         """
         repo = open_repo(self.path)
-        if reply is not None:
+        if reply is not None:  # The faults of a reply tell what the entries say.
             refuse_shared_session(repo, self.session)
         return close(repo, close_request(repo, period, None, reply, backfill=backfill, redo=redo))
 
     @closing_batches()
     def show_prompt(self, period: str | None = None) -> str:
         """What a model would be asked about `period`, or else about the first that is due."""
-        repo = open_repo(self.path)
-        refuse_shared_session(repo, self.session)
+        repo = self._in_private(open_repo(self.path))
         return "\n".join(prompts_to_show(repo, close_request(repo, period))[1])
 
     @closing_batches()
     def status(self) -> dict[str, object]:
         """The keys of `git lume status --json`."""
-        return status(self._open()).as_json()
+        return status(self._in_private(self._open())).as_json()
 
     @closing_batches()
     def verify(self) -> VerifyResult:
         """Judge the whole history. All is well if `failures()` is empty."""
-        return verify_range(open_repo(self.path).git)
+        return verify_range(self._in_private(open_repo(self.path)).git)
 
     def _open(self) -> Repo:
         return open_to_read(self.path)
+
+    def _in_private(self, repo: Repo) -> Repo:
+        """For a call whose answer may quote private text."""
+        refuse_shared_session(repo, self.session)
+        return repo

@@ -22,7 +22,6 @@ from lume_git.repo.days import Days
 from lume_git.repo.failures import clear_failures
 from lume_git.repo.locks import lock
 from lume_git.repo.repository import Repo
-from lume_git.repo.sessions import is_shared_session
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.schedule.plan import CLOSES
 from lume_git.store.fold import fold
@@ -63,15 +62,6 @@ def close_request(
     if reply is not None and named is None:
         raise UsageError("a reply needs its period", "name the one whose prompt it answers")
     return CloseRequest((rung,) if rung else RUNGS, named, reply=reply, **flags)
-
-
-def refuse_shared_session(repo: Repo, session: str | None = None) -> None:
-    """A prompt holds private entries, and the faults of a reply tell what they say."""
-    if is_shared_session(repo, session):
-        raise Refused(
-            "that may print private text, and other people can read this session",
-            "ask the memory's owner to do it in private",
-        )
 
 
 def close(repo: Repo, request: CloseRequest, doing: Progress = lambda _: None) -> CloseResult:

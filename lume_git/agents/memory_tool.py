@@ -22,6 +22,7 @@ from lume_git.errors import LumeError, Refused
 from lume_git.git.objects import closing_batches
 from lume_git.memory import Memory
 from lume_git.repo.repository import Repo, open_repo
+from lume_git.repo.sessions import refuse_shared_session
 from lume_git.shipped import shipped
 from lume_git.store.transaction import Edits, Transaction
 from lume_git.text.encoding import readable
@@ -122,7 +123,9 @@ class LumeMemoryTool(BetaAbstractMemoryTool):
         return f"Successfully renamed {command.old_path} to {command.new_path}"
 
     def _open(self) -> Repo:
-        return open_repo(self._memory.path)
+        repo = open_repo(self._memory.path)
+        refuse_shared_session(repo, self._memory.session)
+        return repo
 
     def _change(self, message: str, plan: Callable[[Transaction], Edits]) -> None:
         change(self._open(), self._memory.session, message, plan)

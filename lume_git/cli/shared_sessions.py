@@ -3,7 +3,7 @@
 import os
 from argparse import Namespace
 
-from lume_git.errors import Refused, UsageError
+from lume_git.errors import UsageError
 
 # These print nothing private there. A command that is not listed is refused.
 _ALLOWED = ("boot", "search", "show", "log", "write", "sync", "mcp", "help", "completion")
@@ -17,14 +17,10 @@ def refuse_private_command(args: Namespace) -> None:
     if not (os.environ.get("LUME_SESSION") or os.environ.get("LUME_SHARED")):
         return
     from lume_git.repo.repository import open_repo  # Too slow for `help`.
-    from lume_git.repo.sessions import is_shared_session
+    from lume_git.repo.sessions import refuse_shared_session
 
     try:
         repo = open_repo(args.directory)
     except UsageError:  # With no memory there is nothing to hide, and the command says what to do.
         return
-    if is_shared_session(repo):
-        raise Refused(
-            f"`{command}` may print private text, and other people can read this session",
-            "ask the memory's owner to run it in private",
-        )
+    refuse_shared_session(repo)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
+from lume_git.errors import Refused
 from lume_git.journal.layouts import shard_name
 from lume_git.journal.periods import read_date
 from lume_git.repo.days import Days
@@ -57,6 +58,14 @@ def is_shared_session(repo: Repo, session: str | None = None) -> bool:
         return True
     ids = filter(None, (session, os.environ.get("LUME_SESSION")))
     return any(repo.state.has(f"{_SHARED}/{shard_name(one)}") for one in ids)
+
+
+def refuse_shared_session(repo: Repo, session: str | None = None) -> None:
+    if is_shared_session(repo, session):
+        raise Refused(
+            "that may print private text, and other people can read this session",
+            "ask the memory's owner to do it in private",
+        )
 
 
 def awaiting_capture(repo: Repo) -> list[SessionDay]:

@@ -4,8 +4,11 @@ import json
 import shutil
 
 import pytest
+from anthropic.tools import ToolError
 
 from lume_git import Memory
+from lume_git.agents.memory_tool import LumeMemoryTool
+from lume_git.errors import LumeError
 
 PRIVATE = "biopsy"
 GROUP = {"LUME_SESSION": "group"}
@@ -89,6 +92,28 @@ def test_it_stays_shared_in_python_and_when_woken_again(memory, start):
     group = Memory(memory.path, session="group")
     answers = (group.boot().text, group.search("Tuesday"), group.show("today"), group.facts())
     assert PRIVATE not in str(answers)
+    [fact] = Memory(memory.path).facts()
+    for call in (
+        group.status,
+        group.verify,
+        group.show_prompt,
+        lambda: group.propose("Drive slowly."),
+        lambda: group.retract_fact(fact.id),
+        lambda: group.interrogate("Tuesday"),
+        lambda: group.answer("Tuesday", "q-1", "yes"),
+    ):
+        with pytest.raises(LumeError, match="other people"):
+            call()
+
+
+def test_the_memory_tool_only_boots_and_writes_entries(memory):
+    tool = LumeMemoryTool(Memory(memory.path, session="group"))
+    assert "Be kind" in tool.call({"command": "view", "path": "/memories/boot"})
+    entry = {"command": "create", "path": "/memories/new-entry", "file_text": "Lunch"}
+    assert "Saved" in tool.call(entry)
+    for path in ("/memories", "/memories/MEMORY.md"):
+        with pytest.raises(ToolError, match="other people"):
+            tool.call({"command": "view", "path": path})
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ the periods below it. It is safe to run at any time, and as often as you like.""
 import sys
 from argparse import ArgumentParser, Namespace
 
-from lume_git.actions.close import close, close_request, refuse_shared_session
+from lume_git.actions.close import close, close_request
 from lume_git.actions.close_preview import ClosePlan, plan_close, prompts_to_show
 from lume_git.actions.close_result import CloseResult
 from lume_git.cli.progress import progress
@@ -13,6 +13,7 @@ from lume_git.config import RUNGS
 from lume_git.errors import UsageError
 from lume_git.journal.periods import Period
 from lume_git.repo.repository import open_repo
+from lume_git.repo.sessions import refuse_shared_session
 from lume_git.text.encoding import decode
 from lume_git.text.plurals import counted
 

@@ -47,7 +47,10 @@ def run(args: Namespace) -> Report:
     )
     lines = [f"{'would redact' if args.dry_run else 'redacted'} in {path}" for path in done.paths]
     notices = [f"{path} holds some of it too, and was left as it is" for path in done.elsewhere]
-    notices += [f"the name of {path} holds it, and lume renames no file" for path in done.names]
+    notices += [
+        f"the name of {path} holds it; lume renames no file, and a push publishes that name"
+        for path in done.names
+    ]
     commits = counted(done.unpushed, "unpushed commit")
     if done.rewritten:
         lines.append(f"Wrote {commits} anew without it, and those after them.")
