@@ -60,7 +60,7 @@ _TABLE = (
     ("signed web token", ("ZXlK",), r"ZXlK[\w+/-]{80,}=*"),  # Encoded once more.
     ("Airtable token", ("pat",), r"pat[A-Za-z0-9]{14}\.[a-f0-9]{64}"),
     ("Discord bot token", (".G",), r"[MNO][\w-]{23,27}\.G[\w-]{5}\.[\w-]{27,}"),
-    ("Facebook token", ("EAA",), r"EAA[A-Z](?=\w{0,200}Z[ABCD])[A-Za-z0-9]{100,}(?![+/=\w])"),
+    ("Facebook token", ("EAA",), r"EAA[A-Z](?=\w{0,200}Z[ABCD])[^\W_]{100,999}+(?![+/=\w])"),
     ("Fly.io token", ("fo1_", "fm1", "fm2_"), r"(?:fo1_[\w-]{43}|fm(?:1[ar]|2)_[\w+/]{100,}=*)"),
     ("PlanetScale token", ("pscale_",), r"pscale_(?:pw|tkn|oauth)_[\w=.-]{32,}"),
     ("Sourcegraph token", ("sgp_",), r"sgp_(?:\w{5,16}_)?[a-fA-F0-9]{40}"),
@@ -109,6 +109,8 @@ class Secret(NamedTuple):
 def shaped_secrets(text: str) -> Iterator[Secret]:
     """In the table's order, so that of two shapes which fit, the narrower one comes first."""
     for kind, pattern in dict.fromkeys(row for literal, row in _BY_LITERAL if literal in text):
+        if not re.search(pattern, text, re.ASCII):  # Far quicker, with no look at what precedes it.
+            continue
         for match in _compiled(pattern).finditer(text):
             group = "secret" if "secret" in match.re.groupindex else 0
             if kind == "private key" or not re.search(PLACEHOLDER, match[group]):
