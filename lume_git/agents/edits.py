@@ -7,9 +7,8 @@ from lume_git.guard.change import Change
 from lume_git.guard.findings import Finding
 from lume_git.guard.rules import judge
 from lume_git.journal.entries import parse
-from lume_git.journal.layouts import IDENTITY_FILES, shard_name
+from lume_git.journal.layouts import shard_name
 from lume_git.journal.review import is_review
-from lume_git.journal.wipes import is_empty
 from lume_git.repo.policy import layout_of, policy_at
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
@@ -33,10 +32,6 @@ def objections(
     committed = Version(repo.git, layout_of(policy), head)
     on_disk = {path: repo.files.on_disk(path) for path in edits}
     before = committed.edited({p: None if b is None else decode(b) for p, b in on_disk.items()})
-    if emptied := [path for path in edits if _empties(repo, path, before.text(path), edits[path])]:
-        return [
-            f"{path} would be left empty; change only the lines that are wrong" for path in emptied
-        ]
     return [
         _explained(finding, how_to_write)
         for finding in judge(Change.of_edits(policy, before, edits, repo.now()))
@@ -68,13 +63,6 @@ def _reserved(repo: Repo, path: str, session: str, how: str) -> Iterator[str]:
         )
 
 
-def _empties(repo: Repo, path: str, old: str | None, new: str | None) -> bool:
-    """Elsewhere a wipe may only warn, but without these notes an agent wakes as a stranger."""
-    is_vital = repo.layout.is_named_note(path, "MEMORY.md", *IDENTITY_FILES)
-    is_on = repo.config.rules["notes"] != "off"
-    return is_on and is_vital and not is_empty(old) and is_empty(new)
-
-
 def _is_anothers(repo: Repo, path: str, session: str) -> bool:
     """An adopted agent names shards as it likes, so there only markers can tell whose one is."""
     if os.path.basename(path)[:-3] in (session, shard_name(session)):
@@ -89,4 +77,6 @@ def _explained(finding: Finding, how_to_write: str) -> str:
     fix = finding.fix
     if finding.rule in _ABOUT_ENTRIES:
         fix = f"leave the file as it is; to add an entry or correct one, {how_to_write}"
+    elif finding.wipe:
+        fix = "change only the lines that are wrong"
     return f"{finding}; {fix}"

@@ -153,6 +153,10 @@ class Layout:
         wanted = {name.lower() for name in names} or _NOTE_NAMES
         return name.lower() in wanted and folder in self.note_homes
 
+    def is_vital(self, path: str) -> bool:
+        """Whether it is one of the notes without which an agent wakes as a stranger."""
+        return self.is_named_note(path, "MEMORY.md", *IDENTITY_FILES)
+
     def is_markdown_of_memory(self, path: str) -> bool:
         """Whether it lies under the root, and is neither hidden nor another tool's copy."""
         inner = path[len(self._prefix) :]

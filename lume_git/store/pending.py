@@ -15,6 +15,7 @@ from lume_git.journal.loss import Holdings
 from lume_git.journal.waivers import WAIVERS_FILE
 from lume_git.repo.queue import Queued, dequeue, queued
 from lume_git.store.displaced import sweep
+from lume_git.store.emptied_notes import put_back_emptied
 from lume_git.store.fold import fold
 from lume_git.store.messages import message_for
 from lume_git.store.pending_commit import Vetoed
@@ -106,6 +107,7 @@ def commit_pending(
             unreadable.append(Refused(error.cause, error.fix, path=path))
     work = Repair(tx, edits)
     work.take_staged_waivers()
+    work.healed += put_back_emptied(tx, work.edits)
     work.drop_returned_text()
     if any(text != tx.version.text(path) for path, text in edits.items()):
         work.mend()

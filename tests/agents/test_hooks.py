@@ -128,7 +128,7 @@ def test_an_edit_may_not_empty_long_term_memory_or_an_identity_file(workspace, d
     workspace.lume("connect", "claude-code")
     workspace.commit({path: "# Title\n\nTea is at four.\n"})
     for edit in ({"content": ""}, {"old_string": "Tea is at four.", "new_string": ""}):
-        assert "left empty" in denial(workspace, path, **edit)
+        assert "change only the lines that are wrong" in denial(workspace, path, **edit)
     assert not denial(workspace, path, content="# Title\n\nSupper is at eight.\n")
 
 

@@ -1,7 +1,7 @@
 """The rule `notes`: a wipe is named, can be undone, and is told from an edit."""
 
 import pytest
-from scratch import TOKEN, converge, set_clock
+from scratch import TOKEN, Scratch, converge, set_clock
 
 THINGS = [
     "gate",
@@ -28,8 +28,14 @@ def wipes(repo):
     return [(one["path"], one["state"]) for one in findings if one["code"] == "wiped"]
 
 
-@pytest.mark.parametrize("path", ["MEMORY.md", "IDENTITY.md", "memory/people/ann.md"])
-@pytest.mark.parametrize("left", [None, "", "# Memory\n", SINCE])
+@pytest.mark.parametrize(
+    ("path", "left"),
+    [
+        *(("memory/people/ann.md", left) for left in (None, "", "# Memory\n", SINCE)),
+        ("MEMORY.md", SINCE),
+        ("IDENTITY.md", SINCE),
+    ],
+)
 def test_a_wipe_warns_and_is_restored_with_what_came_since(either, path, left):
     either.commit({path: FACTS})
     assert f"{path}:1: notes: warning" in either.commit({path: left}).err
@@ -57,27 +63,99 @@ def test_verify_and_restore_need_no_set_up(plain):
 @pytest.mark.parametrize(
     "edits",
     [
-        {"MEMORY.md": None, "memory/topics/all.md": FACTS},
-        {"MEMORY.md": FACTS.replace("- The", "* **The**").replace("looked after", "cared for")},
+        {"MEMORY.md": "# Memory\n\nSee the topics.\n", "memory/topics/all.md": FACTS},
+        {"MEMORY.md": None, "memory/MEMORY.md": FACTS},
+        {"MEMORY.md": FACTS.replace("- The", "1. [x] **the**").replace("\n", "  \r\n")},
+        {"MEMORY.md": FACTS.replace("looked after", "cared for", 3)},
         {"MEMORY.md": " ".join(FACTS.split()).replace("- ", "")},
-        {"MEMORY.md": "".join(FACTS.splitlines(True)[:9])},
+        {"MEMORY.md": FACTS.replace(" by ", "\n  by ")},
         {"memory/NOW.md": "", "memory/projects/shop/NOW.md": None},
     ],
 )
-def test_moving_rewording_and_trimming_are_no_wipes(repo, edits):
+def test_moving_reformatting_and_small_edits_are_no_wipes(repo, edits):
     now = "\n".join(f"- Next: {thing}" for thing in THINGS)
     repo.commit({"MEMORY.md": FACTS, "memory/NOW.md": now, "memory/projects/shop/NOW.md": now})
     repo.commit(edits)
     assert wipes(repo) == []
 
 
-def test_lines_that_an_earlier_commit_reworded_elsewhere_are_not_gone(repo):
+def test_lines_that_stand_in_another_file_are_not_counted(repo):
     repo.commit({"MEMORY.md": FACTS})
-    repo.commit(
-        {"memory/topics/care.md": FACTS.replace("is looked after", "is being looked after")}
-    )
-    repo.commit({"MEMORY.md": "# Memory\n\nSee the topics.\n"})
-    assert wipes(repo) == []
+    repo.commit({"memory/topics/care.md": FACTS.replace("- ", "> ").replace("kiln", "oven")})
+    said = repo.commit({"MEMORY.md": "# Memory\n\nSee the topics.\n"}).err
+    assert "1 of its 13 lines is nowhere else" in said
+
+
+@pytest.mark.parametrize(
+    ("new", "count"),
+    [
+        ("".join(FACTS.splitlines(True)[:-1]), "1 of its 13 lines is"),
+        (FACTS.replace("looked after", "no longer looked after", 5), "5 of its 13 lines are"),
+        ("".join(FACTS.splitlines(True)[:10]) + SINCE, "4 of its 13 lines are"),
+    ],
+)
+def test_a_cut_is_counted_whatever_its_share(repo, new, count):
+    repo.commit({"MEMORY.md": FACTS})
+    assert f"warning: it was cut down, and {count}" in repo.commit({"MEMORY.md": new}).err
+    repo.lume("restore", "--history", repo.head())
+    assert set(repo.read("MEMORY.md").split("\n")) == set((FACTS + new).split("\n"))
+    assert wipes(repo) == [("MEMORY.md", "restored")]
+
+
+@pytest.mark.parametrize(
+    ("path", "left"),
+    [
+        ("MEMORY.md", ""),
+        ("MEMORY.md", "# Memory\n"),
+        ("SOUL.md", None),
+        ("USER.md", "\ufeff \r\n"),
+        ("memory/IDENTITY.md", None),
+    ],
+)
+def test_an_emptied_vital_note_is_refused_and_sync_puts_it_back(pair, path, left):
+    repo, other = pair
+    repo.commit({path: FACTS})
+    assert "of its 13 lines are nowhere" in repo.commit({path: left}, status=1).err
+    repo.put("memory/topics/new.md", SINCE)
+    assert f"restored in {path}" in repo.lume("sync").said
+    other.lume("sync")
+    assert repo.read(path) == other.read(path) == FACTS and repo.is_clean()
+    assert other.read("memory/topics/new.md") == SINCE and wipes(other) == []
+
+
+def test_so_is_one_whose_lines_stand_elsewhere_unless_a_person_allows_it(repo):
+    repo.commit({"MEMORY.md": FACTS, "memory/topics/copy.md": FACTS})
+    assert "would wake without it" in repo.commit({"MEMORY.md": None}, status=1).err
+    repo.lume("allow", "--reason", "the topic is enough")
+    repo.lume("sync")
+    assert wipes(repo) == [("MEMORY.md", "waived")] and not (repo / "MEMORY.md").exists()
+
+
+def test_sync_puts_back_a_memory_that_needs_approval(repo):
+    repo.commit({"MEMORY.md": FACTS})
+    repo.set_policy(approval="required")
+    repo.put("MEMORY.md", "# Memory\n")
+    repo.lume("sync", env={"LUME_SESSION": "a"})
+    assert repo.read("MEMORY.md") == FACTS
+
+
+def test_an_emptying_that_another_clone_pushed_is_undone(repo, tmp_path):
+    repo.commit({"MEMORY.md": FACTS})
+    hub = Scratch.create(tmp_path / "hub.git", "--bare")
+    repo.lume("init", "--remote", hub.path)
+    careless = hub.clone(tmp_path / "careless")
+    careless.commit({"MEMORY.md": ""})
+    careless.git("push")
+    repo.lume("sync")
+    assert repo.read("MEMORY.md") == hub.committed("MEMORY.md") == FACTS
+
+
+def test_a_small_cut_only_warns_under_strict_and_boot_does_not_repeat_it(repo):
+    repo.lume("init", "--strict")
+    repo.commit({"MEMORY.md": FACTS + SINCE})
+    repo.put("MEMORY.md", FACTS)
+    assert "1 of its 14 lines" in repo.lume("sync").said
+    assert repo.is_clean() and "wiped" not in repo.lume("boot").out
 
 
 def test_strict_refuses_it_and_restore_or_allow_settles_it(repo):
@@ -106,7 +184,7 @@ def test_no_secret_comes_back_with_a_note(plain):
 
 def test_only_a_person_restores_a_memory_that_needs_approval(repo):
     repo.commit({"MEMORY.md": FACTS})
-    repo.commit({"MEMORY.md": ""})
+    repo.commit({"MEMORY.md": ""}, verify=False)
     wipe = repo.head()
     repo.set_policy(approval="required")
     repo.lume("restore", "--history", wipe, env={"LUME_SESSION": "a"}, status=1)
@@ -120,7 +198,7 @@ def test_a_wipe_that_sync_commits_or_pulls_stays_in_view(pair, ending):
     repo, other = pair
     repo.commit({"MEMORY.md": FACTS})
     converge(repo, other)
-    repo.put("MEMORY.md", "")
+    repo.put("MEMORY.md", SINCE)
     repo.lume("sync")
     wipe = repo.head()
     other.lume("sync")
@@ -138,9 +216,8 @@ def test_a_wipe_that_sync_commits_or_pulls_stays_in_view(pair, ending):
         assert "wiped" not in clone.lume("status").out
 
 
-def test_under_strict_a_sync_undoes_a_wipe_that_got_past_the_hooks(pair):
+def test_a_sync_undoes_an_emptying_that_got_past_the_hooks(pair):
     repo, other = pair
-    repo.lume("init", "--strict")
     repo.commit({"MEMORY.md": FACTS})
     converge(repo, other)
     repo.commit({"MEMORY.md": None}, verify=False)
@@ -186,7 +263,7 @@ def test_doctor_does_not_advise_committing_a_wipe(workspace):
 
 def test_restore_says_what_a_named_commit_gave(workspace):
     workspace.commit({"MEMORY.md": FACTS})
-    workspace.commit({"MEMORY.md": None})
+    workspace.commit({"MEMORY.md": None}, verify=False)
     wipe = workspace.head()
     assert "Restored 1 note." in workspace.lume("restore", "--history", wipe).out
     assert "Nothing is missing" in workspace.lume("restore", "--history", wipe).out
