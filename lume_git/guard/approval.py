@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from lume_git.config import LEVELS, POLICY_FILE, Config
+from lume_git.git.objects import TooLarge
 from lume_git.guard.change import Change
 from lume_git.guard.findings import Code, Finding
 from lume_git.guard.signatures import is_signed
@@ -21,47 +22,71 @@ from lume_git.repo.policy import policy_at, read_policy
 from lume_git.repo.version import Version
 from lume_git.text.encoding import digest
 
+_UNAPPROVED = "nobody approved this change"
+_PROPOSE_IT = (
+    "take it back and write it as an entry, which `git lume propose` reads "
+    "(a person commits their own edits with `git lume approve --hand-edits`)"
+)
 
-def memory_findings(change: Change, path: str) -> Iterator[Finding]:
+
+def memory_findings(change: Change, path: str) -> list[Finding]:
+    try:
+        return list(_judged(change, path))
+    except TooLarge as error:
+        return list(_unread(change, path, error))
+
+
+def _judged(change: Change, path: str) -> Iterator[Finding]:
     config, text = change.config, change.after.text(path)
     olds = [edge.before.text(path) for edge in change.edges]
-
-    def finding(code: Code, message: str, fix: str, line: int = 1) -> Finding:
-        mark = digest("memory", message, path, text or "")
-        return Finding(
-            "memory", change.level("memory"), path, line, message, fix, mark, path, code=code
-        )
-
     if path == POLICY_FILE:
-        if not _frees_memory(change):
-            return
-    else:
-        limit, length = config.limits["memory_lines"], line_count(text)
-        grows = length > max(limit, *map(line_count, olds)) and not change.spans_commits
-        if grows and not (len(olds) > 1 and _only_carries(change, path)):
-            fix = "move detail into a file under topics/, and leave a pointer"
-            yield finding(
-                "too-long", f"it has {length:,} lines, over the limit of {limit:,}", fix, limit + 1
-            )
-        if not (config.approval == "required" or config.approvers) or _only_carries(change, path):
-            return
-        if not has_approval(change, path, olds[0], text):
-            fix = (
-                "take it back and write it as an entry, which `git lume propose` reads "
-                "(a person commits their own edits with `git lume approve --hand-edits`)"
-            )
-            yield finding("unapproved", "nobody approved this change", fix)
-        if config.approvers and change.commit and applies_signed_ticks(change, path):
-            return
-    if config.approvers and change.commit and not _is_signed(change):
-        what = "frees MEMORY.md from its approvers" if path == POLICY_FILE else "changes it"
-        unsigned = finding(
-            "unsigned",
-            f"no approver signed the commit that {what}",
-            "only an approver can make this commit",
-        )
+        if _frees_memory(change):
+            yield from _unsigned(change, path, "frees MEMORY.md from its approvers")
+        return
+    limit, length = config.limits["memory_lines"], line_count(text)
+    grows = length > max(limit, *map(line_count, olds)) and not change.spans_commits
+    if grows and not (len(olds) > 1 and _only_carries(change, path)):
+        message = f"it has {length:,} lines, over the limit of {limit:,}"
+        fix = "move detail into a file under topics/, and leave a pointer"
+        yield _finding(change, path, "too-long", message, fix, text or "")._replace(line=limit + 1)
+    if not _needs_approval(config) or _only_carries(change, path):
+        return
+    if not has_approval(change, path, olds[0], text):
+        yield _finding(change, path, "unapproved", _UNAPPROVED, _PROPOSE_IT, text or "")
+    if not (config.approvers and change.commit and applies_signed_ticks(change, path)):
+        yield from _unsigned(change, path, "changes it")
+
+
+def _unread(change: Change, path: str, error: TooLarge) -> Iterator[Finding]:
+    """The note is too large before or after, or the log of approvals is. So none is shown."""
+    try:
+        about: str | None = change.after.text(path) or ""
+    except TooLarge:
+        about = change.commit
+        fix = "move most of it into topic files"
+        yield _finding(change, path, "too-large", str(error), fix, about)
+    if _needs_approval(change.config) and not _is_signed(change):
+        yield _finding(change, path, "unapproved", _UNAPPROVED, _PROPOSE_IT, about)
+        yield from _unsigned(change, path, "changes it")
+
+
+def _needs_approval(config: Config) -> bool:
+    return config.approval == "required" or bool(config.approvers)
+
+
+def _unsigned(change: Change, path: str, what: str) -> Iterator[Finding]:
+    if change.config.approvers and change.commit and not _is_signed(change):
+        message = f"no approver signed the commit that {what}"
         # Anybody can write a waiver, so none may be able to name this finding.
-        yield unsigned._replace(mark="")
+        yield _finding(change, path, "unsigned", message, "only an approver can make this commit")
+
+
+def _finding(
+    change: Change, path: str, code: Code, message: str, fix: str, about: str | None = None
+) -> Finding:
+    """A waiver can name it only if it is `about` one text or commit."""
+    mark = "" if about is None else digest("memory", message, path, about)
+    return Finding("memory", change.level("memory"), path, 1, message, fix, mark, path, code=code)
 
 
 def has_approval(change: Change, path: str, old: str | None, new: str | None) -> bool:

@@ -42,21 +42,7 @@ def memory(change: Change) -> Iterator[Finding]:
     from lume_git.guard.approval import memory_findings  # Too slow for each commit.
 
     for path in sorted(paths):
-        try:
-            yield from memory_findings(change, path)
-        except TooLarge as error:
-            fix = "move most of it into topic files"
-            yield Finding(
-                "memory",
-                change.level("memory"),
-                path,
-                1,
-                str(error),
-                fix,
-                "",
-                path,
-                code="too-large",
-            )
+        yield from memory_findings(change, path)
 
 
 def notes(change: Change) -> Iterator[Finding]:
