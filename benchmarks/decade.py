@@ -24,8 +24,8 @@ from lume_git.config import RUNGS, parse_config
 from lume_git.journal.compose import compose
 from lume_git.journal.days import DayEntry, source_hash
 from lume_git.journal.layouts import Layout
-from lume_git.journal.merge import append
 from lume_git.journal.periods import Period
+from lume_git.journal.place import append
 from lume_git.text.encoding import digest
 
 NOW = "2026-04-11T22:00:00+00:00"

@@ -16,6 +16,12 @@ TOKEN = re.compile(r"tk\d{4}z")
 CHECKPOINT = re.compile(r"(?s)<!-- lume checkpoint -->.*?<!-- lume end-checkpoint -->")
 RAW = re.compile(r"(daily-journals/)?(shards/.*|archive/.*|[\d-]{10}\.md)|decisions\.md")
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
+# The framework's one hook plays an agent, whose append so falls exactly within the stash.
+FRAMEWORK = """repos:
+- repo: local
+  hooks:
+  - {id: agent, name: agent, entry: sh .git/agent, language: system, always_run: true}
+"""
 STEPS = {
     "write": 12,
     "write_late": 2,
@@ -39,6 +45,9 @@ STEPS = {
     "rebase": 3,
     "branch": 2,
     "worktree": 2,
+    "reset": 3,
+    "force_a_push": 2,
+    "commit_beside_an_append": 2,
     "go_offline": 1,
     "wait": 4,
 }
@@ -64,6 +73,7 @@ class History:
         self.random, self.top, self.log = random.Random(seed), Path(top), []
         self.layout = ("lume", "workspace")[seed % 2]
         self.is_guarded, self.has_own_branch = seed // 2 % 2 == 1, seed // 4 % 3 == 2
+        self.has_framework = seed % 5 == 0 and not self.has_own_branch
         self.branch_name = "lume/memory" if self.has_own_branch else "main"
         self.now = datetime(2026, 3, 26, 9, tzinfo=UTC)
         self.tokens, self.let_go, self.redacted = [], set(), set()
@@ -84,7 +94,7 @@ class History:
         self.pass_time()
         self.hub = Scratch.create(self.top / "hub.git", "--bare")
         first = Scratch.create(self.top / "a")
-        first.commit({"app.py": "print()\n"})
+        first.commit({"app.py": "print()\n", ".pre-commit-config.yaml": FRAMEWORK})
         first.git("push", "-q", self.hub.path, "main")
         first.git("remote", "add", "origin", self.hub.path)
         own = ["--branch"] if self.has_own_branch else ["--root", "memory"]
@@ -94,6 +104,9 @@ class History:
         self.clones = []
         for name in "abc"[: self.random.choice((2, 2, 3))]:
             code = first if name == "a" else self.hub.clone(self.top / name)
+            code.put(".git/agent", "")
+            if self.has_framework:
+                code.run(self.random.choice(("pre-commit", "prek")), "install", "--overwrite")
             code.lume("init")
             # The remote has a clock of its own.
             receive = f"LUME_NOW=$(cat {self.top}/now) git-receive-pack"
@@ -101,6 +114,7 @@ class History:
             memory = Scratch(code / ".lume") if self.has_own_branch else code
             minutes = 0 if name == "a" else self.random.choice((0, 3, -3, 120, -120, 1500))
             self.clones.append(Clone(code, memory, timedelta(minutes=minutes)))
+        self.start = self.clones[0].memory.head()
 
     # Running things.
 
@@ -368,6 +382,51 @@ class History:
         elif how == "--squash":
             self.git(clone, "commit", "-qm", "squash", where=clone.code)
         self.git(clone, "branch", "-qD", name, where=clone.code)
+
+    def earlier_commit(self, repo, tip):
+        """One of the last few, though none from before the memory began."""
+        commits = repo.git("rev-list", "--ancestry-path", "-6", f"{self.start}..{tip}").out.split()
+        return self.random.choice([*commits[1:], self.start])
+
+    def reset(self, clone):
+        """A hard reset, or a rebase that leaves commits out. lume has seen what either drops."""
+        if not self.tidied(clone):
+            return
+        self.lume(clone, "status")
+        target = self.earlier_commit(clone.memory, "HEAD")
+        if self.random.random() < 0.7:
+            self.git(clone, "reset", "-q", "--hard", target)
+        elif self.git(clone, "rebase", "-q", "--onto", target, "HEAD~").status:
+            self.git(clone, "rebase", "--abort")
+
+    def force_a_push(self, clone):
+        """A clone that is behind, or somebody who takes back the last commits."""
+        if self.is_guarded or not (self.is_online(clone) and self.tidied(clone)):
+            return
+        if self.random.random() < 0.5:
+            self.lume(clone, "sync")
+            target = self.earlier_commit(self.hub, self.branch_name)
+            self.logged(
+                clone, self.hub.git, ("update-ref", f"refs/heads/{self.branch_name}", target)
+            )
+        else:
+            self.git(clone, "push", "-q", "--force", "--no-verify", "origin", self.branch_name)
+
+    def commit_beside_an_append(self, clone):
+        """A person commits a note. An agent appends to a journal before that, and during it."""
+        paths = [path for path in self.journals(clone) if str(self.day(clone)) in path]
+        if not (self.has_framework and paths):
+            return
+        path = self.random.choice(paths)
+        self.add(clone, path, self.new_text(clone))
+        self.put(clone, ".git/late", self.new_text(clone))
+        self.put(clone, ".git/agent", f"cat .git/late >>{path} && : >.git/late")
+        note = f"memory/topics/{len(self.tokens)}.md"
+        self.put(clone, note, "A note.\n")
+        self.git(clone, "add", note)
+        if self.git(clone, "commit", "-qm", "a note", note).status:
+            raise Broken("stuck", "an append failed a person's commit")
+        self.put(clone, ".git/agent", "")
 
     def wait(self, clone):
         self.pass_time(hours=self.random.choice((5, 14, 14, 24, 24, 50, 170)))

@@ -15,15 +15,10 @@ from lume_git.repo.policy import layout_of, policy_at
 from lume_git.repo.repository import Repo, repo_of
 from lume_git.repo.version import Version
 from lume_git.store.agent_check import refuse_agents
+from lume_git.store.held_lines import update_held_lines
+from lume_git.store.lost_lines import Restoration, Unrestored, plan_restorations, restorations_onto
 from lume_git.store.pending import PendingResult
-from lume_git.store.restore import (
-    Restoration,
-    Unrestored,
-    plan_restorations,
-    restorations_onto,
-    restore_entries,
-    restore_work,
-)
+from lume_git.store.restore import restore_entries, restore_work
 from lume_git.store.restore_notes import notes_onto, restore_notes, restore_uncommitted_wipes
 from lume_git.store.transaction import Transaction, transact
 
@@ -81,7 +76,7 @@ def restore_history(
         refuse_agents("restore --sensitive")
     repo, head = memory_to_restore(git, request.assume), git.head()
     named = set(map(git.commit_named, request.commits))
-    # What sync took for a secret and let go, a person may still ask for.
+    # Older releases waived by themselves what they took for a secret. A person may overrule that.
     is_overruling = request.sensitive and bool(named)
     history = verify(
         git, head, assume=request.assume, progress=progress, automatic=not is_overruling
@@ -100,11 +95,13 @@ def restore_history(
         ]
         planned = [item for item in planned if not layout.is_append_only(item.path)]
         if request.dry_run:
-            restored += restorations_onto(Version(git, layout, head), own)[1]
+            restored += restorations_onto(Version(git, layout, head), own, config.append_only)[1]
         elif own:
             restored += transact(repo, partial(restore_entries, planned=own, layout=layout))
     if notes and not request.dry_run:
         notes = transact(repo, lambda tx: restore_notes(tx, chosen, sensitive=request.sensitive))
+    if not request.dry_run:
+        update_held_lines(repo, chosen)
     return RestoreResult(restored, notes, left_out + withheld, unasked, uncommitted_losses(repo))
 
 
@@ -114,15 +111,16 @@ def _choose(
     """The losses to bring back, and those that a person might want to name."""
     chosen, unasked = [], []
     for finding in findings:
-        if not (finding.losses or finding.wipe) or finding.state not in ("open", "inherited"):
+        if not (finding.losses or finding.wipe) or finding.state in ("restored", "waived"):
             continue
         is_old_entry = finding.state == "inherited" and not finding.wipe
+        is_due = finding.is_open_error or finding.state == "held"
         if finding.commit in named:
             chosen.append(finding)
         elif not finding.needs_settling:
             continue
-        elif not named and (finding.is_open_error or (inherited and is_old_entry)):
+        elif not named and (is_due or (inherited and is_old_entry)):
             chosen.append(finding)
-        elif not finding.is_open_error:
+        elif not is_due:
             unasked.append(finding)
     return chosen, unasked

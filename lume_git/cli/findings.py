@@ -18,7 +18,7 @@ def findings_report(findings: Sequence[Finding], failed: bool, closing: str = ""
             if commit and not index:
                 lines.append(f"commit {commit[:12]} {finding.author}  {finding.subject}".rstrip())
             lines.append(f"{finding}" + ("" if finding.state == "open" else f" [{finding.state}]"))
-            if finding.state == "open" and finding.fix:
+            if finding.state in ("open", "held") and finding.fix:
                 lines.append(f"    {finding.fix}")
     return Report(data, "\n".join([*lines, closing]).strip(), int(failed))
 

@@ -9,6 +9,7 @@ from typing import NoReturn
 from lume_git import __version__
 from lume_git.cli.report import Report, emit, say
 from lume_git.errors import LumeError, as_lume_error
+from lume_git.news import take_news
 from lume_git.text.secrets import mask_secrets
 
 _INTERRUPTED = 130
@@ -47,6 +48,8 @@ def execute(argv: Sequence[str]) -> int:
     except Exception as error:
         report = _failure(error)
         emit(report, as_json)
+    for message in take_news():
+        say(message)
     return report.status
 
 

@@ -33,14 +33,14 @@ class Batch:
         self._questions.write(os.fsencode("".join(f"{name}\n" for name in names)))
         self._questions.flush()
 
-    def answer(self, limit: int | None = None) -> tuple[str, bytes] | None:
-        """An object's id and bytes, or None if there is no such object."""
+    def answer(self, limit: int | None = None, kind: bytes = b"") -> tuple[str, bytes] | None:
+        """An object's id and bytes, or None if there is no such object of that `kind`."""
         header = self._answers.readline()
         if not header:
             raise GitError("git stopped while reading the repo", "run `git fsck` to see why")
         if header.endswith((b" missing\n", b" ambiguous\n", b" submodule\n")):
             return None
-        name, _, length = header.split()
+        name, its_kind, length = header.split()
         size = int(length)
         if limit is not None and size > limit:
             for start in range(0, size + 1, _PIECE):
@@ -48,7 +48,7 @@ class Batch:
             raise TooLarge(f"the object {name.decode()} is over {limit:,} bytes")
         data = self._answers.read(size)
         self._answers.read(1)
-        return name.decode(), data
+        return (name.decode(), data) if kind in (b"", its_kind) else None
 
     def close(self) -> None:
         self._process.kill()  # A forked child may hold its input open.

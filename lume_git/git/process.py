@@ -141,13 +141,15 @@ class Git:
                 fcntl.fcntl(process.stdout, resize, 1 << 19)
         return process
 
-    def lookup(self, name: str, limit: int | None = None) -> tuple[str, bytes] | None:
+    def lookup(
+        self, name: str, limit: int | None = None, kind: bytes = b""
+    ) -> tuple[str, bytes] | None:
         """The id and bytes of an object (`ID`, `HEAD`, `COMMIT:path`), from one long-lived git."""
         if "\n" in name:
             found = self.maybe("rev-parse", "--verify", "--quiet", name)
-            return self.lookup(found, limit) if found else None
+            return self.lookup(found, limit, kind) if found else None
         self._batch.ask(name)
-        return self._batch.answer(limit)
+        return self._batch.answer(limit, kind)
 
     def batch(self) -> Batch:
         return Batch(self._start("cat-file", "--batch"))

@@ -113,12 +113,18 @@ def walk(git: Git, revisions: Sequence[str]) -> Iterator[Commit]:
         yield _commit(git, header, sections)
 
 
-def fork_points(git: Git, tip: str, others: Sequence[str]) -> list[str]:
-    """The newest commits that `tip` has in common with any of `others`.
+def commits_beyond(git: Git, tip: str, others: Sequence[str]) -> Iterator[Commit]:
+    """Like `walk`, for the commits of `tip` that none of `others` has.
 
-    Walk from these, since `OTHER..TIP` also lists shared commits where clocks have run backwards.
+    Git's own `OTHER..TIP` also lists shared commits where clocks have run backwards.
     """
-    return (git.maybe("merge-base", "--all", tip, *others) or "").split() if others else []
+    forks = (git.maybe("merge-base", "--all", tip, *others) or "").split() if others else []
+    found: set[str] = set()
+    for commit in walk(git, [tip, "--not", *forks]):
+        may_be_shared = found.isdisjoint(commit.parents)
+        if not (may_be_shared and any(git.is_ancestor(commit.id, fork) for fork in forks)):
+            found.add(commit.id)
+            yield commit
 
 
 def joined(lines: Iterable[str]) -> bytes:

@@ -9,8 +9,9 @@ from lume_git.git.trees import diff_trees
 from lume_git.guard.change import Change, Edge
 from lume_git.guard.findings import USE_RESTORE, Code, Finding, FindingState, heading_of
 from lume_git.guard.undone import is_undone
+from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import unit_glob
-from lume_git.journal.loss import Holdings, Loss, find_losses, is_slight, still_lost
+from lume_git.journal.loss import Loss, find_losses, is_slight, still_lost
 from lume_git.repo.version import Version
 from lume_git.text.plurals import counted, first_few
 
@@ -65,13 +66,15 @@ def _judged(change: Change, edge: Edge, unit: str, paths: list[str]) -> list[_Ve
     after, mode = change.after, change.config.append_only
     shrunk = [p for p in paths if not (after.text(p) or "").startswith(edge.before.text(p) or "")]
     old = edge.before.documents(shrunk)
-    if not old or not find_losses(old, after.documents(paths).values(), mode):
+    if not old or not find_losses(old, after.documents(paths), mode):
         return []
     # Only now is it worth listing the tree, for the day's other files.
     old = edge.before.unit(unit)
     gate = change.gate(edge)
     waived, losses = [], []
-    for loss in find_losses(old, after.unit(unit).values(), mode):
+    for loss in find_losses(old, after.unit(unit), mode):
+        if not loss.missing and _only_joins_sides(change, unit, loss):
+            continue
         rest = None if is_undone(change, unit, loss) else gate.loss(unit, loss, mode)
         if rest is None:
             waived.append(loss)
@@ -112,6 +115,14 @@ def _is_readable(version: Version, unit: str) -> bool:
     return True
 
 
+def _only_joins_sides(change: Change, unit: str, loss: Loss) -> bool:
+    """Whether an entry that must stay whole has only gained, in a merge, the other side's lines."""
+    if len(change.edges) == 1 or loss.became is None:
+        return False
+    files = (file for edge in change.edges for file in edge.before.unit(unit).values())
+    return Holdings(files).lines.issuperset(loss.became.lines)
+
+
 def _is_unshared(change: Change, unit: str, loss: Loss) -> bool:
     """Whether a merge replaces what one side wrote. Two sides' lines can be alike by chance."""
     if len(change.edges) == 1:
@@ -133,7 +144,7 @@ def _less_carried(change: Change, edge: Edge, unit: str, losses: list[Loss]) -> 
     shared = Holdings(change.base.unit(unit).values()).lines
     carried: dict[str, set[str]] = {loss.entry.content: set() for loss in losses}
     for other in others:
-        absent = still_lost(losses, other.unit(unit).values())
+        absent = still_lost(losses, other.unit(unit))
         dropped = {content: shared.intersection(lines) for content, lines in absent.items()}
         if any(dropped.values()):
             unlawful = _lost_between(change, edge.before, other, unit)

@@ -10,7 +10,7 @@ from lume_git.journal.loss import Loss
 from lume_git.text.encoding import digest
 from lume_git.text.secrets import masked
 
-FindingState = Literal["open", "restored", "waived", "inherited"]
+FindingState = Literal["open", "restored", "waived", "inherited", "held"]
 Code = Literal[
     "lost",
     "reworded",
@@ -74,7 +74,7 @@ class Finding(NamedTuple):
     def needs_settling(self) -> bool:
         """Whether it waits to be mended or allowed. A wipe does even where it only warns."""
         is_serious = self.level == "error" or self.wipe is not None
-        return is_serious and self.state in ("open", "inherited")
+        return is_serious and self.state in ("open", "inherited", "held")
 
     @property
     def is_open_error(self) -> bool:
@@ -105,6 +105,14 @@ def refusal(errors: Sequence[Finding]) -> Refused:
     *others, last = errors
     lines = [*(f"{finding}; {finding.fix}" for finding in others), str(last)]
     return Refused("\n".join(lines), last.fix, path=last.path)
+
+
+def how_to_decide(commit: str) -> str:
+    """For lost lines that are held. Both commands refuse in an agent's session."""
+    return (
+        f"`git lume restore --history {commit:.12} --sensitive` brings it back, and "
+        f"`git lume allow {commit:.12} --reason WHY` lets it go"
+    )
 
 
 def open_errors(findings: Iterable[Finding]) -> list[Finding]:

@@ -35,8 +35,11 @@ class VerifyResult(NamedTuple):
     strays: Collection[str] = ()  # The Markdown files, other than its days, that were deleted.
 
     def failures(self, *, inherited: bool = False) -> list[Finding]:
-        """A range fails on any open error; the whole history only on those that still matter."""
-        states = ("open", "inherited") if inherited else ("open",)
+        """A range fails on any open error; the whole history only on those that still matter.
+
+        Lines that are held for a person fail only the whole history, so they hold up no push.
+        """
+        states = ["open", *(["inherited"] if inherited else []), *(["held"] if self.whole else [])]
         return [
             finding
             for finding in self.findings

@@ -4,24 +4,16 @@ Asked only about text that breaks a rule, and the cheapest evidence is tried fir
 """
 
 from functools import cached_property
-from typing import NamedTuple
 
 from lume_git.config import Rule
 from lume_git.guard.change import Change
 from lume_git.guard.findings import Code, Finding
-from lume_git.journal.entries import Document, Entry
+from lume_git.journal.entries import Document, Entry, Files
+from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Place
-from lume_git.journal.loss import Holdings
+from lume_git.journal.match import match, placed
 from lume_git.repo.version import Version, earlier_versions
 from lume_git.text.encoding import digest
-
-
-class _Namesakes(NamedTuple):
-    """The old entries under one heading. A new one may have grown from any of them."""
-
-    contents: set[str]
-    lengths: set[int]
-    is_edited: bool  # Whether one of them no longer stands as it was.
 
 
 class ChangedFile:
@@ -33,7 +25,6 @@ class ChangedFile:
         self.is_created = all(old is None for old in olds)
         kept = max((len(old) for old in olds if old and text.startswith(old)), default=0)
         self.start = text.rfind("\n", 0, kept) + 1  # All before this is old.
-        self._namesakes: dict[tuple[Holdings, str], _Namesakes] = {}
 
     @cached_property
     def document(self) -> Document:
@@ -66,7 +57,7 @@ class ChangedFile:
 
     def is_new_entry(self, entry: Entry, rule: Rule) -> bool:
         """Neither held by a parent, nor an edit of what one held, nor known to history."""
-        if self._is_known(entry, self._near) or self._is_known(entry, self._day):
+        if self._near.holds(entry) or self._day.holds(entry) or entry.content in self._edited:
             return False
         return not self._vouched(entry, rule)
 
@@ -85,32 +76,28 @@ class ChangedFile:
     def opens_its_day(self) -> bool:
         return self.is_created and not self._day.entries
 
-    def _is_known(self, entry: Entry, old: Holdings) -> bool:
-        if old.holds(entry):
-            return True
-        if (old, entry.anchor) not in self._namesakes:
-            namesakes = old.by_anchor.get(entry.anchor, ())
-            contents = {other.content for other in namesakes if not other.is_title}
-            is_edited = any(content not in self._contents for content in contents)
-            lengths = set(map(len, contents))
-            self._namesakes[old, entry.anchor] = _Namesakes(contents, lengths, is_edited)
-        contents, lengths, is_edited = self._namesakes[old, entry.anchor]
-        return is_edited or any(entry.content[:length] in contents for length in lengths)
+    @cached_property
+    def _edited(self) -> set[str]:
+        """The contents of the entries that are edits of one that a parent has."""
+        after = placed({self.path: self.document})
+        return {
+            new.entry.content
+            for files in self._changed_files
+            for old, new in match(placed(files), after).items()
+            if old.entry.anchor == new.entry.anchor and not old.entry.is_title
+        }
 
     @cached_property
-    def _contents(self) -> set[str]:
-        after = self.change.after
-        documents = after.unit(self.place.unit) if self.place.day else {self.path: self.document}
-        return Holdings(documents.values()).contents
+    def _changed_files(self) -> list[Files]:
+        """Those of the day's files that changed, as each parent has them."""
+        return [
+            before.documents(p for p in paths if before.layout.unit_of(p) == self.place.unit)
+            for before, paths in self.change.edges
+        ]
 
     @cached_property
     def _near(self) -> Holdings:
-        """What the parents hold in those of the day's files that changed."""
-        documents: list[Document] = []
-        for before, paths in self.change.edges:
-            near = (path for path in paths if before.layout.unit_of(path) == self.place.unit)
-            documents += before.documents(near).values()
-        return Holdings(documents)
+        return Holdings(file for files in self._changed_files for file in files.values())
 
     @cached_property
     def _day(self) -> Holdings:

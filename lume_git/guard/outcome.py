@@ -1,16 +1,18 @@
-"""What has become of each fault of history by the tip: it is open, restored or waived."""
+"""What has become of each fault of history by the tip: it is open, held, restored or waived."""
 
 from collections.abc import Iterator, Sequence
 
 from lume_git.config import POLICY_FILE, Config, loosened
 from lume_git.git.objects import TooLarge
 from lume_git.guard.append_only import loss_finding
-from lume_git.guard.findings import FORM_RULES, Finding, FindingState, Wipe
+from lume_git.guard.findings import FORM_RULES, Finding, FindingState, Wipe, how_to_decide
 from lume_git.guard.signatures import is_signed
 from lume_git.journal.gate import Gate
-from lume_git.journal.loss import Holdings, Loss, still_lost
+from lume_git.journal.holdings import Holdings
+from lume_git.journal.loss import Loss, still_lost
 from lume_git.journal.proposals import line_count, worded_lines
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver
+from lume_git.journal.withheld import Withheld
 from lume_git.repo.policy import policy_at, read_policy
 from lume_git.repo.version import Version
 
@@ -30,7 +32,7 @@ class Outcomes:
         for finding in findings:
             if finding.losses:
                 settled += self._losses(finding)
-            elif (finding.commit, finding.path) in undone or self._is_mended(finding):
+            elif (finding.commit, finding.path) in undone or self._is_seen_mended(finding):
                 settled.append(finding._replace(state="restored"))
             else:
                 is_waived = self.is_waived(finding)
@@ -52,28 +54,35 @@ class Outcomes:
             yield finding
             return
         try:
-            unit, files = finding.unit, list(self._tip.unit(finding.unit).values())
+            unit, files = finding.unit, self._tip.unit(finding.unit)
         except TooLarge as error:  # Nothing can be looked for in that file, or put back into it.
             message = f"{finding.message}, and may not be back, since {error}"
             yield finding._replace(message=message, losses=())
             return
         then = self._at(finding.commit).waivers if self._waivers else []
-        gate, held = Gate(self._waivers, self._tip.unit, set(then)), Holdings(files)
+        gate, held = Gate(self._waivers, self._tip.unit, set(then)), Holdings(files.values())
         rests = [gate.loss(unit, loss, self._config.append_only) for loss in finding.losses]
         absent = still_lost(filter(None, rests), files)
         groups: dict[FindingState, list[Loss]] = {}
         for loss, rest in zip(finding.losses, rests, strict=True):
             if rest is None:
                 groups.setdefault("waived", []).append(loss)
-            elif held.holds(rest.entry) or _is_back(rest, absent.get(rest.entry.content, ())):
+            elif held.holds(rest.entry):
                 groups.setdefault("restored", []).append(loss)
             else:
-                groups.setdefault(finding.state, []).append(rest)
+                for state, some in _states(finding, rest, absent[rest.entry.content]):
+                    groups.setdefault(state, []).append(some)
         for state, losses in groups.items():
             part = loss_finding(unit, losses, finding.level)
             yield finding._replace(
                 line=part.line, message=part.message, losses=part.losses, state=state
             )
+
+    def _is_seen_mended(self, finding: Finding) -> bool:
+        try:
+            return self._is_mended(finding)
+        except TooLarge:
+            return False
 
     def _is_mended(self, finding: Finding) -> bool:
         """Whether a later commit has put right what was wrong."""
@@ -132,7 +141,7 @@ class Outcomes:
             if (first.commit, first.path) in undone:
                 continue
             path, literal = first.path, f":(literal){first.path}"
-            before = self._at(self._git.resolve(f"{first.commit}^")).text(path)
+            before = self._wording(self._git.resolve(f"{first.commit}^"), path)
             span = (
                 "--reverse",
                 "--topo-order",
@@ -142,15 +151,20 @@ class Outcomes:
             between = [first.commit or ""]
             for commit in self._git.text("rev-list", *span, "--", literal).split():
                 between.append(commit)
-                text = self._at(commit).text(path)
-                if (text is None) == (before is None) and worded_lines(text) == worded_lines(
-                    before
-                ):
+                if self._wording(commit, path) == before:
                     # Those on another branch were not taken back with it.
                     taken_back = (one for one in between if self._git.is_ancestor(one, commit))
                     undone.update((one, path) for one in taken_back)
                     break
         return undone
+
+    def _wording(self, commit: str | None, path: str) -> object:
+        """To compare versions of a note by. One that is too large to read equals no other."""
+        try:
+            text = self._at(commit).text(path)
+        except TooLarge:
+            return object()
+        return None if text is None else worded_lines(text)
 
     def _has_approvers_waiver(self, finding: Finding) -> bool:
         """Anybody can write a waiver, so an approver must have signed the commit of this one."""
@@ -171,6 +185,22 @@ class Outcomes:
         return Version(self._git, self._tip.layout, commit)
 
 
+def _states(
+    finding: Finding, loss: Loss, absent: Sequence[str]
+) -> Iterator[tuple[FindingState, Loss]]:
+    """The parts of a loss, each in its state. A sure credential may go without anyone's word."""
+    lacking = [line for line in loss.missing if line in absent] if finding.is_open_error else []
+    withheld = Withheld.of(lacking, loss.entry.lines)
+    if withheld.credentials:
+        yield "waived", loss._replace(missing=tuple(withheld.credentials))
+    if withheld.doubtful:
+        held = loss.without(withheld.credentials)  # The others lead them back to their entry.
+        yield "held", held._replace(missing=tuple(withheld.doubtful), echoed=held.entry.worded)
+    rest = loss.without(withheld.lines)
+    if rest.missing or not loss.missing:
+        yield "restored" if _is_back(rest, absent) else finding.state, rest
+
+
 def _is_back(loss: Loss, absent: Sequence[str]) -> bool:
     """Whether all that went is there again. Of lines that were only reworded, the old wordings."""
     lines = loss.gone or loss.missing
@@ -181,6 +211,8 @@ def _remedy(finding: Finding) -> str:
     """What to do about a finding in a commit. A rule's own fix is for a staged change."""
     if not finding.needs_settling:
         return ""
+    if finding.state == "held":
+        return f"it may be a password, so its owner decides: {how_to_decide(finding.commit or '')}"
     if finding.wipe:
         return f"if that was not meant, run `git lume restore --history {finding.commit:.12}`"
     if any(loss.gone for loss in finding.losses):

@@ -1,7 +1,8 @@
 """Recognising the revert of an allowed change, which needs no waiver of its own."""
 
 from lume_git.guard.change import Change
-from lume_git.journal.loss import Holdings, Loss
+from lume_git.journal.holdings import Holdings
+from lume_git.journal.loss import Loss
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver, read_waivers, waived_line
 from lume_git.repo.version import Version
 

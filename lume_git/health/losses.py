@@ -74,6 +74,8 @@ def _stands(repo: Repo, alert: Alert) -> bool:
 def _remedy(finding: Finding, *, is_unpushed: bool) -> str:
     sign = " --sign" if finding.code == "unsigned" else ""
     allow = f"if it was meant, run `git lume allow {finding.commit:.12} --reason WHY{sign}`"
+    if finding.state == "held":
+        return finding.fix
     if finding.wipe or any(loss.gone for loss in finding.losses):
         return f"run `git lume restore --history`; or {allow}"
     if finding.rule == "memory":

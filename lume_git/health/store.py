@@ -9,12 +9,13 @@ from lume_git.config import POLICY_FILE
 from lume_git.git.busy import lock_files, operation_in_progress
 from lume_git.git.process import short_name
 from lume_git.git.trees import dirty_paths
+from lume_git.guard.findings import how_to_decide
 from lume_git.health.problem import Figure, Problem
 from lume_git.repo.days import Days
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.policy import policy_at
 from lume_git.repo.repository import Repo
-from lume_git.store.quarantine import quarantined_files
+from lume_git.store.quarantine import LOST, quarantined_files
 from lume_git.text.plurals import counted
 
 _STALE_AFTER = 60
@@ -66,6 +67,10 @@ def quick(repo: Repo, days: Days) -> Iterator[Problem]:
         message = f"{POLICY_FILE} has changes that bind no write until they are committed"
         yield Problem("policy", message, "commit or undo them", "note")
     for file in quarantined_files(repo):
+        if (name := os.path.basename(file)).startswith(LOST):
+            message = f"a lost line that may hold a password is only in {file}"
+            yield Problem("held", message, f"its owner decides: {how_to_decide(name[len(LOST) :])}")
+            continue
         fix = "save what you want of it with `git lume write`, then delete the file"
         yield Problem("held", f"text that could not be committed is in {file}", fix)
 

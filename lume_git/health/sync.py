@@ -12,15 +12,19 @@ from lume_git.text.plurals import first_few
 
 _ALERTS: dict[AlertKind, tuple[str, str]] = {
     "overruled": (
-        "overruled an edit, and kept what was there before, in",
+        "sync overruled an edit, and kept what was there before, in",
         "to correct something, write a new entry; the policy is its owner's to change",
     ),
+    "returned": (
+        "lume brought back entries that a reset, a rebase or a forced push had dropped, in",
+        "an entry that is to go for good needs its owner's `git lume redact`",
+    ),
     "scrubbed": (
-        "let lines stay deleted that seem to be secrets, in",
-        "if they are not, their owner can run `git lume restore --history COMMIT --sensitive`",
+        "sync let lines stay deleted that hold a credential, in",
+        "revoke it, since git's history still has it",
     ),
     "waived": (
-        "sent on text that had got past the hooks in a wrong form, in",
+        "sync sent on text that had got past the hooks in a wrong form, in",
         "add entries with `git lume write`",
     ),
 }
@@ -62,7 +66,7 @@ def _alerts(repo: Repo) -> Iterator[Problem]:
         found = [one for one in recent if one.kind == kind]
         if found:
             places = [f"{one.path} ({one.commit:.12})" if one.commit else one.path for one in found]
-            message = f"on {found[0].at[:10]} sync {what} {first_few(places, 3)}"
+            message = f"on {found[0].at[:10]} {what} {first_few(places, 3)}"
             yield Problem("overruled", message, fix, "note")
 
 

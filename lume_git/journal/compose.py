@@ -59,10 +59,8 @@ def filed(entry: Entry, clock: time | None) -> Entry:
 
 def restored_from(entry: Entry, commit: str) -> Entry:
     """`entry`, noting the commit that lost it."""
-    if entry.kind == "record" or entry.is_title:
-        return entry
     if entry.kind != "entry":
-        entry = filed(entry, None)
+        return entry
     lines = entry.text.rstrip("\r\n").split("\n")
     lines = [line for line in lines if not line.startswith("<!-- lume restored=")]
     lines.insert(

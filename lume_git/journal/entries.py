@@ -1,6 +1,7 @@
 """The one entry parser. It reads generously and keeps every byte."""
 
 import re
+from collections.abc import Mapping
 from datetime import datetime, time
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -90,6 +91,17 @@ class Entry:
             heading = timed[3]
         return (_plain(heading), *own_lines, *lines)
 
+    @property
+    def head(self) -> str:
+        """Its heading, marker and notes, as they are written."""
+        return self.text[: len(self.text) - len(self._parts[3])]
+
+    @property
+    def head_lines(self) -> tuple[str, ...]:
+        """Those of its `lines` that are in its `head`."""
+        is_headed = self.kind == "entry" and self.marker.get("filed") != "heading"
+        return self.lines[: is_headed + len(self._parts[2])]
+
     @cached_property
     def content(self) -> str:
         return "\n".join(self.lines)
@@ -177,6 +189,9 @@ class Document(NamedTuple):
         return [entry for entry in self.parts if entry.lines]
 
 
+Files = Mapping[str, Document]  # One version of a day, or of another unit, by path.
+
+
 def parse(text: str) -> Document:
     bom = "\ufeff" if text.startswith("\ufeff") else ""
     text = text[len(bom) :]
@@ -200,6 +215,10 @@ def parse_log(text: str) -> Document:
     lines = re.findall(r"[^\n]*\n|[^\n]+", text[len(bom) :])
     records = (Entry(line, number, "record", last=False) for number, line in enumerate(lines, 1))
     return Document(bom, entries=tuple(records))
+
+
+def parse_file(path: str, text: str) -> Document:
+    return parse_log(text) if path.endswith(".jsonl") else parse(text)
 
 
 def _plain(heading: str) -> str:

@@ -4,15 +4,17 @@ A waiver is no order to delete. It stops only text that the receiving version la
 that text comes from a version that had not seen the waiver.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lume_git.config import AppendMode
 from lume_git.journal.compose import filed, rewritten
 from lume_git.journal.entries import Document, Entry
+from lume_git.journal.formatting import unticked
+from lume_git.journal.holdings import Holdings
 from lume_git.journal.index import format_index, is_hand_written
 from lume_git.journal.layouts import Place
-from lume_git.journal.loss import Holdings, Loss, loss_of
+from lume_git.journal.loss import Loss, find_losses
 from lume_git.journal.periods import read_date
 from lume_git.journal.redaction import (
     PrivateRedaction,
@@ -51,6 +53,7 @@ class Gate:
         self._unseen = [waiver for waiver in waivers if waiver not in (seen or ())]
         self._redacted_lines: list[str] = []
         self._waived: dict[str, _Waived] = {}  # By unit.
+        self._holdings: dict[str, Holdings] = {}
 
     @property
     def has_redactions(self) -> bool:
@@ -59,11 +62,11 @@ class Gate:
     def text(self, place: Place, text: str) -> str:
         """A file's text, less all that was redacted or waived."""
         document = place.parse(self.unredacted(place, text))
-        return document._replace(entries=tuple(self.unwaived(place.unit, document.entries))).text
+        return document._replace(entries=tuple(self._unwaived(place.unit, document.entries))).text
 
     def entries(self, unit: str, entries: Iterable[Entry]) -> list[Entry]:
         """`entries`, less all that was redacted or waived. What they have gained since stays."""
-        return self.unwaived(unit, [self._unredacted(unit, entry) for entry in entries])
+        return self._unwaived(unit, [self._unredacted(unit, entry) for entry in entries])
 
     def unredacted(self, place: Place, text: str, clean: Collection[str] = ()) -> str:
         """A file's text with the redactions applied. The lines in `clean` are not searched."""
@@ -90,7 +93,8 @@ class Gate:
         entry = self._unredacted(unit, loss.entry) if rest else loss.entry
         if entry is loss.entry:
             return rest
-        rest = loss_of(entry, self._files_of(unit).values(), mode, loss.path)
+        again = find_losses(loss.with_entry(entry).old, self._files_of(unit), mode)
+        rest = next((one for one in again if one.entry.content == entry.content), None)
         return self._less_waived(unit, rest) if rest else None
 
     def _less_waived(self, unit: str, loss: Loss) -> Loss | None:
@@ -103,33 +107,47 @@ class Gate:
         whole, waived, marks = self._waived[unit]
         if loss.entry.digest in whole:
             return None
-        rest = loss.without(
-            {line for line in loss.missing if waived_line(loss.entry, line) in marks}
-        )
+        rest = loss.without({line for line in loss.missing if _is_marked(loss.entry, line, marks)})
         is_settled = loss.missing or loss.entry.digest in waived
         return None if is_settled and not rest.missing else rest
 
-    def unwaived(self, unit: str, entries: Sequence[Entry]) -> list[Entry]:
-        """`entries`, less the waived lines that the receiving version lacks."""
+    def without_waived_lines(self, unit: str, file: Document) -> Document:
+        """For one side of a merge, where an entry that is left out would count as removed."""
+        rests = (rest for _, rest in self._rests(unit, file.entries) if rest)
+        return file._replace(entries=tuple(rests))
+
+    def _unwaived(self, unit: str, entries: Sequence[Entry]) -> list[Entry]:
+        """What is left of `entries`. A remainder that the receiving version has is left out too."""
+        kept = []
+        for entry, rest in self._rests(unit, entries):
+            if rest is entry or (rest and not self._held(unit).lines.issuperset(rest.worded)):
+                kept.append(rest)
+        return kept
+
+    def _rests(self, unit: str, entries: Iterable[Entry]) -> Iterator[tuple[Entry, Entry | None]]:
+        """Each entry, and itself less the waived lines that the receiving version lacks."""
         waived = _let_go(self._unseen, unit)
         if not waived:
-            return list(entries)
-        held = Holdings(self._files_of(unit).values())
+            yield from ((entry, entry) for entry in entries)
+            return
+        held = self._held(unit)
         standing = {waived_line(entry, line) for entry in held.entries for line in entry.lines}
         marks = {mark for text in waived.values() for mark in text.lines} - standing
-        kept = []
         for entry in entries:
-            gone = [line for line in entry.lines if waived_line(entry, line) in marks]
+            gone = [line for line in entry.lines if _is_marked(entry, line, marks)]
             is_only_heading = entry.kind == "entry" and gone == list(entry.lines[:1])
             if held.holds(entry) or not (entry.digest in waived or (gone and not is_only_heading)):
-                kept.append(entry)
-                continue
-            rest = rewritten(entry, dict.fromkeys(gone))
-            if held.lines.issuperset(rest.worded):
-                continue
-            # Without a heading it would run into the entry above.
-            kept.append(rest if rest.kind == entry.kind else filed(rest, None))
-        return kept
+                yield entry, entry
+            elif (rest := rewritten(entry, dict.fromkeys(gone))).worded:
+                # Without a heading it would run into the entry above.
+                yield entry, rest if rest.kind == entry.kind else filed(rest, None)
+            else:
+                yield entry, None
+
+    def _held(self, unit: str) -> Holdings:
+        if unit not in self._holdings:
+            self._holdings[unit] = Holdings(self._files_of(unit).values())
+        return self._holdings[unit]
 
     def _unredacted(self, unit: str, entry: Entry, clean: Collection[str] = ()) -> Entry:
         """The same object, if no redaction is about it."""
@@ -173,6 +191,12 @@ class Gate:
             for waiver in self._waivers
             if waiver.redaction
         ] + [(record.redaction, False) for record in self._private]
+
+
+def _is_marked(entry: Entry, line: str, marks: Collection[str]) -> bool:
+    """Ticking a waived box does not make it another line."""
+    indent = line[: len(line) - len(line.lstrip())]
+    return any(waived_line(entry, form) in marks for form in (line, indent + unticked(line)))
 
 
 def _let_go(waivers: Iterable[Waiver], unit: str) -> dict[str, WaivedText]:

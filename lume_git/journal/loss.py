@@ -1,23 +1,26 @@
 """The one function from old and new text to what was lost."""
 
 import re
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from lume_git.config import AppendMode
-from lume_git.journal.entries import Document, Entry
-from lume_git.journal.formatting import unformatted
-from lume_git.journal.successors import Successors
+from lume_git.journal.entries import Document, Entry, Files
+from lume_git.journal.formatting import line_key, spaceless
+from lume_git.journal.holdings import Holdings, begins_one_of
+from lume_git.journal.match import match, placed
+from lume_git.journal.place import replaced
 from lume_git.text.markdown import MARKER_START
+from lume_git.text.marked_blocks import marked_blocks
 
 SLIGHT_LINES = 5
 _OWN_TITLE = r"# \d{4}-\d\d-\d\d \(\w+day\)"  # lume writes it, and it says no more than the name.
 # Comparing lines pairwise is quadratic, so past this many they simply count as gone.
 _COMPARED = 200
 _NEIGHBOURS = 10
+_NO_FILES: Files = {}
 
 
 class Loss(NamedTuple):
@@ -26,8 +29,10 @@ class Loss(NamedTuple):
     missing: tuple[str, ...]  # Empty when an entry that had to stay whole only gained lines.
     reworded: Mapping[str, str]  # Those missing lines that live on in a recognisable form.
     became: Entry | None = None  # The changed entry that is what was left of it.
-    echoed: tuple[str, ...] = ()  # Lines that are not missing only since a neighbour has them too.
+    echoed: tuple[str, ...] = ()  # Lines that are not missing only since other entries have them.
     waived: tuple[str, ...] = ()  # More lines that went, and were allowed to.
+    old: Files = _NO_FILES  # The two versions of its day that were compared.
+    new: Files = _NO_FILES
 
     @property
     def gone(self) -> tuple[str, ...]:
@@ -44,99 +49,18 @@ class Loss(NamedTuple):
         waived = (*self.waived, *(line for line in self.missing if line in lines))
         return self._replace(missing=missing, waived=waived)
 
+    def with_entry(self, entry: Entry) -> "Loss":
+        """This loss, as if the entry had been that one, such as itself without a secret."""
+        return self._replace(entry=entry, old=replaced(self.old, {self.entry: [entry]}))
+
     @property
     def line_count(self) -> int:
         return sum(not line.startswith(MARKER_START) for line in self.missing)
 
 
-class Holdings:
-    """All the text of some files, to ask whether an entry is among it."""
-
-    def __init__(self, documents: Iterable[Document]) -> None:
-        self._documents = list(documents)
-
-    def holds_verbatim(self, entry: Entry) -> bool:
-        """The usual case, and one that needs no look inside any entry."""
-        return entry.text.rstrip() in self._texts
-
-    def holds(self, entry: Entry) -> bool:
-        if self.holds_verbatim(entry) or entry.content in self.contents or not entry.lines:
-            return True
-        if entry.last and _begins_one_of(entry.content, self._sorted):
-            return True
-        if not entry.worded or entry.worded in self._worded:
-            return True
-        # Appending can change how earlier text parses, so look for the text itself.
-        if not self.lines.issuperset(entry.lines[:-1] if entry.last else entry.lines):
-            return False
-        if entry.last:
-            ending = "" if len(entry.lines) > 1 else "\n"
-            return f"\n{entry.content}{ending}" in self._flat
-        return any(f"\n{entry.content}\n##{after}" in self._flat for after in " \n")
-
-    def holds_reformatted(self, entry: Entry) -> bool:
-        """Like `holds`, but a copy that differs only in its Markdown layout counts too."""
-        return self.holds(entry) or unformatted(entry.content) in self._unformatted
-
-    def beginning_with(self, content: str) -> Iterator[Entry]:
-        for index in range(bisect_left(self._sorted, content), len(self._sorted)):
-            if not self._sorted[index].startswith(content):
-                break
-            yield from self._by_content[self._sorted[index]]
-
-    @cached_property
-    def _texts(self) -> set[str]:
-        return {e.text.rstrip() for document in self._documents for e in document.entries}
-
-    @cached_property
-    def _by_content(self) -> dict[str, list[Entry]]:
-        found: dict[str, list[Entry]] = {}
-        for entry in self.entries:
-            found.setdefault(entry.content, []).append(entry)
-        return found
-
-    @cached_property
-    def _worded(self) -> set[tuple[str, ...]]:
-        return {entry.worded for entry in self.entries}
-
-    @cached_property
-    def _unformatted(self) -> set[str]:
-        return set(map(unformatted, self.contents))
-
-    @cached_property
-    def entries(self) -> list[Entry]:
-        return [entry for document in self._documents for entry in document.guarded]
-
-    @cached_property
-    def contents(self) -> set[str]:
-        return {entry.content for entry in self.entries}
-
-    @cached_property
-    def lines(self) -> set[str]:
-        return {line for entry in self.entries for line in entry.lines}
-
-    @cached_property
-    def by_anchor(self) -> dict[str, list[Entry]]:
-        found: dict[str, list[Entry]] = {}
-        for entry in self.entries:
-            found.setdefault(entry.anchor, []).append(entry)
-        return found
-
-    @cached_property
-    def _sorted(self) -> list[str]:
-        return sorted(self.contents)
-
-    @cached_property
-    def _flat(self) -> str:
-        texts = ("\n".join(entry.content for entry in file.guarded) for file in self._documents)
-        return "".join(f"\n{text}\n## \0" for text in texts)
-
-
-def find_losses(
-    old: Mapping[str, Document], new: Iterable[Document], mode: AppendMode
-) -> list[Loss]:
+def find_losses(old: Files, new: Files, mode: AppendMode) -> list[Loss]:
     """What the files of one day (or one file on its own) held in `old` and lack in `new`."""
-    now = Holdings(new)
+    now = Holdings(new.values())
     suspects = {
         entry.content: (path, entry)
         for path, document in old.items()
@@ -145,27 +69,20 @@ def find_losses(
     }
     if not suspects:
         return []
-    edit = _LineFollower(Holdings(old.values()), now, [entry for _, entry in suspects.values()])
+    edit = _Edit(old, new, [entry for _, entry in suspects.values()])
     losses = (edit.loss(path, entry) for path, entry in suspects.values())
-    whole = mode == "entries"
-    return [loss for loss in losses if loss.missing or (whole and loss.entry.kind != "front")]
+    return [x for x in losses if x.missing or (mode == "entries" and edit.has_broken(x.entry))]
 
 
-def loss_of(
-    entry: Entry, files: Iterable[Document], mode: AppendMode, path: str = ""
-) -> Loss | None:
-    """What `files` lack of one entry."""
-    losses = find_losses({path: Document(entries=(entry,))}, files, mode)
-    return losses[0] if losses else None
-
-
-def still_lost(losses: Iterable[Loss], files: Iterable[Document]) -> dict[str, tuple[str, ...]]:
+def still_lost(losses: Iterable[Loss], files: Files) -> dict[str, tuple[str, ...]]:
     """The lines that `files` lack of the entries of `losses`, by each entry's content."""
-    old = {"": Document(entries=tuple(loss.entry for loss in losses))}
-    return {loss.entry.content: loss.missing for loss in find_losses(old, files, "lines")}
+    now = Holdings(files.values())
+    entries = [loss.entry for loss in losses if not now.holds(loss.entry)]
+    edit = _Edit({"": Document(entries=tuple(entries))}, files, entries)
+    return {entry.content: edit.missing(entry) for entry in entries}
 
 
-def is_slight(losses: Sequence[Loss], old: Mapping[str, Document]) -> bool:
+def is_slight(losses: Sequence[Loss], old: Files) -> bool:
     """Whether `losses` only reword a few lines: no heading goes, nor half of a file."""
     if sum(len(loss.missing) for loss in losses) > SLIGHT_LINES:
         return False
@@ -176,28 +93,24 @@ def is_slight(losses: Sequence[Loss], old: Mapping[str, Document]) -> bool:
     return all(loss.is_rewording for loss in losses)
 
 
-class _LineFollower:
+class _Edit:
     """Follows the lines of entries that did not survive whole into the text that changed."""
 
-    def __init__(self, before: Holdings, now: Holdings, suspects: list[Entry]) -> None:
-        changed = (entry for entry in now.entries if entry.content not in before.contents)
-        self._before, self._successors = before, Successors(changed).of_each(suspects)
+    def __init__(self, old: Files, new: Files, suspects: Sequence[Entry]) -> None:
+        self._old, self._new = old, new
+        self._before, self._now = before, now = Holdings(old.values()), Holdings(new.values())
         anchors = {entry.anchor for entry in suspects}
         # A line that an untouched entry merely shares ("- no change") has not survived.
         pool = [e for e in now.entries if e.content not in before.contents or e.anchor in anchors]
-        self._in_neighbours = {
-            line for e in pool if e.content in before.contents for line in e.lines
-        }
         self._pool = Counter(form for e in pool for line in e.lines for form in _forms(line))
-        self._fresh = sorted(form for line in now.lines - before.lines for form in _forms(line))
-        self._fresh_text = "\n".join(self._fresh)
-        self._searches = _COMPARED
-        self._comparisons = _COMPARED
+        fresh = [_forms(line) for e in pool for line in e.lines if line not in before.lines]
+        self._fresh = sorted(form for forms in fresh for form in forms)
+        # Without their line breaks, so that a paragraph may be wrapped anew.
+        self._fresh_text = "\n".join("".join(forms[n] for forms in fresh) for n in (0, -1))
+        self._searches = self._comparisons = _COMPARED
 
     def loss(self, path: str, entry: Entry) -> Loss:
-        if entry.kind == "record":
-            return Loss(path, entry, entry.lines, {})
-        missing = tuple(self._missing(entry.worded))
+        missing = self.missing(entry)
         self._comparisons -= len(missing)
         became, reworded = self._successors.get(entry), {}
         if became and missing and self._comparisons >= 0:
@@ -205,22 +118,65 @@ class _LineFollower:
             namesakes = self._before.by_anchor.get(entry.anchor, [])[-_NEIGHBOURS:]
             rows = [line for other in namesakes if other is not entry for line in other.worded]
             reworded = _rewordings(entry.worded, became.worded, missing, rows[-_COMPARED:])
-        echoed = tuple(line for line in entry.worded if line in self._in_neighbours)
-        return Loss(path, entry, missing, reworded, became, echoed)
+        echoed = tuple(line for line in entry.worded if self._holders[line] > 1)
+        return Loss(path, entry, missing, reworded, became, echoed, (), self._old, self._new)
 
-    def _missing(self, lines: Iterable[str]) -> Iterator[str]:
+    def missing(self, entry: Entry) -> tuple[str, ...]:
+        if entry.kind == "record":
+            return entry.lines
         needed: Counter[str] = Counter()
-        for line in lines:
+        missing = []
+        for line in self._outside_blocks.get(entry, entry).worded:
             key = _forms(line)[0]
             needed[key] += 1
             if needed[key] > self._pool[key] and not self._has_grown(key):
-                yield line
+                missing.append(line)
+        return tuple(missing)
+
+    def has_broken(self, entry: Entry) -> bool:
+        """Whether it no longer stands whole, although none of its lines is missing."""
+        longer = self._before.beginning_with(entry.content)
+        is_outgrown = any(e.anchor == entry.anchor and e.content != entry.content for e in longer)
+        if entry.kind == "front" or is_outgrown:  # Readers were shown only the longer copy.
+            return False
+        own, became = self._outside_blocks.get(entry), self._successors.get(entry)
+        if own is None:
+            return True
+        rest = self._outside_blocks.get(became, became) if became else Entry("", kind="preamble")
+        return not Holdings([Document(entries=(rest,))]).holds(own)
 
     def _has_grown(self, line: str) -> bool:
-        if _begins_one_of(line, self._fresh):
+        if begins_one_of(line, self._fresh):
             return True
         self._searches -= 1
-        return self._searches >= 0 and len(line) > 3 and line in self._fresh_text
+        return self._searches >= 0 and len(line) > 2 and line in self._fresh_text
+
+    @cached_property
+    def _successors(self) -> dict[Entry, Entry]:
+        pairs = match(placed(self._old), placed(self._new))
+        return {old.entry: new.entry for old, new in pairs.items()}
+
+    @cached_property
+    def _holders(self) -> Counter[str]:
+        """How many of the old entries have each line."""
+        return Counter(line for entry in self._before.entries for line in set(entry.worded))
+
+    @cached_property
+    def _outside_blocks(self) -> dict[Entry, Entry]:
+        """The entries in which another tool still keeps a block, each without that block."""
+        names = {name for file in self._new.values() for name, _ in marked_blocks(file.text)}
+        found = {}
+        for file in (*self._old.values(), *self._new.values()) if names else ():
+            marked = {n for name, block in marked_blocks(file.text) if name in names for n in block}
+            number = (file.front + file.checkpoint).count("\n")
+            for entry in file.entries:
+                rows = entry.text.split("\n")
+                own = [row for n, row in enumerate(rows, number) if n not in marked]
+                if own != rows and "id" not in entry.marker:  # What `write` took is never a tool's.
+                    kind = "preamble" if number in marked else entry.kind
+                    found[entry] = Entry("\n".join(own), entry.line, kind, entry.last)
+                number += len(rows) - 1
+        return found
 
 
 def _rewordings(
@@ -242,16 +198,6 @@ def _rewordings(
     return found
 
 
-def unticked(line: str) -> str:
-    return _forms(line)[-1]
-
-
 def _forms(line: str) -> tuple[str, ...]:
-    """The line, and what it was before its box was ticked."""
-    line = line.strip().replace("[X]", "[x]", 1)
-    return (line, line.replace("[x]", "[ ]", 1)) if "[x]" in line else (line,)
-
-
-def _begins_one_of(text: str, ordered: Sequence[str]) -> bool:
-    index = bisect_left(ordered, text)
-    return index < len(ordered) and ordered[index].startswith(text)
+    """The line without its spacing, and what that was before its box was ticked."""
+    return tuple(dict.fromkeys((spaceless(line.replace("[X]", "[x]", 1)), line_key(line))))

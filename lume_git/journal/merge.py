@@ -1,86 +1,177 @@
-"""The one merge of entries. It only adds, and adding the same entries again changes nothing."""
+"""The one merge, over all the files of a day or of another unit.
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import count
+What either side added stands once, and what either side removed is gone. `match` says which entry
+is which, and `place` writes the result back into files.
+"""
 
-from lume_git.journal.compose import filed
-from lume_git.journal.entries import Document, Entry, parse
-from lume_git.journal.loss import Holdings
+from collections.abc import Collection, Mapping, Sequence
+from itertools import groupby
+
+from lume_git.journal.entries import Entry, Files
+from lume_git.journal.match import match, placed
+from lume_git.journal.place import file_for, in_reading_order, moved_files, place
+from lume_git.journal.rows import (
+    Row,
+    combined,
+    pair_additions,
+    pair_copies,
+    pair_equal_rows,
+    pair_rows,
+    rows_in,
+)
+from lume_git.journal.sides import BASE, SIDES, deciding_side, interleaved
+from lume_git.text.markdown import has_words, with_newline
 
 
-def add_entries(
-    target: Document,
-    incoming: Iterable[Entry],
+class _Entry:
+    """One entry, as the base and each side have it."""
+
+    def __init__(self, kept: Collection[str] = ()) -> None:
+        self.versions: dict[int, Entry] = {}
+        self.paths: dict[int, str] = {}
+        self.lines: list[list[_Line]] = [[], [], []]  # By version; empty where nothing changed.
+        self.kept = kept
+
+    @property
+    def is_unchanged(self) -> bool:
+        return len(self.versions) == 3 and len({one.lines for one in self.versions.values()}) == 1
+
+
+class _Line:
+    """One line, as the base and each side have it, and the entry in which each has it."""
+
+    def __init__(self) -> None:
+        self.rows: dict[int, Row] = {}
+        self.homes: dict[int, _Entry] = {}
+
+
+def merge(
+    base: Files,
+    first: Files,
+    second: Files,
     *,
-    elsewhere: Iterable[Document] = (),
-    letters: bool = False,
-) -> str:
-    """The text of `target`, followed by what neither it nor `elsewhere` holds of `incoming`.
+    keeping: Mapping[Entry, Collection[str]] = {},
+    whole: bool = False,
+) -> Files:
+    """The two sides as one. Their order decides only whose additions to one place come first.
 
-    With `letters`, new entries that share their minute become `14:05a`, `14:05b`.
+    `keeping` gives entries of `base`, each with the lines that stay although one side lacks them.
+    With `whole`, two copies that `base` lacks become one only if one of them continues the other.
     """
-    held = Holdings([target, *elsewhere])
-    missing = list({e.content: e for e in incoming if not held.holds(e)}.values())
-    text = target.text
-    title = next((entry for entry in missing if entry.is_title), None)
-    if title and title.kind == "preamble" and target.entries and target.entries[0].kind == "entry":
-        head = len(target.bom + target.front + target.checkpoint)
-        text = f"{text[:head]}{title.content}\n\n{text[head:]}"
-        missing.remove(title)
-    last = target.entries[-1] if target.entries else None
-    for entry in missing:
-        if last and _extends(entry, last):
-            heading = last.text.partition("\n")[0]
-            text = text[: -len(last.text)] + heading + "\n" + entry.text.partition("\n")[2]
-            missing.remove(entry)
-            break
-    if letters:
-        missing = _lettered(target.entries, missing)
-    return append(text, missing)
+    days = [in_reading_order(files) for files in (base, first, second)]
+    versions = _follow_entries(days, keeping, whole)
+    every = dict.fromkeys(entry for version in versions for entry in version)
+    _follow_lines([entry for entry in every if not entry.is_unchanged])
+    moves = moved_files(days, [entry.paths for entry in every])
+    merged = []
+    for entry in interleaved(*versions):
+        if result := _merged_entry(entry):
+            merged.append((file_for(entry.paths, moves), result))
+    return place(merged, days, moves)
 
 
-def append(text: str, entries: Iterable[Entry]) -> str:
-    """`text` and then `entries`, a blank line apart. Text with no heading gets one."""
-    pieces = [text] if text else []
+def _follow_entries(
+    days: Sequence[Files], keeping: Mapping[Entry, Collection[str]], whole: bool
+) -> list[list[_Entry]]:
+    """The entries of the base and of each side, in their order there."""
+    base, *sides = versions = list(map(placed, days))
+    found = {one: _Entry(keeping.get(one.entry, ())) for one in base}
+    for side in sides:
+        found |= {new: found[old] for old, new in match(base, side).items()}
+    first_added, second_added = ([one for one in side if one not in found] for side in sides)
+    found |= {one: _Entry() for one in (*first_added, *second_added)}
+    for one, other in match(first_added, second_added, base=base).items():
+        shorter, longer = sorted((one.entry.content, other.entry.content), key=len)
+        if longer.startswith(shorter) or not whole:
+            found[other] = found[one]
+    for number, version in enumerate(versions):
+        for one in version:
+            found[one].versions[number], found[one].paths[number] = one.entry, one.path
+    return [[found[one] for one in version] for version in versions]
+
+
+def _follow_lines(entries: Sequence[_Entry]) -> None:
+    """Give each entry its `lines`."""
+    rows = {
+        entry: [rows_in(entry.versions[n]) if n in entry.versions else [] for n in range(3)]
+        for entry in entries
+    }
+    found = {row: _Line() for entry in entries for row in rows[entry][BASE]}
+    for side in SIDES:
+        pairs: dict[Row, Row] = {}
+        strays: list[Row] = []
+        for entry in entries:
+            pairs |= pair_rows(rows[entry][BASE], rows[entry][side])
+            gone = (row for row in rows[entry][BASE] if row not in pairs)
+            strays += [row for row in gone if has_words(row.line) and row.line not in entry.kept]
+        # A heading that is added or removed moves lines to another entry.
+        taken = set(pairs.values())
+        added = [row for entry in entries for row in rows[entry][side] if row not in taken]
+        pairs |= pair_equal_rows(strays, added)
+        found |= {new: found[old] for old, new in pairs.items()}
     for entry in entries:
-        tail = pieces[-1][-3:].replace("\r\n", "\n") if pieces else "\n\n"
-        gap = "" if tail.endswith("\n") else "\n"
-        if entry.kind != "record":
-            # Even at the top of a file, it must not turn into front matter or a BOM.
-            if entry.kind != "entry" and (pieces or parse(entry.text)[:3] != Document()[:3]):
-                entry = filed(entry, None)
-            gap += "" if tail.endswith("\n\n") else "\n"
-        pieces.append(gap + entry.text.rstrip("\r\n") + "\n")
-    return "".join(pieces)
+        first, second = (_runs_of_new(rows[entry][side], found) for side in SIDES)
+        if first and second:
+            pair = pair_copies if _are_copies(entry) else pair_additions
+            for one, other in pair(first, second).items():
+                found[one] = found[other] = _Line()
+        for number, version in enumerate(rows[entry]):
+            for row in version:
+                line = found.get(row) or _Line()
+                line.rows[number], line.homes[number] = row, entry
+                entry.lines[number].append(line)
 
 
-def _extends(entry: Entry, last: Entry) -> bool:
-    return (
-        entry.kind == last.kind == "entry"
-        and "filed" not in entry.marker | last.marker
-        and entry.lines[0] == last.lines[0]
-        and entry.content.startswith(last.content)
-    )
+def _runs_of_new(rows: Sequence[Row], known: Collection[Row]) -> list[list[Row]]:
+    return [list(run) for is_known, run in groupby(rows, known.__contains__) if not is_known]
 
 
-def _lettered(present: Sequence[Entry], added: Sequence[Entry]) -> list[Entry]:
-    before = [entry.timed for entry in present if entry.timed]
-    taken = {(clock, letter or "a") for clock, letter, _ in before}
-    sharing = Counter(entry.timed[0] for entry in (*present, *added) if entry.timed)
-    counters = {clock: count() for clock in sharing}
-    result = []
-    for entry in added:
-        if entry.timed and sharing[entry.timed[0]] > 1:
-            clock, _, title = entry.timed
-            letter = next(x for x in map(_letter, counters[clock]) if (clock, x) not in taken)
-            rest = entry.text.partition("\n")[2]
-            entry = Entry(f"## {clock}{letter} — {title}\n{rest}")
-        result.append(entry)
-    return result
+def _are_copies(entry: _Entry) -> bool:
+    """Whether it reached both sides by different roads. A file that both began is no such thing."""
+    is_opening = all(one.kind == "preamble" for one in entry.versions.values())
+    return BASE not in entry.versions and not (is_opening and len(set(entry.paths.values())) == 1)
 
 
-def _letter(index: int) -> str:
-    """a, b, … z, aa, ab, …; a heading has room for three."""
-    more, last = divmod(index, 26)
-    return ((_letter(more - 1) if more else "") + chr(ord("a") + last))[-3:]
+def _merged_entry(entry: _Entry) -> Entry | None:
+    """None if nothing is left of it."""
+    sides = [entry.versions[side] for side in SIDES if side in entry.versions]
+    if entry.is_unchanged:
+        texts = {number: one.text.rstrip() for number, one in entry.versions.items()}
+        chosen = entry.versions[deciding_side(texts)]
+        head, body = chosen.head, chosen.text[len(chosen.head) :]
+    else:
+        head = with_newline(_merged_head(entry))
+        body = "".join(_merged_line(line, entry) for line in interleaved(*entry.lines))
+    if BASE in entry.versions and len(sides) == 1:
+        is_renamed = sides[0].head_lines != entry.versions[BASE].head_lines
+        if not (has_words(body) or is_renamed or entry.kept):
+            return None
+    # A side that has another entry after this one says how the two are spaced.
+    model, text = min(sides, key=lambda one: one.last), head + body
+    if model.text.rstrip() == text.rstrip():
+        return model
+    kind = "entry" if head else "preamble" if model.kind == "entry" else model.kind
+    ending = model.text[len(model.text.rstrip("\r\n")) :]
+    return Entry(text.rstrip("\r\n") + ending, kind=kind, last=model.last) if text else None
+
+
+def _merged_head(entry: _Entry) -> str:
+    """An edit of the heading counts before a new letter or note."""
+    lines = {number: one.head_lines for number, one in entry.versions.items()}
+    heads = {number: one.head for number, one in entry.versions.items()}
+    return heads[deciding_side(lines) if len(set(lines.values())) > 1 else deciding_side(heads)]
+
+
+def _merged_line(line: _Line, entry: _Entry) -> str:
+    """Empty if it is gone, or stands in another entry now."""
+    if line.homes[deciding_side(line.homes)] is not entry:
+        return ""
+    old, sides = line.rows.get(BASE), [line.rows[side] for side in SIDES if side in line.rows]
+    # A fence comes back with its code.
+    is_kept = old and entry.kept and (old.line in entry.kept or not has_words(old.line))
+    changed = [row for row in sides if old is None or is_kept or not row.says_the_same(old)]
+    if changed:
+        return combined(*changed) if len(changed) == 2 else changed[0].text
+    if len(sides) == 1:
+        return ""
+    return line.rows[deciding_side({number: row.text for number, row in line.rows.items()})].text

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from lume_git.journal.entries import Entry
-from lume_git.journal.loss import unticked
+from lume_git.journal.formatting import unticked
 from lume_git.text.encoding import digest, encode
 from lume_git.text.markdown import MARKER_START, one_line
 

@@ -7,15 +7,15 @@ from lume_git.errors import Refused
 from lume_git.journal.citations import UNTOLD
 from lume_git.journal.compose import as_text
 from lume_git.journal.entries import CHECKPOINT_END, CHECKPOINT_START, Document, parse
-from lume_git.journal.merge import add_entries
 from lume_git.journal.periods import Period
+from lume_git.journal.place import append
 from lume_git.ladder import digests
 from lume_git.ladder.forms import form_of
 from lume_git.ladder.rollup_marks import day_files
 from lume_git.repo.days import Days
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
-from lume_git.store.fold import fold, undoubled
+from lume_git.store.fold import drop_copies, fold
 from lume_git.store.pending import commit_all_pending
 from lume_git.store.transaction import Transaction, transact
 from lume_git.text.markdown import one_line, with_newline
@@ -39,7 +39,7 @@ def compress(repo: Repo, day: date) -> bool:
     def job(tx: Transaction) -> bool:
         commit_all_pending(tx)
         fold(tx, day)
-        tx.commit(undoubled(tx, day), f"keep one copy of each entry of {day}")
+        drop_copies(tx, day)
         document, moved = parse(tx.committed(path)), tx.committed(raw)
         if not any(entry.lines for entry in document.entries):
             if document.checkpoint:
@@ -59,7 +59,7 @@ def expand(repo: Repo, day: date) -> None:
 
     def job(tx: Transaction) -> None:
         commit_all_pending(tx)
-        tx.commit(undoubled(tx, day), f"keep one copy of each entry of {day}")
+        drop_copies(tx, day)
         document, moved = parse(tx.committed(path)), tx.committed(raw)
         if not moved:
             raise Refused(f"{day} is not compressed, so there is nothing to undo")
@@ -73,7 +73,7 @@ def _joined(moved: str, document: Document) -> str:
     """The raw text: what was moved before, and what has been written since."""
     if not moved:
         return "".join(entry.text for entry in document.entries)
-    return add_entries(parse(moved), [entry for entry in document.entries if entry.lines])
+    return append(moved, [entry for entry in document.entries if entry.lines])
 
 
 def _checkpoint(summaries: SummaryIndex, day: Period) -> str:

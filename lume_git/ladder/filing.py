@@ -9,8 +9,8 @@ from lume_git.journal.front_matter import mark_of, marked
 from lume_git.journal.instants import timestamp
 from lume_git.journal.layouts import Place
 from lume_git.journal.markers import format_marker
-from lume_git.journal.merge import append
 from lume_git.journal.periods import Period
+from lume_git.journal.place import append
 from lume_git.journal.summaries import read_summaries
 from lume_git.ladder.forms import ADJECTIVES, form_of
 from lume_git.ladder.found_rules import FoundRule, keep_rules

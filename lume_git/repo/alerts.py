@@ -1,4 +1,4 @@
-"""What a sync decided while nobody was watching. `status` and boot repeat it for a while."""
+"""What lume decided while nobody was watching. `status` and boot repeat it for a while."""
 
 from collections.abc import Iterable
 from datetime import timedelta
@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from lume_git.journal.instants import UNDATED, instant_in, timestamp
 from lume_git.repo.repository import Repo
 
-AlertKind = Literal["overruled", "scrubbed", "waived", "wiped"]
+AlertKind = Literal["overruled", "returned", "scrubbed", "waived", "wiped"]
 _FILE = "alerts.json"
 _LASTS = timedelta(days=14)
 

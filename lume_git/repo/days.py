@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from lume_git.errors import LumeError
 from lume_git.git.path_settings import ignore_rules
+from lume_git.journal.copies import with_entries
 from lume_git.journal.days import DayEntry, read_day, source_hash
 from lume_git.journal.entries import Document, parse
-from lume_git.journal.merge import add_entries
 from lume_git.repo.file_cache import FileCache
 from lume_git.repo.files import not_summarised, not_text
 from lume_git.repo.queue import Queued, waiting_entries
@@ -94,7 +94,7 @@ class Days:
             if "\r## " in text:  # Old Mac line endings.
                 text = re.sub("\r(?!\n)", "\n", text)
             if waiting := [item.entry for item in self._queue if item.path == path]:
-                text = add_entries(parse(text), waiting)
+                text = with_entries(path, text, waiting, self._repo.config.append_only)
             documents[path] = parse(text)
         return documents
 

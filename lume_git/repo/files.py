@@ -167,10 +167,9 @@ class Files:
         place = self._layout.place(path)
         if theirs is None or place is None or not place.is_append_only:
             return own
-        from lume_git.journal.three_way import merge_versions  # Too slow for each command.
+        from lume_git.journal.copies import merge_one_file  # Too slow for each command.
 
-        parse = place.parse
-        return merge_versions(parse(base or ""), parse(theirs), parse(own), "lines")
+        return merge_one_file(path, *map(place.parse, (base or "", theirs, own)))
 
     def _is_withheld(self, path: str) -> bool:
         """Whether `read` has nothing for a path that the disk or a commit lists."""

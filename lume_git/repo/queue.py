@@ -34,7 +34,7 @@ class _Record(NamedTuple):
 
 
 def enqueue(repo: Repo, path: str, entry: Entry) -> Queued:
-    name = f"{QUEUE}/{entry.marker.get('id') or entry.digest}.json"
+    name = f"{QUEUE}/{digest(path, entry.content)}.json"
     _save(repo, name, path, entry)
     return Queued(name, path, entry)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from lume_git.git.process import Git
-from lume_git.git.trees import Blob, Commit, fork_points, walk
+from lume_git.git.trees import Blob, Commit, commits_beyond
 from lume_git.journal.redaction import PrivateRedaction, Redaction
 from lume_git.journal.waivers import WAIVERS_FILE
 from lume_git.repo.state import State
@@ -61,7 +61,7 @@ def published_tips(git: Git) -> list[str]:
 
 
 def unpushed_commits(git: Git, tip: str) -> list[Commit]:
-    return list(walk(git, [tip, "--not", *fork_points(git, tip, published_tips(git))]))
+    return list(commits_beyond(git, tip, published_tips(git)))
 
 
 def written_by(commit: Commit) -> set[tuple[str, Blob]]:

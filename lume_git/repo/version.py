@@ -10,8 +10,8 @@ from lume_git.git.process import Git
 from lume_git.git.trees import Blob, list_tree
 from lume_git.journal.entries import Document
 from lume_git.journal.gate import Gate
+from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Layout, Place, unit_glob
-from lume_git.journal.loss import Holdings
 from lume_git.journal.periods import read_date
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver, read_waivers
 from lume_git.repo.files import MAX_FILE
@@ -48,7 +48,7 @@ class Version:
         else:
             name = self.commit and f"{self.commit}:{path}"
         try:
-            found = self.git.lookup(name, MAX_FILE) if name else None
+            found = self.git.lookup(name, MAX_FILE, b"blob") if name else None
         except TooLarge:
             raise TooLarge(f"{path} is over the limit of 32 MB", path=path) from None
         text = self._known[path] = decode(found[1]) if found else None

@@ -34,6 +34,7 @@ from lume_git.setup.hooks import (
 )
 from lume_git.setup.policy import Choices, first_policy, revised_policy
 from lume_git.shipped import shipped
+from lume_git.store.acknowledged import ACKNOWLEDGED
 from lume_git.store.left_alone import filtered_paths, ignored_paths, why_filtered
 from lume_git.store.transaction import Transaction, transact
 from lume_git.sync.scope import WHOLE_KEY, are_starter_files
@@ -110,6 +111,7 @@ def init_server(git: Git) -> None:
 
 def uninstall(git: Git) -> list[str]:
     remove_driver(git)
+    git.attempt("update-ref", "-d", ACKNOWLEDGED)
     git.configure("lume.hooks", None)
     if has_own_branch(git):  # Only the config leads to the memory, so that much stays.
         git.configure(GUARD_REFS_KEY, "false")

@@ -9,13 +9,14 @@ from lume_git.guard.history import verify
 from lume_git.guard.rules import judge
 from lume_git.guard.staged import staged_change
 from lume_git.journal.entries import Entry
-from lume_git.journal.loss import Holdings
-from lume_git.journal.merge import append
+from lume_git.journal.holdings import Holdings
+from lume_git.journal.place import append
 from lume_git.journal.waivers import WAIVERS_FILE, WaivedText, Waiver, waived_line
 from lume_git.repo.locks import lock
 from lume_git.repo.people import identity
 from lume_git.repo.repository import Repo
 from lume_git.store.displaced import append_missing
+from lume_git.store.held_lines import update_held_lines
 from lume_git.store.transaction import PATIENCE, Edits, Transaction, transact
 from lume_git.text.markdown import one_line
 from lume_git.text.secrets import masked
@@ -65,6 +66,7 @@ def allow_commit(repo: Repo, revision: str, reason: str, *, sign: bool = False) 
     transact(
         repo, lambda tx: tx.commit(with_waivers(tx, {}, made), f"allow {commit:.12}", sign=sign)
     )
+    update_held_lines(repo)
     return list(findings.values())
 
 

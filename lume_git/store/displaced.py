@@ -12,12 +12,16 @@ from contextlib import suppress
 from hashlib import sha256
 from typing import NamedTuple
 
-from lume_git.journal.entries import Entry
+from lume_git.journal.copies import merge_one_file
+from lume_git.journal.entries import Entry, parse_file
 from lume_git.journal.formatting import unformatted
-from lume_git.journal.loss import Holdings
-from lume_git.journal.merge import add_entries, append
+from lume_git.journal.holdings import Holdings
+from lume_git.journal.layouts import Place
+from lume_git.journal.loss import find_losses
+from lume_git.journal.place import append
+from lume_git.journal.put_back import put_back
 from lume_git.repo.days import Days
-from lume_git.repo.disk import read_bytes, remove_file
+from lume_git.repo.disk import read_bytes, remove_file, write_atomically
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
 from lume_git.store.index_lock import link_new
@@ -95,14 +99,9 @@ def append_bytes(absolute: str, data: bytes) -> None:
 
 def append_missing(repo: Repo, path: str, entries: Iterable[Entry]) -> None:
     """Add to a file of the work tree whatever of `entries` it lacks."""
-    place, text = repo.layout.place(path), decode(repo.files.on_disk(path) or b"")
-    if place is None:
-        return
-    document = place.parse(text)
-    held = Holdings([document])
-    missing = [entry for entry in entries if not held.holds_reformatted(entry)]
-    grown = add_entries(document, missing)
-    grown = grown if grown.startswith(text) else append(text, missing)
+    text = decode(repo.files.on_disk(path) or b"")
+    held = Holdings([parse_file(path, text)])
+    grown = append(text, (entry for entry in entries if not held.holds_reformatted(entry)))
     if grown != text:
         append_bytes(repo.files.writable(path), encode(grown[len(text) :]))
 
@@ -140,12 +139,30 @@ def _return_text(repo: Repo, record: _Displaced, text: str) -> None:
         if not is_generated and (place is None or unformatted(text) != unformatted(current)):
             quarantine(repo, path, "raced", text)
         return
-    known = [place.parse(record.text or "")]
-    known += Days(repo).documents(place.day).values() if place.day else []
-    held = Holdings(known)
-    late = [entry for entry in place.parse(text).guarded if not held.holds_reformatted(entry)]
+    data = repo.files.on_disk(path)
+    merged = _with_late_text(repo, path, place, record.text or "", text, decode(data or b""))
+    if merged != decode(data or b""):
+        source = repo.state.path("drafts", os.urandom(6).hex(), "late")
+        write_atomically(source, encode(merged))
+        sweep(repo, replace_file(repo, path, source, KnownContent.of(data, journal=True)))
+
+
+def _with_late_text(repo: Repo, path: str, place: Place, known: str, late: str, now: str) -> str:
+    """The file as it is `now`, with what its displaced self has gained since it was `known`."""
+    old, file = place.parse(known), place.parse(late)
+    before = Holdings([old])
+    day = Holdings(Days(repo).documents(place.day).values() if place.day else [place.parse(now)])
+    # An entry that has reached the day by another road is no news, and nor is a formatter's work.
+    entries = [e for e in file.entries if before.holds_verbatim(e) or not day.holds_reformatted(e)]
+    file = file._replace(entries=tuple(entries))
+    if all(map(before.holds_reformatted, file.guarded)):
+        return now
+    if losses := find_losses({path: old}, {path: file}, "lines"):
+        file = put_back(losses, "lines")[path]
     gate = Version(repo.git, repo.layout, repo.git.head()).gate()
-    append_missing(repo, path, gate.entries(place.unit, late))
+    old, file = (place.parse(gate.unredacted(place, one.text)) for one in (old, file))
+    file = gate.without_waived_lines(place.unit, file)
+    return merge_one_file(path, old, place.parse(now), file)
 
 
 def _retire(repo: Repo, path: str, target: str, seen: KnownContent) -> str | None:
@@ -174,7 +191,7 @@ def _prune(repo: Repo, folder: str) -> None:
 
 
 def _match_mode(source: str, target: str) -> None:
-    with suppress(FileNotFoundError):
+    with suppress(FileNotFoundError, NotADirectoryError):
         wanted, mode = os.lstat(source).st_mode, os.lstat(target).st_mode
         if (wanted ^ mode) & 0o100 and not os.path.islink(target):
             os.chmod(target, mode & ~0o111 | wanted & 0o111)

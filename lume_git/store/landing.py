@@ -17,6 +17,7 @@ from lume_git.git.path_settings import SKIP_WORKTREE, flags_of
 from lume_git.git.process import Git, reason
 from lume_git.git.trees import Blob, diff_trees, joined, list_index
 from lume_git.repo.repository import Repo
+from lume_git.store.clashes import folders_above
 from lume_git.store.displaced import KnownContent, replace_file, sweep
 from lume_git.store.index_lock import index_lock, link_new, release_own_index_lock
 from lume_git.store.pending_commit import index_info, stage_from_work_tree
@@ -105,9 +106,13 @@ def _move_branch(repo: Repo, new: str, tip: Tip, lock: int, patience: float) -> 
 def _finish(repo: Repo, plan: LandingPlan) -> None:
     sources = {path: os.path.join(plan.files, path) for path in plan.seen}
 
-    # Journals gain their text before others give it up; other files make way first.
     def order(path: str) -> int:
-        return 1 if os.path.lexists(sources[path]) else 2 if plan.seen[path].text else 0
+        """Journals gain their text before others give it up. Other files make way first, and so
+        does a journal whose folder becomes a file."""
+        if os.path.lexists(sources[path]):
+            return 1
+        is_in_the_way = any(os.path.isfile(f"{plan.files}/{one}") for one in folders_above(path))
+        return 2 if plan.seen[path].text and not is_in_the_way else 0
 
     flags, retired = flags_of(repo.git, plan.seen), []
     for path in sorted(sources, key=order):

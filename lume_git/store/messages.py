@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from lume_git.journal.loss import Holdings
+from lume_git.journal.holdings import Holdings
 from lume_git.repo.version import Version
 from lume_git.text.clipping import clipped
 from lume_git.text.plurals import first_few

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from lume_git.errors import LumeError, Refused
 from lume_git.git.objects import TooLarge
 from lume_git.git.trees import dirty_paths
+from lume_git.guard.content import unredacted
 from lume_git.guard.findings import Finding, refusal
 from lume_git.journal.entries import Document, Entry
 from lume_git.journal.formatting import unformatted
+from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Place
-from lume_git.journal.loss import Holdings
 from lume_git.journal.waivers import WAIVERS_FILE
 from lume_git.repo.queue import Queued, dequeue, queued
 from lume_git.store.displaced import sweep
@@ -86,7 +87,13 @@ def commit_queue(tx: Transaction) -> PendingResult:
     waiting = queued(tx.repo)
     if not waiting or tx.branch != tx.repo.branch:
         return done
-    return done.plus(_each_if_vetoed(tx, sorted({item.path for item in waiting}), waiting))
+    paths = sorted({item.path for item in waiting})
+    done = done.plus(_each_if_vetoed(tx, paths, waiting))
+    if tx.repo.layout.under_root(WAIVERS_FILE) in paths:  # A reset had undone a redaction.
+        done = done.plus(
+            commit_pending(tx, unredacted(tx.version, tx.version.stored), "redact again")
+        )
+    return done
 
 
 def commit_pending(

@@ -51,7 +51,8 @@ class PendingCommit:
                     mode = 0o666
                 with open(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as out:
                     out.write(encode(text))
-        self._run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", lines=edits)
+        paths = sorted(edits)  # A file must go before a folder of its name can come.
+        self._run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", lines=paths)
 
     def set(self, blobs: Mapping[str, Blob | None]) -> None:
         self._run("update-index", "-z", "--index-info", lines=index_info(self._git, blobs))
@@ -128,7 +129,7 @@ def stage_from_work_tree(git: Git, paths: Iterable[str], index: str) -> None:
         return os.path.lexists(absolute) and os.path.realpath(folder) == folder
 
     groups: dict[bool, list[str]] = {False: [], True: []}
-    for path in paths:
+    for path in sorted(paths):
         groups[is_there(path)].append(path)
     for present, group in groups.items():
         how = ("--add", "--remove", "--replace") if present else ("--force-remove",)

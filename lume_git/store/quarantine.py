@@ -5,6 +5,8 @@ from lume_git.repo.queue import damaged_in_queue
 from lume_git.repo.repository import Repo
 from lume_git.text.encoding import decode, digest, encode
 
+LOST = "lost-"  # Begins the name of a file of lost lines. The commit that lost them follows.
+
 
 def quarantine(repo: Repo, path: str, why: str, text: str) -> str:
     """Keep `text` from `path`, readable by its owner alone, and say where."""

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from lume_git.errors import UsageError
 from lume_git.journal.entries import Entry
+from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Place
-from lume_git.journal.loss import Holdings
 from lume_git.journal.redaction import (
     NOTE,
     TELLING,

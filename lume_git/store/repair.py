@@ -7,20 +7,20 @@ from itertools import filterfalse
 
 from lume_git.guard.findings import Finding
 from lume_git.journal.compose import as_text, filed, rewritten
+from lume_git.journal.copies import with_entries
 from lume_git.journal.entries import Document, Entry
 from lume_git.journal.gate import Gate
+from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import HAND_SESSION, Place
-from lume_git.journal.loss import Holdings, Loss
-from lume_git.journal.merge import add_entries
-from lume_git.journal.put_back import Remains, lost_part, woven
 from lume_git.journal.summaries import period_of_heading
 from lume_git.journal.waivers import WAIVERS_FILE, in_order, read_waivers
 from lume_git.repo.redactions import private_redactions
+from lume_git.store.lost_lines import Restoration, restorations_onto
 from lume_git.store.transaction import Transaction
 from lume_git.text.encoding import is_text
 from lume_git.text.secrets import lines_with_secrets
 
-_ROUNDS = 8
+_MISFILED = ("shard", "delimiter")
 _UNFIT = ("secret", "encoding", "facts")
 _CONFLICT = (
     r"(?ms)^<{7}[^\n]*\n(.*?)^={7}\r?\n(.*?)^>{7}[^\n]*\n?|^(?:<{7}|>{7})(?: [^\n]*)?\r?$\n?"
@@ -42,10 +42,8 @@ class Repair:
     def add(self, path: str, entries: Iterable[Entry]) -> None:
         if path not in self.edits:
             self.edits[path] = self._tx.read(path)
-        document = self._document(path)
-        held = Holdings([document])
-        new = [entry for entry in entries if not held.holds_reformatted(entry)]
-        self.edits[path] = add_entries(document, new)
+        mode = self._tx.policy.append_only
+        self.edits[path] = with_entries(path, self.edits[path] or "", entries, mode)
 
     def take_staged_waivers(self) -> None:
         """`allow` leaves its waiver uncommitted. It goes with its change, and never without."""
@@ -82,100 +80,83 @@ class Repair:
                 self._set(path, kept)
 
     def mend(self) -> None:
-        """Apply remedies until the rules pass, since one can uncover the next fault."""
-        rounds = 0
-        while errors := self._tx.errors(self.edits) if self.edits else []:
-            rounds += 1
-            by_path: dict[str, list[Finding]] = {}
-            for error in errors:
-                by_path.setdefault(error.path, []).append(error)
-            if rounds > _ROUNDS and self.edits.keys().isdisjoint(by_path):
-                self.refused += errors
-                self.edits.clear()
-            moves: list[tuple[str, Entry]] = []
-            for path, findings in by_path.items():
-                place = self._layout.place(path)
-                if place and place.is_journal and rounds <= _ROUNDS:
-                    moves += self._mend_file(path, place, findings)
-                elif path in self.edits:
-                    self.refused += findings
-                    del self.edits[path]
-            arrivals: dict[str, list[Entry]] = {}
-            for path, entry in moves:
-                arrivals.setdefault(path, []).append(entry)
-            for path, entries in arrivals.items():
-                self.add(path, entries)
+        """Apply each remedy in turn. What is still at fault then is left out of the commit."""
+        errors = self._errors()
+        for remedy in (
+            self._set_aside,
+            self._unmark,
+            self._put_back,
+            self._put_back,  # An entry that only seemed to live on in another one shows now.
+            self._refile,
+            self._refile,  # Those of a misnamed file are in a shard now, but may lack a heading.
+        ):
+            before = dict(self.edits)
+            remedy([finding for finding in errors if self._is_journal(finding.path)])
+            if self.edits != before:
+                errors = self._errors()
+        while errors:
+            self.refused += errors
+            for path in {finding.path for finding in errors} & self.edits.keys() or {*self.edits}:
+                del self.edits[path]
+            errors = self._errors()
 
-    def _mend_file(
-        self, path: str, place: Place, findings: Sequence[Finding]
-    ) -> list[tuple[str, Entry]]:
-        """Apply the most pressing remedy, and say which entries must go to other files."""
-        if path not in self.edits:
-            self.edits[path] = self._tx.read(path)
-        if unfit := [finding for finding in findings if finding.rule in _UNFIT]:
-            self._set_aside(path, unfit)
-        elif any(finding.code == "conflict-marker" for finding in findings):
-            self.edits[path] = re.sub(_CONFLICT, r"\1\2", self.edits[path] or "")
-        elif losses := [loss for finding in findings for loss in finding.losses]:
-            self.healed += [finding for finding in findings if finding.losses]
-            self.edits[path] = add_entries(*self._healed(path, losses))
-        else:
-            self.refiled += findings
-            return self._refile(path, place, findings)
-        return []
+    def _errors(self) -> list[Finding]:
+        return self._tx.errors(self.edits) if self.edits else []
 
-    def _set_aside(self, path: str, findings: Sequence[Finding]) -> None:
-        document = self._document(path)
-        if any(finding.entry is None for finding in findings):
-            self.to_hold.append((path, findings[0].rule, document.text))
-            self._keep(path, Document(), document.entries)
-            return
-        unfit = {finding.entry.line: finding.rule for finding in findings if finding.entry}
-        committed = Holdings(self._tx.version.documents([path]).values())
-        staying = []
-        for entry in document.entries:
-            if entry.line not in unfit:
-                staying.append(entry)
+    def _is_journal(self, path: str) -> bool:
+        place = self._layout.place(path)
+        return place is not None and place.is_journal
+
+    def _set_aside(self, findings: Sequence[Finding]) -> None:
+        """Take out the entries that hold a secret, bad bytes or a false fact."""
+        for path, unfit in _by_path(f for f in findings if f.rule in _UNFIT).items():
+            document = self._document(path)
+            if any(finding.entry is None for finding in unfit):
+                self.to_hold.append((path, unfit[0].rule, document.text))
+                self._keep(path, Document(), document.entries)
                 continue
-            self.to_hold.append((path, unfit[entry.line], entry.text))
-            if entry.anchor in committed.by_anchor:  # It has grown: only the unfit lines go.
-                bad = {*lines_with_secrets(entry.lines), *filterfalse(is_text, entry.lines)}
-                rest = rewritten(entry, dict.fromkeys(bad - committed.lines))
-                staying += [rest] if rest.text != entry.text else []
-        self._keep(path, document, staying)
+            rules = {finding.entry.line: finding.rule for finding in unfit if finding.entry}
+            committed = Holdings(self._tx.version.documents([path]).values())
+            staying = []
+            for entry in document.entries:
+                garbled = set(filterfalse(is_text, entry.lines)) - committed.lines
+                if entry.line not in rules and not (garbled and "encoding" in rules.values()):
+                    staying.append(entry)
+                    continue
+                self.to_hold.append((path, rules.get(entry.line, "encoding"), entry.text))
+                if entry.anchor in committed.by_anchor:  # It has grown: only the unfit lines go.
+                    bad = garbled | (lines_with_secrets(entry.lines) - committed.lines)
+                    staying += [rewritten(entry, dict.fromkeys(bad))] if bad else []
+            self._keep(path, document, staying)
 
-    def _healed(self, path: str, losses: Sequence[Loss]) -> tuple[Document, list[Entry]]:
-        """The committed entries in their order, with any legal edits; and all that is new."""
-        old, new = self._tx.version.documents([path])[path], self._document(path)
-        lost = {loss.entry.content: loss for loss in losses}
-        by_lines = self._tx.policy.append_only == "lines"
-        before, now = Holdings([old]), Holdings([new])
-        fresh = dict.fromkeys(e for e in new.guarded if e.content not in before.contents)
-        left, entries = Remains(fresh), []
-        for entry in old.entries:
-            if by_lines and entry.content in lost:
-                loss = lost[entry.content]
-                remains = left.of(loss)
-                if remains and remains in fresh:
-                    del fresh[remains]
-                    mended = woven(remains, entry, loss.missing)
-                else:
-                    mended = lost_part(loss)
-                entries.append(mended if entry.last else _spaced(mended))
-            elif entry.content in lost or entry.content in now.contents or not entry.lines:
-                entries.append(entry)
-            elif edited := next((e for e in fresh if e.anchor == entry.anchor), None):
-                del fresh[edited]
-                entries.append(edited if entry.last else _spaced(edited))
-        if new.front and not any(loss.entry.kind == "front" for loss in losses):
-            old = old._replace(front=new.front)
-        added = [entry for entry in fresh if not before.holds_reformatted(entry)]
-        return old._replace(entries=tuple(entries)), added
+    def _unmark(self, findings: Sequence[Finding]) -> None:
+        """Keep both sides of each conflict that was left in."""
+        for path in {finding.path for finding in findings if finding.code == "conflict-marker"}:
+            self.edits[path] = re.sub(_CONFLICT, r"\1\2", self.edits[path] or "")
 
-    def _refile(
-        self, path: str, place: Place, findings: Sequence[Finding]
-    ) -> list[tuple[str, Entry]]:
+    def _put_back(self, findings: Sequence[Finding]) -> None:
+        lost = [finding for finding in findings if finding.losses]
+        planned = [Restoration(x.path, x, finding) for finding in lost for x in finding.losses]
+        for path in {p for finding in lost for p in self._tx.version.paths_of(finding.unit)}:
+            self._tx.seen(path)
+        edited = self._tx.version.edited(self.edits)
+        self.edits |= restorations_onto(edited, planned, self._tx.policy.append_only)[0]
+        self.healed += lost
+
+    def _refile(self, findings: Sequence[Finding]) -> None:
+        """Give misplaced and badly headed entries their proper file and heading."""
+        arrivals: dict[str, list[Entry]] = {}
+        for path, faults in _by_path(f for f in findings if f.rule in _MISFILED).items():
+            self.refiled += faults
+            for target, entry in self._refile_from(path, faults):
+                arrivals.setdefault(target, []).append(entry)
+        for path, entries in arrivals.items():
+            self.add(path, entries)
+
+    def _refile_from(self, path: str, findings: Sequence[Finding]) -> list[tuple[str, Entry]]:
+        """Says which entries must go to other files."""
         document, today = self._document(path), self._tx.repo.today()
+        place = self._layout.place(path) or Place("misdated", path)
         day = min(place.day or today, today)
         if any(finding.entry is None for finding in findings):  # The file itself is misnamed.
             self.edits[path] = None
@@ -232,8 +213,8 @@ class Repair:
         return place.parse(self.edits.get(path) or "") if place else Document()
 
 
-def _spaced(entry: Entry) -> Entry:
-    text = entry.text.rstrip("\r\n") + "\n\n"
-    if text == entry.text and not entry.last:
-        return entry  # A copy would hold its parsed lines again, and a file may be large.
-    return Entry(text, entry.line, entry.kind, last=False)
+def _by_path(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
+    found: dict[str, list[Finding]] = {}
+    for finding in findings:
+        found.setdefault(finding.path, []).append(finding)
+    return found

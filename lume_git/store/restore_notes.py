@@ -12,7 +12,8 @@ from lume_git.repo.disk import write_atomically
 from lume_git.repo.version import Version
 from lume_git.store.agent_check import refuse_agents
 from lume_git.store.allow import waiver, with_waivers
-from lume_git.store.restore import Unrestored, is_harmless, seeming_secrets
+from lume_git.store.lost_lines import Unrestored, why_withheld
+from lume_git.store.restore import is_harmless
 from lume_git.store.transaction import Transaction
 from lume_git.text.encoding import encode
 from lume_git.text.plurals import first_few
@@ -45,7 +46,7 @@ def notes_onto(
         then = Version(version.git, version.layout, finding.commit)
         old = version.gate(then).unredacted(Place("note", path), finding.wipe.text)
         rows = [row.strip() for row in old.split("\n")]
-        withheld = seeming_secrets(filter(None, rows), rows, finding.subject, sensitive=sensitive)
+        withheld = why_withheld(filter(None, rows), rows, sensitive=sensitive)
         current = edits.get(path, version.text(path))
         reasons = (why for line, why in withheld.items() if line not in (current or ""))
         left_out += [Unrestored(finding, why) for why in dict.fromkeys(reasons)]

@@ -12,10 +12,8 @@ from contextlib import suppress
 from lume_git.errors import LumeError
 from lume_git.git.trees import dirty_paths
 from lume_git.git.worktrees import checkouts
-from lume_git.journal.entries import Entry
+from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Place
-from lume_git.journal.loss import Holdings
-from lume_git.journal.put_back import added_part, began_alike
 from lume_git.repo.branch import tip_of
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.own_branch import has_own_branch
@@ -51,19 +49,11 @@ def queue_orphans(repo: Repo, memory: Version) -> None:
         place = repo.layout.place(item.path)
         if place is None:
             continue
-        held = _holdings(memory, place)
-        if not held.holds_reformatted(item.entry):
+        if not _holdings(memory, place).holds_reformatted(item.entry):
             if _is_held_elsewhere(repo, item, place, memory):
                 continue
-            if entry := _new_part(item.entry, held):
-                enqueue(repo, item.path, entry)
+            enqueue(repo, item.path, item.entry)
         dequeue(repo, item)
-
-
-def _new_part(entry: Entry, held: Holdings) -> Entry | None:
-    """Of an edit of an entry that the memory has, only the lines that it added."""
-    versions = [other for other in held.entries if began_alike(entry, other)]
-    return added_part(entry, versions) if versions else entry
 
 
 def _copy(

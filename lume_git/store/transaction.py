@@ -25,6 +25,8 @@ from lume_git.repo.locks import lock
 from lume_git.repo.policy import layout_of, policy_at
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
+from lume_git.store.acknowledged import acknowledge, catch_up
+from lume_git.store.clashes import moved_aside
 from lume_git.store.displaced import KnownContent, content_at
 from lume_git.store.hook_view import shown_to_hooks
 from lume_git.store.landing import LandingPlan, Raced, Tip, discard_drafts, land, recover
@@ -96,6 +98,8 @@ class Transaction:
         if errors:
             raise refusal(errors)
         edits = self._committable(edits)
+        for old, new in moved_aside(self.version, edits).items():
+            edits = {old: None, new: self.version.text(old), **edits}
         draft = PendingCommit(self.repo, self.head)
         seen = {path: self.seen(path) for path in edits}
         draft.write(edits)
@@ -157,6 +161,8 @@ class Transaction:
             raise Blocked("HEAD is detached", "switch to a branch")
         land(self.repo, plan, Tip(self.branch, self.head), self._lock, self._patience)
         self._seen = {path: seen for path, seen in self._seen.items() if path not in plan.seen}
+        if self.branch == self.repo.branch and plan.commit != self.head:
+            acknowledge(self.repo, plan.commit)
         self._move_to(plan.commit)
 
     def seen(self, path: str) -> KnownContent:
@@ -212,7 +218,10 @@ def transact(
         recover(repo, patience)
         try:
             for _ in range(_ATTEMPTS):
+                tip = catch_up(repo)
                 transaction = Transaction(repo, descriptor, patience)
+                if transaction.branch == repo.branch and transaction.head not in (None, tip):
+                    continue  # Plain git has just moved the branch.
                 if not during_merge:
                     transaction.refuse_if_interrupted()
                 if repo.git.branch() is None and not operation_in_progress(repo.git):

@@ -28,8 +28,10 @@ class Unpublished:
         self.commits = unpushed_commits(git, "HEAD")
         parents = {parent for commit in self.commits for parent in commit.parents}
         ours = {commit.id for commit in self.commits}
-        # The newest published commits that these stand on.
-        self.bases = sorted(parents - ours) if ours else [git.commit_named("HEAD")]
+        # The published commits that these stand on. After a reset, the remote has later ones too.
+        known = ("--glob=refs/lume/accepted/*", f"--glob=refs/remotes/*/{repo.branch_name}")
+        bases = parents - ours if ours else {git.commit_named("HEAD")}
+        self.bases = sorted(bases.union(git.text("rev-parse", *known).split()))
         self._published: dict[str, list[Entry]] = {}  # By unit.
         self._gate = Gate([Waiver(datetime.now(), "", "", redaction=target.record)], lambda _: {})
         self.cleaned: dict[File, str] = {}  # The files with unpublished text, each without it.

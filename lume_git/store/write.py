@@ -117,16 +117,20 @@ def _prepare(
         **(marks or {}),
     }
     entry = compose(f"{now:%H:%M} — {title}", marker, body)
-    earlier = _first_attempt(repo.for_reading(), entry, now)
-    purpose = _purpose(entry)
-    if earlier and purpose in ("", _purpose(earlier[1])):
-        path, entry = earlier
-    elif earlier:  # The same words again, but about other text: an entry of its own.
-        marker["id"] = digest(marker["id"], purpose)[:12]
+    earlier = _same_words(repo.for_reading(), entry, now)
+    if first_attempt := next((one for one in earlier if _is_retry(entry, one[1])), None):
+        path, entry = first_attempt
+    elif earlier:  # The same words again, but about something else: an entry of its own.
+        marker["id"] = digest(marker["id"], _purpose(entry), marker["project"])[:12]
         entry = compose(entry.heading, marker, body)
     if len(repo.files.on_disk(path) or b"") + len(entry.text.encode()) > MAX_FILE:
         raise Refused(f"{path} would pass the limit of 32 MB", "write under another --session")
     return path, entry, warnings
+
+
+def _is_retry(entry: Entry, earlier: Entry) -> bool:
+    is_same_project = entry.marker.get("project") == earlier.marker.get("project")
+    return is_same_project and _purpose(entry) in ("", _purpose(earlier))
 
 
 def _purpose(entry: Entry) -> str:
@@ -184,8 +188,8 @@ def _vet(repo: Repo, title: str, body: str, session: str) -> list[str]:
     return warnings
 
 
-def _first_attempt(repo: Repo, entry: Entry, now: datetime) -> tuple[str, Entry] | None:
-    """The same words from the same session a moment ago: then this write is a retry."""
+def _same_words(repo: Repo, entry: Entry, now: datetime) -> list[tuple[str, Entry]]:
+    """Each shard and entry in which the same session wrote the same words a moment ago."""
     session = entry.marker["session"]
     # The queue first: an entry leaves it only after it has reached its shard.
     candidates = [(item.path, item.entry) for item in queued(repo)]
@@ -196,12 +200,13 @@ def _first_attempt(repo: Repo, entry: Entry, now: datetime) -> tuple[str, Entry]
                 text = repo.read(path)
                 if entry.body in text:
                     candidates += [(shard, other) for other in parse(text).entries]
+    found = []
     for path, other in sorted(candidates, key=lambda pair: _purpose(pair[1]) != _purpose(entry)):
         same = (other.marker.get("session"), other.title) == (session, entry.title)
         recent = other.at and abs(now - other.at) <= _RETRY_WINDOW and "id" in other.marker
         if same and recent and other.body == entry.body:
-            return path, other
-    return None
+            found.append((path, other))
+    return found
 
 
 def _commit(repo: Repo, item: Queued) -> list[str]:

@@ -1,16 +1,16 @@
 """The merge driver, which gives plain `git pull` and `git merge` the same merge of entries."""
 
-from functools import partial
-
 from lume_git.config import AppendMode
 from lume_git.git.process import Git
 from lume_git.guard.staged import merge_heads
+from lume_git.journal.copies import merge_one_file
 from lume_git.journal.entries import Document
 from lume_git.journal.gate import Gate
 from lume_git.journal.layouts import Layout, Place
-from lume_git.journal.loss import Holdings, find_losses
-from lume_git.journal.put_back import mended
+from lume_git.journal.loss import find_losses
+from lume_git.journal.put_back import put_back
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver, in_order
+from lume_git.journal.withheld import Withheld
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.policy import layout_of, policy_at
 from lume_git.repo.version import Version
@@ -30,9 +30,12 @@ def merge_in_place(git: Git, base_file: str, our_file: str, their_file: str, pat
         gate.learn(place, base)
         shared = set(ours.split("\n")).intersection(theirs.split("\n"))
         base, ours, theirs = (gate.unredacted(place, text, shared) for text in (base, ours, theirs))
-        merged = merge_file(config, path, base, theirs, ours)
-        if merged is not None and place.is_append_only:
-            merged = _with_dropped(place, config.append_only, waivers, merged, base, [theirs, ours])
+        if place.is_append_only:
+            old, *sides = map(place.parse, (base, theirs, ours))
+            sides = [_mended(path, place, config.append_only, waivers, old, one) for one in sides]
+            merged = merge_one_file(path, old, *sides)
+        else:
+            merged = merge_file(config, path, base, theirs, ours)
     if merged is None:
         labels = ("-L", "ours", "-L", "base", "-L", "theirs")
         return not git.attempt("merge-file", *labels, our_file, base_file, their_file).returncode
@@ -48,27 +51,19 @@ def _waivers_in_reach(git: Git, layout: Layout) -> list[Waiver]:
     return in_order(w for commit in commits for w in Version(git, layout, commit).waivers)
 
 
-def _with_dropped(
-    place: Place, mode: AppendMode, waivers: list[Waiver], merged: str, base: str, sides: list[str]
-) -> str:
-    """A driver sees one file, so it keeps whatever one side dropped, unless that was waived or has
-    moved: a shard's entries move to their day file, and a compressed day's to the archive."""
-    if place.kind == "shard" or place.unit == WAIVERS_FILE or place.parse(merged).checkpoint:
-        return merged
-    shared = Holdings([place.parse(base)]).lines
-    for side in sides:
-        files = {"": place.parse(merged)}
-        gate = Gate(waivers, partial(_these, files), seen=())
-        losses = []
-        for found in find_losses({"": place.parse(side)}, files.values(), mode):
-            loss = gate.loss(place.unit, found, mode)
-            if loss and not (
-                mode == "lines" and loss.is_rewording and shared.issuperset(loss.missing)
-            ):
-                losses.append(loss)
-        merged = mended(files, "", losses, mode).get("", merged)
-    return merged
+def _mended(
+    path: str, place: Place, mode: AppendMode, waivers: list[Waiver], base: Document, side: Document
+) -> Document:
+    """`side`, with what it has lost of `base`.
 
-
-def _these(files: dict[str, Document], unit: str) -> dict[str, Document]:
-    return files
+    A driver sees one file. A shard's entries may have moved to their day file, and a compressed
+    day's to the archive, so what those lack is no loss.
+    """
+    if place.kind == "shard" or place.unit == WAIVERS_FILE or side.checkpoint != base.checkpoint:
+        return side
+    gate, losses = Gate(waivers, lambda _: {path: side}, seen=()), []
+    for found in find_losses({path: base}, {path: side}, mode):
+        loss = gate.loss(place.unit, found, mode)
+        if loss and not (mode == "lines" and loss.is_rewording):
+            losses.append(loss.without(Withheld.of(loss.missing, loss.entry.lines).lines))
+    return put_back(losses, mode)[path] if losses else side

@@ -2,36 +2,27 @@
 
 import random
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 from lume_git.errors import Blocked, Refused, RemoteError
 from lume_git.git.hooks import run_hooks
 from lume_git.git.process import short_name
 from lume_git.git.remote import Upstream, branches, fetch, other_push_tips, push, set_upstream
-from lume_git.git.trees import diff_trees
-from lume_git.guard.findings import Finding, open_errors
+from lume_git.guard.findings import Finding
 from lume_git.guard.history import verify
 from lume_git.repo.branch import holds_policy
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.redactions import why_push_waits
 from lume_git.repo.repository import Repo
-from lume_git.repo.version import Version
-from lume_git.store.restore import is_harmless, plan_restorations
-from lume_git.store.transaction import Transaction, transact
-from lume_git.sync.integrate import MergeResult, integrate
+from lume_git.sync.forced import can_follow, follow
+from lume_git.sync.integrate import integrate, kept_waiting_by
 from lume_git.sync.join import take_policy
 from lume_git.sync.request import SyncRequest
 from lume_git.sync.result import SyncResult
 from lume_git.sync.scope import first_other_commit, is_whole, shares_memory
-from lume_git.sync.settle import (
-    drop_doubles,
-    overruling_of,
-    redact_again,
-    restore_losses,
-    scrubs_among,
-    waive_the_rest,
-)
+from lume_git.sync.settle import Overruling, Settler
+from lume_git.sync.shards import fold_shards
 from lume_git.text.encoding import digest
 from lume_git.text.secrets import mask_secrets
 
@@ -73,7 +64,7 @@ class Exchange:
         self._repo, self._git, self._upstream = repo, repo.git, upstream
         self._result, self._request, self._seconds = result, request, request.seconds
         self._memory_only = request.memory_only or not (request.everything or is_whole(repo))
-        self._branch = repo.branch or ""
+        self._branch, self._settler = repo.branch or "", Settler(repo, result)
         self._url = repo.git.settings.get(f"remote.{upstream.remote}.url", "")
         # The remote's tip as last accepted. Any fetch moves the tracking ref, so that won't do.
         self._accepted = f"refs/lume/accepted/{upstream.name}"
@@ -132,12 +123,21 @@ class Exchange:
         if theirs is None:
             self._refuse_to_revive()
         elif not (self._request.rejoin or self._is_stranger(theirs)) and self._was_replaced(theirs):
+            self._follow(theirs)
+        return theirs
+
+    def _follow(self, theirs: str) -> None:
+        if not can_follow(self._repo, self._tip(), theirs):
             raise Refused(
                 f"the history of {self._upstream.name} was replaced, so nothing was merged or "
                 "pushed. If that was to purge a secret, clone afresh",
                 "to keep the text of both histories, run `git lume sync --rejoin`",
             )
-        return theirs
+        fork = self._git.text("merge-base", self._tip(), theirs)
+        self._result.news.append(f"a forced push has cut {self._upstream.name} back to {fork:.12}")
+        self._result.note(self._settler.run(lambda tx: follow(tx, theirs)))
+        self._settler.run(lambda tx: fold_shards(tx, self._result))
+        self._accept(fork)  # What that push brought has still to be judged.
 
     def _refuse_to_revive(self) -> None:
         """Refuse to make the branch on a remote that has had it before."""
@@ -215,7 +215,7 @@ class Exchange:
             )
 
     def _merge(self, theirs: str) -> str:
-        repo, git, ours = self._repo, self._git, self._tip()
+        git, ours = self._git, self._tip()
         self._require_only_memory_in(ours, theirs)
         if commit := self._other_commit(theirs, ours):
             raise _HeldBack(
@@ -224,52 +224,32 @@ class Exchange:
                 f"its owner takes that with `git pull`, or {_SYNC_ALL}",
             )
         known = git.resolve(self._accepted) or ours
-        judged = verify(git, theirs, [known]).findings if known != theirs else []
-        incoming = open_errors(judged)
-        # A credential that was only reworded matters if this clone has a copy of its own to bring.
-        overruling = overruling_of(repo, incoming if git.is_ancestor(ours, theirs) else judged)
+        incoming = verify(git, theirs, [known]).findings if known != theirs else []
         count = self._count(theirs, ours)
-
-        def job(tx: Transaction) -> MergeResult:
-            self._require_branch(tx)
-            return integrate(tx, theirs, overruling)
-
-        merged = transact(repo, job, patience=self._seconds)
+        if count and not (git.is_ancestor(ours, theirs) or why_push_waits(git, [ours])):
+            self._settler.own_commits([theirs], theirs)  # The merge would carry their losses on.
+        merged = self._settler.run(
+            lambda tx: integrate(tx, theirs, Overruling.of(incoming)), self._seconds
+        )
         if merged.in_the_way:
-            paths = ", ".join(merged.in_the_way)
-            cause = f"the remote's changes wait, since {paths} has uncommitted changes here"
-            fix = "commit or undo those, or use `git lume sync --all`"
-            self._result.errors.append(Refused(cause, fix, path=merged.in_the_way[0]))
+            self._result.errors.append(kept_waiting_by(merged.in_the_way))
             return merged.commit
         self._result.pulled += count
-        for finding in incoming:
-            self._result.news.append(
-                f"incoming commit {finding.commit:.12} broke a rule: {finding}"
-            )
-        self._alert(incoming)
-        self._result.alert("overruled", (f for f in incoming if f.rule == "policy"))
-        if any(finding.losses or finding.wipe for finding in incoming):
-            still_open = verify(git, self._tip(), [known]).failures()
-            self._settle(lambda tx: restore_losses(tx, still_open))
-        self._tidy(known)  # Also what plain git has pulled since the last sync.
+        self._settler.after_merge(incoming, known)
         self._accept(theirs)
         return self._tip()
 
     def _push(self, commit: str, theirs: str | None) -> bool:
         """False if somebody else pushed first."""
         git, upstream = self._git, self._upstream
+        if reason := why_push_waits(git, [commit]):
+            raise _HeldBack(*reason)
         published = [theirs or f"--remotes={upstream.remote}"]
         if commit == self._tip():
-            self._tidy(theirs)
+            self._settler.tidy(theirs)
+            failures = self._settler.own_commits(published, theirs)
             commit = self._tip()
-        failures = verify(git, commit, published, receiving=theirs).failures()
-        if failures and commit == self._tip():
-            self._alert(failures)
-            self._result.alert("waived", filter(is_harmless, failures))
-            self._settle(lambda tx: restore_losses(tx, failures))
-            failures = verify(git, self._tip(), published, receiving=theirs).failures()
-            self._settle(lambda tx: waive_the_rest(tx, failures))
-            commit = self._tip()
+        else:
             failures = verify(git, commit, published, receiving=theirs).failures()
         if failures:
             raise _held_up_by(failures[0])
@@ -298,40 +278,6 @@ class Exchange:
         elif git.is_ancestor(commit, self._tip()):
             self._accept(commit)
         return True
-
-    def _alert(self, findings: Sequence[Finding]) -> None:
-        scrubs = scrubs_among(findings)
-        self._result.alert("scrubbed", scrubs)
-        self._result.news += [
-            f"lines that seem to be secrets stay deleted from {scrub.path}; if they are not, their "
-            f"owner can run `git lume restore --history {scrub.commit:.12} --sensitive`"
-            for scrub in scrubs
-        ]
-        restored = {item.commit for item in plan_restorations(findings, wordings=True)[0]}
-        self._result.alert("overruled", (f for f in findings if f.losses and f.commit in restored))
-
-    def _tidy(self, since: str | None) -> None:
-        """Take out of the files that changed `since` a commit what should not be in them."""
-        layout = self._repo.layout
-        tip = Version(self._git, layout, self._tip())
-        paths = [one.path for one in diff_trees(self._git, since, self._tip(), layout.pathspecs)]
-        if paths and tip.gate().has_redactions:
-            self._settle(lambda tx: redact_again(tx, paths, since))
-        days = set(filter(None, map(layout.day_of, paths)))
-        if compressed := sorted(day for day in days if tip.has(layout.compressed_file(day))):
-            self._settle(lambda tx: drop_doubles(tx, compressed))
-
-    def _settle(self, job: Callable[[Transaction], list[str]]) -> None:
-        def on_the_branch(tx: Transaction) -> list[str]:
-            self._require_branch(tx)
-            return job(tx)
-
-        self._result.news += transact(self._repo, on_the_branch)
-
-    def _require_branch(self, tx: Transaction) -> None:
-        if tx.branch != self._branch:
-            name = short_name(self._branch)
-            raise Blocked(f"this checkout left {name} during the sync", f"run it again on {name}")
 
     def _accept(self, commit: str) -> None:
         if self._git.resolve(self._accepted) != commit:

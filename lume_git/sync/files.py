@@ -1,11 +1,10 @@
-"""Merging one file that both sides changed, where lume knows better than a merge by lines."""
+"""Merging a file that is no journal, where lume knows better than a merge by lines."""
 
 from lume_git.config import Config
 from lume_git.journal.index import INDEX_FILE, is_hand_written
 from lume_git.journal.layouts import Place
 from lume_git.journal.review import merge_reviews
 from lume_git.journal.summaries import Summary, current, read_summaries
-from lume_git.journal.three_way import merge_versions
 from lume_git.repo.policy import layout_of
 
 _WRITTEN_BY_LUME = ("rollup", "generated", "review")
@@ -21,9 +20,6 @@ def merge_file(config: Config, path: str, base: str, theirs: str, ours: str) -> 
     place = layout.place(path)
     if place is None:
         return None
-    if place.is_append_only:
-        parse = place.parse
-        return merge_versions(parse(base), parse(theirs), parse(ours), config.append_only)
     if place.kind == "generated":
         by_hand = path.endswith(INDEX_FILE) and list(filter(is_hand_written, (theirs, ours)))
         return theirs if not by_hand else by_hand[0] if len(by_hand) == 1 else None

@@ -2,9 +2,10 @@
 
 import os
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from lume_git.errors import Blocked
+from lume_git.errors import Blocked, Refused
 from lume_git.git.hooks import run_hooks
 from lume_git.git.path_settings import flags_of, has_local_edits
 from lume_git.git.trees import (
@@ -18,7 +19,7 @@ from lume_git.git.trees import (
 from lume_git.guard.history import verify
 from lume_git.guard.staged import merge_heads
 from lume_git.journal.compose import CONFLICT_MARKER
-from lume_git.journal.loss import Holdings
+from lume_git.journal.holdings import Holdings
 from lume_git.repo.files import list_files
 from lume_git.repo.version import Version
 from lume_git.store.displaced import KnownContent
@@ -28,7 +29,7 @@ from lume_git.store.transaction import Transaction
 from lume_git.sync.files import never_conflicts
 from lume_git.sync.merge import Merge
 from lume_git.sync.scope import first_other_commit, is_all_memory
-from lume_git.sync.settle import Overruling, overruling_of
+from lume_git.sync.settle import Overruling
 
 _SUBMODULE = "160000"
 
@@ -49,21 +50,32 @@ def integrate(tx: Transaction, theirs: str, overruling: Overruling) -> MergeResu
     else:
         merge = Merge(tx, ours, theirs, overruling)
         draft = merge.draft()
-        tree = merge.healed(draft)
+        tree = draft.tree()
         if merge.base != ours or diff_trees(git, theirs, tree):
             commit = draft.commit(tree, [theirs, ours], "merge with the remote")
-    changes = diff_trees(git, ours, commit)
+    return MergeResult(commit, move_to(tx, commit, draft))
+
+
+def move_to(tx: Transaction, commit: str, draft: PendingCommit) -> tuple[str, ...]:
+    """Bring the branch and the work tree to `commit`, or else say which files are in the way."""
+    git = tx.repo.git
+    changes = diff_trees(git, tx.head, commit)
     links = {d.path: d.new for d in changes if _SUBMODULE in (b.mode for b in (d.old, d.new) if b)}
     files = [change for change in changes if change.path not in links]
     seen = {change.path: tx.seen(change.path) for change in files}
     if obstacles := _in_the_way(tx, files):
-        return MergeResult(commit, obstacles)
+        return obstacles
     draft.check_out(change.path for change in files if change.new)
     tx.land(LandingPlan(commit, draft.files, seen, links))
     if git.enabled("core.sparsecheckout"):
         git.attempt("sparse-checkout", "reapply")  # Takes away new files outside the patterns.
     run_hooks(git, "post-merge", "0")
-    return MergeResult(commit)
+    return ()
+
+
+def kept_waiting_by(paths: Sequence[str]) -> Refused:
+    cause = f"the remote's changes wait, since {', '.join(paths)} has uncommitted changes here"
+    return Refused(cause, "commit or undo those, or use `git lume sync --all`", path=paths[0])
 
 
 def finish_stopped_merge(tx: Transaction) -> bool:
@@ -84,13 +96,11 @@ def finish_stopped_merge(tx: Transaction) -> bool:
     is_ours = is_all_memory(tx.repo, staged) and not first_other_commit(tx.repo, heads[0], tx.head)
     if not (is_ours or unmerged):
         return False
-    merge = Merge(
-        tx, tx.head, heads[0], overruling_of(tx.repo, verify(git, heads[0], [tx.head]).findings)
-    )
+    merge = Merge(tx, tx.head, heads[0], Overruling.of(verify(git, heads[0], [tx.head]).findings))
     draft = merge.draft(
         {p: new for p, new in staged.items() if not never_conflicts(layout.place(p))}
     )
-    tree = merge.healed(draft)
+    tree = draft.tree()
     changed = {change.path for change in diff_trees(git, tx.head, tree)}
     paths = {p for p in (*changed, *staged, *unmerged) if never_conflicts(layout.place(p))}
     paths |= changed - staged.keys()

@@ -1,10 +1,9 @@
-"""One sync: commit what is pending, fetch, merge, push. It never forces, rebases or stashes."""
+"""One sync: commit what is pending, fetch, merge, push. It never forces or stashes."""
 
 from collections.abc import Callable
 
-from lume_git.errors import Blocked, LumeError, Refused, UsageError, as_lume_error
+from lume_git.errors import Blocked, LumeError, UsageError, as_lume_error
 from lume_git.git.busy import operation_in_progress
-from lume_git.git.objects import TooLarge
 from lume_git.git.process import short_name
 from lume_git.git.remote import upstream_of
 from lume_git.git.trees import diff_trees, dirty_paths
@@ -16,10 +15,8 @@ from lume_git.repo.files import UNIGNORE
 from lume_git.repo.locks import lock
 from lume_git.repo.people import identity
 from lume_git.repo.repository import Repo
-from lume_git.store.fold import fold
 from lume_git.store.local_copies import apply_new_redactions
 from lume_git.store.pending import commit_all_pending, commit_pending, commit_queue
-from lume_git.store.pending_commit import Vetoed
 from lume_git.store.side_branches import copy_entries_of_branches, copy_side_entries
 from lume_git.store.transaction import Transaction, transact
 from lume_git.sync.commit_all import commit_the_rest
@@ -29,6 +26,7 @@ from lume_git.sync.integrate import finish_stopped_merge
 from lume_git.sync.record import record_sync
 from lume_git.sync.request import SyncRequest
 from lume_git.sync.result import SyncResult
+from lume_git.sync.shards import fold_shards
 
 
 def sync(
@@ -119,14 +117,7 @@ def _commit_pending(repo: Repo, result: SyncResult, everything: bool, seconds: f
             result.note(commit_pending(tx, settled, "settle a conflict"))
         if tx.branch != repo.branch:
             return  # Folding on two branches would make them conflict.
-        for day in Days(repo).shards() if repo.config.fold_on_sync else ():
-            try:
-                fold(tx, day)
-            except (Refused, TooLarge, Vetoed) as error:
-                # The shards are committed, and can go as they are.
-                result.errors.append(
-                    Refused(f"the shards of {day} stay unmerged: {error.cause}", error.fix)
-                )
+        fold_shards(tx, result)
         if everything:
             result.note(commit_the_rest(tx))
 

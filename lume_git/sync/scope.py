@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from lume_git.config import POLICY_FILE
 from lume_git.errors import GitError
-from lume_git.git.trees import Commit, diff_trees, fork_points, list_tree, walk
+from lume_git.git.trees import Commit, commits_beyond, diff_trees, list_tree
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.policy import policy_at
 from lume_git.repo.repository import Repo
@@ -59,14 +59,13 @@ def first_other_commit(repo: Repo, tip: str, known: str | None) -> str | None:
     git = repo.git
     if has_own_branch(git):
         return None
-    forks = fork_points(git, tip, [known] if known else [])
-    for commit in walk(git, [tip, "--not", *forks]):
+    for commit in commits_beyond(git, tip, [known] if known else []):
         paths = _own_changes(commit)
         is_empty = not paths and len(commit.parents) < 2
         if is_empty or not is_all_memory(repo, paths):
             return commit.id
     # A merge that takes one side's code whole changes nothing of its own, yet undoes the other's.
-    changes = diff_trees(git, forks[0] if forks else None, tip)
+    changes = diff_trees(git, git.maybe("merge-base", tip, known) if known else None, tip)
     return None if is_all_memory(repo, (change.path for change in changes)) else tip
 
 

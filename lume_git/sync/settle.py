@@ -1,77 +1,142 @@
 """Settling what got past the rules, here or on the remote, so that no sync waits for a person.
 
-Lost text comes back, and a fault of form is waived. A credential that somebody took out stays out.
+Lost text comes back, and a fault of form is waived. A line with a secret in it stays out.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from datetime import date
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeVar
 
+from lume_git.errors import Blocked, Refused
+from lume_git.git.objects import TooLarge
+from lume_git.git.trees import diff_trees
 from lume_git.guard.change import Change
 from lume_git.guard.content import unredacted
-from lume_git.guard.findings import Finding
+from lume_git.guard.findings import Finding, open_errors
+from lume_git.guard.history import verify
 from lume_git.guard.rules import judge
-from lume_git.journal.waivers import Waiver
+from lume_git.journal.withheld import Withheld
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
 from lume_git.store.allow import waiver, with_waivers
-from lume_git.store.fold import undoubled
+from lume_git.store.fold import drop_copies
+from lume_git.store.held_lines import update_held_lines
+from lume_git.store.lost_lines import Restoration, plan_restorations
 from lume_git.store.pending_commit import Vetoed
-from lume_git.store.restore import is_harmless, plan_restorations, restore_entries, scrubbed_lines
+from lume_git.store.restore import is_harmless, restore_entries
 from lume_git.store.restore_notes import restore_notes
-from lume_git.store.transaction import Transaction
+from lume_git.store.transaction import PATIENCE, Transaction, transact
 from lume_git.sync.quotations import without_quotations
+from lume_git.sync.result import SyncResult
+
+Result = TypeVar("Result")
 
 
 class Overruling(NamedTuple):
     """What a merge is to do about the faults in the other side's commits."""
 
     keeps_policy: bool = False
-    waivers: tuple[Waiver, ...] = ()  # For the credentials that those commits took out.
+    losses: Sequence[Restoration] = ()
+
+    @classmethod
+    def of(cls, findings: Sequence[Finding]) -> "Overruling":
+        errors = open_errors(findings)
+        is_loosened = any(finding.rule == "policy" for finding in errors)
+        return cls(is_loosened, plan_restorations(errors, wordings=True)[0])
 
 
-def overruling_of(repo: Repo, findings: Sequence[Finding]) -> Overruling:
-    is_loosened = any(finding.rule == "policy" and finding.is_open_error for finding in findings)
-    return Overruling(is_loosened, _scrub_waivers(repo, findings))
+class Settler:
+    """Commits on the memory's branch, and tells `result` of each."""
+
+    def __init__(self, repo: Repo, result: SyncResult) -> None:
+        self._repo, self._git, self._result = repo, repo.git, result
+
+    def run(self, job: Callable[[Transaction], Result], patience: float = PATIENCE) -> Result:
+        def on_the_branch(tx: Transaction) -> Result:
+            if tx.branch != self._repo.branch:
+                name = self._repo.branch_name
+                raise Blocked(
+                    f"this checkout left {name} during the sync", f"run it again on {name}"
+                )
+            return job(tx)
+
+        return transact(self._repo, on_the_branch, patience=patience)
+
+    def after_merge(self, incoming: Sequence[Finding], known: str) -> None:
+        """`incoming` are the findings in the remote's commits since `known`."""
+        errors = open_errors(incoming)
+        self._result.news += [f"incoming commit {f.commit:.12} broke a rule: {f}" for f in errors]
+        self._result.alert("overruled", (f for f in errors if f.rule == "policy"))
+        self._report(incoming)
+        if any(finding.wipe for finding in errors):  # The merge has mended the journals.
+            self._restore(verify(self._git, self._tip(), [known]).failures())
+        self.tidy(known)  # Also what plain git has pulled since the last sync.
+
+    def own_commits(self, published: Sequence[str], receiving: str | None) -> list[Finding]:
+        """Have them pass the remote's check as they are. Gives the faults that need a person."""
+
+        def judged() -> list[Finding]:
+            return verify(self._git, self._tip(), published, receiving=receiving).findings
+
+        findings = judged()
+        self._report(findings)
+        if errors := open_errors(findings):
+            self._result.alert("waived", filter(is_harmless, errors))
+            self._restore(errors)
+            self.run(partial(self._waive, list(filter(is_harmless, open_errors(judged())))))
+            findings = judged()
+        return open_errors(findings)
+
+    def tidy(self, since: str | None) -> None:
+        """Take out of the files that changed `since` a commit what should not be in them."""
+        layout = self._repo.layout
+        tip = Version(self._git, layout, self._tip())
+        paths = [one.path for one in diff_trees(self._git, since, self._tip(), layout.pathspecs)]
+        if paths and tip.gate().has_redactions:
+            self._result.news += self.run(lambda tx: _redact_again(tx, paths, since))
+        # Plain git merges one file at a time, so a compressed day may have an entry in two.
+        for day in sorted(set(filter(None, map(layout.day_of, paths)))):
+            if tip.has(layout.compressed_file(day)):
+                with suppress(Vetoed, Refused, TooLarge):  # Nothing is lost while both copies stay.
+                    self.run(partial(drop_copies, day=day))
+
+    def _report(self, findings: Sequence[Finding]) -> None:
+        planned, _ = plan_restorations(open_errors(findings), wordings=True)
+        self._result.alert("overruled", (item.finding for item in planned))
+        self._result.alert("scrubbed", filter(_took_out_a_credential, findings))
+        self._result.news += update_held_lines(self._repo, findings)
+
+    def _restore(self, findings: Sequence[Finding]) -> None:
+        """In the old wording too."""
+        planned, _ = plan_restorations(findings, wordings=True)
+
+        def job(tx: Transaction) -> list[Finding]:
+            done = restore_entries(tx, planned) if planned else []
+            notes = restore_notes(tx, findings, attended=False)
+            return [*(item.finding._replace(path=item.path) for item in done), *notes]
+
+        self._result.news += [
+            f"restored in {f.path} what {f.commit:.12} lost" for f in self.run(job)
+        ]
+
+    def _waive(self, harmless: Sequence[Finding], tx: Transaction) -> None:
+        if harmless:
+            made = waiver(tx.repo, harmless, "committed already, and loses no text", automatic=True)
+            tx.commit(with_waivers(tx, {}, made), "settle what got past the hooks")
+        self._result.news += [
+            f"commit {f.commit:.12} was let through as it is: {f}" for f in harmless
+        ]
+
+    def _tip(self) -> str:
+        return self._git.commit_named(self._repo.branch or "")
 
 
-def scrubs_among(findings: Sequence[Finding]) -> list[Finding]:
-    """The open losses, cut down to the lines that seem to have gone as secrets."""
-    found = []
-    for finding in (finding for finding in findings if finding.state == "open"):
-        losses = (
-            loss._replace(missing=tuple(scrubbed_lines(finding, loss))) for loss in finding.losses
-        )
-        if scrubs := tuple(loss for loss in losses if loss.missing):
-            found.append(finding._replace(losses=scrubs))
-    return found
+def _took_out_a_credential(finding: Finding) -> bool:
+    return any(Withheld.of(x.missing, x.entry.lines).credentials for x in finding.losses)
 
 
-def restore_losses(tx: Transaction, findings: Sequence[Finding]) -> list[str]:
-    """Bring back what `findings` lost, in the old wording too. Gives a line on each."""
-    planned, _ = plan_restorations(filter(lambda finding: finding.losses, findings), wordings=True)
-    done = restore_entries(tx, planned) if planned else []
-    notes = restore_notes(tx, findings, attended=False)
-    places = [(item.path, item.commit) for item in done] + [(f.path, f.commit or "") for f in notes]
-    return [f"restored in {path} what {commit:.12} lost" for path, commit in places]
-
-
-def waive_the_rest(tx: Transaction, findings: Sequence[Finding]) -> list[str]:
-    """For this clone's own commits, which must pass the remote's check as they are."""
-    harmless = list(filter(is_harmless, findings))
-    waivers = list(_scrub_waivers(tx.repo, findings))
-    if harmless:
-        waivers.append(
-            waiver(tx.repo, harmless, "committed already, and loses no text", automatic=True)
-        )
-    tx.commit(with_waivers(tx, {}, *waivers), "settle what got past the hooks")
-    return [
-        f"commit {finding.commit:.12} was let through as it is: {finding}" for finding in harmless
-    ]
-
-
-def redact_again(tx: Transaction, paths: Collection[str], since: str | None) -> list[str]:
+def _redact_again(tx: Transaction, paths: Collection[str], since: str | None) -> list[str]:
     """Take out of `paths` what was redacted and has come back. Gives a line on each."""
     edits = unredacted(tx.version, paths)
     before = Version(tx.repo.git, tx.version.layout, since)
@@ -90,18 +155,3 @@ def redact_again(tx: Transaction, paths: Collection[str], since: str | None) -> 
         "redact again",
     )
     return [f"redacted text had come back in {path}, and was taken out again" for path in edits]
-
-
-def drop_doubles(tx: Transaction, days: Sequence[date]) -> list[str]:
-    """A compressed day's file may have got entries back that its raw text holds."""
-    for day in days:
-        with suppress(Vetoed):  # Readers see each entry once anyway.
-            tx.commit(undoubled(tx, day), f"keep one copy of each entry of {day}")
-    return []
-
-
-def _scrub_waivers(repo: Repo, findings: Sequence[Finding]) -> tuple[Waiver, ...]:
-    scrubs = scrubs_among(findings)
-    return (
-        (waiver(repo, scrubs, "it seems to have been a secret", automatic=True),) if scrubs else ()
-    )

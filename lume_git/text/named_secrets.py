@@ -17,7 +17,7 @@ _NAMED_VALUE = (
     r"[\\\"'`*\]]{0,3}(?: \([^()\n]{1,30}\)\**)?"
     r"(?:(?P<assigned> {0,8}(?:=>|:=|[:=：]))"
     r"|(?P<purpose>(?: [^\W\d]{1,15}){1,3})\**(?:[:：]| is)"  # As in "token for the shop: …".
-    r"| is| was| \||是|(?= ))[ \t\\\"'`*]{0,8}"
+    r"|(?P<stated> is| was|是)| \||(?= ))[ \t\\\"'`*]{0,8}"
     r"(?P<value>[A-Za-z0-9!#$%+./?@^_~-]{6,512}={0,2})"
 )
 # As in "SSH: root / VALUE" and "app password (`VALUE`)".
@@ -144,7 +144,8 @@ def _as_password(match: re.Match[str], value: str, before: str) -> Certainty | N
     if re.fullmatch(_TEXTBOOK, value):
         return None
     if not match["assigned"]:
-        return "likely" if looks_random(value, _SHORTEST_KEY) else None
+        is_stated = (match["stated"] or match["purpose"]) and may_be_chosen(value)
+        return "likely" if is_stated or looks_random(value, _SHORTEST_KEY) else None
     in_connection_string = match["assigned"] == "=" and re.search(r"=[^;=]*; ?$", before)
     if in_connection_string or looks_random(value, _SHORTEST_PASSWORD):
         return "sure"

@@ -3,7 +3,6 @@
 A commit is refused only for what is surely one. Masking costs little, so it also takes the likely.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 
 from lume_git.text.assigned_secrets import assigned_secrets
@@ -12,14 +11,6 @@ from lume_git.text.encoding import readable
 from lume_git.text.named_secrets import named_secrets
 from lume_git.text.secret_shapes import Secret, shaped_secrets
 from lume_git.text.visible import visible
-
-_ASSIGNED = r"[^\n:=：]{0,40}?(?:[:=：是]|\b(?:is|was|to)\b)[\s*`'\"]{0,9}"
-_PASSWORD = (
-    rf"(?i)(?:pass(?:word|wd|phrase|code)|pwd|пароль|密码|パスワード){_ASSIGNED}[^\s*`'\"]{{4}}"
-    r"|pass(?:word|wd|phrase)\W{1,5}\S{0,60}\d"
-    # These are everyday words, so the value must look like a key too.
-    rf"|(?:secret|token|api[ _-]?key){_ASSIGNED}(?=[\w-]{{0,60}}\d)(?=[\w-]{{0,60}}[a-z])[\w-]{{8}}"
-)
 
 
 def find_secrets(text: str) -> list[Secret]:
@@ -52,11 +43,6 @@ def lines_with_secrets(lines: Sequence[str]) -> set[str]:
     text = "\n".join(lines)
     spans = ((text.count("\n", 0, s.start), text.count("\n", 0, s.end)) for s in find_secrets(text))
     return {line for first, last in spans for line in lines[first : last + 1]}
-
-
-def may_hold_password(line: str) -> bool:
-    """A loose test, for text that someone removed: too eager to refuse a commit by."""
-    return re.search(_PASSWORD, line) is not None
 
 
 def _apart(shaped: Iterable[Secret], named: Iterable[Secret]) -> list[Secret]:

@@ -84,7 +84,7 @@ def test_a_range_fails_on_any_error_and_the_whole_history_does_not(repo):
     [
         ("- db password: hunter2zz", "", "tidy"),
         ("- db password: hunter2zz", "- db password: (in the vault)\n", "tidy"),
-        ("- log in with hunter2zz", "", "Remove leaked password"),
+        ("- the wifi password is hunter2zz", "", "Remove leaked password"),
         (f"- hunter2zz {TOKEN}", "", "tidy"),
     ],
 )
@@ -93,7 +93,7 @@ def test_no_restore_brings_a_secret_back(plain, line, after, subject):
     plain.commit({FILE: MORNING + after}, subject)
     plain.lume("restore", "--history", "--all")
     assert "hunter2zz" not in plain.read(FILE)
-    assert ("backup job" in plain.read(FILE)) == (subject == "tidy")
+    assert "backup job" in plain.read(FILE)
 
 
 def test_an_entry_comes_back_in_its_newer_wording(plain):
@@ -164,17 +164,16 @@ def test_restoring_with_no_set_up_leaves_other_uncommitted_journals_alone(overwr
     overwritten.append(FILE, "- unsaved too\n")
     overwritten.lume("restore", "--history", "--all")
     assert overwritten.git("status", "--porcelain").out == "?? memory/2026-04-10.md\n"
-    assert overwritten.read(FILE).startswith("## Evening\n- all new\n- unsaved too\n")
+    assert overwritten.read(FILE).endswith("## Evening\n- all new\n- unsaved too\n")
 
 
 def test_what_is_withheld_is_said_and_a_person_can_overrule_the_guess(plain):
     everyday = "- cut the token budget to 4000\n- tokens used: 12000\n- The secret is patience\n"
-    plain.commit({FILE: f"# Thursday\n\n## Notes\n{everyday}- the password is changing soon\n"})
+    plain.commit({FILE: f"# Thursday\n\n## Notes\n{everyday}- the password is Summer2026\n"})
     plain.commit({FILE: "## New\nx\n"})
     assert "may hold a password" in plain.lume("restore", "--history", "--all").out
-    assert everyday in plain.read(FILE) and plain.read(FILE).startswith("# Thursday\n\n## New")
-    plain.commit({FILE: None}, "Redact tool: add docs")
-    assert "--sensitive" in plain.lume("restore", "--history", "HEAD").out
+    assert everyday in plain.read(FILE) and plain.read(FILE).startswith("# Thursday\n\n## Notes")
+    assert "Summer2026" not in plain.read(FILE)
     plain.lume("restore", "--history", "--all", "--sensitive", env={"CLAUDECODE": "1"}, status=1)
     plain.lume("restore", "--history", "--all", "--sensitive")
     plain.lume("verify", "--all")

@@ -17,7 +17,7 @@ def test_what_follows_it_still_needs_approval(repo, tmp_path, is_signed):
     assert "nobody approved" in repo.commit({"MEMORY.md": APPROVED + FORGED}, status=1).said
     repo.commit(verify=False)
     findings = repo.lume("verify", "--json", status=1).json["findings"]
-    last = {one["code"] for one in findings if one["commit"] == repo.head()}
+    last = {f["code"] for f in findings if (f["commit"], f["rule"]) == (repo.head(), "memory")}
     assert last == ({"unapproved", "unsigned"} if is_signed else {"unapproved"})
     repo.commit({"MEMORY.md": APPROVED}, verify=False)
     repo.lume("verify")

@@ -5,11 +5,15 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from lume_git.journal.compose import compose
+from lume_git.journal.copies import with_entries
 from lume_git.journal.entries import parse, parse_log
+from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import shard_name
-from lume_git.journal.loss import Holdings, find_losses
+from lume_git.journal.loss import find_losses
 from lume_git.journal.markers import format_marker, parse_marker
-from lume_git.journal.merge import add_entries, append
+from lume_git.journal.merge import merge
+from lume_git.journal.place import append, lettered
+from lume_git.journal.put_back import put_back
 from lume_git.text.encoding import decode, encode
 
 PIECES = [
@@ -50,18 +54,34 @@ def test_parsing_keeps_every_byte(data):
     assert encode(parse_log(decode(data)).text) == data
 
 
-@given(texts, texts, st.booleans())
-@example("\nd", "\r-", True)  # These five were found by fuzzing with atheris.
-@example("---\na: b\n\n\r", "---\n1 ", True)
-@example("", "---\n---\n\ufeff", True)
-@example("q\n```\n", "## \n```\n\n", True)
-@example("```\n## q\n## \nq\n", "## e\nx\n````\n", True)
-def test_merging_loses_nothing_and_is_idempotent(first, second, letters):
+@given(texts, texts, st.sampled_from(["entries", "lines"]))
+@example("\nd", "\r-", "entries")  # These five were found by fuzzing with atheris.
+@example("---\na: b\n\n\r", "---\n1 ", "entries")
+@example("", "---\n---\n\ufeff", "entries")
+@example("q\n```\n", "## \n```\n\n", "entries")
+@example("```\n## q\n## \nq\n", "## e\nx\n````\n", "entries")
+def test_adding_entries_loses_nothing_and_is_idempotent(first, second, mode):
     target, incoming = parse(first), parse(second)
-    merged = add_entries(target, incoming.guarded, letters=letters)
-    for mode in ("entries", "lines"):
-        assert find_losses({"a": target, "b": incoming}, [parse(merged)], mode) == []
-    assert add_entries(parse(merged), incoming.guarded, letters=letters) == merged
+    merged = with_entries("day.md", first, incoming.guarded, mode)
+    assert find_losses({"a": target, "b": incoming}, {"a": parse(merged)}, mode) == []
+    assert with_entries("day.md", merged, incoming.guarded, mode) == merged
+
+
+@given(texts, texts, texts)
+def test_a_merge_of_any_two_appends_loses_nothing(base, first, second):
+    base, first, second = ({"day.md": parse(base + more)} for more in ("", first, second))
+    merged = merge(base, first, second)
+    assert find_losses(first, merged, "lines") == find_losses(second, merged, "lines") == []
+
+
+@given(texts, texts, st.sampled_from(["entries", "lines"]))
+def test_whatever_replaced_a_text_both_stand_once_it_is_put_back(old, new, mode):
+    old, new = {"day.md": parse(old)}, {"day.md": parse(new)}
+    mended = new
+    for _ in range(2):  # A line that two entries share may hide the loss of one at first.
+        losses = find_losses(old, mended, mode)
+        mended = put_back(losses, mode) if losses else mended
+    assert find_losses(old, mended, mode) == find_losses(new, mended, "lines") == []
 
 
 @given(texts, texts, texts)
@@ -122,7 +142,8 @@ def test_what_opens_an_entry(text, headings):
 
 def test_entries_of_one_minute_get_letters_and_none_is_renamed():
     incoming = [compose(f"14:05 — N{n}", {"id": str(n)}, "x") for n in range(28)]
-    merged = parse(add_entries(parse("## 14:05 — First\nx\n"), incoming, letters=True))
+    first = "## 14:05 — First\nx\n"
+    merged = parse(append(first, lettered(parse(first).entries, incoming)))
     times = [entry.heading.split()[0] for entry in merged.entries]
     assert times[:3] + times[-3:] == ["14:05", "14:05b", "14:05c", "14:05aa", "14:05ab", "14:05ac"]
     assert all(Holdings([merged]).holds(entry) for entry in incoming)

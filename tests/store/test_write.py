@@ -288,3 +288,13 @@ def test_a_users_hook_has_the_terminal(repo):
 def test_a_dash_for_the_message_reads_standard_input(repo):
     repo.lume("write", "Build", "-m", "-", stdin="Run `make clean` first; it saves $5.\n")
     assert "Run `make clean` first; it saves $5." in repo.lume("show", "today").out
+
+
+def test_the_same_words_for_another_project_are_no_retry(repo):
+    def write(project):
+        return repo.lume("write", "Node", "-m", "Moved to 22.", "--project", project, "--json").json
+
+    ids = [write(project)["id"] for project in ("orchard", "harbour", "", "harbour", "orchard")]
+    assert len(set(ids)) == 3 and (ids[3], ids[4]) == (ids[1], ids[0])
+    entries = repo.lume("show", "today", "--json").json["entries"]
+    assert [entry["project"] for entry in entries] == ["orchard", "harbour", None]

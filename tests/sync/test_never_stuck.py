@@ -173,8 +173,8 @@ def test_a_day_file_that_is_still_flooded(workspace, host, tmp_path):
         host.git("grep", "-q", text, "main")
 
 
-@pytest.mark.parametrize("subject", ["Add notes on log redaction", "Describe the HTML sanitizer"])
-def test_a_subject_that_only_talks_of_scrubbing_deletes_nothing(workspace, host, tmp_path, subject):
+@pytest.mark.parametrize("subject", ["Scrub the notes", "Remove a leaked password", "Tidy"])
+def test_a_commits_subject_decides_nothing(workspace, host, tmp_path, subject):
     workspace.commit({TODAY: "# 2026-04-11\n\n- Called the plumber\n"})
     workspace.lume("sync")
     web = host.clone(tmp_path / "web")
@@ -184,18 +184,29 @@ def test_a_subject_that_only_talks_of_scrubbing_deletes_nothing(workspace, host,
     assert "Called the plumber" in host.committed(TODAY)
 
 
-def test_sync_says_how_to_get_back_what_it_took_for_a_secret(workspace, host, tmp_path):
-    workspace.commit({TODAY: "# 2026-04-11\n\n- Called the plumber\n"})
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (TODAY, f"{TODAY}/ferry.md"),
+        ("memory/shards/2026-04-11/hand.md", "memory/shards/2026-04-11"),
+    ],
+    ids=["a folder for a file", "a file for a folder"],
+)
+def test_a_clash_of_names_deletes_neither(workspace, host, tmp_path, old, new):
+    workspace.set_policy(fold_on_sync=False)
+    workspace.commit({old: "## Roof\n- Called the roofer\n"})
     workspace.lume("sync")
     web = host.clone(tmp_path / "web")
-    web.commit({TODAY: "# 2026-04-11\n"}, "Scrub the notes")
+    web.git("rm", "-q", old)
+    web.commit({new: "The ferry leaves at nine.\n"})
     web.git("push", "-q")
-    command = ["restore", "--history", web.head()[:12], "--sensitive"]
-    assert " ".join(command) in workspace.lume("sync").said
-    assert "plumber" not in host.committed(TODAY)
-    workspace.lume(*command)
-    workspace.lume("sync")
-    assert "plumber" in host.committed(TODAY)
+    workspace.lume("sync", status=None)
+    workspace.write("Later")
+    workspace.lume("close-day", "today")
+    workspace.lume("sync", status=None)
+    assert host.head() == workspace.head() and workspace.is_clean()
+    assert "The ferry leaves" in host.committed_text()
+    assert workspace.titles() == ["Later", "Roof"]
 
 
 def test_a_flooded_day_file_holds_up_no_entry(repo):

@@ -161,22 +161,6 @@ def test_a_commit_that_got_past_the_hooks_is_mended_or_not_pushed(pair):
     assert "git lume redact" in a.lume("doctor", status=1).out
 
 
-@pytest.mark.parametrize(
-    "rewrite", [("reset", "--hard", "HEAD~"), ("commit", "--amend", "-m", "x")]
-)
-def test_a_replaced_history_stops_it(pair, tmp_path, rewrite):
-    a, b = pair
-    Scratch(tmp_path / "server.git").lume("uninstall")
-    a.write("Purged")
-    converge(a, b)
-    b.git(*rewrite)
-    b.git("push", "-q", "--force", "--no-verify")
-    for _ in range(2):
-        assert "was replaced" in a.lume("sync", status=1).err
-    a.lume("sync", "--rejoin")
-    converge(a, b)
-
-
 def test_a_lost_race_is_retried(pair):
     a, b = pair
     a.write("Ours")
@@ -273,12 +257,12 @@ def test_sync_finishes_a_pull_that_stopped_unless_it_holds_code(pair, driver, wi
 
 
 def test_only_the_unfit_line_of_a_growing_entry_is_set_aside(workspace):
-    workspace.commit({FILE: "- first\n", "MEMORY.md": "- x\n"})
+    workspace.commit({FILE: "- first\n", "memory/topics/a.md": "- x\n"})
     workspace.append(FILE, f"- second\n- {TOKEN}\n- third\n")
-    (workspace / "MEMORY.md").unlink()
+    (workspace / "memory/topics/a.md").unlink()
     said = workspace.lume("sync").err
     assert "set aside" in said and "restored" not in said
-    assert "MEMORY.md:1: notes: warning: it was deleted" in said
+    assert "topics/a.md:1: notes: warning: it was deleted" in said
     assert workspace.read(FILE) == "- first\n- second\n- third\n"
     assert "nothing is backed up" in workspace.lume("status").out
 

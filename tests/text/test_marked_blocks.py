@@ -8,6 +8,9 @@ from lume_git.text.marked_blocks import marked_lines, without_marked_blocks
     [
         ("<!-- openclaw:dreaming:light:start -->", "<!-- openclaw:dreaming:light:end -->"),
         ("<!-- BEGIN toc -->\r", "<!-- END toc -->\r"),
+        ("<!-- TOC -->", "<!-- /TOC -->"),
+        ("%% Begin Waypoint %%", "%% End Waypoint %%"),
+        ("%% PUBLISHER: start", "%% PUBLISHER: end %%"),
         ("  <!--METRICS_START-->", "<!--METRICS_END-->"),
     ],
 )

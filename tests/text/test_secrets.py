@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from lume_git.text.secrets import find_secrets, mask_secrets, may_hold_password
+from lume_git.text.secrets import find_secrets, mask_secrets
 
 
 def noise(size):
@@ -210,6 +210,6 @@ def test_near_misses_at_the_entry_limit_finish(piece):
     assert find_secrets("@ .eyJ :AA " + KEY_START + "." + piece * (10**6 // len(piece))) == []
 
 
-def test_the_loose_test_for_removed_text():
-    assert may_hold_password("the wifi password is hunter22")
-    assert not may_hold_password("We moved the export to the replica.")
+def test_a_password_that_a_sentence_states_is_masked():
+    assert mask_secrets("the wifi password is hunter22").endswith("is [masked password]")
+    assert "masked" not in mask_secrets("The password is changing soon.")

@@ -30,7 +30,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="also the entries lost before `init`")
     parser.add_argument("--dry-run", action="store_true", help="only say what would come back")
     parser.add_argument(
-        "--sensitive", action="store_true", help="also text that only seemed to be a password"
+        "--sensitive", action="store_true", help="also lines that may hold a password"
     )
     add_guess_options(parser)
 

@@ -1,6 +1,6 @@
 """Commit pending memory, merge the memory's branch with the remote by whole entries, and push it.
 It exchanges no commit that holds other files, unless the repo was started for the memory alone.
-On another branch it only commits. Fit for a timer: it never forces, rebases, stashes or prompts.
+On another branch it only commits. Fit for a timer: it never forces, stashes or prompts.
 It exits 1 while something needs a person."""
 
 from argparse import ArgumentParser, Namespace

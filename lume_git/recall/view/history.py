@@ -10,10 +10,10 @@ from lume_git.journal.gate import Gate
 from lume_git.journal.instants import timestamp
 from lume_git.journal.layouts import Place
 from lume_git.journal.periods import read_date
+from lume_git.journal.withheld import Withheld
 from lume_git.recall.view.contents import Data, plain
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
-from lume_git.store.restore import seeming_secrets
 from lume_git.text.markdown import MARKER_START
 from lume_git.text.secrets import mask_secrets
 
@@ -78,7 +78,7 @@ def _lost_lines(finding: Finding) -> list[str]:
         parts.append((finding.wipe.gone, tuple(map(str.strip, finding.wipe.text.split("\n")))))
     found = []
     for missing, among in parts:
-        secret = seeming_secrets(missing, among, finding.subject, sensitive=False)
+        secret = Withheld.of(missing, among).lines
         for line in (line for line in missing if not line.startswith(MARKER_START)):
             is_maskable = mask_secrets(line) != line
             found.append(_WITHHELD if line in secret and not is_maskable else line)

@@ -1,0 +1,14 @@
+"""What a command must tell its user, though it is no part of that command's result."""
+
+from collections import deque
+
+# A program that never asks loses nothing: `status` and boot repeat all of it.
+_untold: deque[str] = deque(maxlen=20)
+
+
+def tell(message: str) -> None:
+    _untold.append(message)
+
+
+def take_news() -> list[str]:
+    return [_untold.popleft() for _ in range(len(_untold))]

@@ -1,0 +1,110 @@
+"""Queueing the entries of commits that are no longer on the memory's branch."""
+
+from collections.abc import Iterator
+
+from lume_git.git.trees import diff_trees
+from lume_git.guard.content import unredacted
+from lume_git.guard.findings import heading_of
+from lume_git.guard.history import verify
+from lume_git.journal.compose import restored_from, rewritten
+from lume_git.journal.entries import Entry
+from lume_git.journal.facts import FACTS_FILE
+from lume_git.journal.formatting import line_key
+from lume_git.journal.holdings import Holdings
+from lume_git.journal.loss import Loss, find_losses
+from lume_git.journal.periods import read_date
+from lume_git.journal.waivers import WAIVERS_FILE
+from lume_git.journal.withheld import Withheld
+from lume_git.news import tell
+from lume_git.repo.alerts import Alert, add_alerts
+from lume_git.repo.policy import layout_of, policy_at
+from lume_git.repo.queue import enqueue
+from lume_git.repo.repository import Repo
+from lume_git.repo.version import Version
+from lume_git.store.lost_lines import plan_restorations, restorations_onto
+from lume_git.store.quarantine import quarantine
+from lume_git.text.plurals import first_few
+
+
+def queue_dropped(repo: Repo, old: str, new: str | None) -> None:
+    """Queue the entries, facts and redactions that the commit `old` has and `new` lacks.
+
+    Notes stay as the reset or the rebase has left them, and summaries are simply due again.
+    """
+    git = repo.git
+    fork = git.maybe("merge-base", old, new) if new else None
+    was, now, base = (
+        Version(git, layout_of(policy_at(git, commit) or repo.config), commit)
+        for commit in (old, new, fork)
+    )
+    _queue_redactions(repo, was, now)
+    # A commit among them may itself have lost an entry that an earlier one held.
+    faults = verify(git, old, [fork]).failures() if fork else []
+    edits, _ = restorations_onto(was, plan_restorations(faults)[0], repo.config.append_only)
+    paths = {*edits, *(change.path for change in diff_trees(git, fork, old))}
+    names, alerts = [], []
+    for unit in sorted(_units(was, paths)):
+        for loss in _dropped(unit, base, was.edited(edits), now):
+            path = _path_now(repo, unit, loss)
+            if entry := _without_secrets(repo, path, loss):
+                enqueue(repo, path, restored_from(entry, (new or git.zero)[:12]))
+                alerts.append(Alert("returned", path))
+                names.append("a fact" if entry.kind == "record" else f'"{heading_of(entry)}"')
+    if names:
+        add_alerts(repo, alerts)
+        tell(f"brought back what had been taken off {repo.branch_name}: {first_few(names, 3)}")
+
+
+def _queue_redactions(repo: Repo, was: Version, now: Version) -> None:
+    """Committing them applies them again, so they are also queued if only their text is back."""
+    made = [waiver for waiver in was.waivers if waiver.redaction]
+    changed = (
+        (one.path for one in diff_trees(repo.git, now.commit, was.commit or "")) if made else ()
+    )
+    is_undone = not set(made) <= set(now.waivers) or unredacted(now, changed)
+    for waiver in made if is_undone else ():
+        record = Entry(waiver.as_line(), kind="record", last=False)
+        enqueue(repo, repo.layout.under_root(WAIVERS_FILE), record)
+
+
+def _units(version: Version, paths: set[str]) -> set[str]:
+    places = filter(None, map(version.layout.place, paths))
+    return {p.unit for p in places if p.kind in ("shard", "day", "stream") or p.unit == FACTS_FILE}
+
+
+def _dropped(unit: str, base: Version, was: Version, now: Version) -> Iterator[Loss]:
+    """What stood at the fork already is the rules' business, whoever has removed it since."""
+    shared, gate = Holdings(base.unit(unit).values()), now.gate(was, base)
+    redacting = was.gate(now)  # Its redactions come back too.
+    files = {
+        path: place.parse(redacting.unredacted(place, file.text))
+        for path, file in now.unit(unit).items()
+        if (place := now.layout.place(path))
+    }
+    for found in find_losses(was.unit(unit), files, "lines"):
+        loss = None if shared.holds(found.entry) else gate.loss(unit, found, "lines")
+        if loss and loss.entry.kind != "front":
+            is_unticked = any(line_key(a) == line_key(b) for a, b in loss.reworded.items())
+            if loss.gone or is_unticked:
+                yield loss
+
+
+def _path_now(repo: Repo, unit: str, loss: Loss) -> str:
+    """That of what is left of the entry, so that its lines join it there. Else its own shard."""
+    for path, file in loss.new.items():
+        if loss.became in file.entries:
+            return path
+    day, session = read_date(unit), loss.entry.marker.get("session")
+    return repo.layout.shard(day, session) if day and session else loss.path
+
+
+def _without_secrets(repo: Repo, path: str, loss: Loss) -> Entry | None:
+    """Taking a secret out may be why the commit was dropped. A person decides on such lines."""
+    withheld = Withheld.of(loss.missing, loss.entry.lines)
+    if withheld.doubtful:
+        file = quarantine(repo, path, "dropped", "\n".join(withheld.doubtful) + "\n")
+        tell(f"a line that may hold a password did not come back, and is in {file}")
+    if withheld.lines.issuperset(loss.missing):
+        return None
+    changes = {line: "## [withheld]" if line.startswith("## ") else None for line in withheld.lines}
+    return rewritten(loss.entry, changes)

@@ -1,0 +1,65 @@
+"""What counts as lost, and what is only spacing or another tool's block."""
+
+import pytest
+
+from lume_git.journal.entries import parse
+from lume_git.journal.loss import find_losses
+
+NARROW = "| Item | Due |\n| ---- | --- |\n| Lime | May |\n"
+WIDE = "| Item        | Due  |\n|-------------|------|\n| Lime        | May  |\n"
+
+
+def missing(old, new, mode="lines"):
+    losses = find_losses({"": parse(old)}, {"": parse(new)}, mode)
+    return [loss.missing for loss in losses]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line"),
+    [("- ran\n- ok\n- ran\n", "- ran\n- ok\n", "- ran"), ("- [x] a\n", "- [ ] a\n", "- [x] a")],
+)
+def test_a_repeated_line_and_a_tick_can_be_lost(old, new, line):
+    assert missing(old, new) == [(line,)]
+
+
+@pytest.mark.parametrize("mode", ["lines", "entries"])
+@pytest.mark.parametrize("new", [WIDE, NARROW.replace(" ", ""), WIDE + "| Scaffolding | June |\n"])
+def test_a_table_may_be_padded_again(new, mode):
+    other = f"## Ordered\n{WIDE}\n"
+    assert missing(f"{other}## To order\n{NARROW}", f"{other}## To order\n{new}", mode) == []
+
+
+def test_a_padded_table_still_loses_a_cell():
+    assert missing(NARROW, WIDE.replace("May ", "")) == [("| Lime | May |",)]
+
+
+def test_a_paragraph_may_be_wrapped_anew():
+    old = "## Wall\nThe east wall needs lime\nand two days of sun.\n"
+    assert missing(old, "## Wall\nThe east wall needs\nlime and two days\nof sun.\n") == []
+
+
+MARKERS = [
+    ("<!-- dreaming:start -->", "<!-- dreaming:end -->"),
+    ("%% PUBLISHER: start\n```query\nLIST\n```\n%%", "%% PUBLISHER: end %%"),
+]
+
+
+@pytest.mark.parametrize("mode", ["lines", "entries"])
+@pytest.mark.parametrize("inside", ["- {}\n", "## {}\n- One row.\n"])
+@pytest.mark.parametrize(("start", "end"), MARKERS)
+def test_another_tool_may_refresh_its_block_and_nothing_beside_it(start, end, inside, mode):
+    def day(word, own="- Mortar\n"):
+        return f"## Work\n{own}{start}\n{inside.format(word)}{end}\n\n## Evening\nQuiet.\n"
+
+    assert missing(day("Mortar"), day("Tiles"), mode) == []
+    assert missing(day("Mortar"), day("Tiles", own=""), mode) == [("- Mortar",)]
+
+
+def test_a_block_that_goes_with_its_markers_is_lost():
+    block = "<!-- toc:start -->\n- Mortar\n<!-- toc:end -->\n"
+    assert missing(f"- Mine\n{block}", "- Mine\n") == [tuple(block.splitlines())]
+
+
+def test_markers_in_a_written_entry_free_none_of_it():
+    entry = "## 09:00 — Toc\n<!-- lume id=1 -->\n\n<!-- toc:start -->\n{}\n<!-- toc:end -->\n"
+    assert missing(entry.format("Mine."), entry.format("Other.")) == [("Mine.",)]

@@ -1,0 +1,221 @@
+"""The pure merge of a day: exact counts, either order of the sides, and merging again."""
+
+from collections import Counter
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lume_git.journal.copies import merge_one_file, without_copies
+from lume_git.journal.entries import CHECKPOINT_END, CHECKPOINT_START, parse
+from lume_git.journal.loss import find_losses
+from lume_git.journal.merge import merge
+from lume_git.journal.put_back import put_back
+
+DAY, RAW = "memory/2026-04-11.md", "memory/archive/raw/2026-04-11.md"
+SHARD, ARCHIVED = "memory/shards/2026-04-11/one.md", "memory/archive/2026-04-11.md"
+CHECKPOINT = f"{CHECKPOINT_START}\nA short day.\n{CHECKPOINT_END}\n"
+BEAT = "## Heartbeat\n- nothing\n\n"
+CODE = "```sh\n{}\n```\n"
+
+
+def files(texts):
+    texts = {DAY: texts} if isinstance(texts, str) else texts
+    return {path: parse(text) for path, text in texts.items()}
+
+
+def merged(base, first, second):
+    result = {path: file.text for path, file in merge(*map(files, (base, first, second))).items()}
+    return result[DAY] if list(result) == [DAY] else result
+
+
+@pytest.mark.parametrize(
+    ("base", "first", "second"),
+    [
+        ("## Doses\n- took 1 pill\n- walked\n", "- ate\n", "- took 1 pill\n"),
+        ("## Run\n" + CODE.format("make"), CODE.format("ls"), CODE.format("rm -r build")),
+        ("## Jobs\n", "### Pump\n- all green\n", "### Fan\n- all green\n"),
+        ("## Log\n- start\n", "- Line 1\n", "- Line 12\n"),
+        ("# Day\n- a\n", "- b\n", "- a\n"),
+        (f"{BEAT}## Mid\nm\n\n", "## Other\nx\n\n", BEAT),
+        (BEAT, "## Other\nx\n\n", BEAT + BEAT),
+        (
+            "# Week\n\n",
+            "## Day\n<!-- lume hash=1 -->\nRain.\n\n",
+            "## Day\n<!-- lume hash=2 -->\nRain.\n",
+        ),
+        (BEAT, "## Heartbeat\n- nothing\n- rain\n\n", "## Heartbeat\n- nothing\n- wind\n"),
+        ("# Day\n\n", "## Check\n- pump\n- all green\n\n", "## Check\n- fan\n- all green\n"),
+    ],
+)
+def test_two_appends_stay_whole_even_if_they_repeat_other_lines(base, first, second):
+    assert merged(base, base + first, base + second).rstrip() == (base + first + second).rstrip()
+
+
+@pytest.mark.parametrize(
+    ("base", "first", "second", "result"),
+    [
+        ("- [ ] a|- [ ] b", "- [ ] a|- [x] b", "- [ ] a|- [ ] b|- c", "- [ ] a|- [x] b|- c"),
+        ("- [ ] a", "- up|- [x] a", "- [x] a|- down", "- up|- [x] a|- down"),
+        ("- [ ] pay", "- [x] pay", "- [ ] pay the ferry", "- [x] pay the ferry"),
+        ("- pay", "- pay the ferry", "- pay the ferry today", "- pay the ferry today"),
+        ("- a|- old|- z", "- a|- new|- z", "- a|- old|- z|- more", "- a|- new|- z|- more"),
+        ("- a|- old", "- a|- old|- more", "- a|- new", "- a|- new|- more"),
+        ("- a|- b", "- a", "- a|- b|- c", "- a|- c"),
+        ("- a|- b|- c", "- c|- a|- b", "- a|- b|- c", "- c|- a|- b"),
+        ("- a|- [ ] b", "- a|## New|- [ ] b", "- a|- [x] b", "- a|## New|- [x] b"),
+        ("- a", "- a|- back|- mine", "- a|- back", "- a|- back|- mine"),
+        ("/ a / b /", "/ a   / b /", "/ a / b /|/ c / d /", "/ a   / b /|/ c / d /"),
+    ],
+    ids=[
+        *("a tick beside an append", "a box ticked twice", "a tick and a longer line"),
+        *("a longer line beats its beginning", "a rewording", "a rewording of the last line"),
+        *("a removal", "a new order", "a heading in the middle", "one line by two roads"),
+        "new spacing",
+    ],
+)
+def test_edits_of_one_entry(base, first, second, result):
+    base, first, second, result = (
+        f"## Tasks\n{text}\n".replace("|", "\n") for text in (base, first, second, result)
+    )
+    assert merged(base, first, second) == merged(base, second, first) == result
+
+
+def test_a_line_that_grew_in_two_ways_stands_in_both():
+    assert merged("- pay\n", "- pay Ann\n", "- pay Bo\n") == "- pay Ann\n- pay Bo\n"
+
+
+def test_two_files_begun_apart_share_their_title():
+    assert merged({}, "# Day\n- a\n", "# Day\n- b\n") == "# Day\n- a\n- b\n"
+
+
+def test_front_matter_merges_by_key_and_loses_no_value():
+    base, first, second = (
+        f"---\n{keys}---\n- a\n" for keys in ("", "k: 1\nx: 1\n", "k: 2\ny: 1\n")
+    )
+    result = merged(base, first, second)
+    assert result.startswith("---\nk: 1\nx: 1\ny: 1\n---\n- a\n") and result.endswith("\nk: 2\n")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    ("old", "moved", "result"),
+    [
+        (DAY, {DAY: CHECKPOINT, RAW: "{old}"}, {DAY: CHECKPOINT + "{new}", RAW: "{edit}"}),
+        (DAY, {ARCHIVED: "{old}"}, {ARCHIVED: "{edit}\n{new}"}),
+        (SHARD, {DAY: "{old}"}, {DAY: "{edit}", SHARD: "{new}"}),
+    ],
+    ids=["compressed", "archived", "folded"],
+)
+def test_an_edit_follows_its_entry_to_another_file(old, moved, result, order):
+    parts = {"old": "## A\n- [ ] a\n", "edit": "## A\n- [x] a\n- b\n", "new": "## B\n- c\n"}
+    moved, result = ({p: t.format(**parts) for p, t in one.items()} for one in (moved, result))
+    sides = (moved, {old: f"{parts['edit']}\n{parts['new']}"})[::order]
+    assert merged({old: parts["old"]}, *sides) == result
+
+
+def test_a_merge_of_one_file_and_then_of_the_copies_leaves_one_entry():
+    old, edit = "## A\n- [ ] a\n- b\n", "## A\n- [x] a\n- b\n- c\n"
+    day = merge_one_file(DAY, parse(old), parse(CHECKPOINT), parse(edit))
+    united = without_copies(files({DAY: day, RAW: old}), "lines")
+    assert {path: file.text for path, file in united.items()} == {DAY: CHECKPOINT, RAW: edit}
+
+
+def test_two_day_files_of_the_users_may_say_the_same():
+    both = files({DAY: BEAT, "memory/2026-04-11-trip.md": BEAT})
+    assert without_copies(both, "lines") == both
+
+
+# A day is a list of entries, and an entry is a list of its heading and lines. Every line that a
+# side adds is new, but headings repeat, and so does the line that closes a heartbeat.
+HEADINGS = st.sampled_from(["## Heartbeat", "## Heartbeat", "## Notes", "## 09:00 — Standup"])
+
+
+@st.composite
+def edited(draw, day, name, kinds):
+    day = [list(entry) for entry in day]
+    for number in range(draw(st.integers(0, 5))):
+        line = f"- {draw(st.sampled_from(['', '[ ] ']))}{name} {number}."
+        kind = draw(st.sampled_from(kinds)) if day else "entry"
+        if kind == "entry":
+            closing = draw(st.sampled_from([[], ["- all quiet"]]))
+            day.insert(draw(st.integers(0, len(day))), [draw(HEADINGS), line, *closing])
+            continue
+        entry = draw(st.sampled_from(day))
+        place = draw(st.integers(1, len(entry) - 1))
+        if kind == "tick":
+            entry[place] = entry[place].replace("[ ]", "[x]")
+        else:
+            entry.insert(place if kind == "insert" else len(entry), line)
+    return day
+
+
+@st.composite
+def three_days(draw):
+    base = draw(edited([], "base", ["entry", "entry", "append"]))
+    kinds = ["entry", "append", "insert", "tick"]
+    return base, draw(edited(base, "first", kinds)), draw(edited(base, "second", kinds))
+
+
+def written(day, is_compressed=False):
+    text = "\n".join("".join(f"{line}\n" for line in entry) for entry in day)
+    return files({DAY: CHECKPOINT, RAW: text} if is_compressed else text)
+
+
+def counts(day):
+    return Counter(line.replace("[x]", "[ ]") for entry in day for line in entry)
+
+
+def entries_of(version):
+    return [entry.lines for file in version.values() for entry in file.entries]
+
+
+@settings(max_examples=600)
+@given(three_days(), st.booleans(), st.booleans())
+def test_every_line_stands_exactly_as_often_as_it_was_written(days, first_packs, second_packs):
+    base, first, second = days
+    sides = written(first, first_packs), written(second, second_packs)
+    result = merge(written(base), *sides)
+    day = entries_of(result)
+    assert counts(day) == counts(first) + counts(second) - counts(base)
+    ticked = {line for entry in first + second for line in entry if "[x]" in line}
+    assert {line for entry in day for line in entry if "[x]" in line} == ticked
+    for entry in first + second:  # No entry is split.
+        assert any(counts([entry]) <= counts([whole]) for whole in day)
+    assert all(find_losses(side, result, "lines") == [] for side in sides)
+
+
+@settings(max_examples=300)
+@given(three_days(), st.booleans())
+def test_the_order_of_the_sides_decides_only_whose_additions_come_first(days, is_compressed):
+    base, first, second = written(days[0]), written(days[1], is_compressed), written(days[2])
+    one, other = (
+        {path: sorted(sorted(e.lines) for e in file.entries) for path, file in result.items()}
+        for result in (merge(base, first, second), merge(base, second, first))
+    )
+    assert one == other
+
+
+@settings(max_examples=300)
+@given(three_days(), st.booleans())
+def test_merging_again_changes_nothing(days, is_compressed):
+    base, first, second = written(days[0]), written(days[1], is_compressed), written(days[2])
+    result = merge(base, first, second)
+    for again in (first, second, base, result):
+        texts = {path: file.text for path, file in merge(base, result, again).items()}
+        assert texts == {path: file.text for path, file in result.items()}
+
+
+@settings(max_examples=300)
+@given(three_days(), st.sampled_from(["lines", "entries"]))
+def test_a_stale_copy_is_mended_with_each_line_once(days, mode):
+    base, committed, stale = days
+    old, new = written(committed), written(stale)
+    losses = find_losses(old, new, mode)
+    mended = put_back(losses, mode) if losses else new
+    assert find_losses(old, mended, mode) == []
+    own = counts(entries_of(mended)).items()
+    wanted = {line for line in counts(committed + stale) if line.endswith(".")}
+    if mode == "lines":
+        assert {line: n for line, n in own if line.endswith(".")} == dict.fromkeys(wanted, 1)
+    assert wanted <= dict(own).keys() and counts(base).keys() <= dict(own).keys()

@@ -1,0 +1,174 @@
+"""What a clone has acknowledged comes back, whatever takes it off the memory's branch."""
+
+import pytest
+from scratch import TOKEN, Scratch, converge
+
+DAY = "memory/2026-04-11.md"
+WAYS = {
+    "reset": "git reset --hard $START",
+    "rebase": "git commit --allow-empty -m later && git rebase --onto $START HEAD~",
+    "amend": "git reset --soft $START && git reset --hard && git commit --allow-empty -m other",
+    "deleted branch": "git switch -c other $START && git branch -D main && git switch -c main",
+}
+
+
+def drop(repo, start, way="reset"):
+    repo.run("sh", "-c", WAYS[way], env={"START": start})
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_entries_and_facts_come_back_at_the_next_command_which_says_so(either, way):
+    either.write("Kept")
+    start = either.head()
+    either.write("Cache", "The cache made it slower.")
+    either.lume("fact", "add", "Dana owns the cache.")
+    either.lume("close-day", "today")
+    drop(either, start, way)
+    either.git("reflog", "expire", "--expire=now", "--all")
+    either.git("gc", "-q", "--prune=now")
+    shown = either.lume("show", "today")
+    assert "made it slower" in shown.out and '— Cache", a fact' in shown.err
+    assert either.titles() == ["Cache", "Kept"] and either.is_clean()
+    assert either.committed_text().count("Dana owns the cache.") == 1
+    assert "brought back entries" in either.lume("status").out
+    head = either.head()
+    assert either.lume("show", "today").err == "" and either.head() == head
+    either.lume("verify")
+
+
+def test_lines_and_ticks_go_back_into_their_entry(workspace):
+    workspace.commit({DAY: "## Tasks\n- [ ] Pay the ferry\n\n## Lunch\nWith Omar.\n"})
+    start, edited = (
+        workspace.head(),
+        "## Tasks\n- [x] Pay the ferry\n- Lime\n\n## Lunch\nWith Omar.\n",
+    )
+    workspace.put(DAY, edited)
+    workspace.lume("sync")
+    drop(workspace, start)
+    workspace.lume("status")
+    assert workspace.committed(DAY) == edited
+
+
+def test_a_rebase_that_drops_nothing_is_not_mentioned(pair):
+    a, b = pair
+    a.write("Theirs", session="two")
+    a.lume("sync")
+    b.write("Ours")
+    b.git("pull", "-q", "--rebase")
+    head = b.head()
+    assert b.lume("show", "today").err == "" and b.head() == head
+
+
+def test_a_note_stays_as_the_reset_left_it(repo):
+    start = repo.head()
+    repo.put("MEMORY.md", "- A rule that was a mistake.\n")
+    repo.lume("sync")
+    drop(repo, start)
+    repo.lume("sync")
+    assert not (repo / "MEMORY.md").exists()
+
+
+def test_waived_and_redacted_text_stays_gone(pair):
+    a, _ = pair
+    a.write("Bank", "The customer is Zebulon.")
+    a.lume("sync")
+    start = a.head()
+    path = a.write("Draft", "A line to keep.\nA line to let go.", session="two")["path"]
+    a.put(path, a.read(path).replace("A line to let go.\n", ""))
+    a.git("add", "-A")
+    a.lume("allow", "--reason", "not so")
+    a.commit()
+    a.lume("redact", "--text", "Zebulon")
+    drop(a, start)
+    shown = a.lume("show", "today").out
+    assert shown.count("The customer is") == shown.count("A line to") == 1
+    assert "Zebulon" not in a.committed_text() and "let go" not in a.committed_text()
+    a.lume("sync")
+
+
+def test_a_secret_that_a_reset_took_out_stays_out(workspace):
+    start = workspace.head()
+    text = f"## Keys\n- CI uses {TOKEN}\n- The password is Tr0ub4dor99\n- Ann has the safe\n"
+    workspace.commit({DAY: text}, verify=False)
+    workspace.lume("status")
+    drop(workspace, start)
+    assert "may hold a password" in workspace.lume("status").err
+    assert workspace.committed(DAY).endswith("-->\n- Ann has the safe\n")
+    (held,) = workspace.path.glob(".git/lume/held/*")
+    assert held.read_text() == "- The password is Tr0ub4dor99\n"
+
+
+def test_uninstall_forgets_the_record(repo):
+    repo.write("Old")
+    repo.lume("uninstall")
+    assert repo.git("for-each-ref", "refs/lume/acknowledged").out == ""
+
+
+@pytest.fixture
+def forge(any_pair, tmp_path):
+    """The pair's remote without its hook, and a plain clone of it."""
+    server = Scratch(tmp_path / "server.git")
+    server.lume("uninstall")
+    any_pair[0].write("Kept")
+    converge(*any_pair)
+    return server, server.clone(tmp_path / "web")
+
+
+def test_a_forced_push_loses_no_entry_and_no_note_and_its_old_commits_stay_gone(any_pair, forge):
+    (a, b), (server, web) = any_pair, forge
+    a.put("MEMORY.md", "- Never deploy on a Friday.\n")
+    a.write("Pushed", session="two")
+    converge(a, b)
+    dropped = a.head()
+    b.write("Unpushed", session="three")
+    web.commit({"memory/topics/web.md": "From the web.\n"})
+    web.git("push", "-q", "--force")
+    assert "a forced push has cut" in a.lume("sync").err
+    converge(b, a)
+    assert b.titles() == ["Kept", "Pushed", "Unpushed"]
+    published = server.committed_text()
+    assert [published.count(w) for w in ("— Pushed", "on a Friday", "From the web")] == [1, 1, 1]
+    server.git("merge-base", "--is-ancestor", dropped, "main", status=1)
+
+
+def test_a_note_that_the_forced_push_changed_too_waits_for_a_person(any_pair, forge):
+    (a, _), (server, web) = any_pair, forge
+    a.put("MEMORY.md", "- Tea.\n")
+    a.lume("sync")
+    web.commit({"MEMORY.md": "- Coffee.\n"})
+    web.git("push", "-q", "--force")
+    assert "set aside" in a.lume("sync").err
+    assert a.read("MEMORY.md") == server.committed("MEMORY.md") == "- Coffee.\n"
+    assert [file.read_text() for file in a.path.glob(".git/lume/held/*")] == ["- Tea.\n"]
+
+
+PURGES = {
+    "new history": "git checkout -q --orphan new && git commit -qm new && git branch -M main",
+    "new message": "git commit -q --amend -m other",
+    "replaced text": "git filter-branch -f --tree-filter "
+    "'grep -rlZ Zebulon memory | xargs -0r sed -i s/Zebulon/GONE/' main",
+}
+
+
+@pytest.mark.parametrize("purge", PURGES)
+def test_a_history_that_was_written_anew_stops_it(any_pair, forge, purge):
+    (a, b), (server, web) = any_pair, forge
+    a.write("Bank", "The customer is Zebulon.")
+    a.lume("sync")
+    web.git("pull", "-q")
+    web.run("sh", "-c", PURGES[purge], env={"FILTER_BRANCH_SQUELCH_WARNING": "1"})
+    web.git("push", "-q", "--force", "origin", "main")
+    for _ in range(2):
+        assert "was replaced" in a.lume("sync", status=1).err
+    assert server.head() == web.head()
+    a.lume("sync", "--rejoin")
+    assert "Zebulon" in server.committed_text() and "Kept" in b.titles()
+
+
+def test_a_forced_push_that_dropped_code_stops_it(any_pair, forge):
+    (a, _), (server, web) = any_pair, forge
+    a.commit({"notes.txt": "Not for the remote.\n"})
+    a.lume("sync", "--all")
+    web.git("push", "-q", "--force")
+    assert "was replaced" in a.lume("sync", status=1).err
+    assert server.head() == web.head() and (a / "notes.txt").exists()

@@ -1,0 +1,95 @@
+"""A lost line that may hold a password is neither published again nor let go."""
+
+import pytest
+from scratch import TOKEN, Scratch, converge
+
+PASSWORD = "The wifi password is Tr0ub4dor99"
+
+
+@pytest.fixture
+def clones(any_pair, tmp_path):
+    """Two clones, and the shard or day file in which both have an entry with the password."""
+    a, b = any_pair
+    a.write("Office", f"We moved upstairs.\n{PASSWORD}\nThe lift is slow.")
+    converge(a, b)
+    return a, b, a.lume("show", "today", "--json").json["entries"][0]["path"]
+
+
+def held(clone):
+    return "".join(file.read_text() for file in clone.path.glob(".git/lume/held/*"))
+
+
+def lose_on_the_host(tmp_path, path):
+    server = Scratch(tmp_path / "server.git")
+    server.lume("uninstall")
+    web = server.clone(tmp_path / "web")
+    web.commit({path: None})
+    web.git("push", "-q")
+    server.lume("init")
+    return web.head()
+
+
+@pytest.mark.parametrize("where", ["host", "clone"])
+def test_it_waits_on_the_machine_and_the_lines_around_it_come_back(clones, tmp_path, where):
+    a, b, path = clones
+    if where == "host":
+        loser = lose_on_the_host(tmp_path, path)
+    else:
+        a.commit({path: None}, verify=False)
+        loser = a.head()
+    a.write("Later", session="two")
+    assert f"restore --history {loser[:12]} --sensitive" in a.lume("sync").err
+    b.lume("sync")
+    published = b.committed_text()
+    assert [published.count(w) for w in ("upstairs", "The lift", "— Later", PASSWORD)] == [
+        1,
+        1,
+        1,
+        0,
+    ]
+    assert not (a / "memory/waivers.jsonl").exists()
+    assert held(a) == held(b) == f"{PASSWORD}\n"
+    for command in ("status", "boot", "doctor", "verify"):
+        said = a.lume(command, status=int(command in ("doctor", "verify"))).said
+        assert f"allow {loser[:12]}" in said and "Tr0ub4dor99" not in said
+
+
+@pytest.mark.parametrize("is_wanted", [True, False])
+def test_a_persons_decision_reaches_every_clone(clones, tmp_path, is_wanted):
+    a, b, path = clones
+    loser = lose_on_the_host(tmp_path, path)
+    a.lume("sync")
+    b.lume("sync")
+    decision = ("restore", "--history", loser, "--sensitive")
+    decision = decision if is_wanted else ("allow", loser, "--reason", "it is a password")
+    a.lume(*decision, env={"CLAUDECODE": "1"}, status=1)
+    a.lume(*decision)
+    converge(a, b)
+    assert held(a) == held(b) == ""
+    shown = b.lume("show", "today", "--json").json["entries"]
+    assert [len(entry["body"].splitlines()) for entry in shown] == [2 + is_wanted]
+    assert (PASSWORD in b.committed_text()) == is_wanted
+
+
+def test_a_plain_pull_does_not_publish_it_again(clones, tmp_path):
+    a, _, path = clones
+    server = Scratch(tmp_path / "server.git")
+    server.lume("uninstall")
+    web = server.clone(tmp_path / "web")
+    web.commit({path: web.read(path).replace(f"{PASSWORD}\n", "")})
+    web.git("push", "-q")
+    a.append(path, "\n## 14:05 — Later\n\nBy hand.\n")
+    a.commit()
+    a.git("pull", "--no-rebase", "--no-edit", status=None)
+    a.lume("sync")
+    assert PASSWORD not in server.committed_text() and "By hand." in server.committed_text()
+
+
+def test_a_sure_credential_may_go(workspace):
+    day = "memory/2026-04-11.md"
+    workspace.commit({day: f"## CI\n- It uses {TOKEN}\n- It is green\n"}, verify=False)
+    workspace.commit({day: None}, verify=False)
+    workspace.lume("restore", "--history")
+    assert workspace.committed(day).endswith("\n- It is green\n") and not held(workspace)
+    findings = workspace.lume("verify", "--json", status=None).json["findings"]
+    assert {f["state"] for f in findings if f["code"] == "lost"} == {"waived", "restored"}
