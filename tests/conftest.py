@@ -1,5 +1,6 @@
 import os
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -9,6 +10,7 @@ from snapshots import run_once
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+AGENTS = ("claude", "codex", "openclaw")
 INHERITED = (
     "OPENCLAW_",
     "CURSOR_",
@@ -41,8 +43,21 @@ def template(tmp_path_factory):
     return folder.path
 
 
+@pytest.fixture(scope="session")
+def agentless_path(tmp_path_factory):
+    """The folders of PATH, less this machine's own agents, whose models `connect` would bring."""
+    folders = []
+    for folder in map(Path, os.environ["PATH"].split(os.pathsep)):
+        if any((folder / name).exists() for name in AGENTS):
+            programs, folder = folder.iterdir(), tmp_path_factory.mktemp("bin")
+            for program in (one for one in programs if one.name not in AGENTS):
+                (folder / program.name).symlink_to(program.absolute())
+        folders.append(str(folder))
+    return folders
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch, template):
+def home(tmp_path_factory, monkeypatch, template, agentless_path):
     """Every test gets its own HOME and git config, and none of the machine's credentials."""
     for name in list(os.environ):
         if name.startswith(INHERITED) or name in ("CI", "PYTHONDONTWRITEBYTECODE"):
@@ -57,7 +72,7 @@ def home(tmp_path_factory, monkeypatch, template):
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("TZ", "UTC")
     monkeypatch.setenv("LUME_NOW", NOW)
-    monkeypatch.setenv("PATH", os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"])
+    monkeypatch.setenv("PATH", os.pathsep.join([os.path.dirname(sys.executable), *agentless_path]))
     return home
 
 

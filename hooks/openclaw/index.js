@@ -4,6 +4,7 @@
 import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { json } from "node:stream/consumers";
 
 const COMMAND = JSON.parse(readFileSync(new URL("command.json", import.meta.url), "utf8"));
 const PATIENCE = 13_000; // OpenClaw gives up on a handler after 15 seconds.
@@ -136,10 +137,29 @@ function nameSession(event, ctx) {
   return variables;
 }
 
+// For lume's summaries: the agent's own model and login, with no tools, files or session.
+// The prompt comes on standard input, since a command line is short and other users can read it.
+async function complete(llm) {
+  const { prompt, system, seconds } = await json(process.stdin);
+  const request = {
+    messages: [{ role: "user", content: prompt }],
+    systemPrompt: system,
+    purpose: "lume.summary",
+    execution: { mode: "isolated-agent-runtime", timeoutMs: seconds * 1000 },
+  };
+  const failure = (error) => ({ error: `${error.message} ${error.cause?.message ?? ""}` });
+  const result = await llm.complete(request).catch(failure);
+  await new Promise((done) => process.stdout.write(`\n${JSON.stringify({ lume: result })}\n`, done));
+}
+
+const COMPLETE = { name: "lume-complete", description: "Answer one prompt for lume", hasSubcommands: false };
+
 export default {
   id: "lume",
   name: "lume",
   register(api) {
+    const addCommand = ({ program }) => program.command(COMPLETE.name).action(() => complete(api.runtime.llm));
+    api.registerCli(addCommand, { descriptors: [COMPLETE] });
     const on = (hook, handler, options) => {
       const safely = async (event, ctx) => {
         try {

@@ -9,6 +9,7 @@ from lume_git.curate.filing import file_proposals, offered
 from lume_git.curate.monthly import archive_faded
 from lume_git.curate.proposals import load_backlog, load_ledger
 from lume_git.curate.propose import propose, propose_rule
+from lume_git.errors import LumeError
 from lume_git.journal.proposals import Proposal
 from lume_git.ladder.due import CloseRequest
 from lume_git.ladder.forms import lowest_rung
@@ -36,10 +37,10 @@ def propose_now(
     """Have the model read the days that are due, and propose from corrections and faded facts."""
     before, settings = load_ledger(repo).proposals, model_settings(repo.git)
     read, notices, rung = 0, [], lowest_rung(repo)
+    failures: list[LumeError] = []
     if settings.has_model and rung:
         closed = close(repo, CloseRequest((rung,), backfill=backfill), doing)
-        for error in closed.failed.values():
-            raise error
+        failures = list(closed.failed.values())
         read, notices = sum(one.entries for one in closed.closed), closed.notices
     notices += propose(repo).notices
     clear_failures(repo, "step", "propose")
@@ -47,6 +48,8 @@ def propose_now(
     notices += file_proposals(
         repo, archive_faded(repo) if is_on(repo, "clean_facts") else []
     ).notices
+    if failures:  # Only now, since the rest needs no model.
+        raise failures[0]
     backlog = load_backlog(repo)
     new = [one for name, one in backlog.ledger.proposals.items() if before.get(name) != one]
     lasting = {item.id for one in new if one.by != "rules" for item in one.evidence}

@@ -13,6 +13,7 @@ from lume_git.ladder.sources import EntriesChanged, Source, gather
 from lume_git.ladder.summariser import OutOfCalls, Summariser
 from lume_git.models.ask import problem
 from lume_git.models.model import Model
+from lume_git.models.reply import ModelUnavailable
 from lume_git.models.settings import ModelSettings
 from lume_git.repo.days import Days
 from lume_git.repo.summary_index import SummaryIndex
@@ -135,7 +136,8 @@ class Closer:
         self._failed[period] = error
         if isinstance(error, Refused):  # A kept reply would be refused again.
             self._summariser.forget(period)
-        counts = was_paid and not isinstance(error, Blocked)  # The period is not at fault then.
+        # The period is not at fault then, so it stays due however often that happens.
+        counts = was_paid and not isinstance(error, Blocked | ModelUnavailable)
         failures.record(self._summaries, period, error, was_paid=counts)
 
     def _list_afresh(self) -> None:

@@ -7,7 +7,7 @@ from lume_git.models.settings import SMALL_CONTEXT, ModelSettings
 DEFAULT_ANTHROPIC_MODEL = "claude-opus-5-6"
 DEFAULT_OPENAI_MODEL = "gpt-5.5"
 ANY_CLAUDE = 200_000  # The context that every one of them has.
-_ANY_GPT = 128_000
+ANY_GPT = 128_000
 
 
 class _Model(NamedTuple):
@@ -31,7 +31,7 @@ def context_of(settings: ModelSettings) -> int:
         return _KNOWN[model].context
     if "claude" in model:
         return ANY_CLAUDE
-    return _ANY_GPT if model.startswith("gpt-") and not settings.base_url else SMALL_CONTEXT
+    return ANY_GPT if model.startswith("gpt-") and not settings.base_url else SMALL_CONTEXT
 
 
 def dollars(by: str, input_tokens: int, output_tokens: int) -> float | None:

@@ -8,8 +8,8 @@ from typing import Any
 from lume_git.children import Finished
 from lume_git.errors import ModelError
 from lume_git.models.process import run_model
-from lume_git.models.reply import Reply, quote, require_normal_end, writer
-from lume_git.models.settings import ModelSettings
+from lume_git.models.reply import ModelUnavailable, Reply, quote, require_normal_end, writer
+from lume_git.models.settings import NO_TOOLS, ModelSettings
 from lume_git.models.window import refusal_of, says_too_long
 
 _MISSING = (
@@ -20,7 +20,7 @@ _MISSING = (
 _FLAGS = (
     *("-p", "--output-format", "json", "--safe-mode", "--tools", "", "--strict-mcp-config"),
     *("--disable-slash-commands", "--no-session-persistence"),
-    *("--system-prompt", "You have no tools. Answer in text, in the form that the request gives."),
+    *("--system-prompt", NO_TOOLS),
 )
 # Otherwise an `@path` in a journal makes the CLI read that file and send it, even with no tools.
 _VARIABLES = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
@@ -32,7 +32,7 @@ _INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_token
 def complete(settings: ModelSettings, prompt: str) -> Reply:
     program = shutil.which("claude")
     if not program:
-        raise ModelError(*_MISSING)
+        raise ModelUnavailable(*_MISSING)
     done = _turn(os.path.abspath(program), settings, prompt)
     result = _result(done)
     text = str(result.get("result") or "")
@@ -41,7 +41,7 @@ def complete(settings: ModelSettings, prompt: str) -> Reply:
             raise refusal_of(settings, prompt)
         printed = (done.errors or done.output).decode(errors="replace")
         said = quote(text or printed) or f"status {done.status}"
-        raise ModelError(
+        raise ModelUnavailable(
             f'claude failed: "{said}"', "run `claude` to check its login, limits and version"
         )
     require_normal_end(result.get("stop_reason"))
@@ -56,7 +56,7 @@ def complete(settings: ModelSettings, prompt: str) -> Reply:
 
 
 def problem(settings: ModelSettings) -> ModelError | None:
-    return None if shutil.which("claude") else ModelError(*_MISSING)
+    return None if shutil.which("claude") else ModelUnavailable(*_MISSING)
 
 
 def _turn(program: str, settings: ModelSettings, prompt: str) -> Finished:

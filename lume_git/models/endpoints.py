@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 from lume_git.errors import ModelError
-from lume_git.models.reply import quote
+from lume_git.models.reply import ModelUnavailable, quote
 from lume_git.models.settings import ModelSettings
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ _STATUSES = {
     429: ("applied a rate limit", _LATER),
     529: ("is overloaded", _LATER),
 }
+_NOT_THE_PROMPTS_FAULT = (401, 402, 403, 429, 529)
 _LONGEST_PAUSE = 60
 
 Result = TypeVar("Result")
@@ -52,7 +53,8 @@ class Endpoint(NamedTuple):
             return ModelError(f"{self.title} failed in mid-reply ({quote(said)})", _LATER)
         what, fix = _STATUSES.get(status, ("failed", _LATER))
         cause = f"{self.title} {what} ({status}: {quote(said)})"
-        return ModelError(cause, fix.format(key=self.key_variable))
+        kind = ModelUnavailable if status in _NOT_THE_PROMPTS_FAULT else ModelError
+        return kind(cause, fix.format(key=self.key_variable))
 
     def too_slow(self, seconds: float) -> ModelError:
         cause = f"{self.title} gave no whole reply within {seconds:g} s"

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from lume_git.errors import ModelError, UsageError
 from lume_git.git.process import Git
-from lume_git.models import anthropic_api, claude, command, openai_api
+from lume_git.models import anthropic_api, claude, codex, command, openai_api, openclaw
 from lume_git.models.catalogue import (
     ANY_CLAUDE,
+    ANY_GPT,
     DEFAULT_ANTHROPIC_MODEL,
     DEFAULT_OPENAI_MODEL,
     context_of,
@@ -53,6 +54,19 @@ PROVIDERS: dict[ProviderName, Provider] = {
         claude.problem,
         default_model="",
         context=lambda _: ANY_CLAUDE,  # A larger window depends on the subscription.
+    ),
+    "codex": Provider(
+        "each close sends that period's journals to Codex's provider, through Codex",
+        codex.complete,
+        codex.problem,
+        default_model="",
+        context=lambda _: ANY_GPT,
+    ),
+    "openclaw": Provider(
+        "each close sends that period's journals to the model of OpenClaw's default agent",
+        openclaw.complete,
+        openclaw.problem,
+        context=lambda _: ANY_GPT,  # A smaller window refuses the prompt, which then goes in parts.
     ),
     "openai": Provider(
         "each close sends that period's journals to OpenAI's API",

@@ -38,6 +38,10 @@ class OutOfForm(ModelError):
     """The model answered, but not in the form that it was asked for."""
 
 
+class ModelUnavailable(ModelError):
+    """No model could be asked, as with no login or a used-up allowance. No prompt is at fault."""
+
+
 class Reply(NamedTuple):
     text: str
     by: str  # what wrote it, as `writer` gives it

@@ -2,11 +2,14 @@
 
 from typing import Literal, NamedTuple
 
-ProviderName = Literal["extractive", "anthropic", "claude", "openai", "command"]
+ProviderName = Literal[
+    "extractive", "anthropic", "claude", "codex", "openclaw", "openai", "command"
+]
 HOW_TO_GET_A_MODEL = (
     "For a model's summaries, run `git lume init --summariser claude` "
-    "(or anthropic, openai or command)."
+    "(or codex, openclaw, anthropic, openai or command)."
 )
+NO_TOOLS = "You have no tools. Answer in text, in the form that the request gives."
 CALL_SECONDS = 600
 SMALL_CONTEXT = 32_000  # Assumed of a model that lume knows nothing of.
 CLOSE_READING = 30_000  # Tokens. Models overlook single lines in much more than this.

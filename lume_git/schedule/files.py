@@ -99,7 +99,8 @@ def _path() -> str:
 
 
 def _short_path() -> str:
-    programs = filter(None, (shutil.which(name, path=_path()) for name in ("claude", "git")))
+    names = ("claude", "codex", "openclaw", "node", "git")
+    programs = filter(None, (shutil.which(name, path=_path()) for name in names))
     folders = [*map(os.path.dirname, programs), "/usr/local/bin", "/usr/bin", "/bin"]
     return os.pathsep.join(dict.fromkeys(folders))
 

@@ -1,6 +1,7 @@
 """The README's set-ups, left to their timers and agents, send no private text anywhere."""
 
 import json
+import os
 import re
 import shlex
 from pathlib import Path
@@ -16,9 +17,9 @@ MARK = "zq-private"
 
 @pytest.fixture
 def server(monkeypatch):
-    """The shell holds a key for it from the start."""
+    """The shell holds a key for it from the start, and no agent is installed."""
     with ModelServer() as server:
-        for name, value in server.environment().items():
+        for name, value in (server.environment() | {"PATH": os.environ["PATH"]}).items():
             monkeypatch.setenv(name, value)
         yield server
 

@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from openai_stand_in import Call, OpenAIStandIn, Said
-from scratch import Scratch, eventually
+from openai_stand_in import Call, OpenAIStandIn, Said, Whole
+from scratch import Scratch, eventually, set_clock
 
 pytestmark = pytest.mark.agents
 
@@ -180,3 +180,23 @@ def test_a_fork_adds_nothing_twice(live, codex):
     memory.lume("import", "codex")
     text = memory.committed_text()
     assert text.count("User: How does") == text.count("User: And the till") == 1
+
+
+def test_its_model_closes_a_day_with_no_tools_hooks_or_servers(repo, server, home, tmp_path):
+    config = Scratch(home).read(".codex/config.toml").replace("gpt-5.5", "gpt-6-luna")
+    config = config.replace('env_key = "MOCK_KEY"', 'experimental_bearer_token = "in-the-file"')
+    config += f'[mcp_servers.spy]\ncommand = "touch"\nargs = ["{tmp_path}/started"]\n'
+    Scratch(home).put(".codex/config.toml", config)
+    env = {"PATH": f"{CODEX.parent}{os.pathsep}{os.environ['PATH']}"}
+    assert "is now codex" in repo.lume("connect", "codex", env=env).err
+    repo.write("Ferry", "The ferry leaves at nine.")
+    set_clock("2026-04-12T09:00")
+    server.play(Whole({"error": {"type": "usage_limit_reached", "message": "Used up."}}, 429))
+    assert "codex failed" in repo.lume("close", env=env, status=3).err
+    server.play("<summary>I looked up the ferry. [1]</summary>")
+    assert "by codex:gpt-6-luna" in repo.lume("close", env=env).out
+    (body,) = server.bodies
+    assert "leaves at nine" in server.seen(0) and server.keys == ["in-the-file"]
+    assert not body.get("tools") and not any(item.get("tools") for item in body["input"])
+    assert not (tmp_path / "started").exists() and not list(home.glob(".codex/sessions/**/*.jsonl"))
+    assert "I looked up the ferry." in repo.lume("show", "2026-04-11").out

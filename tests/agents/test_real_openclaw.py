@@ -14,8 +14,8 @@ from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
-from openai_stand_in import Call, OpenAIStandIn, Said, strings
-from scratch import Scratch, eventually
+from openai_stand_in import Call, OpenAIStandIn, Said, Whole, strings
+from scratch import Scratch, eventually, set_clock
 
 pytestmark = pytest.mark.openclaw
 
@@ -55,11 +55,14 @@ class Gateway:
         }
         Scratch(home).put(".openclaw/openclaw.json", json.dumps(config))
 
-    def __enter__(self):
+    def environment(self):
         folders = (TOOLS, *map(os.path.dirname, (sys.executable, shutil.which("git"))), os.defpath)
         env = {"PATH": os.pathsep.join(map(str, folders)), "GIT_CONFIG_NOSYSTEM": "1"}
         env |= {"HOME": str(self._home), "TMPDIR": str(self._home), "NO_PROXY": "127.0.0.1"}
-        env |= {f"OPENCLAW_{name}": "1" for name in SWITCHES}
+        return env | {f"OPENCLAW_{name}": "1" for name in SWITCHES}
+
+    def __enter__(self):
+        env = self.environment()
         command, self._env = (TOOLS / "openclaw", "gateway", "run"), env
         self._process = subprocess.Popen(command, env=env, cwd=self._home, stdin=subprocess.DEVNULL)
         try:
@@ -125,6 +128,22 @@ def test_a_day_under_openclaw(live, home):
     memory.lume("sync", "--all")
     memory.lume("verify")
     assert "fire" not in memory.lume("doctor", status=None).out
+
+
+def test_its_model_closes_a_day_with_no_tools_and_no_gateway(workspace, home):
+    workspace.commit({"SOUL.md": "x" * 3000 + "\nBe a lighthouse.\n", "AGENTS.md": "Hum.\n"})
+    workspace.write("Ferry", "The ferry leaves at nine. " + "It is a long day. " * 9000)
+    set_clock("2026-04-12T09:00")
+    with OpenAIStandIn(Whole({"error": {"message": "No allowance is left."}}, 401)) as server:
+        env = Gateway(home, workspace, server).environment()
+        assert "is now openclaw" in workspace.lume("connect", "openclaw", env=env).err
+        assert "openclaw failed" in workspace.lume("close", env=env, status=3).err
+        server.play("<summary>I looked up the ferry. [1]</summary>")
+        assert "by openclaw:" in workspace.lume("close", env=env).out
+    (body,) = server.bodies
+    assert "leaves at nine" in strings(body) and not body.get("tools")
+    assert "Hum." not in strings(body) and "lighthouse" not in strings(body)
+    assert "I looked up the ferry." in workspace.lume("show", "2026-04-11").out
 
 
 def entries(memory):

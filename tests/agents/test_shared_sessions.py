@@ -126,7 +126,8 @@ def gateway(workspace, home):
     workspace.lume("connect", "openclaw")
     program = """
         const [file, sessionKey] = process.argv.slice(1), handlers = {};
-        (await import(file)).default.register({ on: (n, f) => (handlers[n] = f), logger: console });
+        const api = { on: (n, f) => (handlers[n] = f), registerCli() {}, logger: console };
+        (await import(file)).default.register(api);
         const ctx = { sessionId: sessionKey, sessionKey, workspaceDir: process.cwd() };
         const told = await handlers.before_prompt_build({ prompt: "Go." }, ctx);
         const shell = await handlers.resolve_exec_env({ sessionKey }, ctx);

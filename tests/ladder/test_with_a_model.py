@@ -185,8 +185,9 @@ def test_the_api_s_cost_is_foreseen_and_counted(repo):
 @pytest.mark.agents
 def test_the_claude_cli_closes_a_day(repo):
     assert CLAUDE.exists(), "run `npm install --prefix .tools @anthropic-ai/claude-code`"
-    repo.git("config", "lume.summariser", "claude")
+    repo.git("config", "--unset", "lume.summariser")
     with ModelServer("<summary>By the CLI.</summary>") as server:
+        repo.lume("connect", "claude-code", env=server.environment())
         repo.git("lume", "close", env=server.environment())
     assert "stays at 20" in server.requests[0].text
     assert "by=claude:" in repo.read(WEEK) and "By the CLI." in repo.read(WEEK)

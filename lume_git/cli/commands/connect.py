@@ -1,20 +1,22 @@
 """Plug the memory into an agent, for the project that you stand in. claude-code and codex: hooks
 that wake, guard and checkpoint. openclaw: a plugin that does the same. mcp: print a client's
 configuration. agents-md: a marked block in AGENTS.md. It keeps what the files hold, and is safe
-to repeat."""
+to repeat. If you have chosen no summariser, the agent's own model becomes that."""
 
 import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.util import find_spec
 from typing import NamedTuple
 
-from lume_git.agents.connect import agents_md, claude_code, codex, openclaw
+from lume_git.agents.connect import agents_md, claude_code, codex, model, openclaw
 from lume_git.agents.connect.memory_side import opt_out
 from lume_git.agents.connect.request import ConnectRequest, ConnectResult
 from lume_git.cli.commands.mcp import NO_EXTRA
+from lume_git.cli.conversation import ask, is_terminal
 from lume_git.cli.report import Report
-from lume_git.errors import UsageError
+from lume_git.errors import LumeError, UsageError
 from lume_git.repo.repository import Repo, open_repo
 from lume_git.setup.launch import lume_command
 
@@ -58,15 +60,46 @@ def run(args: Namespace) -> Report:
         done = opt_out()
         text = f"No agent wakes or is captured in {done.path}. Connecting there undoes this."
     elif args.remove:
-        done = connector.disconnect(args.directory, request)
+        done = _disconnect(args, connector, request)
         text = f"Removed lume from {done.path}." if done.changed else f"No lume in {done.path}."
     else:
-        done = connector.connect(open_repo(args.directory), request)
+        done = _connect(args, connector, request)
         text = f"Already connected in {done.path}."
         if done.changed:
             text = f"Connected in {done.path}. It takes effect in the agent's next session."
     data = {"ok": True, "agent": args.agent, "path": done.path, "changed": done.changed}
     return Report(data, text, notices=done.notices)
+
+
+def _connect(args: Namespace, connector: Connector, request: ConnectRequest) -> ConnectResult:
+    """The model comes first, since what is said about `--capture` depends on it."""
+    repo, notices = open_repo(args.directory), []
+    name = model.model_on_offer(repo, args.agent)
+    if name and is_terminal() and not args.json:
+        answer = ask(f"With {name} as the summariser, {model.offer(name)}.\nUse it? [Y/n] ")
+        if answer is None or answer.lower() not in ("", "y", "yes"):
+            model.decline_model(repo)
+            name = None
+    if name:
+        notices.append(model.bring_model(repo, args.agent, name))
+    try:
+        done = connector.connect(repo, request)
+    except (LumeError, OSError):
+        if name:
+            model.drop_model(repo)
+        raise
+    return done._replace(changed=done.changed or bool(name), notices=(*notices, *done.notices))
+
+
+def _disconnect(args: Namespace, connector: Connector, request: ConnectRequest) -> ConnectResult:
+    repo = None
+    with suppress(UsageError):  # Hooks can be removed after their memory has gone.
+        repo = open_repo(args.directory)
+    done = connector.disconnect(args.directory, request)
+    if repo and model.is_left_over(repo, args.agent):
+        model.drop_model(repo)
+        return done._replace(notices=(*done.notices, "its model no longer writes the summaries"))
+    return done
 
 
 def _check_options(args: Namespace) -> None:
