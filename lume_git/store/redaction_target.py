@@ -23,6 +23,7 @@ from lume_git.journal.summaries import read_summaries
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version, earlier_versions
 from lume_git.text.encoding import encode
+from lume_git.text.markdown import subheadings
 from lume_git.text.sentences import sentences
 
 _SHORTEST = 4
@@ -45,7 +46,12 @@ def string_target(text: str) -> Target:
 
 def entry_target(repo: Repo, day: date, entry: Entry) -> Target:
     """The entry keeps only its time and marker. Its sentences go wherever they were quoted."""
-    pieces = [*sentences(entry.body), *entry.body.split("\n"), entry.title]
+    pieces = [
+        *sentences(entry.body),
+        *entry.body.split("\n"),
+        *subheadings(entry.body),
+        entry.title,
+    ]
     telling = [piece.strip() for piece in pieces if len(encode(piece.strip())) >= TELLING]
     quotes = [*telling, *(piece.rstrip(".!?") for piece in telling)]
     # A summary of its day may quote the shorter pieces too.
@@ -64,7 +70,9 @@ def entry_target(repo: Repo, day: date, entry: Entry) -> Target:
         text = scrubbed(text, quotes)
         for summary in read_summaries(repo.layout, path, text):
             if summary.period.start <= day <= summary.period.end:
-                text = text.replace(summary.text, scrubbed(summary.text, short))
+                # In a file of its own, a summary's text has its marker in the midst.
+                told = summary.text if place.kind == "summary" else text
+                text = text.replace(told, scrubbed(told, short))
         return text
 
     return Target(list(filter(None, [entry.body, *telling])), rewrite, record)

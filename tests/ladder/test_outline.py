@@ -64,12 +64,12 @@ def test_a_model_that_keeps_failing_on_an_outlined_day_is_not_paid_for_ever(repo
     assert "failed" not in repo.lume("status").said
 
 
-def test_a_redacted_entry_leaves_nothing_in_its_outlines(repo):
-    entry = repo.write("Crossing", BODY)["id"]
+def test_a_redacted_entry_leaves_nothing_in_its_outlines(either):
+    entry = either.write("Crossing", BODY)["id"]
     set_clock("2026-04-13T09:00")
-    repo.lume("close")
-    repo.lume("redact", entry)
-    assert not re.search("Crossing|council", repo.committed_text())
+    either.lume("close")
+    either.lume("redact", entry)
+    assert not re.search("Crossing|Second try|council", either.committed_text())
 
 
 def test_an_owners_summary_stands_only_for_the_days_up_to_its_commit(either, model, monkeypatch):
