@@ -84,7 +84,8 @@ def test_an_unpushed_token_holds_the_push_until_its_commits_are_rewritten(repo, 
     repo.write("Later")
     repo.lume("sync", status=1)
     assert "--rewrite" in repo.lume("redact", "--text", TOKEN).said
-    repo.lume("sync", status=1)
+    assert "nothing was pushed" in repo.lume("sync").said
+    assert server.head() == published
     repo.lume("redact", "--text", TOKEN, "--rewrite")
     repo.lume("sync")
     assert TOKEN not in server.git("log", "-p", "--all").out
