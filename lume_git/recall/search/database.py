@@ -73,7 +73,7 @@ class Scope(NamedTuple):
         return " AND ".join(given) or "1", list(given.values())
 
 
-class Row(NamedTuple):
+class IndexRow(NamedTuple):
     """An item as ranking sees it."""
 
     number: int
@@ -95,7 +95,7 @@ class Row(NamedTuple):
         """Sorts earlier before later. A note has no date, and comes first."""
         return self.day or "", self.layer == "entries", self.number
 
-    def may_share_project(self, other: "Row") -> bool:
+    def may_share_project(self, other: "IndexRow") -> bool:
         return not (self.project and other.project) or self.project == other.project
 
 
@@ -208,7 +208,7 @@ class Index:
         sql = f"SELECT number, content FROM places WHERE {condition} ORDER BY number DESC LIMIT ?"
         return dict(self._db.execute(sql, (*values, limit)))
 
-    def repeats(self, row: Row, scope: Scope) -> int:
+    def repeats(self, row: IndexRow, scope: Scope) -> int:
         """How many items in `scope` have this one's text, itself included."""
         condition, values = scope.condition
         sql = f"SELECT count(*) FROM places WHERE pattern = ? AND wording = ? AND {condition}"
@@ -222,7 +222,7 @@ class Index:
         sql = "SELECT first_day, id, corrects FROM places WHERE corrects IS NOT NULL"
         return [Link(date.fromisoformat(day), *rest) for day, *rest in self._db.execute(sql)]
 
-    def rows(self, numbers: Iterable[int], scope: Scope) -> dict[int, Row]:
+    def rows(self, numbers: Iterable[int], scope: Scope) -> dict[int, IndexRow]:
         condition, values = scope.condition
         sql = (
             "SELECT number, source, layer, first_day, minute, project, is_copy, wording, pattern, "
@@ -230,7 +230,7 @@ class Index:
             f"FROM places CROSS JOIN terms ON terms.rowid = number WHERE number IN {_AMONG}"
         )
         found = self._db.execute(sql, (*values, json.dumps(list(numbers))))
-        return {row[0]: Row(*row) for row in found}
+        return {row[0]: IndexRow(*row) for row in found}
 
     def items(self, numbers: Iterable[int]) -> dict[int, SearchItem]:
         wanted = set(numbers)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lume_git.journal.decay import strength
 from lume_git.recall.search.concepts import Concept, best_sentence
-from lume_git.recall.search.database import Index, Row, Scope
+from lume_git.recall.search.database import Index, IndexRow, Scope
 from lume_git.recall.search.items import SearchItem
 from lume_git.recall.search.ranking import Scored
 from lume_git.repo import recall_log
@@ -24,7 +24,7 @@ _ELSEWHERE = 0.6  # For what another project wrote.
 
 
 class Candidate(NamedTuple):
-    row: Row
+    row: IndexRow
     item: SearchItem
     score: float
     relevance: float
@@ -48,7 +48,7 @@ def put_before(ranked: list[Candidate], place: int, new: Candidate) -> list[Cand
 
 
 def by_project(
-    rows: Mapping[int, Row], scores: Mapping[int, Scored], question: str, here: str | None
+    rows: Mapping[int, IndexRow], scores: Mapping[int, Scored], question: str, here: str | None
 ) -> dict[int, Scored]:
     """A question is about the projects that it names, or else about the one it is asked in."""
     projects = {rows[number].project for number in scores} - {None}
@@ -63,7 +63,7 @@ def by_project(
 
 
 def best(
-    repo: Repo, index: Index, rows: Mapping[int, Row], scores: Mapping[int, Scored], limit: int
+    repo: Repo, index: Index, rows: Mapping[int, IndexRow], scores: Mapping[int, Scored], limit: int
 ) -> list[Candidate]:
     """The best items in order, each text once; of equals, the one that has faded least."""
     wordings: set[int] = set()

@@ -11,7 +11,7 @@ from operator import mul
 from typing import NamedTuple
 
 from lume_git.recall.search.concepts import concepts_of, weight_in
-from lume_git.recall.search.database import Index, Row, Scope
+from lume_git.recall.search.database import Index, IndexRow, Scope
 from lume_git.recall.search.dates import with_aftermath
 from lume_git.recall.search.query import Query
 
@@ -42,7 +42,7 @@ class Scored(NamedTuple):
 
 def fused(
     rankings: Sequence["Ranking"], index: Index, scope: Scope
-) -> tuple[dict[int, Row], dict[int, Scored]]:
+) -> tuple[dict[int, IndexRow], dict[int, Scored]]:
     """The rows that were read, and the scores of those that are hits; both by item number.
 
     Every wording scores what any of them found. An item that suits one well comes before an item
@@ -73,7 +73,7 @@ class Ranking:
         self._limit = min(_CANDIDATES + limit, index.size[0])
         self._spans = [(str(span.first), str(span.last)) for span in question.spans]
         self._wider = [(str(s.first), str(s.last)) for s in map(with_aftermath, question.spans)]
-        self._rows: Mapping[int, Row] = {}
+        self._rows: Mapping[int, IndexRow] = {}
         self.concepts = concepts_of(question, index)
         self._forms = [
             (place, f" {form} ", worth)
@@ -81,7 +81,7 @@ class Ranking:
             for form, worth in concept.forms.items()
         ]
 
-    def scores(self, rows: Mapping[int, Row]) -> dict[int, Scored]:
+    def scores(self, rows: Mapping[int, IndexRow]) -> dict[int, Scored]:
         """By item number. Neighbours lift an item, but never make a hit of one by themselves."""
         self._rows, cosines = rows, self._cosines
         own = {number: self._matches(row) for number, row in rows.items()}
@@ -116,7 +116,7 @@ class Ranking:
                 yield from inside
                 yield from index.matching_any(groups, self._scope.within(*wider), limit)
 
-    def _matches(self, row: Row) -> list[float]:
+    def _matches(self, row: IndexRow) -> list[float]:
         """BM25's saturated count of each concept: about 1 for one mention."""
         terms = row.title + row.body + row.aside
         forms = [form for form in self._forms if form[1] in terms]
@@ -129,7 +129,7 @@ class Ranking:
         return [_PASSAGE * a + (1 - _PASSAGE) * b for a, b in zip(best, whole, strict=True)]
 
     def _counts(
-        self, row: Row, text: str, forms: Iterable[tuple[int, str, float]], usual: float
+        self, row: IndexRow, text: str, forms: Iterable[tuple[int, str, float]], usual: float
     ) -> list[float]:
         damping = _K1 * (1 - _B + _B * text.count(" ") / usual)
         found = [0.0] * len(self.concepts)
@@ -140,7 +140,9 @@ class Ranking:
                 found[place] = max(found[place], worth * _ASIDE)
         return found
 
-    def _neighbours(self, row: Row, shares: Mapping[int, float]) -> Iterator[tuple[int, float]]:
+    def _neighbours(
+        self, row: IndexRow, shares: Mapping[int, float]
+    ) -> Iterator[tuple[int, float]]:
         """A short entry leaves unsaid what the entries around it say."""
         for step, share in shares.items() if row.layer == "entries" else ():
             other = self._rows.get(row.number + step)
@@ -148,7 +150,9 @@ class Ranking:
                 gap = abs(row.minute - other.minute) if row.minute and other.minute else inf
                 yield other.number, share if gap <= _MINUTES_APART else share / 2
 
-    def _by_words(self, row: Row, own: Mapping[int, list[float]], of_day: list[float]) -> float:
+    def _by_words(
+        self, row: IndexRow, own: Mapping[int, list[float]], of_day: list[float]
+    ) -> float:
         of_its_day = _DAY if row.layer == "entries" else 0.0
         around = [of_its_day * value for value in of_day]
         for other, share in self._neighbours(row, _NEIGHBOURS):
@@ -172,7 +176,7 @@ class Ranking:
             for number, meaning in meant.items()
         }
 
-    def _prior(self, row: Row) -> float:
+    def _prior(self, row: IndexRow) -> float:
         """What makes an item a likelier answer, whichever of its words matched."""
         question, factor = self.question, 1 + self._timeliness(row)
         if title := row.title.split():  # The question names the whole of its title.
@@ -183,7 +187,7 @@ class Ranking:
             factor *= _NOTE
         return factor * (_SUMMARY if row.layer == "summaries" else 1)
 
-    def _timeliness(self, row: Row) -> float:
+    def _timeliness(self, row: IndexRow) -> float:
         """1 within the dates that the question names, and a half just after them."""
         if not (self._spans and row.day):
             return 0.0
@@ -191,7 +195,7 @@ class Ranking:
             return 1.0
         return 0.5 if any(first <= row.day <= last for first, last in self._wider) else 0.0
 
-    def _coverage(self, row: Row) -> float:
+    def _coverage(self, row: IndexRow) -> float:
         """The share of the question that the item itself holds; rare words count for more."""
         held = weight_in(row.title + row.body, self.concepts)
         whole = sum(concept.weight for concept in self.concepts)
