@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from datetime import date
 
 from lume_git.actions.boot import boot
-from lume_git.actions.close import close, close_request
+from lume_git.actions.close import close_request
 from lume_git.actions.close_preview import prompts_to_show
 from lume_git.actions.close_result import CloseResult
 from lume_git.actions.curate import ProposeResult, propose_now, propose_text
 from lume_git.actions.opening import open_to_derive, open_to_read, open_to_recall, open_to_write
 from lume_git.actions.status import status
-from lume_git.actions.sync import sync
 from lume_git.actions.verify import verify_range
+from lume_git.actions.withheld import close_for_session, sync_for_session
 from lume_git.actions.write import write_entry
 from lume_git.curate.facts import FactResult, add_fact, retract_fact
 from lume_git.curate.interrogate import InterviewStep, next_question, reply
@@ -200,7 +200,7 @@ class Memory:
     def sync(self, *, everything: bool = False, seconds: float = SECONDS) -> SyncResult:
         """Commit what is pending, merge with the remote and push."""
         request = SyncRequest(by_person=not is_agent(), everything=everything, seconds=seconds)
-        return sync(open_to_write(self.path), request)
+        return sync_for_session(open_to_write(self.path), request, self.session)
 
     @closing_batches()
     def close(
@@ -218,7 +218,8 @@ class Memory:
         repo = open_repo(self.path)
         if reply is not None:  # The faults of a reply tell what the entries say.
             refuse_shared_session(repo, self.session)
-        return close(repo, close_request(repo, period, None, reply, backfill=backfill, redo=redo))
+        request = close_request(repo, period, None, reply, backfill=backfill, redo=redo)
+        return close_for_session(repo, request, self.session)
 
     @closing_batches()
     def show_prompt(self, period: str | None = None) -> str:

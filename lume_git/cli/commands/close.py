@@ -4,9 +4,10 @@ the periods below it. It is safe to run at any time, and as often as you like.""
 import sys
 from argparse import ArgumentParser, Namespace
 
-from lume_git.actions.close import close, close_request
+from lume_git.actions.close import close_request
 from lume_git.actions.close_preview import ClosePlan, plan_close, prompts_to_show
 from lume_git.actions.close_result import CloseResult
+from lume_git.actions.withheld import close_for_session
 from lume_git.cli.progress import progress
 from lume_git.cli.report import Report
 from lume_git.config import RUNGS
@@ -65,7 +66,7 @@ def run(args: Namespace) -> Report:
     if args.dry_run:
         return _dry_run(plan_close(repo, request))
     with progress() as doing:
-        return report(close(repo, request, doing))
+        return report(close_for_session(repo, request, doing=doing))
 
 
 def _read(name: str) -> str:

@@ -6,7 +6,7 @@ It exits 1 while something needs a person."""
 from argparse import ArgumentParser, Namespace
 
 from lume_git.actions.opening import open_to_write
-from lume_git.actions.sync import sync
+from lume_git.actions.withheld import sync_for_session
 from lume_git.cli.report import Report
 from lume_git.harnesses.known import is_agent
 from lume_git.sync.request import SECONDS, SyncRequest
@@ -36,7 +36,7 @@ def run(args: Namespace) -> Report:
         rejoin=args.rejoin,
         memory_only=args.memory_only,
     )
-    done = sync(open_to_write(args.directory), request)
+    done = sync_for_session(open_to_write(args.directory), request)
     text = f"Committed {counted(len(set(done.committed)), 'file')}. " if done.committed else ""
     if done.remote is None:
         text += "There is no remote; `git lume init --remote URL` adds one."
