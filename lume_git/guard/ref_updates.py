@@ -16,11 +16,13 @@ from lume_git.repo import clock
 from lume_git.repo.branch import default_branches, holds_policy, recorded_branch
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.policy import layout_of, policy_at
+from lume_git.repo.published import last_published
 from lume_git.repo.redactions import why_push_waits
 from lume_git.repo.version import Version
 from lume_git.text.secrets import mask_secrets
 
 Update = tuple[str, str, str]  # Old id, new id and ref, with zeros for "none".
+_PUSH_BY_NAME = "push your own branches by name; the memory goes by `git lume sync`"
 
 
 def check_push(git: Git, remote: str, updates: Iterable[Update]) -> list[Finding]:
@@ -31,6 +33,8 @@ def check_push(git: Git, remote: str, updates: Iterable[Update]) -> list[Finding
         updates = [update for update in updates if _is_on_own_branch(git, update[1])]
         if updates:
             _require_memorys_remote(git, remote)
+        if any(old == git.zero for old, _, _ in updates):
+            _require_memorys_address(git, remote)
     for old, new, ref in updates:
         if git.zero not in (old, new) and git.lookup(old) is None and policy_at(git, git.head()):
             raise Refused(f"{ref} has commits there that this clone lacks", "run `git lume sync`")
@@ -55,8 +59,22 @@ def _require_memorys_remote(git: Git, remote: str) -> None:
         where = f"its remote is {chosen}" if chosen else "nobody has published it"
         raise Refused(
             f"this push would send the memory ({name}) to {mask_secrets(remote)}, but {where}",
-            "push your own branches by name; the memory goes by `git lume sync`",
+            _PUSH_BY_NAME,
         )
+
+
+def _require_memorys_address(git: Git, remote: str) -> None:
+    """Since the last sync, the remote's name may have come to stand for another repo."""
+    branch, last = recorded_branch(git) or "", last_published(git)
+    ref = git.settings.get(f"branch.{short_name(branch)}.merge", branch)
+    urls = git.values(f"remote.{remote}.pushurl") or git.values(f"remote.{remote}.url")
+    for url in urls or [remote]:
+        if last is None or not last.is_at(url, ref):
+            raise Refused(
+                f"this push would send the memory ({short_name(branch)}) to {mask_secrets(url)}, "
+                "where no sync has published it",
+                _PUSH_BY_NAME,
+            )
 
 
 def check_received(git: Git, updates: Iterable[Update]) -> list[Finding]:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, get_args
 from lume_git.config import POLICY_FILE, RUNGS, parse_config
 from lume_git.errors import UsageError
 from lume_git.git.process import Git, short_name
+from lume_git.git.trees import list_tree
 from lume_git.journal.layouts import LOGS
 from lume_git.journal.periods import Period
 from lume_git.repo.branch import (
@@ -168,9 +169,12 @@ def _refuse_unguardable(repo: Repo) -> None:
 
 
 def _record_scope(git: Git) -> None:
-    """History will not show the files that are in no commit yet, so this is the time to look."""
+    """This branch's history will show neither the untracked files nor those of other branches."""
     untracked = git.fields("ls-files", "-z", "--others", "--exclude-standard", "--exclude=.*")
     whole = are_starter_files([*git.fields("ls-files", "-z"), *untracked])
+    tips = git.text("rev-parse", "--branches", "--remotes").split()
+    related = (tip for tip in tips if git.maybe("merge-base", "HEAD", tip))
+    whole = whole and all(are_starter_files(list_tree(git, tip)) for tip in related)
     git.configure(WHOLE_KEY, str(whole).lower())
 
 

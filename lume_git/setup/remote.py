@@ -8,15 +8,16 @@ from lume_git.repo.branch import memory_branch
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.people import identity
 from lume_git.repo.policy import policy_at
+from lume_git.repo.published import allow_first_push
 from lume_git.repo.repository import Repo
 from lume_git.setup.init import InitResult, Options, init
 from lume_git.setup.own_branch import remote_for
 from lume_git.store.transaction import transact
-from lume_git.sync.exchange import allow_first_push
 from lume_git.sync.integrate import integrate
 from lume_git.sync.join import take_policy
 from lume_git.sync.request import SECONDS, SyncRequest
 from lume_git.sync.run import sync
+from lume_git.sync.scope import WHOLE_KEY, has_other_files
 from lume_git.sync.settle import Overruling
 
 
@@ -37,7 +38,11 @@ def init_with_remote(git: Git, options: Options, url: str) -> InitResult:
         _join(git, upstream, theirs)
     done = init(git, options)
     _follow(done.repo, upstream, is_there=upstream.ref in known)
-    return _synced(done, rejoin=joining)
+    try:
+        return _synced(done, rejoin=joining)
+    finally:  # Only now, so that the sync above could join the two histories.
+        if theirs and has_other_files(done.repo, theirs):
+            git.configure(WHOLE_KEY, "false")
 
 
 def _with_own_branch(git: Git, options: Options, url: str) -> InitResult:
@@ -60,7 +65,7 @@ def _follow(repo: Repo, upstream: Upstream, *, is_there: bool) -> None:
     """A person has named this remote, so the sync that follows may make the branch there."""
     set_upstream(repo.git, repo.branch or "", upstream)
     if not is_there:
-        allow_first_push(repo)
+        allow_first_push(repo.git)
 
 
 def _join(git: Git, upstream: Upstream, theirs: str) -> None:

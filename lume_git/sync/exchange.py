@@ -3,7 +3,6 @@
 import random
 import time
 from collections.abc import Callable
-from typing import NamedTuple
 
 from lume_git.errors import Blocked, Refused, RemoteError
 from lume_git.git.hooks import run_hooks
@@ -13,6 +12,7 @@ from lume_git.guard.findings import Finding
 from lume_git.guard.history import verify
 from lume_git.repo.branch import holds_policy
 from lume_git.repo.own_branch import has_own_branch
+from lume_git.repo.published import last_published, note_published
 from lume_git.repo.redactions import why_push_waits
 from lume_git.repo.repository import Repo
 from lume_git.sync.forced import can_follow, follow
@@ -23,32 +23,16 @@ from lume_git.sync.result import SyncResult
 from lume_git.sync.scope import first_other_commit, is_whole, shares_memory
 from lume_git.sync.settle import Overruling, Settler
 from lume_git.sync.shards import fold_shards
-from lume_git.text.encoding import digest
 from lume_git.text.secrets import mask_secrets
 
 _ATTEMPTS = 10
-_PUBLISHED = "published.json"
 _SYNC_ALL = "syncs the whole repo with `git lume sync --all`"
-
-
 INBOX_KEY = "lume.inbox"  # For a host that takes no direct push to the memory's branch.
 INBOX = "refs/heads/lume-inbox"
 
 
-class _Published(NamedTuple):
-    """Where the branch was last found or put."""
-
-    address: str = ""  # A hash of the URL and the ref.
-    remote: str = ""
-
-
 class _HeldBack(Blocked):
     """The exchange would send or take what nobody has chosen to."""
-
-
-def allow_first_push(repo: Repo) -> None:
-    """Let the next sync make the branch on the remote, even if it has been there before."""
-    repo.state.save(_PUBLISHED, _Published())
 
 
 def _held_up_by(finding: Finding) -> Refused:
@@ -101,8 +85,7 @@ class Exchange:
             if commit == theirs or self._push(commit, theirs):
                 if not self._has_upstream():
                     set_upstream(self._git, self._branch, self._upstream)
-                published = _Published(self._address(), self._upstream.remote)
-                self._repo.state.cache(_PUBLISHED, published)
+                note_published(self._git, self._upstream.remote, self._url, self._upstream.ref)
                 if is_first_time and commit != theirs:
                     self._result.news.append(self._where_it_went())
                 return
@@ -142,14 +125,14 @@ class Exchange:
     def _refuse_to_revive(self) -> None:
         """Refuse to make the branch on a remote that has had it before."""
         git, upstream, name = self._git, self._upstream, short_name(self._branch)
-        last = self._repo.state.read(_PUBLISHED, _Published)
+        last = last_published(git)
         if last and last.remote not in ("", upstream.remote) and not self._has_upstream():
             raise Refused(
                 f"the memory's remote was {last.remote}, which is gone, so nothing was pushed",
                 "choose one with `git lume init --remote URL`",
             )
         if last:
-            was_there = last.address == self._address()
+            was_there = last.is_at(self._url, upstream.ref)
         else:
             is_tracked = git.settings.get(f"branch.{name}.remote") == upstream.remote
             is_known = is_tracked or git.resolve(self._accepted)
@@ -157,9 +140,9 @@ class Exchange:
         if was_there:
             raise Refused(
                 f"{upstream.name} was renamed or deleted, so nothing was pushed",
-                f"follow its new "
-                f"name with `git fetch && git branch -u {upstream.remote}/NEW {name}`, or put it "
-                f"back with `git push {upstream.remote} {name}:{short_name(upstream.ref)}`",
+                f"follow its new name with `git fetch && git branch -u {upstream.remote}/NEW "
+                f"{name}`, or put it back with `git push {upstream.remote} "
+                f"{name}:{short_name(upstream.ref)}`",
             )
 
     def _is_first_time(self, theirs: str | None) -> bool:
@@ -179,9 +162,6 @@ class Exchange:
 
     def _has_upstream(self) -> bool:
         return f"branch.{short_name(self._branch)}.remote" in self._git.settings
-
-    def _address(self) -> str:
-        return digest(self._url, self._upstream.ref)
 
     def _is_stranger(self, theirs: str) -> bool:
         """Whether a teammate started the memory's own branch too, before either had pushed."""

@@ -30,11 +30,16 @@ def is_whole(repo: Repo) -> bool:
     set_ups = git.text("rev-list", tip, "--", POLICY_FILE).split() if tip else []
     if not set_ups:
         return False
-    others = (path for path in list_tree(git, tip) if not repo.layout.is_memory(path))
-    whole = are_starter_files([*list_tree(git, set_ups[-1]), *others])
+    whole = are_starter_files(list_tree(git, set_ups[-1])) and not has_other_files(repo, tip)
     with suppress(GitError):  # The config is read-only, or another process is recording it.
         git.configure(WHOLE_KEY, str(whole).lower())
     return whole
+
+
+def has_other_files(repo: Repo, commit: str | None) -> bool:
+    """Whether it holds more than memory and the files that any new repo has."""
+    paths = list_tree(repo.git, commit)
+    return not are_starter_files(path for path in paths if not repo.layout.is_memory(path))
 
 
 def are_starter_files(paths: Iterable[str]) -> bool:

@@ -133,3 +133,16 @@ def test_a_push_url_is_a_remote_like_any_other(repo, forge, tmp_path):
     repo.write("Award")
     sync_unattended(repo)
     assert mirror.refs() == {}
+
+
+@pytest.mark.parametrize("how", [(), ("--push",), ("--add",)], ids=["moved", "push URL", "added"])
+def test_plain_git_does_not_send_it_to_a_new_address_of_its_remote(code, forge, tmp_path, how):
+    code.lume("init")
+    code.write("Tender")
+    code.lume("sync")
+    code.git("push", "-q", "origin", "lume/memory:refs/heads/backup")
+    public = Scratch.create(tmp_path / "public.git", "--bare")
+    code.git("remote", "set-url", *how, "origin", public.path)
+    assert "no sync has published" in code.git("push", "--all", status=1).err
+    code.git("push", "-q", "origin", "main")
+    assert list(public.refs()) == ["main"]

@@ -236,6 +236,32 @@ def test_a_clone_that_has_code_when_it_first_looks_is_not_whole(repo, forge):
     assert repo.lume("sync", "--json").json["skipped"]
 
 
+@pytest.mark.parametrize("has_memory", [False, True])
+def test_a_new_repo_that_joins_a_remote_with_code_is_not_whole(code, forge, tmp_path, has_memory):
+    if has_memory:
+        code.lume("init", "--root", "memory")
+        code.lume("sync")
+    new = Scratch.create(tmp_path / "new")
+    new.lume("init")
+    new.write("Joined")
+    new.lume("init", "--remote", forge.path)
+    new.commit({"app.py": "Unfinished\n"})
+    new.lume("schedule", "--run", "sync")
+    published = forge.git("log", "--all", "-p").out
+    assert "Joined" in published and "Unfinished" not in published
+
+
+def test_a_repo_with_its_code_on_another_branch_is_not_whole(plain, forge):
+    plain.commit({"README.md": "Soon.\n"})
+    plain.git("switch", "-qc", "draft")
+    plain.commit({"app.py": "Unfinished\n"})
+    plain.git("switch", "-q", "main")
+    plain.lume("init", "--remote", forge.path)
+    plain.git("merge", "-q", "--no-edit", "draft")
+    plain.lume("schedule", "--run", "sync")
+    assert "Unfinished" not in forge.git("log", "--all", "-p").out
+
+
 def test_sync_all_leaves_out_litter(in_tree, forge):
     litter = (".DS_Store", "memory/.DS_Store", "src/._a.py", ".a.swp", "a~", "__pycache__/a.pyc")
     for name in (*litter, "src/a.py"):
