@@ -20,15 +20,15 @@ def parse_marker(line: str) -> dict[str, str] | None:
 
 
 def format_fields(fields: Mapping[str, str]) -> str:
-    return " ".join(f"{key}={_quote(value)}" for key, value in fields.items() if value)
+    return " ".join(f"{key}={escape_value(value)}" for key, value in fields.items() if value)
 
 
 def parse_fields(text: str) -> dict[str, str]:
     pairs = (pair.partition("=") for pair in text.split())
-    return {key: _unquote(value) if "%" in value else value for key, _, value in pairs}
+    return {key: _unescape(value) if "%" in value else value for key, _, value in pairs}
 
 
-def _quote(value: str) -> str:
+def escape_value(value: str) -> str:
     return re.sub(
         r"[^\w.:+/@,-]|(?<=-)-",
         lambda match: "".join(f"%{byte:02X}" for byte in encode(match[0])),
@@ -36,5 +36,5 @@ def _quote(value: str) -> str:
     )
 
 
-def _unquote(value: str) -> str:
+def _unescape(value: str) -> str:
     return decode(re.sub(rb"%([0-9A-F]{2})", lambda m: bytes([int(m[1], 16)]), encode(value)))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lume_git.journal.entries import Entry
 from lume_git.journal.formatting import unticked
+from lume_git.journal.markers import escape_value
 from lume_git.text.encoding import digest, encode
 from lume_git.text.markdown import MARKER_START, one_line
 
@@ -134,8 +135,10 @@ def blanked(entry: Entry, keeping: Collection[str] = ()) -> Entry:
 
 
 def scrubbed(text: str, needles: Iterable[str]) -> str:
-    """`text` with a note for each needle, also as JSON spells it and however it was wrapped."""
-    longest_first = sorted(_spellings(needles), key=len, reverse=True)
+    """`text` with a note for each needle, however it was wrapped, and also as JSON or a marker
+    spells it."""
+    forms = {form for one in needles for form in (*_spellings([one]), escape_value(one))}
+    longest_first = sorted(forms, key=len, reverse=True)
     spaced = (r"\s+".join(map(re.escape, form.split())) for form in longest_first)
     pattern = re.compile("|".join(filter(None, spaced)) or "(?!)")
     if not pattern.search(text):

@@ -1,13 +1,14 @@
 """The redactions that were made in this clone, with all that it may not publish about them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from lume_git.git.process import Git
 from lume_git.git.trees import Blob, Commit, commits_beyond
-from lume_git.journal.redaction import PrivateRedaction, Redaction
-from lume_git.journal.waivers import WAIVERS_FILE
+from lume_git.journal.redaction import PrivateRedaction, Redaction, line_mark
+from lume_git.journal.waivers import WAIVERS_FILE, read_waivers
+from lume_git.repo.branch import holds_policy
 from lume_git.repo.state import State
-from lume_git.text.encoding import digest
+from lume_git.text.encoding import decode, digest
 
 _FOLDER = "redactions"
 
@@ -29,17 +30,57 @@ def save_private(git: Git, record: PrivateRedaction) -> None:
 
 def why_push_waits(git: Git, tips: Iterable[str]) -> tuple[str, str] | None:
     """The cause and the fix, if pushing these would give away what was redacted."""
-    records = [one for one in private_redactions(git) if one.holders or one.unpublished_marks]
-    pushed = filter(None, map(git.resolve, tips if records else ()))
-    for commit in (commit for tip in pushed for commit in unpushed_commits(git, tip)):
-        if any(gives_away(git, commit, record) for record in records):
+    records = private_redactions(git)
+    waiting = [one for one in records if one.holders or one.unpublished_marks]
+    for tip in filter(None, map(git.resolve, tips)):
+        commits = unpushed_commits(git, tip) if waiting or holds_policy(git, tip) else []
+        holders = (c for c in commits if any(gives_away(git, c, record) for record in waiting))
+        if commit := next(holders, None) or _holder_without_record(git, commits, records):
             return (
-                f"nothing was pushed, since commit {commit.id:.12} holds text that was redacted "
-                "before any remote had it",
+                f"nothing was pushed, since commit {commit.id:.12} holds text that was redacted",
                 "the memory's owner must run that `git lume redact` again, with --rewrite; another "
                 "branch must be rebased so that it leaves the commit out",
             )
     return None
+
+
+def _holder_without_record(
+    git: Git, commits: Sequence[Commit], records: Iterable[PrivateRedaction]
+) -> Commit | None:
+    """A commit that adds text which a later one redacts, where only the waiver tells of that.
+
+    Release 0.2.0 kept no private record. Running the redaction again makes one.
+    """
+    recorded = {mark for record in records for mark in _own_marks(record.redaction)}
+    later: list[Redaction] = []
+    for commit in reversed(commits):
+        paths = {path for path, _ in written_by(commit) if path.endswith((".md", ".jsonl"))}
+        logs = {path for path in paths if path.endswith(WAIVERS_FILE)}
+        for redaction in later:
+            if any(_is_in(_added_text(git, commit, path), redaction) for path in paths - logs):
+                return commit
+        for log in logs:
+            for waiver in read_waivers(_added_text(git, commit, log)):
+                if waiver.redaction and recorded.isdisjoint(_own_marks(waiver.redaction)):
+                    later.append(waiver.redaction)
+    return None
+
+
+def _own_marks(redaction: Redaction) -> tuple[str, ...]:
+    return (redaction.entry, *redaction.lines) if redaction.entry else redaction.strings
+
+
+def _is_in(text: str, redaction: Redaction) -> bool:
+    if redaction.entry:
+        return any(line_mark(line.rstrip()) in redaction.lines for line in text.split("\n"))
+    return bool(redaction.found_in(text))
+
+
+def _added_text(git: Git, commit: Commit, path: str) -> str:
+    """The lines of a file that none of the commit's parents has there."""
+    new, *old = (decode(git.read(f"{one}:{path}") or b"") for one in (commit.id, *commit.parents))
+    known = {line for text in old for line in text.split("\n")}
+    return "\n".join(line for line in new.split("\n") if line not in known)
 
 
 def gives_away(git: Git, commit: Commit, record: PrivateRedaction) -> bool:

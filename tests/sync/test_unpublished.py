@@ -232,13 +232,43 @@ def test_a_waiver_alone_makes_the_push_wait_when_the_text_was_squashed_away(repo
     assert not re.search(r'"6:', history(hub))
 
 
-def test_a_waiver_with_no_private_record_loses_its_hashes_in_a_rewrite(repo, hub):
-    repo.commit({"memory/USER.md": f"- Door {CODE}\n"})
-    repo.lume("redact", "--text", CODE)
+def redact_as_0_2_0(repo, *target):
+    """That release rewrote no commit unasked, and kept no private record."""
+    repo.git("branch", "aside")
+    assert not repo.lume("redact", *target, "--json").json["rewritten"]
+    repo.git("branch", "-D", "aside")
     shutil.rmtree(repo / ".git/lume/redactions")
-    repo.lume("redact", "--text", CODE, "--rewrite")
+
+
+@pytest.mark.parametrize("by_id", [False, True])
+def test_a_waiver_with_no_private_record_holds_the_push_until_a_rewrite(repo, hub, by_id):
+    entry = repo.write("Door", f"Door {CODE}")
+    target = [entry["id"]] if by_id else ["--text", CODE]
+    redact_as_0_2_0(repo, *target)
+    repo.write("Later")
+    assert "--rewrite" in repo.lume("sync", "--json").json["skipped"]
+    assert "--rewrite" in repo.git("push", status=1).err
+    repo.lume("redact", *target, "--rewrite")
     repo.lume("sync")
-    assert "Door [redacted]" in history(hub) and not re.search(rf'{CODE}|"6:', history(hub))
+    assert "[redacted]" in history(hub) and "Later" in history(hub)
+    assert not re.search(rf'{CODE}|"6:', history(hub))
+
+
+def test_such_a_waiver_for_published_text_holds_nothing(repo, hub):
+    repo.write("Door", f"Door {CODE}")
+    repo.lume("sync")
+    repo.write("Lunch")
+    redact_as_0_2_0(repo, "--text", CODE)
+    repo.write("Again", f"It is still {CODE}.")
+    repo.lume("sync")
+    assert "Again" in history(hub)
+
+
+def test_a_marker_loses_the_text_in_its_own_spelling(repo, hub):
+    repo.lume("write", "Call", "-m", "At noon.", "--project", "Quill & Sons")
+    repo.lume("redact", "--text", "Quill & Sons")
+    repo.lume("sync")
+    assert "At noon" in history(hub) and "Quill" not in history(hub)
 
 
 def test_text_that_is_written_again_and_published_gets_a_waiver_that_others_can_use(pair):
