@@ -31,6 +31,7 @@ _PROGRAMS = (
     (("ldapsearch", "ldapadd", "ldapmodify"), rf"\s-w +{_VALUE}"),
     (("htpasswd",), rf"^ +-\w*b\w* (?:\S+ ){{1,2}}{_VALUE}"),
     (("openssl",), rf"\s(?:pass:|-k +){_VALUE}"),
+    (("ssh-keygen",), rf"\s-[NP] +{_VALUE}"),
     (("keytool",), rf"\s-\w*(?:store|key)pass +{_VALUE}"),
     (("nmcli",), rf"\s(?:password|wifi-sec\.psk) +{_VALUE}"),
 )

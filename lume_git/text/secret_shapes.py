@@ -59,6 +59,7 @@ _TABLE = (
     ("signed web token", (".eyJ",), r"eyJ[\w-]{10,500}\.eyJ[\w-]{10,}\.[\w-]{20,}"),
     ("signed web token", ("ZXlK",), r"ZXlK[\w+/-]{80,}=*"),  # Encoded once more.
     ("Airtable token", ("pat",), r"pat[A-Za-z0-9]{14}\.[a-f0-9]{64}"),
+    ("Z.ai key", (".",), rf"[a-f0-9]{{32}}\.{_MIXED}[A-Za-z0-9]{{16}}\b"),
     ("Discord bot token", (".G",), r"[MNO][\w-]{23,27}\.G[\w-]{5}\.[\w-]{27,}"),
     ("Facebook token", ("EAA",), r"EAA[A-Z](?=\w{0,200}Z[ABCD])[^\W_]{100,999}+(?![+/=\w])"),
     ("Fly.io token", ("fo1_", "fm1", "fm2_"), r"(?:fo1_[\w-]{43}|fm(?:1[ar]|2)_[\w+/]{100,}=*)"),
