@@ -159,7 +159,7 @@ export default {
   name: "lume",
   register(api) {
     const addCommand = ({ program }) => program.command(COMPLETE.name).action(() => complete(api.runtime.llm));
-    api.registerCli(addCommand, { descriptors: [COMPLETE] });
+    api.registerCli?.(addCommand, { descriptors: [COMPLETE] });
     const on = (hook, handler, options) => {
       const safely = async (event, ctx) => {
         try {

@@ -126,7 +126,7 @@ def gateway(workspace, home):
     workspace.lume("connect", "openclaw")
     program = """
         const [file, sessionKey] = process.argv.slice(1), handlers = {};
-        const api = { on: (n, f) => (handlers[n] = f), registerCli() {}, logger: console };
+        const api = { on: (n, f) => (handlers[n] = f), logger: console };
         (await import(file)).default.register(api);
         const ctx = { sessionId: sessionKey, sessionKey, workspaceDir: process.cwd() };
         const told = await handlers.before_prompt_build({ prompt: "Go." }, ctx);
