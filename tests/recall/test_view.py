@@ -25,7 +25,7 @@ def test_lost_text_is_shown_but_never_what_was_let_go(repo):
 
 def test_an_uncommitted_loss_and_a_wiped_note_are_shown(repo, memory):
     repo.commit({"MEMORY.md": "- The kiln is fired on Mondays.\n"})
-    repo.commit({"MEMORY.md": None})
+    repo.commit({"MEMORY.md": None}, verify=False)
     (repo / repo.write("Gone", "The sluice was opened.")["path"]).unlink()
     memory.entry("2026-04-10", "Key", TOKEN)
     page = page_of(repo)
