@@ -69,6 +69,7 @@ def pair_additions(first: Sequence[Sequence[Row]], second: Sequence[Sequence[Row
     So a run counts as a copy only from its start, and for as far as the other side has its lines.
     """
     pairs: RowPairs = {}
+    first, second = _with_titles_apart(first), _with_titles_apart(second)
     in_first, in_second = ([row for run in side for row in run] for side in (first, second))
     waiting = _by_key(in_second)
     for run in first:
@@ -105,6 +106,14 @@ def _unpaired(
 ) -> tuple[list[Row], list[Row]]:
     taken = set(pairs.values())
     return [row for row in old if row not in pairs], [row for row in new if row not in taken]
+
+
+def _with_titles_apart(runs: Sequence[Sequence[Row]]) -> list[Sequence[Row]]:
+    """A file's title tells of nothing that happened, so the lines below it start a new run."""
+    apart: list[Sequence[Row]] = []
+    for run in runs:
+        apart += [run[:1], run[1:]] if run and run[0].line.startswith("# ") else [run]
+    return apart
 
 
 def _pair_copied_start(run: Sequence[Row], waiting: dict[str, list[Row]]) -> RowPairs:

@@ -85,6 +85,11 @@ def test_a_line_that_grew_in_two_ways_stands_in_both():
     assert merged("- pay\n", "- pay Ann\n", "- pay Bo\n") == "- pay Ann\n- pay Bo\n"
 
 
+def test_lines_that_come_back_under_a_title_are_copies_all_the_same():
+    result = merged("- c\n", "- new\n- a\n- b\n- c\n", "# Day\n- a\n- b\n- c\n")
+    assert sorted(result.splitlines()) == ["# Day", "- a", "- b", "- c", "- new"]
+
+
 def test_two_files_begun_apart_share_their_title():
     assert merged({}, "# Day\n- a\n", "# Day\n- b\n") == "# Day\n- a\n- b\n"
 
