@@ -28,6 +28,13 @@ def save_private(git: Git, record: PrivateRedaction) -> None:
     State(git).save(_name(record.redaction), record, durable=True)
 
 
+def release_marks(git: Git, record_line: str) -> None:
+    """Let a push send the marks in a waiver, since a remote turned out to have their text."""
+    for record in private_redactions(git):
+        marks = tuple(mark for mark in record.unpublished_marks if mark not in record_line)
+        save_private(git, record._replace(unpublished_marks=marks))
+
+
 def why_push_waits(git: Git, tips: Iterable[str]) -> tuple[str, str] | None:
     """The cause and the fix, if pushing these would give away what was redacted."""
     records = private_redactions(git)

@@ -86,7 +86,7 @@ def restore_entries(
 def is_harmless(finding: Finding) -> bool:
     """Whether it loses no line and is only about form, so that lume may waive it by itself."""
     if finding.losses:
-        return not any(loss.line_count for loss in finding.losses)
+        return not any(loss.missing for loss in finding.losses)
     return finding.rule in FORM_RULES and bool(finding.mark)
 
 

@@ -17,6 +17,7 @@ from lume_git.guard.findings import Finding, open_errors
 from lume_git.guard.history import verify
 from lume_git.guard.rules import judge
 from lume_git.journal.withheld import Withheld
+from lume_git.repo.redactions import release_marks
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
 from lume_git.store.allow import waiver, with_waivers
@@ -83,8 +84,8 @@ class Settler:
         self._report(findings)
         if errors := open_errors(findings):
             self._result.alert("waived", filter(is_harmless, errors))
-            self._restore(errors)
-            self.run(partial(self._waive, list(filter(is_harmless, open_errors(judged())))))
+            self._restore([finding for finding in errors if not self._is_redacted_here(finding)])
+            self.run(partial(self._waive, open_errors(judged())))
             findings = judged()
         return open_errors(findings)
 
@@ -120,12 +121,35 @@ class Settler:
             f"restored in {f.path} what {f.commit:.12} lost" for f in self.run(job)
         ]
 
-    def _waive(self, harmless: Sequence[Finding], tx: Transaction) -> None:
+    def _is_redacted_here(self, finding: Finding) -> bool:
+        """Whether all that it lost is text that this clone redacted before any remote had it.
+
+        No waiver names such text. But another clone may have written the same, and published it.
+        """
+        gate = Version(self._git, self._repo.layout, self._tip()).gate()
+        mode = self._repo.config.append_only
+        rests = [gate.loss(finding.unit, loss, mode) for loss in finding.losses]
+        return bool(rests) and not any(rests)
+
+    def _waive(self, errors: Sequence[Finding], tx: Transaction) -> None:
+        redacted = list(filter(self._is_redacted_here, errors))
+        harmless = [f for f in errors if is_harmless(f) and f not in redacted]
+        made = []
+        if redacted:
+            made.append(waiver(tx.repo, redacted, "redacted again", automatic=True))
+            release_marks(self._git, made[0].as_line())
         if harmless:
-            made = waiver(tx.repo, harmless, "committed already, and loses no text", automatic=True)
-            tx.commit(with_waivers(tx, {}, made), "settle what got past the hooks")
+            reason = "committed already, and loses no text"
+            made.append(waiver(tx.repo, harmless, reason, automatic=True))
+        if made:
+            tx.commit(with_waivers(tx, {}, *made), "settle what got past the hooks")
         self._result.news += [
             f"commit {f.commit:.12} was let through as it is: {f}" for f in harmless
+        ]
+        self._result.news += [
+            f"another clone had published text in {f.path} that you redacted; it is taken out, "
+            "but the remote's history holds it"
+            for f in redacted
         ]
 
     def _tip(self) -> str:

@@ -281,3 +281,18 @@ def test_text_that_is_written_again_and_published_gets_a_waiver_that_others_can_
         a.lume("redact", "--text", CODE)
     converge(a, b)
     assert CODE not in b.committed_text() + local_state(b)
+
+
+def test_text_that_another_clone_has_published_too_holds_up_no_push(pair):
+    path = "memory/daily-journals/shards/2026-04-11/hand.md"
+    set_clock("2026-04-12T10:00")
+    for clone in pair:
+        clone.commit({path: f"## 09:00 — Door\n\nThe side door opens with {CODE}.\n"})
+        clone.lume("close-day", "2026-04-11")
+    a, b = pair
+    b.lume("sync")
+    a.lume("redact", "--text", CODE, "--rewrite")
+    assert "the remote's history holds it" in a.lume("sync").err
+    converge(a, b)
+    assert CODE not in b.committed_text()
+    assert b.titles("2026-04-11") == ["Door"]
