@@ -159,7 +159,7 @@ def test_a_side_branch_reads_summaries_and_redactions_of_the_memorys_branch(in_t
     side.lume("redact", secret["id"])
     side.lume("close")
     assert (in_tree / DAY).exists() and not (side / DAY).exists()
-    assert "Postgres" in side.lume("show", "2026-04-11", "--json").json["summary"]["text"]
+    assert "Queue" in side.lume("show", "2026-04-11", "--json").json["summary"]["text"]
     assert "Zebulon" not in side.lume("search", "customer").out + side.lume("boot").out
     assert "Working on the side." in side.lume("boot").out
 
