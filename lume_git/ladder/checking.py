@@ -3,7 +3,7 @@
 from lume_git.errors import ModelError
 from lume_git.journal.periods import Period
 from lume_git.ladder import digests
-from lume_git.ladder.citing import Citing
+from lume_git.ladder.citing import Citing, told_length
 from lume_git.ladder.filing import NewSummary
 from lume_git.ladder.forms import FormName, form_of, lowest_rung, word_range
 from lume_git.ladder.numbering import Numbering
@@ -11,7 +11,6 @@ from lume_git.ladder.records import RecordCheck
 from lume_git.models.reply import Reply, Schema
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.text.visible import visible
-from lume_git.text.words import length
 
 # The tags of a reply besides <summary>. Without a limit, a small model repeats itself for ever.
 EXTRAS: dict[str, Schema] = {
@@ -47,7 +46,7 @@ def checked(
 
 
 def _too_long(text: str, form: FormName, most: int) -> list[str]:
-    lines, words = sum(1 for line in text.splitlines() if line.strip()), length(text)
+    lines, words = sum(1 for line in text.splitlines() if line.strip()), told_length(text)
     if form == "digest" and lines > digests.DIGEST_LINES:
         return [f"it ran to {lines} lines, over the limit"]
     allowed = max(most, digests.DIGEST_LINES * 20) if form == "digest" else most

@@ -12,12 +12,14 @@ from lume_git.journal.citations import UNCITED, UNTOLD, UNVERIFIED, citation, wi
 from lume_git.journal.periods import WEEKDAYS, Period
 from lume_git.ladder.digests import BULLET, HEADING, NOTHING
 from lume_git.ladder.grounding import Grounds
+from lume_git.ladder.known import note_text
 from lume_git.ladder.numbering import RANGE, Numbering
 from lume_git.ladder.sources import Source
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.text.clipping import clipped
 from lume_git.text.markdown import fenced_lines
 from lume_git.text.plurals import counted
+from lume_git.text.words import length
 
 _IN_BRACKETS = rf"\[ ?{RANGE}(?: ?[,;，、] ?{RANGE})* ?\]"
 # Code comes first, so that `rows[0]` is passed over.
@@ -37,6 +39,9 @@ class Citing:
     def __init__(self, summaries: SummaryIndex, period: Period, numbering: Numbering) -> None:
         self._summaries, self._period, self._numbering = summaries, period, numbering
         self._grounds: dict[tuple[int, ...], Grounds] = {}
+        # Entries seldom name their owner or their writer, and a summary has to.
+        people = filter(None, map(summaries.repo.find_note, ("USER.md", "IDENTITY.md")))
+        self._people = "\n".join(note_text(summaries, path) for path in people)
         self._cited: set[int] = set()
         self._uncited: list[str] = []
         self._faults: list[str] = []
@@ -46,7 +51,7 @@ class Citing:
         """`routine` lists the numbers that the model left out on purpose."""
         text = "\n".join(self._item(lines) if is_item else lines for lines, is_item in _items(text))
         if self._cited:  # A model that cites nothing would do no better if asked again.
-            self._faults += (f"“{clipped(item, 60)}” cites nothing" for item in self._uncited)
+            self._faults += (f"{_named(item)} cites nothing" for item in self._uncited)
         numbered = self._numbering.numbered
         left_out = set(self._numbering.read(routine)[0]) - self._cited
         untold = [numbered[number] for number in sorted(numbered.keys() - self._cited - left_out)]
@@ -94,12 +99,12 @@ class Citing:
             sources = [numbered[number] for number in cited or numbered]
             known = [*map(_evidence, sources), self._period.title, self._period.label, "MEMORY.md"]
             known += [str(self._period.start), str(self._period.end), str(len(sources))]
-            self._grounds[cited] = Grounds("\n".join(known))
+            self._grounds[cited] = Grounds("\n".join(known), self._people)
         lacking = self._grounds[cited].lacking(words)
         if claims := list(dict.fromkeys(claim.text for claim in lacking)):
             self._unsupported += claims
-            where = f"sources {list(cited)}" if cited else "the sources"
-            self._faults.append(f"{where} lack {', '.join(claims)}")
+            where = f"its sources {list(cited)}" if cited else "the sources"
+            self._faults.append(f"in {_named(words)}, {where} lack {', '.join(claims)}")
         for claim in reversed(lacking):
             before, after = words[: claim.end], words[claim.end :].removeprefix(f" {UNVERIFIED}")
             words = f"{before} {UNVERIFIED}{after}"
@@ -125,6 +130,16 @@ def _items(text: str) -> Iterator[tuple[str, bool]]:
             held.append(line)
     if held:
         yield "\n".join(held), True
+
+
+def told_length(text: str) -> int:
+    """The words of a reply, without its headings and citations."""
+    items = (item for item, is_item in _items(text) if is_item)
+    return sum(length(re.sub(_IN_BRACKETS, "", item)) for item in items)
+
+
+def _named(item: str) -> str:
+    return f"“{clipped(item, 60)}”"
 
 
 def _is_blank(line: str) -> bool:

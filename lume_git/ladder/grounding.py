@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lume_git.journal.periods import MONTHS, WEEKDAYS
-from lume_git.text.words import guess_language, stem, words
+from lume_git.text.words import LETTER, guess_language, stem, words
 
 _MOST = 12
 _ADDRESS = r"https?://[^\s<>()\[\]`\"',]+|[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
@@ -16,7 +16,7 @@ _NAME = (
     r"`[^`\s,]{2,80}`|\b(?:[A-Za-z0-9]+(?:_[A-Za-z0-9]+)+|[A-Za-z][a-z]+(?:[A-Z][a-z0-9]+)+"
     r"|[A-Za-z][\w-]{1,60}\.[a-z]{2,4}|[A-Z]{2,10}-\d+|(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40})\b"
 )
-_INNER_WORD = r"(?<=[\w,] )[^\W\d_]{3,}\b"
+_INNER_WORD = rf"(?<=[\w,] )(?:(?!\d){LETTER}){{3,}}+(?![\d_])"
 _CLAIM = re.compile(rf"({_ADDRESS}|{_DATE}|{_NAME})|({_NUMBER})", re.ASCII)
 
 
@@ -28,13 +28,14 @@ class Claim(NamedTuple):
 class Grounds:
     """The material that a summary may draw on."""
 
-    def __init__(self, material: str) -> None:
+    def __init__(self, material: str, names: str = "") -> None:
+        """The words of `names` may stand as names too."""
         self._language = guess_language(material)
         material += "\n" + "\n".join(_respelled(material))
         self._folded = material.lower()
         self._numbers = {_plain(number) for number in re.findall(_NUMBER, material)}
         self._numbers |= {_plain(digits) for digits in re.findall(r"\d+", material)}
-        self._stems = {stem(word) for word in words(material)}
+        self._stems = {stem(word) for word in words(f"{material}\n{names}")}
 
     def lacking(self, summary: str) -> list[Claim]:
         """In the order in which they stand."""

@@ -46,8 +46,7 @@ def note_text(summaries: SummaryIndex, path: str) -> str:
 def lists(summaries: SummaryIndex, period: Period) -> Iterator[Material]:
     repo = summaries.repo
     tasks = [
-        f"- {thread.day}#{thread.entry}: {clipped(thread.text, 400)}"
-        + (f" (project {thread.project})" if thread.project else "")
+        f"- {thread.day}#{thread.entry}{_of(thread.project)}: {clipped(thread.text, 400)}"
         for thread in open_threads(summaries)
         if thread.day < period.start
         and (thread.finished_by is None or thread.finished_by.item.day in period.days)
@@ -85,10 +84,14 @@ def earlier_texts(
                 yield "known", cleaned(name), passage
 
 
+def _of(project: str | None) -> str:
+    return f" (project {project})" if project else ""
+
+
 def _as_it_reads(summaries: SummaryIndex, found: SearchItem) -> tuple[str, str]:
     """Read afresh, since the index also holds files that git ignores. No text, if it has none."""
     corrections = summaries.corrections
-    project = f" (project {found.project})" if found.project else ""
+    project = _of(found.project)
     if found.layer == "facts":
         facts = [fact for fact in load_facts(summaries.repo).active if fact.id == found.id]
         return f"{found.id}{project}", "".join(fact.text for fact in corrections.holding(facts))

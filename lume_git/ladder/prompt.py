@@ -15,6 +15,7 @@ from lume_git.ladder.numbering import Numbering
 from lume_git.ladder.sources import summary_source
 from lume_git.models.ask import element
 from lume_git.models.reply import Reply
+from lume_git.repo.corrections import CORRECTED, INFERRED
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.shipped import shipped
 from lume_git.text.clipping import clipped
@@ -33,6 +34,12 @@ _LEAST_ROOM = 300
 _LEAST_FOR_RECORDS = 6_000  # A smaller window has no room for what records are about.
 _SLACK = 150  # For the lines that a retry adds.
 _FEWEST_WORDS = 40
+# Each stands before its block, so that a prompt explains only the blocks that it has.
+_INTRODUCTIONS = {
+    "memory": "This is long-term memory as it is today, so it may be newer than the sources.\n",
+    "tasks": "These tasks are open already. A record may finish one, but not open it again.\n",
+    "proposed": "Propose none of these again, in any words.\n",
+}
 
 NamedText = tuple[str, str]
 
@@ -105,7 +112,8 @@ class PromptBuilder:
         closing = [self._filled(shipped("prompts/contract.md").replace("{FORM}", form))]
         if self._wants_records:
             closing += [shipped("prompts/records.md"), self._own_text(GUIDE)]
-        pieces = (self._task, self._dates(), *self._background, *blocks, *closing, retry)
+        pieces = (self._task, self._dates(), self._legend, *self._background, *blocks)
+        pieces += (*closing, retry)
         return "\n\n".join(piece.strip() for piece in pieces if piece) + "\n"
 
     def _dates(self) -> str:
@@ -113,7 +121,7 @@ class PromptBuilder:
         text = f"The {period.rung} is {period.title}"
         if period.rung != "day":
             text += f", or {period.label}: {period.start} to {period.end}"
-        text += f". Times are in {self._repo.config.timezone}."
+        text += "."
         if period.end >= today:
             text += f" It is still running: today is {Period('day', today).title}."
         past = [day for day in period.days if day < today]
@@ -121,6 +129,12 @@ class PromptBuilder:
         if empty and period.rung == "week":
             text += f" No entries were written on {', '.join(empty)}."
         return text
+
+    @cached_property
+    def _legend(self) -> str:
+        """Explains the later words in the sources, if they have any."""
+        texts = "\n".join(source.text for source in self._numbering.sources)
+        return shipped("prompts/later-words.md") if CORRECTED in texts or INFERRED in texts else ""
 
     def _own_voice(self) -> str:
         return self._own_text(f"{ADJECTIVES[self._period.rung]}-summariser.md")
@@ -198,7 +212,7 @@ def placeholders(summaries: SummaryIndex, period: Period, source_words: int) -> 
 
 
 def _block(kind: str, name: str, text: str) -> str:
-    return element(kind, f"{name}\n\n{text}")
+    return _INTRODUCTIONS.get(kind, "") + element(kind, f"{name}\n\n{text}")
 
 
 def _source_blocks(sources: Iterable[NamedText]) -> list[str]:

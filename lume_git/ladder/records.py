@@ -1,10 +1,10 @@
 """Verifying what a reading finds besides the summary: rules, replaced statements and tasks.
 
-A record counts only if its quotations stand in the texts that it names.
+A record counts only if its quotations stand in the texts that it names, as the prompt showed them.
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -18,7 +18,10 @@ from lume_git.journal.proposals import Evidence
 from lume_git.journal.threads import boxes_of
 from lume_git.ladder.found_rules import FoundRule
 from lume_git.ladder.numbering import Numbering
+from lume_git.ladder.sources import cleaned
+from lume_git.ladder.tracing import Origin, origin_of
 from lume_git.repo import notes
+from lume_git.repo.corrections import Correction
 from lume_git.repo.facts import load_facts
 from lume_git.repo.line_days import day_committed
 from lume_git.repo.projects import card_path
@@ -26,7 +29,6 @@ from lume_git.repo.summary_index import SummaryIndex
 from lume_git.repo.threads import open_threads
 from lume_git.text.clipping import clipped
 from lume_git.text.markdown import one_line
-from lume_git.text.marked_blocks import without_marked_blocks
 from lume_git.text.quotations import Part, parts_quoted
 from lume_git.text.secrets import masked
 from lume_git.text.visible import visible
@@ -70,7 +72,7 @@ class RecordCheck:
 
     def __init__(self, summaries: SummaryIndex, numbering: Numbering, by: str) -> None:
         self._summaries, self._repo = summaries, summaries.repo
-        self._numbering, self._by = numbering, by
+        self._numbering, self._by, self._corrections = numbering, by, summaries.corrections
         self._rules: list[FoundRule] = []
         self._replaces: list[Sequel] = []
         self._opens: list[Pointer] = []
@@ -91,7 +93,7 @@ class RecordCheck:
                 if take is None:
                     raise _Unsound(f"it is no JSON object whose kind is one of {', '.join(kinds)}")
                 item = self._numbered(text_field(record, "entry"))
-                take(record, _quoted(item, text_field(record, "quote")))
+                take(record, self._quoted(item, text_field(record, "quote")))
             except (_Unsound, LumeError) as fault:
                 faults.append(f"record {number} does not count: {fault}")
         found = Inferences(self._replaces, self._opens, self._finishes)
@@ -109,8 +111,8 @@ class RecordCheck:
         if old := text_field(record, "old_quote"):
             paths = [notes.memory_path(self._repo)]
             paths += [card_path(self._repo, self._summaries.days, project)] if project else []
-            path, lines, place = self._line(paths[::-1], old)
-            if self._is_newer(path, lines, place, item.day):
+            path, lines, place, origin = self._line(paths[::-1], old)
+            if self._is_newer(path, lines, place, origin, item.day):
                 return
             rule = rule._replace(path=path, line=item_text(lines, place))
         self._rules.append(rule)
@@ -133,30 +135,37 @@ class RecordCheck:
             self._opens.append(said.pointer)
 
     def _finished_task(self, record: _Record, said: _Quoted) -> None:
-        item, old = self._entry(text_field(record, "old")), text_field(record, "old_quote")
-        quoted = _quoted(item, old)
-        _require_order(item, said.item)
+        task = self._task(self._entry(text_field(record, "old")), text_field(record, "old_quote"))
+        _require_order(task.item, said.item)
+        self._finishes.append(Sequel(said.pointer, task.pointer))
+
+    def _task(self, item: DayEntry, words: str) -> _Quoted:
+        """The whole of the open task that has those words, or else the words alone."""
         for thread in open_threads(self._summaries):
             parts = parts_quoted(thread.text, item.quotable) if thread.entry == item.id else []
-            if parts and parts_quoted(old, thread.text):
-                quoted = _Quoted(item, parts[0])
-        self._finishes.append(Sequel(said.pointer, quoted.pointer))
+            if parts and parts_quoted(words, cleaned(thread.text)):
+                return _Quoted(item, parts[0])
+        return self._quoted(item, words)
 
     def _in_entry(self, item: DayEntry, words: str, later: DayEntry) -> Pointer | None:
-        quoted = _quoted(item, words)
-        _require_order(item, later)
+        quoted = self._quoted(item, words)
         _require_same_project(item.project, later)
+        if quoted.item != item:
+            return _in_later_word(quoted, later)
+        _require_order(item, later)
         return None if item.id in later.corrects else quoted.pointer
 
     def _in_fact(self, identity: str, words: str, later: DayEntry) -> Pointer | None:
         fact = next((one for one in load_facts(self._repo).all if one.id == identity), None)
         if fact is None:
             raise _Unsound(f"nothing has the address “{clipped(identity, 60)}”")
-        part = _part(words, fact.text, fact.id)
+        origin = _origin(words, fact.text, self._corrections.in_fact(fact.id), fact.id)
         _require_same_project(fact.project, later)
+        if origin.later:
+            return _in_later_word(_Quoted(origin.later, origin.part), later)
         if fact.id in later.corrects or self._repo.calendar.day_of(fact.at) > later.day:
             return None
-        return Pointer(fact.id, key_of(fact.text), part)
+        return Pointer(fact.id, key_of(fact.text), origin.part)
 
     def _in_note(self, path: str, words: str, later: DayEntry) -> Pointer | None:
         if (
@@ -164,24 +173,37 @@ class RecordCheck:
             or self._repo.layout.kind_of(path) != "note"
         ):
             raise _Unsound(f"there is no note “{clipped(path, 60)}”")
-        path, lines, place = self._line([path], words)
+        path, lines, place, origin = self._line([path], words)
         _require_same_project(notes.project_of(self._repo, path), later)
-        if self._is_newer(path, lines, place, later.day):
+        if self._is_newer(path, lines, place, origin, later.day):
             return None
-        return Pointer(path, key_of_line(lines, place), _part(words, item_text(lines, place), path))
+        if origin.later:
+            return _in_later_word(_Quoted(origin.later, origin.part), later)
+        return Pointer(path, key_of_line(lines, place), origin.part)
 
-    def _line(self, paths: list[str], words: str) -> tuple[str, list[str], int]:
+    def _quoted(self, item: DayEntry, words: str) -> _Quoted:
+        """Words of a correction that the entry was shown with belong to the correcting entry."""
+        where = f"the entry “{clipped(item.entry.title, 40)}”"
+        origin = _origin(words, item.quotable, self._corrections.in_entry(item), where)
+        return _Quoted(origin.later or item, origin.part)
+
+    def _line(self, paths: list[str], words: str) -> tuple[str, list[str], int, Origin]:
         """The first note that has the words in one line or list item, its lines, and that place."""
         for path in paths:
             lines = notes.read_text(self._repo, path).split("\n")
+            corrections = self._corrections.in_note(path)
             for place, line in enumerate(lines):
-                if not line.startswith("#") and parts_quoted(words, item_text(lines, place)):
-                    return path, lines, place
+                own = [one for one in corrections if one.line - 1 in item_around(lines, place)]
+                origin = origin_of(words, item_text(lines, place), own)
+                if origin and not line.startswith("#"):
+                    return path, lines, place, origin
         raise _Unsound(f"no line of {' or '.join(paths)} has “{clipped(words, 60)}”")
 
-    def _is_newer(self, path: str, lines: list[str], place: int, day: date) -> bool:
+    def _is_newer(self, path: str, lines: list[str], place: int, origin: Origin, day: date) -> bool:
         item = item_around(lines, place)
-        if day_committed(self._repo, path, slice(item.start, item.stop)) <= day:
+        rows = slice(item.start, item.stop)
+        written = origin.later.day if origin.later else day_committed(self._repo, path, rows)
+        if written <= day:
             return False
         self._notices.append(f"{path}:{place + 1} is newer than the entry said to replace it")
         return True
@@ -204,25 +226,28 @@ class RecordCheck:
         raise _Unsound(f"no entry has the address “{clipped(address, 60)}”")
 
 
-def _quoted(item: DayEntry, words: str) -> _Quoted:
-    """Words in another tool's marked block are no evidence."""
-    where = f"the entry “{clipped(item.entry.title, 40)}”"
-    _part(words, without_marked_blocks(item.quotable), where)
-    return _Quoted(item, _part(words, item.quotable, where))
-
-
-def _part(words: str, text: str, where: str) -> Part:
-    parts = parts_quoted(words, text)
-    if not parts:
+def _origin(words: str, text: str, corrections: Sequence[Correction], where: str) -> Origin:
+    origin = origin_of(words, text, corrections)
+    if origin is None:
         raise _Unsound(f"{where} does not have the words “{clipped(words, 60)}”")
-    return parts[0]
+    return origin
 
 
-def _require_order(earlier: DayEntry, later: DayEntry) -> None:
+def _in_later_word(old: _Quoted, later: DayEntry) -> Pointer | None:
+    """Nothing is replaced if that later word is `later` itself, or is newer still."""
+    is_replaced = _is_in_order(old.item, later) and old.item.id not in later.corrects
+    return old.pointer if is_replaced else None
+
+
+def _is_in_order(earlier: DayEntry, later: DayEntry) -> bool:
     """Within a day, only entries that both have a time are in a known order."""
     is_timed = earlier.day == later.day and earlier.time and later.time
     is_after = earlier.day > later.day or (is_timed and earlier.when > later.when)
-    if is_after or earlier.id == later.id:
+    return not is_after and earlier.id != later.id
+
+
+def _require_order(earlier: DayEntry, later: DayEntry) -> None:
+    if not _is_in_order(earlier, later):
         raise _Unsound("its old words are not in an earlier entry")
 
 

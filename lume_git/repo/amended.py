@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 
-from lume_git.journal.citations import cited_in
+from lume_git.journal.citations import cited_in, without_citations
 from lume_git.journal.corrections import item_around, key_of, places_of
 from lume_git.journal.summaries import Summary
 from lume_git.repo.corrections import Correction, amended
@@ -12,7 +12,7 @@ from lume_git.repo.notes import slug
 from lume_git.text.clipping import clipped
 from lume_git.text.likeness import plain_statement
 from lume_git.text.statements import statements
-from lume_git.text.words import length
+from lume_git.text.words import length, terms
 
 _LIST_MARK = r"\s*(?:(?:[-*+]|\d+[.)]) )?"
 _LONGEST_QUOTATION = 200
@@ -85,9 +85,11 @@ def corrected_items(lines: Sequence[str], correction: Correction) -> list[range]
 def amended_summary(summary: Summary, corrections: Sequence[Correction]) -> str:
     """A summary may have put the old text in any words, so nothing is taken out of it.
 
-    Writers' corrections come first. A model's inference follows the item that cites the entry.
+    Writers' corrections come first. A model's inference follows the items that cite the entry:
+    those that share a word with the old statement, or else all of them.
     """
-    lines, opening = summary.text.split("\n"), []
+    stored = summary.text.split("\n")
+    lines, opening = list(stored), []
     for correction in news_to(summary, corrections):
         notice = with_old_words(correction)
         if not correction.is_inferred or "cited" not in summary.marker:
@@ -96,9 +98,11 @@ def amended_summary(summary: Summary, corrections: Sequence[Correction]) -> str:
         item = correction.item
         addresses = {f"{item.day}#{item.id}", f"{item.day}#{item.time}"} if item else set()
         addresses.add(str(correction.day))
-        for number, line in enumerate(lines):
-            if addresses.intersection(cited_in(line)):
-                lines[number] += f" [{notice}]"
+        citing = [n for n, line in enumerate(stored) if addresses.intersection(cited_in(line))]
+        old = set(terms(correction.text))
+        alike = [n for n in citing if old.intersection(terms(without_citations(stored[n])))]
+        for number in alike or citing:
+            lines[number] += f" [{notice}]"
     return "\n\n".join([*dict.fromkeys(opening), "\n".join(lines)])
 
 

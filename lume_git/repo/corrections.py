@@ -22,6 +22,7 @@ from lume_git.text.clipping import clipped
 from lume_git.text.markdown import one_line
 from lume_git.text.quotations import Part, parts_quoted
 
+CORRECTED, INFERRED = "Corrected (", "Later, as a model read it ("  # How notices start.
 _LONGEST_NOTICE = 600
 
 
@@ -47,8 +48,8 @@ class LaterWord(NamedTuple):
         item, words = self.item, clipped(one_line(self.words), _LONGEST_NOTICE)
         about = ", ".join(filter(None, [str(item.day), project or item.project, item.id]))
         if self.part:
-            return f"Later, as a model read it ({about}): “{words}”"
-        return f"Corrected ({about}): {words}"
+            return f"{INFERRED}{about}): “{words}”"
+        return f"{CORRECTED}{about}): {words}"
 
 
 class Correction(NamedTuple):

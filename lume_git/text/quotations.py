@@ -46,6 +46,17 @@ def parts_quoted(quotation: str, text: str) -> list[Part]:
     return found
 
 
+def longest_part(quotation: str, text: str) -> Part | None:
+    """The whole quotation if `text` has it, and else the longest run of its words."""
+    if parts := parts_quoted(quotation, text):
+        return parts[0]
+    from difflib import SequenceMatcher  # Too slow for `write`.
+
+    quoted, written = (re.findall(r"[^\W_]+", one) for one in (quotation, text))
+    start, _, size = SequenceMatcher(None, quoted, written, autojunk=False).find_longest_match()
+    return next(iter(parts_quoted(" ".join(quoted[start : start + size]), text)), None)
+
+
 def part_between(text: str, start: int, end: int) -> Part | None:
     """`text[start:end]`, unless that has no letter or digit."""
     letters = _letters(text[start:end])[0]

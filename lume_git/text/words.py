@@ -20,11 +20,11 @@ _MARKS = (
     "\u0300-\u036f\u05b0-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670"
     "\u0900-\u0963\u0966-\u0df3"
 )
-_LETTER = rf"(?:[^\W_{_PAIRED}]|[{_MARKS}])"
+LETTER = rf"(?:[^\W_{_PAIRED}]|[{_MARKS}])"
 
 # Patterns stay strings until needed: wide ranges take milliseconds to compile.
 _ASCII_WORD = r"[a-z0-9]+(?:'[a-z]+)?"
-_WORD = rf"([{_PAIRED}]+)|({_LETTER}+(?:'[a-z]+)?)"
+_WORD = rf"([{_PAIRED}]+)|({LETTER}+(?:'[a-z]+)?)"
 _UNSEEN = "[\u00ad\u200d\u2060\ufe00-\ufe0f]"  # Soft hyphens and the like, inside a word.
 _COUNTED = rf"[{_KANA}{_HAN}]|[{_THAI_AND_KIN}]{{1,5}}"
 

@@ -52,10 +52,21 @@ def test_what_the_cited_entries_lack_gets_one_retry_and_is_then_marked_everywher
     model.say("- The ferry costs 900, says Oskar at wren@example.org. [1]\n- It rained. [9]")
     assert "even after a retry" in either.lume("close").err
     _, second = model.prompts
+    assert re.search("in “.*The ferry costs 900.*”, its sources", second)
     assert "lack 900, Oskar, wren@example.org" in second and "no source [9]" in second
     hits = either.lume("search", "Oskar").out
     for text in (either.lume("show", DAY).out, either.lume("boot").out, hits):
         assert "900 [unverified], says Oskar [unverified] at wren@example.org [unverified]" in text
+
+
+def test_the_owners_name_needs_no_citation_and_another_entrys_does(either):
+    either.commit({"USER.md": "Name: Ilse. Born in 1984.\n"})
+    hand_in(either, "- The roofer told Ilse and Mira in 1984. [2]")
+    assert "told Ilse and Mira [unverified] in 1984 [unverified]." in summary(either)["text"]
+
+
+def test_citations_do_not_count_as_words(either):
+    assert not hand_in(either, "\n\n".join(["A calm day. [1, 2, 3, 4]"] * 12)).err
 
 
 def test_a_mended_reply_is_taken_and_a_failed_retry_keeps_the_first(either, model):
@@ -135,6 +146,11 @@ def test_a_shared_session_is_shown_no_prompt(either):
     [
         ("On Monday I met Priya's team in Leeds.", "Met priya.", ["Leeds"]),
         ("Я говорил с Мариной и Олегом.", "Марина сказала, что всё готово.", ["Олегом"]),
+        (
+            "今天 部署待P工重装, 用 Docker部署, 和 Redis一起。",
+            "今天重装了 docker 的部署。",
+            ["Redis"],
+        ),
         ("We flew to Beijing.", "我们飞到了北京。", []),
         (
             "Ich habe die Rechnung und den Brief.",

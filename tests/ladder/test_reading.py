@@ -6,6 +6,8 @@ import re
 import pytest
 from scratch import converge, set_clock
 
+from lume_git.ladder.sources import cleaned
+from lume_git.ladder.tracing import origin_of
 from lume_git.text.quotations import parts_quoted
 
 OLD = "The staging database listens on port 5432."
@@ -221,6 +223,89 @@ def test_a_model_opens_tasks_and_finishes_its_own_but_only_a_tick_closes_a_box(r
     assert "ring Bo" in ring and re.search("Oil the gate.*seems done.*gate is quiet", gate)
     repo.write("Ticks", "- [x] I must ring Bo\n- [x] Oil the gate")
     assert "No thread" in repo.lume("show", "threads").out
+
+
+def correct(repo, address, words, *flags):
+    return repo.lume("write", "Fix", "-m", words, "--corrects", address, *flags, "--json").json[
+        "id"
+    ]
+
+
+@pytest.mark.parametrize("flags", [(), ("--was", "Deploy at noon")])
+@pytest.mark.parametrize("with_notice", [False, True])
+def test_a_quotation_of_a_correction_is_the_correcting_entrys(repo, flags, with_notice):
+    old = repo.write("Deploys", "Deploy at noon. Tag each release.")["id"]
+    set_clock("2026-04-13T04:00")
+    fix = correct(repo, old, "Deploy at dusk.", *flags)
+    prompt = repo.lume("close", "2026-04-11", "--show-prompt").out
+    assert "never as an event of an earlier day" in prompt
+    copied = re.search(r"(Corrected \(2026.*)(Deploy at dusk)", prompt)[0 if with_notice else 2]
+    hidden = record("rule", "Deploy at noon", text="Noon.")
+    done = read(repo, "2026-04-11", record("rule", copied, text="Dusk."), hidden)
+    assert re.findall(r"record \d does not count", done.err) == ["record 2 does not count"]
+    assert [one["evidence"] for one in waiting(repo)] == [
+        [{"id": fix, "date": "2026-04-13", "quote": "Deploy at dusk."}]
+    ]
+
+
+def test_a_corrected_line_and_fact_are_quoted_as_they_were_shown(repo):
+    commit_on(repo, "2026-04-01", {"MEMORY.md": "- Staging is on port 1.\n- Use npm.\n"})
+    fact = repo.lume("fact", "add", "The port is 1. It is open.", "--json").json["id"]
+    fixes = [correct(repo, "MEMORY.md:1", OLD), correct(repo, fact, OLD, "--was", "The port is 1")]
+    a_change(repo)
+    newer = correct(repo, "MEMORY.md:2", "Use bun.")
+    prompt = repo.lume("close", "2026-04-12", "--show-prompt").out
+    line, newer_line = re.findall(r"(?m)^- Corrected .*", prompt)
+    done = read(
+        repo,
+        "2026-04-12",
+        record("replaces", NEW, old="MEMORY.md", old_quote=line),
+        record("replaces", NEW, old=fact, old_quote=OLD),
+        record("replaces", NEW, old="MEMORY.md", old_quote=newer_line),
+        record("rule", NEW, text="Use pnpm.", old_quote=newer_line),
+    )
+    assert "does not count" not in done.err and done.err.count("MEMORY.md:2 is newer")
+    assert all(NEW in repo.lume("show", fix).out for fix in fixes)
+    assert NEW not in repo.lume("show", newer).out
+    assert "Use pnpm." not in [one["text"] for one in waiting(repo)]
+
+
+def test_a_task_that_outlives_its_corrected_entry_can_be_finished(repo):
+    old = repo.write("Plans", "The gate is red.\n\n- [ ] Oil the gate")["id"]
+    correct(repo, old, "It is green.")
+    repo.write("Done", "It is oiled.", at="2026-04-12T10:00")
+    set_clock("2026-04-13T04:00")
+    done = record("finishes", "It is oiled", old=f"2026-04-11#{old}", old_quote="Oil the gate")
+    assert not read(repo, "2026-04-12", done).err
+    assert "seems done" in repo.lume("show", "threads").out
+
+
+def test_a_quotation_may_run_over_a_mask():
+    text = f"Our key ghp_{'a1B2c3' * 6} must be rotated each month."
+    origin = origin_of(cleaned(text), text, [])
+    assert origin.part.words_in(text) == "must be rotated each month."
+
+
+def test_a_prompt_explains_only_what_it_holds(repo):
+    repo.write("Chores", "- [ ] Oil the gate")
+    repo.write("More", at="2026-04-12T10:00")
+    set_clock("2026-04-13T04:00")
+    bare = repo.lume("close", "2026-04-11", "--show-prompt").out
+    repo.commit({"MEMORY.md": "- Be brief.\n"})
+    repo.lume("propose", "Sign each tag.")
+    full = repo.lume("close", "2026-04-12", "--show-prompt").out
+    for words in ("open already", "none of these again", "as it is today"):
+        assert words in full and words not in bare
+    assert "later words" not in full and "UTC" not in full
+
+
+def test_the_later_word_follows_only_the_items_that_it_may_be_about(either):
+    address = a_change(either)
+    read(either, "2026-04-11", text="- Staging got its port. [1]\n- Backups run nightly. [1]")
+    read(either, "2026-04-12", record("replaces", NEW, old=address, old_quote=OLD))
+    prompt = either.lume("close", "2026-W15", "--show-prompt").out
+    assert "got its port. [1] [Later" in prompt and "nightly. [1]\n" in prompt
+    assert "may outdate one statement" in prompt
 
 
 def test_with_no_day_summaries_the_week_reads_the_entries(repo):
