@@ -3,8 +3,10 @@
 A record counts only if its quotations stand in the texts that it names, as the prompt showed them.
 """
 
+import json
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -19,7 +21,7 @@ from lume_git.journal.threads import boxes_of
 from lume_git.ladder.found_rules import FoundRule
 from lume_git.ladder.numbering import Numbering
 from lume_git.ladder.sources import cleaned
-from lume_git.ladder.tracing import Origin, origin_of
+from lume_git.ladder.tracing import Traced, origin_of
 from lume_git.repo import notes
 from lume_git.repo.corrections import Correction
 from lume_git.repo.facts import load_facts
@@ -63,8 +65,13 @@ def text_field(record: _Record, key: str) -> str:
 
 
 def records_in(text: str) -> list[dict[str, Any]]:
-    """An empty one for each line that is no JSON object."""
-    return [record for _, record in json_lines(re.sub(r"(?m)^\s*```.*$", "", text))]
+    """One to a line, or in a JSON list. An empty one stands for each that is no JSON object."""
+    text = re.sub(r"(?m)^\s*```.*$", "", text)
+    with suppress(ValueError, RecursionError):
+        whole = json.loads(text)
+        listed = whole if isinstance(whole, list) else [whole]
+        return [record if isinstance(record, dict) else {} for record in listed]
+    return [record for _, record in json_lines(text)]
 
 
 class RecordCheck:
@@ -187,7 +194,7 @@ class RecordCheck:
         origin = _origin(words, item.quotable, self._corrections.in_entry(item), where)
         return _Quoted(origin.later or item, origin.part)
 
-    def _line(self, paths: list[str], words: str) -> tuple[str, list[str], int, Origin]:
+    def _line(self, paths: list[str], words: str) -> tuple[str, list[str], int, Traced]:
         """The first note that has the words in one line or list item, its lines, and that place."""
         for path in paths:
             lines = notes.read_text(self._repo, path).split("\n")
@@ -199,7 +206,7 @@ class RecordCheck:
                     return path, lines, place, origin
         raise _Unsound(f"no line of {' or '.join(paths)} has “{clipped(words, 60)}”")
 
-    def _is_newer(self, path: str, lines: list[str], place: int, origin: Origin, day: date) -> bool:
+    def _is_newer(self, path: str, lines: list[str], place: int, origin: Traced, day: date) -> bool:
         item = item_around(lines, place)
         rows = slice(item.start, item.stop)
         written = origin.later.day if origin.later else day_committed(self._repo, path, rows)
@@ -226,7 +233,7 @@ class RecordCheck:
         raise _Unsound(f"no entry has the address “{clipped(address, 60)}”")
 
 
-def _origin(words: str, text: str, corrections: Sequence[Correction], where: str) -> Origin:
+def _origin(words: str, text: str, corrections: Sequence[Correction], where: str) -> Traced:
     origin = origin_of(words, text, corrections)
     if origin is None:
         raise _Unsound(f"{where} does not have the words “{clipped(words, 60)}”")

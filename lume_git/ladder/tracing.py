@@ -13,12 +13,12 @@ from lume_git.text.marked_blocks import without_marked_blocks
 from lume_git.text.quotations import Part, longest_part, parts_quoted
 
 
-class Origin(NamedTuple):
+class Traced(NamedTuple):
     part: Part
     later: DayEntry | None = None  # The entry that has the words, if the text itself does not.
 
 
-def origin_of(quotation: str, text: str, corrections: Sequence[Correction]) -> Origin | None:
+def origin_of(quotation: str, text: str, corrections: Sequence[Correction]) -> Traced | None:
     """None if a prompt does not show those words for `text`. `corrections` are the text's own."""
     later = [word.item for one in corrections for word in one.latest]
     whole = [one for one in corrections if not one.part]
@@ -32,5 +32,5 @@ def origin_of(quotation: str, text: str, corrections: Sequence[Correction]) -> O
     origins = []
     for item in later if whole else [None, *later]:
         if part := longest_part(quotation, item.quotable if item else text):
-            origins.append(Origin(part, item))
+            origins.append(Traced(part, item))
     return max(origins, key=lambda origin: origin.part.length, default=None)

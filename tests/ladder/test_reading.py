@@ -6,6 +6,7 @@ import re
 import pytest
 from scratch import converge, set_clock
 
+from lume_git.ladder.records import records_in
 from lume_git.ladder.sources import cleaned
 from lume_git.ladder.tracing import origin_of
 from lume_git.text.quotations import parts_quoted
@@ -278,6 +279,11 @@ def test_a_task_that_outlives_its_corrected_entry_can_be_finished(repo):
     done = record("finishes", "It is oiled", old=f"2026-04-11#{old}", old_quote="Oil the gate")
     assert not read(repo, "2026-04-12", done).err
     assert "seems done" in repo.lume("show", "threads").out
+
+
+@pytest.mark.parametrize("records", [[], [{"kind": "rule"}, {"kind": "opens"}]])
+def test_records_may_come_as_a_json_list(records):
+    assert records_in(f"```json\n{json.dumps(records, indent=2)}\n```") == records
 
 
 def test_a_quotation_may_run_over_a_mask():
