@@ -1,5 +1,6 @@
 """From a lasting statement to a proposal: where it goes, and what it replaces."""
 
+import os
 import re
 from collections.abc import Sequence
 
@@ -68,12 +69,12 @@ class ProposalBuilder:
 
     def _under_topic(self, words: str, topic: str) -> tuple[Edit, ...]:
         name = notes.slug(topic or "standing rules")[:60] or "notes"
-        topics = {notes.stem_of(path): path for path in notes.in_folder(self.repo, "topics")}
+        topics = notes.topic_files(self.repo)
         path = topics.get(topic or name, self.repo.layout.under_root("topics", f"{name}.md"))
         line = Edit(path, "", f"- {words}")
         link = link_to(path, self._memory_path)
         pointer = Edit(self._memory_path, "", f"- {link}", TOPICS_SECTION)
-        if f"topics/{notes.stem_of(path)}.md" not in self._memory and self._has_room(pointer):
+        if os.path.basename(path) not in self._memory and self._has_room(pointer):
             return line, pointer
         return (line,)
 

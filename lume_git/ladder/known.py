@@ -63,7 +63,7 @@ def lists(summaries: SummaryIndex, period: Period) -> Iterator[Material]:
             "Rules proposed before",
             [f"- {text}" for text in proposed[-_MOST_PROPOSALS:]],
         ),
-        ("topics", "Topic files", list(map(notes.stem_of, notes.in_folder(repo, "topics")))),
+        ("topics", "Topic files", list(notes.topic_files(repo))),
     ):
         if lines:
             yield kind, name, cleaned("\n".join(lines))
@@ -95,7 +95,7 @@ def _as_it_reads(summaries: SummaryIndex, found: SearchItem) -> tuple[str, str]:
     if found.layer == "facts":
         facts = [fact for fact in load_facts(summaries.repo).active if fact.id == found.id]
         return f"{found.id}{project}", "".join(fact.text for fact in corrections.holding(facts))
-    if found.layer == "topics":
+    if found.layer in ("topics", "notes"):
         sections = notes.sections(found.path, note_text(summaries, found.path))
         return found.path, next((one.text for one in sections if one.address == found.id), "")
     for item in summaries.days.entries(date.fromisoformat(found.first_day or "")):

@@ -93,6 +93,20 @@ def in_folder(repo: Repo, folder: str, *, nested: bool = True) -> list[str]:
     return sorted(path for path in paths if is_markdown(path))
 
 
+def topic_files(repo: Repo) -> dict[str, str]:
+    """By name: the notes in `topics/`, and those beside that folder to which `MEMORY.md` points."""
+    layout, memory = repo.layout, ""
+    with suppress(LumeError):  # Search and doctor name a file that cannot be read.
+        memory = repo.read(memory_path(repo))
+    beside = [
+        path
+        for path in repo.files.listing(layout.under_root(), nested=False)
+        if layout.kind_of(path) == "note" and not layout.is_named_note(path)
+    ]
+    pointed_to = [path for path in beside if os.path.basename(path) in memory]
+    return {stem_of(path): path for path in (*sorted(pointed_to), *in_folder(repo, "topics"))}
+
+
 def is_markdown(path: str) -> bool:
     name = path.rpartition("/")[2]
     return name.endswith(".md") and name[0] != "." and CONFLICT_SUFFIX not in name

@@ -189,6 +189,20 @@ def test_rules_are_proposed_where_they_belong(repo):
     assert len(waiting(repo)) == 4 and repo.read("MEMORY.md") == "- Deploy any day.\n"
 
 
+def test_a_note_to_which_memory_points_is_a_topic_wherever_it_lies(repo):
+    notes = {"memory/outreach.md": "- Sign outreach mail with the logo.\n"}
+    notes["memory/diary.md"] = "- Outreach mail is a bore.\n"
+    commit_on(repo, "2026-04-01", {"MEMORY.md": "- See memory/outreach.md\n", **notes})
+    repo.write("Outreach mail", "Follow up outreach mail after two weeks.")
+    set_clock("2026-04-12T04:00")
+    prompt = repo.lume("close", "2026-04-11", "--show-prompt").out
+    assert "with the logo" in prompt and "a bore" not in prompt
+    rule = record("rule", "after two weeks", text="Follow up in two weeks.", topic="outreach")
+    read(repo, "2026-04-11", rule)
+    [proposal] = waiting(repo)
+    assert [edit["path"] for edit in proposal["edits"]] == ["memory/outreach.md"]
+
+
 def test_an_old_entry_replaces_no_newer_line_and_yields_candidates(repo):
     day = {"memory/daily-journals/2025-01-06.md": "## Notes\n\nUse npm. Sign tags.\n"}
     repo.commit(day, verify=False)

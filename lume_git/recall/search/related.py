@@ -14,7 +14,7 @@ from lume_git.recall.search.passages import passages, set_aside
 from lume_git.recall.search.query import read_query
 from lume_git.recall.search.ranking import Ranking, fused
 from lume_git.repo.days import Days
-from lume_git.repo.notes import slug
+from lume_git.repo.notes import slug, topic_files
 from lume_git.repo.repository import Repo
 from lume_git.text.encoding import readable
 
@@ -38,16 +38,16 @@ def related(
     """For each entry, the best first. By keywords alone, and nothing counts as recalled."""
     longest = sorted(entries, key=lambda item: -len(item.quotable))[:_MOST_ENTRIES]
     dated = Scope(until=str(before - timedelta(days=1)), layers=("entries", "facts"))
+    undated, topics = Scope(layers=("topics", "notes")), set(topic_files(repo).values())
 
     def job(connection: Connection) -> list[list[RelatedItem]]:
         index = Index(connection)
         index.refresh(Sources(repo, days), lambda _: None)
-        topics = Scope(layers=("topics",))
-        scopes = [(dated, _HITS)] + ([(topics, 1)] if index.contents(topics, 1) else [])
-        return [
-            [hit for scope, most in scopes for hit in _hits(repo, index, item, scope)[:most]]
-            for item in longest
-        ]
+        return [_hits(repo, index, item, dated) + best_topic(index, item) for item in longest]
+
+    def best_topic(index: Index, item: DayEntry) -> list[RelatedItem]:
+        hits = _hits(repo, index, item, undated) if topics else []
+        return [hit for hit in hits if hit.item.path in topics][:1]
 
     return with_database(repo, FILE, job)
 
