@@ -22,6 +22,7 @@ from pathlib import Path
 from isolation import isolate
 
 from lume_git.journal.periods import Period, read_period
+from lume_git.ladder.sources import gather
 from lume_git.repo.days import Days
 from lume_git.repo.repository import open_repo
 from lume_git.repo.summary_index import SummaryIndex
@@ -45,7 +46,7 @@ class Exchange:
         return done.stdout
 
     def with_those_below(self, period: Period) -> list[Period]:
-        below = filter(self.summaries.has_entries, self.summaries.sources(period))
+        below = [one for one in self.summaries.sources(period) if gather(self.summaries, one)]
         return [*(one for source in below for one in self.with_those_below(source)), period]
 
     def advance(self, period: Period) -> bool:
