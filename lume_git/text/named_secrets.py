@@ -23,7 +23,7 @@ _NAMED_VALUE = (
 # As in "SSH: root / VALUE" and "app password (`VALUE`)".
 _AFTER_LOGIN = (
     r"(?i:\b(?:ssh|login|user(?:name)?|account|creds|credentials|логин|доступ)|账号|账户)"
-    r"\**[:：][ *`]{0,4}[\w.@+-]{2,64}`? / `?(?P<value>[!-_a-~]{6,100})"
+    r"(?: \w{1,15})?\**[:：][ *`]{0,4}[\w.@+-]{2,64}`? / `?(?P<value>[!-_a-~]{6,100})"
 )
 _IN_BRACKETS = r"(?i:password|пароль|密码) ?\(`(?P<value>[^`\n]{6,100})`\)"
 _IN_URL = r"://[^\s:/@]{0,64}:(?P<value>[^\s@/$<{\[]{4,100})@(?P<host>[\w.:\[\]-]{0,100})"
@@ -144,7 +144,9 @@ def _as_password(match: re.Match[str], value: str, before: str) -> Certainty | N
     if re.fullmatch(_TEXTBOOK, value):
         return None
     if not match["assigned"]:
-        is_stated = (match["stated"] or match["purpose"]) and may_be_chosen(value)
+        # Chinese needs no verb between a name and its value.
+        has_verb = match["stated"] or match["purpose"] or match["name"] == "密码"
+        is_stated = has_verb and may_be_chosen(value)
         return "likely" if is_stated or looks_random(value, _SHORTEST_KEY) else None
     in_connection_string = match["assigned"] == "=" and re.search(r"=[^;=]*; ?$", before)
     if in_connection_string or looks_random(value, _SHORTEST_PASSWORD):

@@ -133,6 +133,8 @@ def test_a_value_under_a_credentials_name_is_sure(frame, value):
         ("https://host/feed?key={}&page=2", noise(24)),
         ("Password: {}", "Summer2024!"),
         ("- SSH: root / {}", "Summer2024!"),
+        ("- Shop credentials changed: ada@shop.dev / {}", "Summer2024!"),
+        ("服务器 密码 {} 已改", "8642097k"),
         ("**Логин:** `admin` / `{}`", noise(12)),
         ("账号: 13800001111 / {}", "tiger8888"),
         ("Made an app password (`{}`) for mail.", "wxyz qrst uvab mnop"),
