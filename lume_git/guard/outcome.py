@@ -1,6 +1,6 @@
 """What has become of each fault of history by the tip: it is open, held, restored or waived."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from lume_git.config import POLICY_FILE, Config, loosened
 from lume_git.git.objects import TooLarge
@@ -12,9 +12,11 @@ from lume_git.journal.holdings import Holdings
 from lume_git.journal.loss import Loss, still_lost
 from lume_git.journal.proposals import line_count, worded_lines
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver
+from lume_git.journal.wipes import is_empty
 from lume_git.journal.withheld import Withheld
 from lume_git.repo.policy import policy_at, read_policy
 from lume_git.repo.version import Version
+from lume_git.text.plurals import counted
 
 
 class Outcomes:
@@ -32,11 +34,12 @@ class Outcomes:
         for finding in findings:
             if finding.losses:
                 settled += self._losses(finding)
-            elif (finding.commit, finding.path) in undone or self._is_seen_mended(finding):
-                settled.append(finding._replace(state="restored"))
+                continue
+            if (finding.commit, finding.path) in undone or self._is_seen_mended(finding):
+                state: FindingState = "restored"
             else:
-                is_waived = self.is_waived(finding)
-                settled.append(finding._replace(state="waived") if is_waived else finding)
+                state = "waived" if self.is_waived(finding) else finding.state
+            settled += self._with_held_lines(finding, state)
         return [f._replace(fix=_remedy(f), is_unread=self._is_unread(f)) for f in settled]
 
     def is_waived(self, finding: Finding) -> bool:
@@ -77,6 +80,35 @@ class Outcomes:
             yield finding._replace(
                 line=part.line, message=part.message, losses=part.losses, state=state
             )
+
+    def _with_held_lines(self, finding: Finding, state: FindingState) -> list[Finding]:
+        """`finding` in its `state`. A restored note lacks the lines that may hold a password."""
+        wipe, whole = finding.wipe, finding._replace(state=state)
+        is_put_back = state == "restored" or finding.level == "error"
+        if not (wipe and finding.state == "open" and is_put_back) or self.is_waived(finding):
+            return [whole]
+        withheld = _withheld_from(wipe)
+        if not withheld.lines:
+            return [whole]
+        try:
+            standing = _rows(self._tip.text(finding.path) or "")
+            held = [
+                line
+                for line in withheld.doubtful
+                if not self._is_unwiped(finding, wipe._replace(gone=(line,)))
+            ]
+        except TooLarge:
+            return [whole]
+        if state == "open" and is_empty(_only(wipe.text, set(_rows(wipe.text)) - withheld.lines)):
+            whole = whole._replace(state="waived")  # Nothing else is there to bring back.
+        if not held:
+            return [whole]
+        rest = wipe._replace(gone=tuple(line for line in wipe.gone if line not in held))
+        # The note's other lines only show where these belong, so none that has gone since is there.
+        part = Wipe(_only(wipe.text, {*held, *standing}), tuple(held))
+        message = f"{counted(len(held), 'line')} lost"
+        others = [whole._replace(wipe=rest)] if rest.gone or whole.state == "open" else []
+        return [*others, finding._replace(state="held", message=message, wipe=part)]
 
     def _is_seen_mended(self, finding: Finding) -> bool:
         try:
@@ -128,9 +160,9 @@ class Outcomes:
         span = ("--ancestry-path", f"{finding.commit}..{self._tip.commit}")
         later = self._git.text("rev-list", *span, "--", f":(literal){path}").split()
         texts = (self._at(commit).text(path) or "" for commit in later)
-        return any(
-            sum(line in text for line in wipe.gone) * 4 > len(wipe.gone) * 3 for text in texts
-        )
+        withheld = _withheld_from(wipe).lines  # A restore brings back only the others.
+        lines = [line for line in wipe.gone if line not in withheld] or wipe.gone
+        return any(sum(line in text for line in lines) * 4 > len(lines) * 3 for text in texts)
 
     def _undone(self, findings: Sequence[Finding]) -> set[tuple[str | None, str]]:
         """The commits and paths of the changes to `MEMORY.md` that were taken back, and of those
@@ -183,6 +215,18 @@ class Outcomes:
 
     def _at(self, commit: str | None) -> Version:
         return Version(self._git, self._tip.layout, commit)
+
+
+def _withheld_from(wipe: Wipe) -> Withheld:
+    return Withheld.of(wipe.gone, _rows(wipe.text))
+
+
+def _rows(text: str) -> list[str]:
+    return [row.strip() for row in text.split("\n")]
+
+
+def _only(text: str, lines: Collection[str]) -> str:
+    return "\n".join(row for row in text.split("\n") if row.strip() in lines)
 
 
 def _states(

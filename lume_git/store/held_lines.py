@@ -24,7 +24,8 @@ def update_held_lines(repo: Repo, found: Sequence[Finding] = ()) -> list[str]:
     news = []
     for finding in (finding for finding in findings if finding.state == "held"):
         commit = finding.commit or ""
-        text = "".join(f"{line}\n" for loss in finding.losses for line in loss.missing)
+        lines = [line for loss in finding.losses for line in loss.missing]
+        text = "".join(f"{line}\n" for line in (finding.wipe.gone if finding.wipe else lines))
         file = quarantine(repo, finding.path, f"{LOST}{commit:.12}", text)
         if (name := file.rpartition("/")[2]) in names:
             names.remove(name)

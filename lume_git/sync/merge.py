@@ -17,6 +17,7 @@ from lume_git.journal.layouts import CONFLICT_SUFFIX
 from lume_git.journal.place import append
 from lume_git.journal.proposals import worded_lines
 from lume_git.journal.waivers import WAIVERS_FILE
+from lume_git.journal.wipes import is_empty
 from lume_git.journal.withheld import Withheld
 from lume_git.repo.policy import layout_of, policy_at, policy_of_merge
 from lume_git.repo.version import Version
@@ -159,6 +160,10 @@ class Merge:
             self._keep_both(draft, path, sides)
             draft.write({path: no_looser(theirs, ours)})
             return
+        is_wiped = path in self._overruling.wiped and "ours" in sides
+        if is_wiped and is_empty(self._text(path, sides.get("theirs"))):
+            self._put_ours(draft, path, path, sides["ours"])
+            return
         if self._layout.kind_of(path) == "note" and len(sides) == 2:
             base, our_side, their_side = map(self._at, self._sides)
             with suppress(TooLarge):
@@ -184,9 +189,15 @@ class Merge:
         if not sides:
             return
         copy = sides.get("ours") or sides["theirs"]
-        name = f"{path}{CONFLICT_SUFFIX}{copy.id[:8]}"
-        draft.set({path: sides.get("theirs", copy), name: copy})
-        # A credential that the remote has taken out is not published again.
+        self._put_ours(draft, path, f"{path}{CONFLICT_SUFFIX}{copy.id[:8]}", copy)
+        if "theirs" in sides:
+            draft.set({path: sides["theirs"]})
+        else:
+            self._put_ours(draft, path, path, copy)
+
+    def _put_ours(self, draft: PendingCommit, path: str, name: str, copy: Blob) -> None:
+        """Put our `copy` of `path` at `name`, less any secret that the remote has taken out."""
+        draft.set({name: copy})
         try:
             theirs, ours = self._at(self.theirs).text(path) or "", self._text(path, copy)
             removed = set(worded_lines(self._at(self.base).text(path))) - set(worded_lines(theirs))
@@ -195,7 +206,7 @@ class Merge:
         secret = Withheld.of(removed, sorted(removed)).lines
         kept = "\n".join(row for row in ours.split("\n") if row.rstrip() not in secret)
         if kept != ours and copy.is_file:
-            draft.write({name: kept} if "theirs" in sides else {name: kept, path: kept})
+            draft.write({name: kept})
 
     def _both(self, path: str) -> dict[str, Blob]:
         changes = {"theirs": self._their_changes.get(path), "ours": self._our_changes.get(path)}

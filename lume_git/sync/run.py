@@ -77,7 +77,8 @@ def _note_wipes(repo: Repo, start: str | None, result: SyncResult) -> None:
         return
     changes = diff_trees(git, start, head or "", repo.layout.pathspecs)
     if any(change.old and repo.layout.is_watched(change.path) for change in changes):
-        wipes = [f for f in verify(git, head, [start]).findings if f.wipe and f.needs_settling]
+        found = (f for f in verify(git, head, [start]).findings if f.state != "held")
+        wipes = [finding for finding in found if finding.wipe and finding.needs_settling]
         result.alert("wiped", wipes)
         result.news += [f"commit {wipe.commit:.12}: {wipe}; {wipe.fix}" for wipe in wipes]
 

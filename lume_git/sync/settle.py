@@ -39,12 +39,14 @@ class Overruling(NamedTuple):
 
     keeps_policy: bool = False
     losses: Sequence[Restoration] = ()
+    wiped: Collection[str] = ()  # The paths of notes.
 
     @classmethod
     def of(cls, findings: Sequence[Finding]) -> "Overruling":
         errors = open_errors(findings)
         is_loosened = any(finding.rule == "policy" for finding in errors)
-        return cls(is_loosened, plan_restorations(errors, wordings=True)[0])
+        wiped = {finding.path for finding in errors if finding.wipe}
+        return cls(is_loosened, plan_restorations(errors, wordings=True)[0], wiped)
 
 
 class Settler:
