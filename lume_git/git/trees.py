@@ -127,6 +127,24 @@ def commits_beyond(git: Git, tip: str, others: Sequence[str]) -> Iterator[Commit
             yield commit
 
 
+def namesakes(git: Git, old: str, new: str) -> list[tuple[list[Commit], list[Commit]]]:
+    """For each author and time that both have: the commits that only `old` has, and only `new`.
+
+    A commit that is amended or written anew keeps its author and time.
+    """
+    olds, news = _by_author_and_time(git, old, new), _by_author_and_time(git, new, old)
+    return [(olds[made], news[made]) for made in olds if made in news]
+
+
+def _by_author_and_time(git: Git, tip: str, other: str) -> dict[bytes, list[Commit]]:
+    found: dict[bytes, list[Commit]] = {}
+    for commit in commits_beyond(git, tip, [other]):
+        headers = (git.read(commit.id) or b"").split(b"\n")
+        author = next(line for line in headers if line.startswith(b"author "))
+        found.setdefault(author, []).append(commit)
+    return found
+
+
 def joined(lines: Iterable[str]) -> bytes:
     """Input for a command that was given `-z`."""
     return b"".join(os.fsencode(line) + b"\0" for line in lines)

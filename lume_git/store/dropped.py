@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 
-from lume_git.git.trees import diff_trees
+from lume_git.git.trees import diff_trees, namesakes
 from lume_git.guard.content import unredacted
 from lume_git.guard.findings import heading_of
 from lume_git.guard.history import verify
 from lume_git.journal.compose import restored_from, rewritten
-from lume_git.journal.entries import Entry
+from lume_git.journal.entries import Entry, Files
 from lume_git.journal.facts import FACTS_FILE
 from lume_git.journal.formatting import line_key
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.loss import Loss, find_losses
+from lume_git.journal.match import match, placed
 from lume_git.journal.periods import read_date
+from lume_git.journal.rows import rows_in
 from lume_git.journal.waivers import WAIVERS_FILE
 from lume_git.journal.withheld import Withheld
 from lume_git.news import tell
@@ -21,6 +23,7 @@ from lume_git.repo.policy import layout_of, policy_at
 from lume_git.repo.queue import enqueue
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
+from lume_git.store.allow import as_record
 from lume_git.store.lost_lines import plan_restorations, restorations_onto
 from lume_git.store.quarantine import quarantine
 from lume_git.text.plurals import first_few
@@ -42,11 +45,17 @@ def queue_dropped(repo: Repo, old: str, new: str | None) -> None:
     faults = verify(git, old, [fork]).failures() if fork else []
     edits, _ = restorations_onto(was, plan_restorations(faults)[0], repo.config.append_only)
     paths = {*edits, *(change.path for change in diff_trees(git, fork, old))}
+    is_amended = new is not None and bool(namesakes(git, old, new))
     names, alerts = [], []
     for unit in sorted(_units(was, paths)):
         for loss in _dropped(unit, base, was.edited(edits), now):
+            # Elsewhere, a line that resembles a dropped one may say something else.
+            if _is_only_reworded(loss) and (is_amended or "id" in loss.entry.marker):
+                continue
             path = _path_now(repo, unit, loss)
             if entry := _without_secrets(repo, path, loss):
+                if repo.config.append_only == "lines" and _is_one_entry(base.unit(unit), loss):
+                    entry = _with_lines_of(entry, loss.became or entry)
                 enqueue(repo, path, restored_from(entry, (new or git.zero)[:12]))
                 alerts.append(Alert("returned", path))
                 names.append("a fact" if entry.kind == "record" else f'"{heading_of(entry)}"')
@@ -63,8 +72,7 @@ def _queue_redactions(repo: Repo, was: Version, now: Version) -> None:
     )
     is_undone = not set(made) <= set(now.waivers) or unredacted(now, changed)
     for waiver in made if is_undone else ():
-        record = Entry(waiver.as_line(), kind="record", last=False)
-        enqueue(repo, repo.layout.under_root(WAIVERS_FILE), record)
+        enqueue(repo, repo.layout.under_root(WAIVERS_FILE), as_record(waiver))
 
 
 def _units(version: Version, paths: set[str]) -> set[str]:
@@ -83,10 +91,36 @@ def _dropped(unit: str, base: Version, was: Version, now: Version) -> Iterator[L
     }
     for found in find_losses(was.unit(unit), files, "lines"):
         loss = None if shared.holds(found.entry) else gate.loss(unit, found, "lines")
-        if loss and loss.entry.kind != "front":
-            is_unticked = any(line_key(a) == line_key(b) for a, b in loss.reworded.items())
-            if loss.gone or is_unticked:
-                yield loss
+        if loss and loss.missing and loss.entry.kind != "front":
+            yield loss
+
+
+def _is_only_reworded(loss: Loss) -> bool:
+    is_unticked = any(line_key(old) == line_key(new) for old, new in loss.reworded.items())
+    return not (loss.gone or is_unticked)
+
+
+def _is_one_entry(fork: Files, loss: Loss) -> bool:
+    """Whether the dropped entry and what stands in its place both grew from one at the fork."""
+    shared = placed(fork)
+    old, new = match(shared, placed(loss.old)), match(shared, placed(loss.new))
+    pairs = [(old[one].entry, new[one].entry) for one in old.keys() & new.keys()]
+    return any(ours is loss.entry and theirs is loss.became for ours, theirs in pairs)
+
+
+def _with_lines_of(entry: Entry, standing: Entry) -> Entry:
+    """`entry`, with the lines that only `standing` has. The queue then takes the two for one."""
+    if entry.head_lines != standing.head_lines:
+        return entry
+    rows, at = rows_in(entry), 0
+    for row in rows_in(standing):
+        keys = [one.key for one in rows]
+        if row.key in keys[at:]:
+            at = keys.index(row.key, at) + 1
+        elif row.key not in keys:
+            rows.insert(at, row)
+            at += 1
+    return Entry(entry.head + "".join(row.text for row in rows), entry.line, entry.kind)
 
 
 def _path_now(repo: Repo, unit: str, loss: Loss) -> str:

@@ -4,12 +4,14 @@ Its old commits are never pushed again, since dropping them may have been the po
 come back as new text, through the gate.
 """
 
-from lume_git.git.process import Git
-from lume_git.git.trees import Commit, commits_beyond, diff_trees
+from lume_git.git.trees import Commit, diff_trees, namesakes
+from lume_git.journal.waivers import WAIVERS_FILE, in_order
 from lume_git.journal.withheld import Withheld
 from lume_git.repo.disk import remove_file, write_atomically
+from lume_git.repo.queue import enqueue
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
+from lume_git.store.allow import as_record
 from lume_git.store.dropped import queue_dropped
 from lume_git.store.pending import PendingResult, commit_pending, commit_queue
 from lume_git.store.pending_commit import PendingCommit
@@ -27,13 +29,7 @@ def can_follow(repo: Repo, ours: str, theirs: str) -> bool:
     git = repo.git
     if git.maybe("merge-base", ours, theirs) is None or first_other_commit(repo, ours, theirs):
         return False
-    old, new = _by_author_and_time(git, ours, theirs), _by_author_and_time(git, theirs, ours)
-    for made in old.keys() & new.keys():
-        lines = _added_lines(repo, new[made])
-        has_come_back = any(line.startswith("<!-- lume restored=") for line in lines)
-        if not has_come_back and not lines.isdisjoint(_added_lines(repo, old[made])):
-            return False
-    return True
+    return not any(_is_written_anew(repo, *pair) for pair in namesakes(git, ours, theirs))
 
 
 def follow(tx: Transaction, theirs: str) -> PendingResult:
@@ -45,10 +41,15 @@ def follow(tx: Transaction, theirs: str) -> PendingResult:
     notes = {path: text for path in paths if (text := ours.text(path))}
     held = {path: quarantine(repo, path, "dropped", text) for path, text in notes.items()}
     queue_dropped(repo, tx.head or "", theirs)
+    # A person's `allow` of a commit that the remote still has holds as well.
+    for waiver in in_order(set(ours.waivers).difference(base.waivers)):
+        if waiver.commit and git.resolve(waiver.commit) and git.is_ancestor(waiver.commit, theirs):
+            enqueue(repo, ours.layout.under_root(WAIVERS_FILE), as_record(waiver))
     if in_the_way := move_to(tx, theirs, PendingCommit(repo, theirs)):
         raise kept_waiting_by(in_the_way)
-    # A note that the push has changed too, or that had gained a password, waits for a person.
-    for path, text in notes.items():
+    # A person gets a link, and a note that the push has changed too or that had gained a password.
+    for path in notes.keys() & {one.path for one in changes if one.new and one.new.is_file}:
+        text = notes[path]
         old, now = base.text(path), tx.version.text(path)
         added = set(text.split("\n")).difference((old or "").split("\n"))
         if now == text or (now == old and not Withheld.of(added, text.split("\n")).lines):
@@ -58,23 +59,24 @@ def follow(tx: Transaction, theirs: str) -> PendingResult:
     return done.plus(PendingResult(held=tuple(held.values())))
 
 
-def _by_author_and_time(git: Git, tip: str, other: str) -> dict[bytes, list[Commit]]:
-    """The commits of `tip` that `other` lacks. A commit that is written anew keeps both."""
-    found: dict[bytes, list[Commit]] = {}
-    for commit in commits_beyond(git, tip, [other]):
-        headers = (git.read(commit.id) or b"").split(b"\n")
-        author = next(line for line in headers if line.startswith(b"author "))
-        found.setdefault(author, []).append(commit)
-    return found
+def _is_written_anew(repo: Repo, old: list[Commit], new: list[Commit]) -> bool:
+    """Of commits with one author and time. Two clones may also have made them in one second."""
+    before, after = _added_lines(repo, old), _added_lines(repo, new)
+    lines = set().union(*after.values())
+    if any(line.startswith("<!-- lume restored=") for line in lines):
+        return False
+    # A purge may leave none of the lines. Its first commit still changes that file of that parent.
+    return not before.keys().isdisjoint(after) or any(lines & added for added in before.values())
 
 
-def _added_lines(repo: Repo, commits: list[Commit]) -> set[str]:
-    """Of days and notes. Two clones may well write the same title, summary or index."""
-    lines: set[str] = set()
+def _added_lines(repo: Repo, commits: list[Commit]) -> dict[tuple[str, str], set[str]]:
+    """By parent and path. Two clones may well write the same title, summary or index."""
+    added = {}
     for commit in (commit for commit in commits if len(commit.parents) == 1):
-        for path, *blobs in commit.differences[commit.parents[0]]:
+        parent = commit.parents[0]
+        for path, *blobs in commit.differences[parent]:
             if repo.layout.kind_of(path) in ("shard", "day", "stream", "note"):
                 versions = (Version(repo.git, repo.layout, None, {path: blob}) for blob in blobs)
                 old, new = (set((one.text(path) or "").split("\n")) for one in versions)
-                lines.update(line for line in new - old if has_words(line) and line[0] != "#")
-    return lines
+                added[parent, path] = {row for row in new - old if has_words(row) and row[0] != "#"}
+    return added

@@ -142,6 +142,64 @@ def test_a_note_that_the_forced_push_changed_too_waits_for_a_person(any_pair, fo
     assert [file.read_text() for file in a.path.glob(".git/lume/held/*")] == ["- Tea.\n"]
 
 
+def test_a_dropped_link_does_not_come_back_as_a_note(any_pair, forge):
+    (a, _), (_, web) = any_pair, forge
+    (a / "memory/alias.md").symlink_to("../MEMORY.md")
+    a.commit({"MEMORY.md": "- Tea.\n"})
+    a.lume("sync", "--all")
+    web.git("push", "-q", "--force")
+    assert "set aside" in a.lume("sync").err
+    assert a.read("MEMORY.md") == "- Tea.\n" and not (a / "memory/alias.md").exists()
+
+
+FORKED = {
+    "a line like ours": (
+        "- Tea\n- Call Omar about the roof\n",
+        "- Tea\n- Call Omar about the car\n",
+        ("Tea", "the roof", "the car"),
+    ),
+    "our longer first line": ("- Tea with Bo\n- Sweep\n", "- Tea\n- Mop\n", ("Bo", "Sweep", "Mop")),
+}
+
+
+@pytest.mark.parametrize("case", FORKED)
+def test_an_entry_that_both_sides_of_a_forced_push_changed_stays_one(workspace, tmp_path, case):
+    ours, theirs, words = FORKED[case]
+    workspace.commit({DAY: "## Morning\n- Tea\n"})
+    hub = Scratch.create(tmp_path / "hub.git", "--bare")
+    workspace.lume("init", "--remote", hub.path)
+    web = hub.clone(tmp_path / "web")
+    workspace.put(DAY, f"## Morning\n{ours}")
+    workspace.lume("sync")
+    web.put(DAY, f"## Morning\n{theirs}")
+    web.git("commit", "-qam", "web", "--author", "Bo <bo@example.com>")
+    web.git("push", "-q", "--force")
+    workspace.lume("sync")
+    assert {hub.committed(DAY).count(word) for word in ("## Morning", *words)} == {1}
+
+
+def test_an_amended_commit_may_mend_a_typo(workspace):
+    workspace.commit({DAY: "## Morning\n- Tea\n- Sweep\n- We meet Omar on Tusday\n"})
+    workspace.lume("status")
+    workspace.put(DAY, mended := workspace.read(DAY).replace("Tusday", "Tuesday"))
+    workspace.git("commit", "-qa", "--amend", "--no-edit")
+    assert workspace.lume("status").err == "" and workspace.committed(DAY) == mended
+
+
+def test_a_purge_that_leaves_no_line_of_its_commit_stops_it(workspace, tmp_path):
+    workspace.commit({DAY: "## Morning\n- Tea\n"})
+    hub = Scratch.create(tmp_path / "hub.git", "--bare")
+    workspace.lume("init", "--remote", hub.path)
+    workspace.commit({DAY: f"{workspace.read(DAY)}- So has Yorick\n"})
+    workspace.lume("sync")
+    web = hub.clone(tmp_path / "web")
+    web.put(DAY, web.read(DAY).replace("- So has Yorick", "***REMOVED***"))
+    web.git("commit", "-qa", "--amend", "--no-edit")
+    web.git("push", "-q", "--force")
+    assert "was replaced" in workspace.lume("sync", status=1).err
+    assert hub.head() == web.head()
+
+
 PURGES = {
     "new history": "git checkout -q --orphan new && git commit -qm new && git branch -M main",
     "new message": "git commit -q --amend -m other",

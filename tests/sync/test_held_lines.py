@@ -93,3 +93,47 @@ def test_a_sure_credential_may_go(workspace):
     assert workspace.committed(day).endswith("\n- It is green\n") and not held(workspace)
     findings = workspace.lume("verify", "--json", status=None).json["findings"]
     assert {f["state"] for f in findings if f["code"] == "lost"} == {"waived", "restored"}
+
+
+def empty_on_the_host(repo, tmp_path, note):
+    repo.commit({"MEMORY.md": note})
+    hub = Scratch.create(tmp_path / "hub.git", "--bare")
+    repo.lume("init", "--remote", hub.path)
+    web = hub.clone(tmp_path / "web")
+    web.commit({"MEMORY.md": ""})
+    web.git("push", "-q")
+    return hub, web.head()
+
+
+@pytest.mark.parametrize("is_wanted", [True, False])
+@pytest.mark.parametrize("rest", ["- Ask first\n", ""])
+def test_such_a_line_of_an_emptied_note_is_held_too(repo, tmp_path, rest, is_wanted):
+    hub, loser = empty_on_the_host(repo, tmp_path, f"{rest}{PASSWORD}\n")
+    assert f"allow {loser[:12]}" in repo.lume("sync").err
+    assert (hub.committed("MEMORY.md"), held(repo)) == (rest, f"{PASSWORD}\n")
+    assert "[held]" in repo.lume("verify", status=1).out
+    repo.commit({"MEMORY.md": "- Ask Ann first\n"})
+    decision = ("restore", "--history", loser, "--sensitive")
+    repo.lume(*(decision if is_wanted else ("allow", loser, "--reason", "it is a password")))
+    repo.lume("sync")
+    lines = set(hub.committed("MEMORY.md").splitlines())
+    assert lines == {"- Ask Ann first", *[PASSWORD] * is_wanted} and not held(repo)
+    repo.lume("verify")
+
+
+def test_an_edit_of_a_note_that_the_remote_emptied_is_no_conflict(repo, tmp_path):
+    hub, _ = empty_on_the_host(repo, tmp_path, f"- Ask first\n{PASSWORD}\n")
+    repo.append("MEMORY.md", "- Tea\n")
+    repo.lume("sync")
+    assert (hub.committed("MEMORY.md"), held(repo)) == ("- Ask first\n- Tea\n", f"{PASSWORD}\n")
+    assert "lume-conflict" not in repo.git("ls-files").out
+
+
+def test_a_forced_push_takes_no_decision_back(repo, tmp_path):
+    hub, loser = empty_on_the_host(repo, tmp_path, "- Ask first\n")
+    repo.git("pull", "-q")
+    repo.lume("allow", loser, "--reason", "a fresh start")
+    repo.lume("sync")
+    hub.git("update-ref", "refs/heads/main", loser)
+    repo.lume("sync")
+    assert "[waived]" in hub.lume("verify").out
