@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from lume_git.config import AppendMode
 from lume_git.git.trees import diff_trees, namesakes
 from lume_git.guard.content import unredacted
 from lume_git.guard.findings import heading_of
@@ -49,13 +50,14 @@ def queue_dropped(repo: Repo, old: str, new: str | None) -> None:
     names, alerts = [], []
     for unit in sorted(_units(was, paths)):
         for loss in _dropped(unit, base, was.edited(edits), now):
-            # Elsewhere, a line that resembles a dropped one may say something else.
-            if _is_only_reworded(loss) and (is_amended or "id" in loss.entry.marker):
+            # Otherwise a line that resembles a dropped one may well say something else.
+            is_edited = is_amended or "id" in loss.entry.marker
+            if is_edited and _is_only_reworded(loss):
                 continue
             path = _path_now(repo, unit, loss)
             if entry := _without_secrets(repo, path, loss):
-                if repo.config.append_only == "lines" and _is_one_entry(base.unit(unit), loss):
-                    entry = _with_lines_of(entry, loss.became or entry)
+                if loss.became and (is_edited or _is_one_entry(base.unit(unit), loss)):
+                    entry = _beside(loss.became, entry, repo.config.append_only)
                 enqueue(repo, path, restored_from(entry, (new or git.zero)[:12]))
                 alerts.append(Alert("returned", path))
                 names.append("a fact" if entry.kind == "record" else f'"{heading_of(entry)}"')
@@ -108,10 +110,13 @@ def _is_one_entry(fork: Files, loss: Loss) -> bool:
     return any(ours is loss.entry and theirs is loss.became for ours, theirs in pairs)
 
 
-def _with_lines_of(entry: Entry, standing: Entry) -> Entry:
-    """`entry`, with the lines that only `standing` has. The queue then takes the two for one."""
-    if entry.head_lines != standing.head_lines:
+def _beside(standing: Entry, entry: Entry, mode: AppendMode) -> Entry:
+    """What to queue of `entry`, so that no line of its other version, `standing`, is doubled."""
+    if mode == "entries" and entry.content.startswith(standing.content):  # It had only grown.
         return entry
+    if mode == "entries" or entry.head_lines != standing.head_lines:  # They cannot become one.
+        return rewritten(entry, dict.fromkeys(set(standing.worded).difference(entry.head_lines)))
+    # The queue takes two entries for one if either has all the lines of the other.
     rows, at = rows_in(entry), 0
     for row in rows_in(standing):
         keys = [one.key for one in rows]

@@ -49,6 +49,21 @@ def test_lines_and_ticks_go_back_into_their_entry(workspace):
     assert workspace.committed(DAY) == edited
 
 
+@pytest.mark.parametrize("old, new", [("Omar", "Bo"), ("Lunch", "Dinner"), ("Pay.", "Row home.")])
+def test_a_reset_of_an_allowed_edit_doubles_no_line(either, old, new):
+    either.commit({"memory/decisions.md": "## Lunch\n\nTea.\nSoup.\nWe eat with Omar.\nPay.\n"})
+    start = either.head()
+    either.put("memory/decisions.md", either.read("memory/decisions.md").replace(old, new))
+    either.git("add", "-A")
+    either.lume("allow", "--reason", "so it was", status=None)
+    either.commit()
+    either.lume("status")
+    drop(either, start)
+    either.lume("status")
+    text = either.committed("memory/decisions.md")
+    assert [text.count(word) for word in ("Tea", "Soup", old, new)] == [1, 1, 1, 1]
+
+
 def test_a_rebase_that_drops_nothing_is_not_mentioned(pair):
     a, b = pair
     a.write("Theirs", session="two")
