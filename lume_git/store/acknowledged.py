@@ -4,6 +4,7 @@ A reset, a rebase or a forced push can take commits off the branch. The record s
 their entries come back. It is a ref, which keeps git from collecting those commits.
 """
 
+from lume_git.git.trees import namesakes
 from lume_git.repo.branch import holds_policy, tip_of
 from lume_git.repo.repository import Repo
 
@@ -26,7 +27,7 @@ def catch_up(repo: Repo) -> str | None:
         if known and not (tip and git.is_ancestor(known, tip)):
             from lume_git.store.dropped import queue_dropped  # Too slow for each `write`.
 
-            queue_dropped(repo, known, tip)
+            queue_dropped(repo, known, tip, is_amended=bool(tip and namesakes(git, known, tip)))
         acknowledge(repo, tip)
     return tip
 

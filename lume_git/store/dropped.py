@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lume_git.config import AppendMode
-from lume_git.git.trees import diff_trees, namesakes
+from lume_git.git.trees import diff_trees
 from lume_git.guard.content import unredacted
 from lume_git.guard.findings import heading_of
 from lume_git.guard.history import verify
@@ -30,10 +30,11 @@ from lume_git.store.quarantine import quarantine
 from lume_git.text.plurals import first_few
 
 
-def queue_dropped(repo: Repo, old: str, new: str | None) -> None:
+def queue_dropped(repo: Repo, old: str, new: str | None, *, is_amended: bool = False) -> None:
     """Queue the entries, facts and redactions that the commit `old` has and `new` lacks.
 
     Notes stay as the reset or the rebase has left them, and summaries are simply due again.
+    With `is_amended`, `new` has commits of `old` written anew, and they may reword a line.
     """
     git = repo.git
     fork = git.maybe("merge-base", old, new) if new else None
@@ -46,7 +47,6 @@ def queue_dropped(repo: Repo, old: str, new: str | None) -> None:
     faults = verify(git, old, [fork]).failures() if fork else []
     edits, _ = restorations_onto(was, plan_restorations(faults)[0], repo.config.append_only)
     paths = {*edits, *(change.path for change in diff_trees(git, fork, old))}
-    is_amended = new is not None and bool(namesakes(git, old, new))
     names, alerts = [], []
     for unit in sorted(_units(was, paths)):
         for loss in _dropped(unit, base, was.edited(edits), now):

@@ -65,8 +65,12 @@ def _is_written_anew(repo: Repo, old: list[Commit], new: list[Commit]) -> bool:
     lines = set().union(*after.values())
     if any(line.startswith("<!-- lume restored=") for line in lines):
         return False
-    # A purge may leave none of the lines. Its first commit still changes that file of that parent.
-    return not before.keys().isdisjoint(after) or any(lines & added for added in before.values())
+    if any(lines & added for added in before.values()):
+        return True
+    # A purge may leave none of the lines. Its first commit still changes that file of that parent,
+    # under the same subject.
+    subjects = {commit.subject for commit in old}.intersection(commit.subject for commit in new)
+    return bool(subjects) and not before.keys().isdisjoint(after)
 
 
 def _added_lines(repo: Repo, commits: list[Commit]) -> dict[tuple[str, str], set[str]]:

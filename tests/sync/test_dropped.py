@@ -187,7 +187,8 @@ def test_an_entry_that_both_sides_of_a_forced_push_changed_stays_one(workspace, 
     workspace.put(DAY, f"## Morning\n{ours}")
     workspace.lume("sync")
     web.put(DAY, f"## Morning\n{theirs}")
-    web.git("commit", "-qam", "web", "--author", "Bo <bo@example.com>")
+    same_second = workspace.git("log", "-1", "--format=%aI").out.strip()
+    web.git("commit", "-qam", "web", "--date", same_second)
     web.git("push", "-q", "--force")
     workspace.lume("sync")
     assert {hub.committed(DAY).count(word) for word in ("## Morning", *words)} == {1}
