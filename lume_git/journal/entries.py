@@ -130,6 +130,11 @@ class Entry:
         return not self.anchor and len(self.lines) == 1 and self.lines[0].startswith("# ")
 
     @property
+    def is_moved(self) -> bool:
+        """Whether lume has filed or restored it, so that its text was written elsewhere first."""
+        return not _NOTES.isdisjoint(self.marker)
+
+    @property
     def is_generated(self) -> bool:
         """Written by a program about other text, so never a source or evidence."""
         return "generated" in self.marker

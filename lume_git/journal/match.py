@@ -65,6 +65,19 @@ def match(
     return pairing.pairs
 
 
+def is_echo(one: Placed, edits: Pairs, whole: bool) -> bool:
+    """Whether lume has brought back, as an entry of its own, what one of `edits` adds to another.
+
+    With `whole`, it must be all of that other entry.
+    """
+    if not (one.body and one.entry.is_moved):
+        return False
+    for old, new in edits.items():
+        if new.head == one.head and set(one.body) <= set(new.body) - set(old.body):
+            return not whole or new.entry.content == one.entry.content
+    return False
+
+
 class _Pairing:
     def __init__(self, old: Sequence[Placed], new: Sequence[Placed], base: Sequence[Placed]):
         self.pairs: Pairs = {}

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby
 
 from lume_git.journal.entries import Entry, Files
-from lume_git.journal.match import match, placed
+from lume_git.journal.match import is_echo, match, placed
 from lume_git.journal.place import file_for, in_reading_order, moved_files, place
 from lume_git.journal.rows import (
     Row,
@@ -76,8 +76,11 @@ def _follow_entries(
     """The entries of the base and of each side, in their order there."""
     base, *sides = versions = list(map(placed, days))
     found = {one: _Entry(keeping.get(one.entry, ())) for one in base}
-    for side in sides:
-        found |= {new: found[old] for old, new in match(base, side).items()}
+    edits = [match(base, side) for side in sides]
+    for pairs in edits:
+        found |= {new: found[old] for old, new in pairs.items()}
+    for side, other_edits in zip(sides, reversed(edits), strict=True):
+        side[:] = [one for one in side if one in found or not is_echo(one, other_edits, whole)]
     first_added, second_added = ([one for one in side if one not in found] for side in sides)
     found |= {one: _Entry() for one in (*first_added, *second_added)}
     for one, other in match(first_added, second_added, base=base).items():

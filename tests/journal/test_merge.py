@@ -90,6 +90,20 @@ def test_lines_that_come_back_under_a_title_are_copies_all_the_same():
     assert sorted(result.splitlines()) == ["# Day", "- a", "- b", "- c", "- new"]
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    ("base", "edited", "returned"),
+    [
+        ("\n## Log\na\n", "- new\n\n## Log\na\n", "## Notes\n<!-- lume filed=heading -->\n- new\n"),
+        ("## Log\na\n", "## Log\n- new\n", "## Log\n<!-- lume restored=0123abcd -->\n- new\n"),
+    ],
+)
+def test_an_edit_that_the_other_side_got_back_as_an_entry_stands_once(
+    base, edited, returned, order
+):
+    assert merged(base, *[edited, f"{base}\n{returned}"][::order]).split() == edited.split()
+
+
 def test_two_files_begun_apart_share_their_title():
     assert merged({}, "# Day\n- a\n", "# Day\n- b\n") == "# Day\n- a\n- b\n"
 
