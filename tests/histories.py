@@ -77,6 +77,7 @@ class History:
         self.branch_name = "lume/memory" if self.has_own_branch else "main"
         self.now = datetime(2026, 3, 26, 9, tzinfo=UTC)
         self.tokens, self.let_go, self.redacted = [], set(), set()
+        self.allowed = {}  # The commits of allowed edits that were reverted, by token.
         self.unpublished = set()  # Redacted before the remote had them.
 
     def run(self, steps):
@@ -299,7 +300,14 @@ class History:
     def revert_an_allowed_edit(self, clone):
         _, token = self.stage_an_allowed_edit(clone)
         if token and self.commit(clone):
+            self.allowed[token] = clone.memory.head()
             self.git(clone, "revert", "--no-edit", "HEAD")
+
+    def go_back(self, repo, target):
+        """Whoever goes back to an allowed edit, and not to its revert, has let its text go."""
+        for token, commit in self.allowed.items():
+            if not repo.git("merge-base", "--is-ancestor", commit, target, status=None).status:
+                self.let_go |= {token}.difference(TOKEN.findall(repo.committed_text(target)))
 
     def redact_a_string(self, clone):
         _, token = self.some_token(clone)
@@ -394,6 +402,7 @@ class History:
             return
         self.lume(clone, "status")
         target = self.earlier_commit(clone.memory, "HEAD")
+        self.go_back(clone.memory, target)
         if self.random.random() < 0.7:
             self.git(clone, "reset", "-q", "--hard", target)
         elif self.git(clone, "rebase", "-q", "--onto", target, "HEAD~").status:
@@ -406,6 +415,7 @@ class History:
         if self.random.random() < 0.5:
             self.lume(clone, "sync")
             target = self.earlier_commit(self.hub, self.branch_name)
+            self.go_back(self.hub, target)
             self.logged(
                 clone, self.hub.git, ("update-ref", f"refs/heads/{self.branch_name}", target)
             )

@@ -84,7 +84,7 @@ def _units(version: Version, paths: set[str]) -> set[str]:
 
 def _dropped(unit: str, base: Version, was: Version, now: Version) -> Iterator[Loss]:
     """What stood at the fork already is the rules' business, whoever has removed it since."""
-    shared, gate = Holdings(base.unit(unit).values()), now.gate(was, base)
+    shared, gate = Holdings(base.unit(unit).values()), now.gate(was)
     redacting = was.gate(now)  # Its redactions come back too.
     files = {
         path: place.parse(redacting.unredacted(place, file.text))

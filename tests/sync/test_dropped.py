@@ -83,6 +83,20 @@ def test_a_note_stays_as_the_reset_left_it(repo):
     assert not (repo / "MEMORY.md").exists()
 
 
+def test_going_back_to_an_allowed_edit_claims_to_bring_nothing_back(repo):
+    path = repo.write("Draft", "A line to keep.\nA line to let go.")["path"]
+    repo.put(path, repo.read(path).replace("A line to let go.\n", ""))
+    repo.git("add", "-A")
+    repo.lume("allow", "--reason", "not so")
+    repo.commit()
+    allowed = repo.head()
+    repo.git("revert", "--no-edit", "HEAD")
+    repo.lume("status")
+    drop(repo, allowed)
+    assert "brought back" not in repo.lume("status").said
+    assert "let go" not in repo.committed_text()
+
+
 def test_waived_and_redacted_text_stays_gone(pair):
     a, _ = pair
     a.write("Bank", "The customer is Zebulon.")
