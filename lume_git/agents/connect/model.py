@@ -15,7 +15,7 @@ _PROVIDER_OF: dict[str, ProviderName] = {
 }
 _BROUGHT_BY = "lume.summariserBroughtBy"
 _USE = (
-    "Expect a call of 3,000 to 30,000 tokens for each day, week and month that has entries, "
+    "Expect a call of 5,000 to 60,000 tokens for each day, week and month that has entries, "
     "and a second if a reply needs mending"
 )
 
