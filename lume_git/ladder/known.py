@@ -1,6 +1,6 @@
 """What the memory already says, for a model that is to tell what new entries add or replace."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from itertools import zip_longest
@@ -70,16 +70,19 @@ def lists(summaries: SummaryIndex, period: Period) -> Iterator[Material]:
 
 
 def earlier_texts(
-    summaries: SummaryIndex, period: Period, sources: Sequence[Source]
+    summaries: SummaryIndex, period: Period, sources: Sequence[Source], cut: Mapping[str, str]
 ) -> Iterator[Material]:
-    """What a search for each entry finds: first the best hit of each, then the second best."""
-    entries = [source.item for source in sources if source.item]
-    seen = set()
-    for hits in zip_longest(*related(summaries.repo, summaries.days, entries, period.start)):
+    """What a search for each entry finds: first the best hit of each, then the second best.
+
+    `cut` has the notes of which the prompt shows only an opening, by path. The rest is searched.
+    """
+    repo, entries = summaries.repo, [source.item for source in sources if source.item]
+    paths, seen = {*notes.topic_files(repo).values(), *cut}, set()
+    for hits in zip_longest(*related(repo, summaries.days, entries, period.start, paths)):
         for hit in filter(None, hits):
             name, text = _as_it_reads(summaries, hit.item)
             passage = cleaned(hit.passage_of(text))
-            if passage and (name, passage) not in seen:
+            if passage not in cut.get(name, "") and (name, passage) not in seen:
                 seen.add((name, passage))
                 yield "known", cleaned(name), passage
 

@@ -159,12 +159,16 @@ class PromptBuilder:
         summaries, period, sources = self._summaries, self._period, self._numbering.sources
         if not (self._wants_records or self._form.name == "rollup"):
             return []
-        most, notes = min(_MOST_OF_A_NOTE, self._room // 4), known.long_term(summaries, sources)
-        blocks = [_block(kind, name, _opening(text, most)) for kind, name, text in notes]
+        blocks, cut = [], {}
+        for kind, name, text in known.long_term(summaries, sources):
+            opening = _opening(text, min(_MOST_OF_A_NOTE, self._room // 4))
+            blocks.append(_block(kind, name, opening))
+            if opening != text:
+                cut[name] = opening
         if self._wants_records:
             with suppress(LumeError):  # A log that cannot be read holds up no summary.
                 blocks += (_block(*one) for one in known.lists(summaries, period))
-                found = known.earlier_texts(summaries, period, sources)
+                found = known.earlier_texts(summaries, period, sources, cut)
                 blocks += _within((_block(*one) for one in found), _MOST_FOUND)
         return blocks
 

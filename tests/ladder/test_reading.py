@@ -203,6 +203,20 @@ def test_a_note_to_which_memory_points_is_a_topic_wherever_it_lies(repo):
     assert [edit["path"] for edit in proposal["edits"]] == ["memory/outreach.md"]
 
 
+def test_the_part_of_memory_that_finds_no_room_is_searched(repo):
+    filler = "".join(f"## Part {n}\n\n{'Nothing much here. ' * 40}\n\n" for n in range(90))
+    first, last = (
+        "## Kiln hours\n\nThe kiln cools overnight.\n\n",
+        "## Kiln\n\nNever fire it wet.\n",
+    )
+    repo.commit({"MEMORY.md": first + filler + last}, verify=False)
+    repo.write("Kiln", "We fired the kiln.")
+    set_clock("2026-04-12T04:00")
+    prompt = repo.lume("close", "2026-04-11", "--show-prompt").out
+    assert "## Part 89" not in prompt
+    assert prompt.count("Never fire it wet") == prompt.count("cools overnight") == 1
+
+
 def test_an_old_entry_replaces_no_newer_line_and_yields_candidates(repo):
     day = {"memory/daily-journals/2025-01-06.md": "## Notes\n\nUse npm. Sign tags.\n"}
     repo.commit(day, verify=False)

@@ -1,6 +1,6 @@
-"""The earlier entries, facts and topics that say most about the same things as a new entry."""
+"""The earlier entries, facts and notes that say most about the same things as a new entry."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date, timedelta
 from sqlite3 import Connection
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from lume_git.recall.search.passages import passages, set_aside
 from lume_git.recall.search.query import read_query
 from lume_git.recall.search.ranking import Ranking, fused
 from lume_git.repo.days import Days
-from lume_git.repo.notes import slug, topic_files
+from lume_git.repo.notes import slug
 from lume_git.repo.repository import Repo
 from lume_git.text.encoding import readable
 
@@ -33,21 +33,26 @@ class RelatedItem(NamedTuple):
 
 
 def related(
-    repo: Repo, days: Days, entries: Sequence[DayEntry], before: date
+    repo: Repo, days: Days, entries: Sequence[DayEntry], before: date, notes: Collection[str]
 ) -> list[list[RelatedItem]]:
-    """For each entry, the best first. By keywords alone, and nothing counts as recalled."""
+    """For each entry, the best first. By keywords alone, and nothing counts as recalled.
+
+    Of the `notes`, which are paths, the best two sections come after the best dated text.
+    """
     longest = sorted(entries, key=lambda item: -len(item.quotable))[:_MOST_ENTRIES]
     dated = Scope(until=str(before - timedelta(days=1)), layers=("entries", "facts"))
-    undated, topics = Scope(layers=("topics", "notes")), set(topic_files(repo).values())
+    undated = Scope(layers=("topics", "notes"))
+
+    def of_one(index: Index, item: DayEntry) -> list[RelatedItem]:
+        earlier = _hits(repo, index, item, dated)
+        sections = _hits(repo, index, item, undated) if notes else []
+        wanted = [hit for hit in sections if hit.item.path in notes]
+        return [*earlier[:1], *wanted[:2], *earlier[1:]]
 
     def job(connection: Connection) -> list[list[RelatedItem]]:
         index = Index(connection)
         index.refresh(Sources(repo, days), lambda _: None)
-        return [_hits(repo, index, item, dated) + best_topic(index, item) for item in longest]
-
-    def best_topic(index: Index, item: DayEntry) -> list[RelatedItem]:
-        hits = _hits(repo, index, item, undated) if topics else []
-        return [hit for hit in hits if hit.item.path in topics][:1]
+        return [of_one(index, item) for item in longest]
 
     return with_database(repo, FILE, job)
 
