@@ -88,11 +88,11 @@ def test_sync(repo, tmp_path, fault):
     other.write("Theirs")
     other.lume("close-day", "today")
     other.commit({"code.py": "pass\n"})
-    other.lume("sync")
+    other.lume("sync", "--all")
     repo.write("Ours")
     set_clock("2026-04-11T15:00")
-    for copy, _ in each_stop(repo, fault, "sync"):
-        copy.lume("sync")
+    for copy, _ in each_stop(repo, fault, "sync", "--all"):
+        copy.lume("sync", "--all")
         text = Scratch(copy.path.parent / "server.git").committed_text()
         assert [text.count(f"— {word}") for word in ("Shared", "Theirs", "Ours")] == [1, 1, 1]
         assert copy.is_clean() and copy.read("code.py") == "pass\n"
