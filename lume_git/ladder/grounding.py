@@ -8,12 +8,14 @@ from lume_git.journal.periods import MONTHS, WEEKDAYS
 from lume_git.text.words import LETTER, guess_language, stem, words
 
 _MOST = 12
-_ADDRESS = r"https?://[^\s<>()\[\]`\"',]+|[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
+# Addresses and code end with their ASCII, since Chinese follows them with no space.
+_ADDRESS = r"https?://[^\s<>()\[\]`\"',\x80-\uffff]+|[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
 _DATE = r"\d{4}-\d\d-\d\d"
 _NUMBER = r"\d+(?:(?:,\d{3}(?!\d))+|(?:[.:]\d+)*)(?:\.\d+)?"
 # In backticks, or shaped like code: snake_case, camelCase, file.ext, ABC-123, a commit's id.
 _NAME = (
-    r"`[^`\s,]{2,80}`|\b(?:[A-Za-z0-9]+(?:_[A-Za-z0-9]+)+|[A-Za-z][a-z]+(?:[A-Z][a-z0-9]+)+"
+    r"`[^`\s,\x80-\uffff]{2,80}`"
+    r"|\b(?:[A-Za-z0-9]+(?:_[A-Za-z0-9]+)+|[A-Za-z][a-z]+(?:[A-Z][a-z0-9]+)+"
     r"|[A-Za-z][\w-]{1,60}\.[a-z]{2,4}|[A-Z]{2,10}-\d+|(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40})\b"
 )
 _INNER_WORD = rf"(?<=[\w,] )(?:(?!\d){LETTER}){{3,}}+(?![\d_])"

@@ -208,3 +208,10 @@ def test_a_respelled_figure_is_not_reported():
     material = "1 500 рублей за 2,5 часа, 3.50 s, at 3 PM, 2026年4月9日, до 01.05.2026"
     summary = "1500, 2.5, 3.5, 15:00, 2026-04-09, 2026-05-01; but 1501, 16:00, 2026-01-05"
     assert unsupported(summary, material) == ("1501", "16:00", "2026-01-05")
+
+
+def test_chinese_beside_an_address_or_between_two_pieces_of_code_is_no_name():
+    material = "运行 `make all` 和 `ls -l`，见 https://shop.example/a 的说明"
+    assert (
+        unsupported("先用`make all`再用`ls -l`，详见https://shop.example/a。完成", material) == ()
+    )
