@@ -200,8 +200,9 @@ class Rewrite:
         parents = [self._stand_ins.get(parent, parent) for parent in commit.parents]
         message = self._with_stand_ins(message)
         tree = draft.tree()
-        if len(parents) == 1 and self._is_lumes(commit) and not diff_trees(git, parents[0], tree):
-            copy = parents[0]  # It is empty now, and sync takes an empty commit for a person's.
+        had_changes = any(commit.differences.values())
+        if len(parents) == 1 and had_changes and not diff_trees(git, parents[0], tree):
+            copy = parents[0]  # It is empty now, and sync pushes no empty commit.
         else:
             copy = _signed_like(git, commit.id, tree, parents, message)
         self._stand_ins |= {commit.id: copy, commit.id[:12]: copy[:12]}

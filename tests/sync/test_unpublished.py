@@ -296,3 +296,13 @@ def test_text_that_another_clone_has_published_too_holds_up_no_push(pair):
     converge(a, b)
     assert CODE not in b.committed_text()
     assert b.titles("2026-04-11") == ["Door"]
+
+
+def test_a_commit_that_the_rewrite_empties_holds_up_no_push(repo, hub):
+    repo.git("config", "lume.wholeRepo", "false")
+    entry = repo.write("Door", f"Door {CODE}")
+    repo.commit({entry["path"]: repo.read(entry["path"]) + "It sticks in the rain.\n"})
+    repo.lume("redact", entry["id"], "--rewrite")
+    repo.write("Later")
+    repo.lume("sync")
+    assert "Later" in history(hub) and "sticks" not in history(hub)
