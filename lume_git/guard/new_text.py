@@ -74,7 +74,9 @@ class ChangedFile:
 
     @property
     def opens_its_day(self) -> bool:
-        return self.is_created and not self._day.entries
+        """Entries that lume brings back had their day already, whatever the clock says now."""
+        has_returned = any("restored" in entry.marker for entry in self.document.entries)
+        return self.is_created and not self._day.entries and not has_returned
 
     @cached_property
     def _edited(self) -> set[str]:

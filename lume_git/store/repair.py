@@ -157,10 +157,10 @@ class Repair:
         """Says which entries must go to other files."""
         document, today = self._document(path), self._tx.repo.today()
         place = self._layout.place(path) or Place("misdated", path)
-        day = min(place.day or today, today)
+        day = place.day or today
         if any(finding.entry is None for finding in findings):  # The file itself is misnamed.
             self.edits[path] = None
-            return [(self._shard_for(day, entry), entry) for entry in document.guarded]
+            return [(self._shard_for(min(day, today), entry), entry) for entry in document.guarded]
         faults: dict[int, set[str]] = {}
         for finding in findings:
             faults.setdefault(finding.entry.line if finding.entry else 0, set()).add(finding.rule)

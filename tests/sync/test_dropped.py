@@ -1,7 +1,7 @@
 """What a clone has acknowledged comes back, whatever takes it off the memory's branch."""
 
 import pytest
-from scratch import TOKEN, Scratch, converge
+from scratch import TOKEN, Scratch, converge, set_clock
 
 DAY = "memory/2026-04-11.md"
 WAYS = {
@@ -34,6 +34,17 @@ def test_entries_and_facts_come_back_at_the_next_command_which_says_so(either, w
     head = either.head()
     assert either.lume("show", "today").err == "" and either.head() == head
     either.lume("verify")
+
+
+def test_an_entry_comes_back_to_its_own_day_although_the_clock_is_behind(repo):
+    start = repo.head()
+    repo.commit({"memory/daily-journals/2026-04-11.md": "## 09:00 — Cache\nSlow.\n"}, verify=False)
+    repo.lume("status")
+    drop(repo, start)
+    set_clock("2026-04-03T10:00")
+    repo.write("Early")
+    assert repo.titles("2026-04-03") == ["Early"] and repo.titles("2026-04-11") == ["Cache"]
+    assert repo.is_clean()
 
 
 def test_lines_and_ticks_go_back_into_their_entry(workspace):
