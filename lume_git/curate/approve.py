@@ -299,7 +299,10 @@ def _inverse(edit: Edit) -> Edit:
 
 def _fields(fact: Fact) -> dict[str, str]:
     keys = ("text", "priority", "confidence", "topic", "question")
-    return {**{key: getattr(fact, key) for key in keys}, "reason": scope(fact.project, fact.until)}
+    return {
+        **{key: getattr(fact, key) for key in keys},
+        "reason": scope(fact.project, fact.until, fact.repo),
+    }
 
 
 def _stamped(repo: Repo, record: Mapping[str, object]) -> dict[str, object]:

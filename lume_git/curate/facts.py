@@ -14,6 +14,7 @@ from lume_git.journal.periods import parse_period
 from lume_git.repo.corrections import Corrections
 from lume_git.repo.days import Days
 from lume_git.repo.facts import facts_path, load_facts
+from lume_git.repo.projects import repo_mark
 from lume_git.repo.repository import Repo
 from lume_git.store.messages import quoted, trailers
 from lume_git.store.pending import commit_queue
@@ -94,6 +95,7 @@ def add_fact(
             reason=scope(
                 old.project if old and is_inherited else project,
                 last_day or (twin.until if twin else None),
+                old.repo if old and is_inherited else repo_mark(repo, project),
             ),
             **notes,
         )

@@ -28,10 +28,18 @@ def main_folder(git: Git) -> str:
     return Git(git.common_dir).cwd  # A submodule's config names its work tree.
 
 
+def is_checkout(folder: str) -> bool:
+    """Whether `folder` is the top of a work tree. Sandboxes leave an empty `.git`, which is none."""
+    path = os.path.join(folder, ".git")
+    if os.path.isfile(path):
+        return os.path.getsize(path) > 0
+    return os.path.lexists(os.path.join(path, "HEAD"))
+
+
 def enclosing_checkout(path: str) -> str | None:
     """The nearest folder at or above `path` that is the top of a work tree, of any repo."""
     folder = os.path.realpath(path)
-    while not os.path.exists(os.path.join(folder, ".git")):
+    while not is_checkout(folder):
         if folder == os.path.dirname(folder):
             return None
         folder = os.path.dirname(folder)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lume_git.journal.corrections import Pointer, key_of, read_targets
 from lume_git.journal.entries import Document, Entry
 from lume_git.journal.periods import Calendar
+from lume_git.journal.repo_marks import Claim
 from lume_git.text.encoding import digest
 from lume_git.text.secrets import mask_secrets
 
@@ -18,6 +19,7 @@ class DayEntry(NamedTuple):
     path: str
     entry: Entry
     when: datetime  # An entry with no time counts as written with the one before it.
+    renamed: str = ""  # Its project's name, if another repo had the stored one first.
 
     @property
     def time(self) -> str | None:
@@ -31,7 +33,11 @@ class DayEntry(NamedTuple):
 
     @property
     def project(self) -> str | None:
-        return self.entry.marker.get("project")
+        return self.renamed or self.entry.marker.get("project")
+
+    @property
+    def claim(self) -> Claim:
+        return self.entry.marker.get("project", ""), self.entry.marker.get("repo", "")
 
     @property
     def author(self) -> str | None:

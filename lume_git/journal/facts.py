@@ -49,6 +49,7 @@ class Fact(NamedTuple):
     project: str | None = None
     until: date | None = None  # The last day on which it holds.
     corrected_by: tuple[str, ...] = ()  # Entries. Only `Corrections` can fill this in.
+    repo: str = ""  # The mark of its project's repo.
 
     @property
     def is_dated(self) -> bool:
@@ -57,6 +58,7 @@ class Fact(NamedTuple):
     def as_json(self) -> dict[str, object]:
         at = self.at.isoformat() if self.is_dated else None
         fields = {key: None if value == "" else value for key, value in self._asdict().items()}
+        del fields["repo"]
         return {**fields, "at": at, "until": self.until and str(self.until)}
 
 
@@ -108,13 +110,13 @@ def fact_record(op: FactOp, at: datetime, salt: str, **fields: str) -> dict[str,
     return {"v": SCHEMA, "id": f"f-{name}", "op": op, "at": when, **given}
 
 
-def scope(project: str | None, until: date | None = None) -> str:
+def scope(project: str | None, until: date | None = None, repo: str = "") -> str:
     """Where and how long a fact holds, for the `reason` field of the record that adds it.
 
     Release 0.1.0 refuses to push a record with a field that it does not know. It allows this one,
     and uses it only in retractions.
     """
-    return format_fields({"project": project or "", "until": str(until or "")})
+    return format_fields({"project": project or "", "until": str(until or ""), "repo": repo})
 
 
 def fault_in(record: Mapping[str, Any]) -> str | None:
@@ -175,6 +177,7 @@ def _upgraded(record: Mapping[str, Any], line: int) -> Fact | None:
         question=_name(record, "question"),
         project=held.get("project") or _name(record, "project") or None,
         until=until.date() if until else None,
+        repo=held.get("repo", ""),
     )
 
 

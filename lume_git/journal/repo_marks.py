@@ -1,9 +1,12 @@
 """How an entry names the repo that it was written in, by hashes that every clone arrives at."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from lume_git.text.encoding import digest
+
+Claim = tuple[str, str]  # A project's name, and the mark of a repo that was given that name.
 
 
 class RepoMark(NamedTuple):
@@ -35,3 +38,37 @@ class RepoMark(NamedTuple):
             return True
         are_named_apart = self.stem and other.stem and self.stem != other.stem
         return bool(self.root) and self.root == other.root and not are_named_apart
+
+
+def new_names(claims: Iterable[Claim]) -> dict[Claim, str]:
+    """For repos that two machines gave one name before they had synced.
+
+    The repo of the first claim keeps the name. Each other one gets a piece of its mark after it.
+    """
+    by_name: dict[str, list[Claim]] = {}
+    for claim in dict.fromkeys(claims):
+        by_name.setdefault(_letters(claim[0]), []).append(claim)
+    names = {}
+    for namesakes in by_name.values():
+        for group in _by_repo(namesakes)[1:]:
+            name, mark = group[0]
+            names.update(dict.fromkeys(group, f"{name}-{digest(mark)[:4]}"))
+    return names
+
+
+def _by_repo(claims: list[Claim]) -> list[list[Claim]]:
+    """A repo's mark grows with its first commit and its remote, so one mark can link two others."""
+    groups, left = [], list(claims)
+    while left:
+        group = [left.pop(0)]
+        for _, text in group:  # It grows as we go.
+            mark = RepoMark.read(text)
+            group += [one for one in left if mark.is_same_repo(RepoMark.read(one[1]))]
+            left = [one for one in left if one not in group]
+        groups.append(group)
+    return groups
+
+
+def _letters(name: str) -> str:
+    """Readers take `my_api` and `My-API` for one name."""
+    return re.sub(r"[\W_]+", "-", name.casefold()).strip("-")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from datetime import date
 from functools import cached_property
 from typing import NamedTuple
@@ -11,10 +12,14 @@ from lume_git.git.path_settings import ignore_rules
 from lume_git.journal.copies import with_entries
 from lume_git.journal.days import DayEntry, read_day, source_hash
 from lume_git.journal.entries import Document, parse
+from lume_git.journal.facts import FACTS_FILE, read_facts
+from lume_git.journal.repo_marks import Claim, new_names
 from lume_git.repo.file_cache import FileCache
 from lume_git.repo.files import not_summarised, not_text
 from lume_git.repo.queue import Queued, waiting_entries
 from lume_git.repo.repository import Repo
+
+_CLAIMS = "cache/claims.json"
 
 
 class Tally(NamedTuple):
@@ -22,6 +27,11 @@ class Tally(NamedTuple):
     entries: int
     projects: Sequence[Sequence[str]] = ()  # The name and the mark of each repo written from.
     corrects: Sequence[Sequence[str]] = ()  # The id and the `corrects` field of each correction.
+
+
+class _Claims(NamedTuple):
+    tip: str  # The commit at which they were gathered.
+    claims: list[list[str]]
 
 
 class Days:
@@ -99,10 +109,15 @@ class Days:
         return documents
 
     def entries(self, day: date) -> list[DayEntry]:
-        return read_day(day, self.documents(day), self._repo.calendar)
+        entries = read_day(day, self.documents(day), self._repo.calendar)
+        return [item._replace(renamed=self.renamed.get(item.claim, "")) for item in entries]
 
     def signature(self, day: date) -> str | None:
-        """Changes whenever the day's files do. None while they are too fresh to tell by."""
+        """Changes whenever the day's entries do. None while its files are too fresh to tell by."""
+        files = self._files_signature(day)
+        return files and " ".join([files, *self.renamed.values()])
+
+    def _files_signature(self, day: date) -> str | None:
         parts = []
         for path in self.files.get(day, ()):
             part = self._repo.files.signature(path)
@@ -121,7 +136,7 @@ class Days:
         today = self._repo.today()
         for day, paths in self.files.items():
             # Today changes with each entry, and reading it costs less than saving all the others.
-            signature = self.signature(day) if day != today else None
+            signature = self._files_signature(day) if day != today else None
             name = day.isoformat()
             if row := cache.get(name, signature):
                 tallies[day] = Tally._make(row)
@@ -132,19 +147,35 @@ class Days:
         cache.save()
         return tallies
 
-    def projects(self) -> list[tuple[str, str]]:
-        """Each name that a project has, with its repo's mark; the first to be used comes first."""
-        pairs = ((name, mark) for tally in self.tallies.values() for name, mark in tally.projects)
-        return list(dict.fromkeys(pairs))
+    @cached_property
+    def claims(self) -> list[Claim]:
+        """The names and marks that entries and facts carry, in the order of their first use."""
+        repo = self._repo
+        saved, tip = repo.state.read(_CLAIMS, _Claims), repo.files.also or repo.git.head() or ""
+        # Others' claims arrive by commits. A reader of a few days does not wait for all the rest.
+        if self._since or (saved and saved.tip == tip):
+            return [(name, mark) for name, mark in saved.claims] if saved else []
+        found = [(name, mark) for tally in self.tallies.values() for name, mark in tally.projects]
+        with suppress(LumeError):  # Search and doctor name a file that cannot be read.
+            facts = read_facts(repo.read(repo.layout.under_root(FACTS_FILE))).all
+            found += [(fact.project, fact.repo) for fact in facts if fact.project and fact.repo]
+        found = list(dict.fromkeys(found))
+        repo.state.cache(_CLAIMS, _Claims(tip, list(map(list, found))))
+        return found
+
+    @cached_property
+    def renamed(self) -> dict[Claim, str]:
+        return new_names(self.claims)
 
     def all_unreadable(self) -> dict[str, LumeError]:
         """`unreadable`, once every day has been tried. A day that failed is never cached."""
         return self.unreadable if self.tallies else {}
 
     def _tally(self, day: date) -> Tally:
-        entries = [item for item in self.entries(day) if not self._is_ignored(item.path)]
+        stored = read_day(day, self.documents(day), self._repo.calendar)
+        entries = [item for item in stored if not self._is_ignored(item.path)]
         raw = sum(not item.entry.is_generated for item in entries)
-        marks = ((item.project, item.entry.marker.get("repo")) for item in entries)
+        marks = (item.claim for item in entries)
         links = ((item.id, item.entry.marker.get("corrects")) for item in entries)
         return Tally(
             source_hash(entries),

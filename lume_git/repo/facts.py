@@ -3,6 +3,7 @@
 from lume_git.journal.decay import FADED, strength
 from lume_git.journal.facts import FACTS_FILE, Fact, Facts, read_facts
 from lume_git.journal.jsonl import with_lines
+from lume_git.repo.days import Days
 from lume_git.repo.queue import queued
 from lume_git.repo.recall_log import last_recalled
 from lume_git.repo.repository import Repo
@@ -14,13 +15,24 @@ def facts_path(repo: Repo) -> str:
 
 def load_facts(repo: Repo) -> Facts:
     waiting = _queued_lines(repo)  # First: a fact leaves the queue only after it is in the log.
-    return read_facts(with_lines(repo.read(facts_path(repo)), waiting), repo.today())
+    facts = read_facts(with_lines(repo.read(facts_path(repo)), waiting), repo.today())
+    renamed = Days(repo).renamed if any(fact.repo for fact in facts.all) else {}
+    if not renamed:
+        return facts
+
+    def told_apart(fact: Fact) -> Fact:
+        return fact._replace(project=renamed.get((fact.project or "", fact.repo), fact.project))
+
+    return facts._replace(
+        active=list(map(told_apart, facts.active)), all=list(map(told_apart, facts.all))
+    )
 
 
 def facts_signature(repo: Repo) -> str | None:
     """A key for caching what `load_facts` gives; None if it cannot be told."""
     signature = None if _queued_lines(repo) else repo.files.signature(facts_path(repo))
-    return signature and f"{signature} {repo.today()}"  # A fact may lapse overnight.
+    # A fact may lapse overnight, and its project may be renamed.
+    return signature and " ".join([signature, str(repo.today()), *Days(repo).renamed.values()])
 
 
 def _queued_lines(repo: Repo) -> list[str]:

@@ -1,7 +1,8 @@
 """Which project a folder belongs to. A project is a repo, whatever its checkouts are called.
 
 It takes the name of the folder in which it was first seen. Its entries carry that name with a
-`RepoMark`, which is how another clone or machine comes to use the same name.
+`RepoMark`, which is how another clone or machine comes to use the same name. If two machines
+gave one name to different repos before they synced, every clone reads the later under a new name.
 """
 
 import os
@@ -11,8 +12,8 @@ from typing import NamedTuple
 
 from lume_git.errors import LumeError
 from lume_git.git.process import Git
-from lume_git.git.worktrees import enclosing_checkout, is_checkout_of, main_folder
-from lume_git.journal.repo_marks import RepoMark
+from lume_git.git.worktrees import enclosing_checkout, is_checkout, is_checkout_of, main_folder
+from lume_git.journal.repo_marks import Claim, RepoMark, new_names
 from lume_git.repo.days import Days
 from lume_git.repo.notes import in_folder, slug, stem_of
 from lume_git.repo.repository import Repo
@@ -28,8 +29,12 @@ class _Seen(NamedTuple):
     settings: str  # Changes when its config does, as when it gets a remote.
 
 
-def project_at(repo: Repo, folder: str | None = None) -> str | None:
-    """The project of `folder`, by default the current one. The memory's own repo is none."""
+def project_at(repo: Repo, folder: str | None = None, *, to_write: bool = False) -> str | None:
+    """The project of `folder`, by default the current one. The memory's own repo is none.
+
+    With `to_write`, it does not look whether another repo has taken the name since. That takes a
+    look at every day, and readers go by the entry's mark anyway.
+    """
     top = enclosing_checkout(folder or os.getcwd())
     if top is None or top == repo.top or is_checkout_of(repo.git, top):
         return None
@@ -40,17 +45,24 @@ def project_at(repo: Repo, folder: str | None = None) -> str | None:
     seen, settings = _seen(repo), _settings_key(git)
     known = seen.get(git.common_dir)
     if known and known.settings == settings and RepoMark.read(known.mark).root:
-        return known.name
-    mark = _mark_of(git)
+        name, mark = known.name, known.mark
+    else:
+        name, mark = _claim_of(repo, git, seen)
+    if mark and not to_write:
+        name = new_names([*Days(repo.for_reading()).claims, (name, mark)]).get((name, mark), name)
+    if known != (name, mark, settings):
+        repo.state.cache(_FILE, {**seen, git.common_dir: _Seen(name, mark, settings)})
+    return name
+
+
+def _claim_of(repo: Repo, git: Git, seen: dict[str, _Seen]) -> Claim:
+    known, mark = seen.get(git.common_dir), _mark_of(git)
     if not (known and known.mark) and _only_began_alike(git, mark, seen):
         mark = RepoMark()
     if known and (not known.mark or mark.is_same_repo(RepoMark.read(known.mark))):
-        name = known.name
-    else:
-        seen.pop(git.common_dir, None)
-        name = _name_for(repo, git, mark, seen)
-    repo.state.cache(_FILE, {**seen, git.common_dir: _Seen(name, str(mark), settings)})
-    return name
+        return known.name, str(mark)
+    others = {path: one for path, one in seen.items() if path != git.common_dir}
+    return _name_for(repo, git, mark, others), str(mark)
 
 
 def repo_mark(repo: Repo, project: str | None) -> str:
@@ -67,7 +79,7 @@ def names_of(repo: Repo, days: Days, project: str | None) -> set[str]:
     if not project:
         return set()
     seen = _seen(repo)
-    claims = _claims(days, seen)
+    claims = [(slug(name), mark) for name, mark in _claims(days, seen)]
     own = [mark for name, mark in claims if name == slug(project)]
     names = {name for name, mark in claims if any(map(mark.is_same_repo, own))}
     folders = {slug(_folder_name(path)) for path, one in seen.items() if slug(one.name) in names}
@@ -87,25 +99,27 @@ def _seen(repo: Repo) -> dict[str, _Seen]:
 
 
 def _claims(days: Days, seen: dict[str, _Seen]) -> list[tuple[str, RepoMark]]:
-    stored = [(slug(name), RepoMark.read(mark)) for name, mark in days.projects()]
-    return stored + [(slug(one.name), RepoMark.read(one.mark)) for one in seen.values()]
+    """Those of the memory and those of this machine, under the names that readers know."""
+    claims = [*days.claims, *((one.name, one.mark) for one in seen.values())]
+    renamed = new_names(claim for claim in claims if claim[1])
+    return [(renamed.get((name, mark), name), RepoMark.read(mark)) for name, mark in claims]
 
 
 def _name_for(repo: Repo, git: Git, mark: RepoMark, seen: dict[str, _Seen]) -> str:
-    days = Days(repo.for_reading())
-    for name, other in (*days.projects(), *((one.name, one.mark) for one in seen.values())):
-        if mark.is_same_repo(RepoMark.read(other)):
-            return name
     # A repo with no commit and no remote holds its name only while its folder is there.
     here = {path: one for path, one in seen.items() if one.mark or os.path.isdir(path)}
-    taken = {name for name, _ in _claims(days, here)}
+    claims = _claims(Days(repo.for_reading()), here)
+    for name, other in claims:
+        if mark.is_same_repo(other):
+            return name
+    taken = {slug(name) for name, _ in claims}
     return next(name for name in _possible_names(git) if slug(name) not in {"", *taken})
 
 
 def _possible_names(git: Git) -> Iterator[str]:
     folder = main_folder(git)
     parent, name = os.path.split(folder)
-    is_bare = not os.path.exists(os.path.join(folder, ".git"))
+    is_bare = not is_checkout(folder)
     if is_bare and name.startswith("."):  # It lies among its worktrees, as `.bare` does.
         parent, name = os.path.split(parent)
     name = name.removesuffix(".git")
@@ -144,7 +158,7 @@ def _address(git: Git) -> str:
         return url
     path = os.path.realpath(os.path.join(main_folder(git), url.removeprefix("file://")))
     # A clone of somebody's checkout has only its history to be known by.
-    return "" if os.path.exists(os.path.join(path, ".git")) else path
+    return "" if is_checkout(path) else path
 
 
 def _settings_key(git: Git) -> str:

@@ -7,6 +7,7 @@ from lume_git.config import POLICY_FILE, RUNGS, parse_config
 from lume_git.errors import UsageError
 from lume_git.git.process import Git, short_name
 from lume_git.git.trees import list_tree
+from lume_git.git.worktrees import is_checkout
 from lume_git.journal.layouts import LOGS
 from lume_git.journal.periods import Period
 from lume_git.repo.branch import (
@@ -154,7 +155,7 @@ def _policy_on_related_branch(git: Git) -> bytes | None:
 def _refuse_unguardable(repo: Repo) -> None:
     layout, today = repo.layout, repo.today()
     root = layout.under_root()
-    if root and os.path.exists(os.path.join(repo.top, root, ".git")):
+    if root and is_checkout(os.path.join(repo.top, root)):
         raise UsageError(f"{root}/ is a git repo of its own", "run `git lume init` in there")
     journals = [layout.day_file(today), layout.shard(today, "session")]
     for rule in ignored_paths(repo, journals).values():

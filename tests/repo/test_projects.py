@@ -1,5 +1,9 @@
+from pathlib import Path
+
 import pytest
-from scratch import Scratch
+from scratch import Scratch, converge
+
+from lume_git.journal.repo_marks import new_names
 
 
 @pytest.fixture
@@ -69,3 +73,63 @@ def test_a_project_keeps_its_name_as_it_gains_commits_and_a_remote_and_moves(mem
 @pytest.mark.parametrize(("folder", "name"), [(".emacs.d", ".emacs.d"), ("🚀", "ana-🚀")])
 def test_a_hidden_or_wordless_folder_gets_a_name_of_its_own(memory, tmp_path, folder, name):
     assert project_of(code(tmp_path / "ana" / folder)) == name
+
+
+@pytest.mark.parametrize("make", [Path.mkdir, Path.touch])
+def test_an_empty_dot_git_is_no_repo(memory, tmp_path, make):
+    shop = code(tmp_path / "shop")
+    for folder in (tmp_path / "scratch", shop.path / "src"):
+        folder.mkdir()
+        make(folder / ".git")
+    assert project_of(Scratch(tmp_path / "scratch")) is None
+    assert project_of(Scratch(shop.path / "src")) == "shop"
+
+
+@pytest.fixture
+def two_machines(pair, tmp_path):
+    """Each has a different repo called `api`. Gives a function that runs lume on one of them."""
+    memory, laptop = pair
+    places = {
+        "work": (memory, code(tmp_path / "work/api", "git@forge.example:firm/api.git")),
+        "toy": (laptop, code(tmp_path / "toy/api", first="another history")),
+    }
+
+    def run(place, *args):
+        clone, project = places[place]
+        return project.lume("-C", str(clone.path), *args)
+
+    return run, lambda: converge(memory, laptop)
+
+
+def test_repos_that_two_machines_gave_one_name_stay_apart(two_machines):
+    run, meet = two_machines
+    for place in ("work", "toy"):
+        run(place, "write", f"Entry of {place}", "-m", "On the database.", "--session", place)
+        run(place, "fact", "add", f"The {place} database is special.")
+        run(place, "search", "database")  # The index is built before they meet.
+    meet()
+    names = set()
+    for place in ("work", "toy"):
+        entry = run(place, "write", f"Later of {place}", "-m", "Database.", "--json").json
+        name = run(place, "show", entry["id"], "--json").json["entries"][0]["project"]
+        names.add(name)
+        assert f"project {name}" in run(place, "boot").out
+        for machine in ("work", "toy"):
+            hits = run(machine, "search", "database", "--project", name, "--json").json["hits"]
+            assert len(hits) >= 2
+            assert all(place in hit["title"] + hit["snippet"] for hit in hits)
+    assert len(names) == 2 and "api" in names
+
+
+def test_a_name_that_was_only_read_under_gives_way_to_a_stored_one(two_machines):
+    run, meet = two_machines
+    run("toy", "boot")
+    run("work", "fact", "add", "Never wipe the database.")
+    meet()
+    assert "project api-" in run("toy", "boot").out
+
+
+def test_marks_that_one_repo_had_in_turn_keep_its_name():
+    begun, shallow, whole = "aaaa", ":bbbb:cc", "aaaa:bbbb:cc"
+    claims = [("api", begun), ("api", shallow), ("API", "dddd"), ("api", whole)]
+    assert list(new_names(claims)) == [("API", "dddd")]

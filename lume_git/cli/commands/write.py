@@ -47,7 +47,7 @@ def run(args: Namespace) -> Report:
         body,
         session=args.session,
         project=args.project,
-        here=project_at(repo) if args.project is None else None,
+        here=project_at(repo, to_write=True) if args.project is None else None,
         corrects=args.corrects,
         was=args.was,
     )
