@@ -29,7 +29,7 @@ def main_folder(git: Git) -> str:
 
 
 def is_checkout(folder: str) -> bool:
-    """Whether `folder` is the top of a work tree. Sandboxes leave an empty `.git`, which is none."""
+    """Whether a work tree starts at `folder`. An empty `.git`, as sandboxes leave, is none."""
     path = os.path.join(folder, ".git")
     if os.path.isfile(path):
         return os.path.getsize(path) > 0

@@ -25,7 +25,7 @@ _CLAIMS = "cache/claims.json"
 class Tally(NamedTuple):
     hash: str  # Of the day's raw entries; empty if it has none.
     entries: int
-    projects: Sequence[Sequence[str]] = ()  # The name and the mark of each repo written from.
+    claims: Sequence[tuple[float, str, str]] = ()  # When each repo first wrote, its name and mark.
     corrects: Sequence[Sequence[str]] = ()  # The id and the `corrects` field of each correction.
 
 
@@ -132,7 +132,7 @@ class Days:
 
         Files that git ignores do not count, since no summary is made from them.
         """
-        cache, tallies = FileCache(self._repo, "days-4"), {}
+        cache, tallies = FileCache(self._repo, "days-5"), {}
         today = self._repo.today()
         for day, paths in self.files.items():
             # Today changes with each entry, and reading it costs less than saving all the others.
@@ -155,11 +155,11 @@ class Days:
         # Others' claims arrive by commits. A reader of a few days does not wait for all the rest.
         if self._since or (saved and saved.tip == tip):
             return [(name, mark) for name, mark in saved.claims] if saved else []
-        found = [(name, mark) for tally in self.tallies.values() for name, mark in tally.projects]
+        dated = [(at, name, mark) for one in self.tallies.values() for at, name, mark in one.claims]
         with suppress(LumeError):  # Search and doctor name a file that cannot be read.
             facts = read_facts(repo.read(repo.layout.under_root(FACTS_FILE))).all
-            found += [(fact.project, fact.repo) for fact in facts if fact.project and fact.repo]
-        found = list(dict.fromkeys(found))
+            dated += [(f.at.timestamp(), f.project, f.repo) for f in facts if f.project and f.repo]
+        found = list(dict.fromkeys((name, mark) for _, name, mark in sorted(dated)))
         repo.state.cache(_CLAIMS, _Claims(tip, list(map(list, found))))
         return found
 
@@ -175,12 +175,12 @@ class Days:
         stored = read_day(day, self.documents(day), self._repo.calendar)
         entries = [item for item in stored if not self._is_ignored(item.path)]
         raw = sum(not item.entry.is_generated for item in entries)
-        marks = (item.claim for item in entries)
+        first = {item.claim: item.when.timestamp() for item in reversed(entries)}
         links = ((item.id, item.entry.marker.get("corrects")) for item in entries)
         return Tally(
             source_hash(entries),
             raw,
-            [(name, mark) for name, mark in dict.fromkeys(marks) if name and mark],
+            [(at, name, mark) for (name, mark), at in first.items() if name and mark],
             [(identity, targets) for identity, targets in links if targets],
         )
 
