@@ -79,6 +79,7 @@ class History:
         self.tokens, self.let_go, self.redacted = [], set(), set()
         self.allowed = {}  # The commits of allowed edits that were reverted, by token.
         self.unpublished = set()  # Redacted before the remote had them.
+        self.cut = set()  # On the remote until a forced push, so other clones may have them.
 
     def run(self, steps):
         self.set_up()
@@ -326,7 +327,7 @@ class History:
         self.let_go |= tokens
         if self.lume(clone, "redact", *args, "--rewrite").status == 0:
             self.redacted |= tokens
-            self.unpublished |= tokens - self.published()
+            self.unpublished |= tokens - self.published() - self.cut
 
     def published(self):
         return set(TOKEN.findall(self.hub.git("log", "--all", "-p", "-m").out))
@@ -414,12 +415,14 @@ class History:
             return
         if self.random.random() < 0.5:
             self.lume(clone, "sync")
+            self.cut |= self.published()
             target = self.earlier_commit(self.hub, self.branch_name)
             self.go_back(self.hub, target)
             self.logged(
                 clone, self.hub.git, ("update-ref", f"refs/heads/{self.branch_name}", target)
             )
         else:
+            self.cut |= self.published()
             self.git(clone, "push", "-q", "--force", "--no-verify", "origin", self.branch_name)
 
     def commit_beside_an_append(self, clone):

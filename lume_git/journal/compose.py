@@ -7,7 +7,7 @@ from datetime import datetime, time
 from lume_git.journal.entries import Entry
 from lume_git.journal.markers import format_marker
 from lume_git.text.encoding import digest
-from lume_git.text.markdown import one_line, outside_fences, structure
+from lume_git.text.markdown import one_line, outside_fences, structure, with_newline
 
 CONFLICT_MARKER = r"(?m)^(?:<{7}|>{7})(?: |\r?$)"
 
@@ -61,12 +61,12 @@ def restored_from(entry: Entry, commit: str) -> Entry:
     """`entry`, noting the commit that lost it."""
     if entry.kind != "entry":
         return entry
-    lines = entry.text.rstrip("\r\n").split("\n")
+    lines = with_newline(entry.text).split("\n")
     lines = [line for line in lines if not line.startswith("<!-- lume restored=")]
     lines.insert(
         2 if entry.marker.keys() - {"restored"} else 1, format_marker({"restored": commit})
     )
-    return Entry("\n".join(lines) + "\n", entry.line, last=entry.last)
+    return Entry("\n".join(lines), entry.line, last=entry.last)
 
 
 def rewritten(entry: Entry, changes: Mapping[str, str | None]) -> Entry:

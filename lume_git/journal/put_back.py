@@ -6,11 +6,11 @@ from collections.abc import Collection, Sequence
 from lume_git.config import AppendMode
 from lume_git.journal.compose import restored_from, rewritten
 from lume_git.journal.entries import Entry, Files
-from lume_git.journal.formatting import unformatted
+from lume_git.journal.formatting import is_ticked, unformatted
 from lume_git.journal.loss import Loss
 from lume_git.journal.merge import merge
 from lume_git.journal.place import replaced
-from lume_git.journal.rows import rows_in
+from lume_git.journal.rows import pair_grown_rows, rows_in
 from lume_git.text.markdown import has_words, with_newline
 
 
@@ -38,6 +38,8 @@ def put_back(losses: Sequence[Loss], mode: AppendMode, *, note: str = "") -> Fil
             in_new[became] = [Entry(entry.head + body, last=became.last)]
         elif lost_head:  # It has another heading now, and keeps that too.
             in_old[entry] = [Entry(entry.head), entry]
+        else:
+            in_new[became] = [_uncut(became, loss)]
     # To the merge, front matter that the base lacks is an addition, and so it stays.
     fronts = {loss.path for loss in losses if loss.entry.kind == "front"}
     base = {path: file._replace(front="") if path in fronts else file for path, file in old.items()}
@@ -49,6 +51,15 @@ def _without_lines(entry: Entry, lines: Collection[str]) -> Entry:
     """`entry`, less those of `lines` that are in its body."""
     gone = set(lines).difference(entry.head_lines)
     return rewritten(entry, dict.fromkeys(gone)) if gone else entry
+
+
+def _uncut(edited: Entry, loss: Loss) -> Entry:
+    """`edited`, where a line that is only the beginning of a lost one is whole again."""
+    lost = [row for row in rows_in(loss.entry) if row.line in loss.missing]
+    old = set(loss.entry.lines)
+    new = [row for row in rows_in(edited) if row.line not in old and not is_ticked(row.line)]
+    cut = {short.line: whole.line for short, whole in pair_grown_rows(new, lost).items()}
+    return rewritten(edited, cut) if cut else edited
 
 
 def _added_by_edit(entry: Entry, edited: Entry) -> list[Entry]:

@@ -49,11 +49,15 @@ def pair_rows(old: Sequence[Row], new: Sequence[Row]) -> RowPairs:
     for start, new_start, size in SequenceMatcher(None, old_keys, new_keys).get_matching_blocks():
         pairs.update(zip(old[start : start + size], new[new_start:], strict=False))
     pairs |= pair_equal_rows(*_unpaired(old, new, pairs))
-    shorter, longer = _unpaired(old, new, pairs)
+    return pairs | pair_grown_rows(*_unpaired(old, new, pairs))
+
+
+def pair_grown_rows(shorter: Sequence[Row], longer: Sequence[Row]) -> RowPairs:
+    pairs, waiting = {}, list(longer[:_COMPARED])
     for row in shorter[:_COMPARED]:
-        if grown := next((other for other in longer[:_COMPARED] if other.grew_from(row)), None):
+        if grown := next((other for other in waiting if other.grew_from(row)), None):
             pairs[row] = grown
-            longer.remove(grown)
+            waiting.remove(grown)
     return pairs
 
 

@@ -4,7 +4,6 @@ A reset, a rebase or a forced push can take commits off the branch. The record s
 their entries come back. It is a ref, which keeps git from collecting those commits.
 """
 
-from lume_git.git.trees import namesakes
 from lume_git.repo.branch import holds_policy, tip_of
 from lume_git.repo.repository import Repo
 
@@ -18,22 +17,17 @@ def has_branch_moved(repo: Repo) -> bool:
     )
 
 
-def catch_up(repo: Repo) -> str | None:
-    """Queue the entries that have left the branch, and record its tip, which is also returned."""
-    git = repo.git
-    tip = tip_of(git, repo.branch) if repo.branch else None
-    known = git.resolve(ACKNOWLEDGED)
-    if known != tip:
-        if known and not (tip and git.is_ancestor(known, tip)):
-            from lume_git.store.dropped import queue_dropped  # Too slow for each `write`.
-
-            queue_dropped(repo, known, tip, is_amended=bool(tip and namesakes(git, known, tip)))
-        acknowledge(repo, tip)
-    return tip
+def dropped_commit(repo: Repo, tip: str | None) -> str | None:
+    """The recorded commit, if the branch's `tip` no longer stands on it."""
+    known = repo.git.resolve(ACKNOWLEDGED)
+    is_kept = known in (None, tip) or (known and tip and repo.git.is_ancestor(known, tip))
+    return None if is_kept else known
 
 
 def acknowledge(repo: Repo, commit: str | None) -> None:
     """A branch with no policy holds no memory yet, so there is nothing to record."""
+    if commit == repo.git.resolve(ACKNOWLEDGED):
+        return
     has_memory = commit is not None and holds_policy(repo.git, commit)
     change = (ACKNOWLEDGED, commit or "") if has_memory else ("-d", ACKNOWLEDGED)
     repo.git.attempt("-c", "core.hooksPath=/dev/null", "update-ref", *change)

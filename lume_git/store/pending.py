@@ -156,7 +156,9 @@ def _with_queued(tx: Transaction, paths: Sequence[str], waiting: Sequence[Queued
     for item in waiting:
         place = tx.repo.layout.place(item.path)
         if place and not _is_committed(tx, item, place):
-            wanted = tx.version.gate().entries(place.unit, [item.entry])
+            # What is on its way back has passed this version's waivers already.
+            seen = [tx.version] if "restored" in item.entry.marker else []
+            wanted = tx.version.gate(*seen).entries(place.unit, [item.entry])
             additions.setdefault(item.path, []).extend(wanted)
     tx.not_before = max(filter(None, (item.entry.at for item in waiting)), default=tx.not_before)
     done = commit_pending(tx, paths, additions=additions)

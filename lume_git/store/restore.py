@@ -17,7 +17,7 @@ from lume_git.store.allow import waiver, with_waivers
 from lume_git.store.lost_lines import Restoration, restorations_onto
 from lume_git.store.messages import quoted
 from lume_git.store.pending import PendingResult, commit_pending
-from lume_git.store.transaction import Transaction
+from lume_git.store.transaction import Edits, Transaction
 from lume_git.text.encoding import encode
 from lume_git.text.plurals import first_few
 
@@ -73,14 +73,18 @@ def restore_entries(
     commit_pending(tx, [path for path in dirty if layout.unit_of(path) in units])
     version = Version(tx.repo.git, layout, tx.head)
     edits, done = restorations_onto(version, planned, tx.policy.append_only)
-    for path in edits:
+    message = f"restore {first_few([quoted(heading_of(item.loss.entry)) for item in done], 1)}"
+    commit_restored(tx, edits, message)
+    return done
+
+
+def commit_restored(tx: Transaction, edits: Edits, message: str) -> None:
+    for path in filter(tx.repo.layout.is_append_only, edits):
         tx.committed(path)
     # An entry that must stay whole gains lines here, and old text may be in an old form.
     harmless = [f for f in tx.errors(edits) if is_harmless(f)]
     waivers = [waiver(tx.repo, harmless, "restored lost lines", automatic=True)] if harmless else []
-    message = f"restore {first_few([quoted(heading_of(item.loss.entry)) for item in done], 1)}"
     tx.commit(with_waivers(tx, edits, *waivers), message)
-    return done
 
 
 def is_harmless(finding: Finding) -> bool:

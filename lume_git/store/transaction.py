@@ -19,13 +19,14 @@ from lume_git.git.path_settings import has_filters, index_flags
 from lume_git.guard.change import Change
 from lume_git.guard.findings import Finding, open_errors, refusal
 from lume_git.guard.rules import judge
+from lume_git.repo.branch import tip_of
 from lume_git.repo.disk import write_atomically
 from lume_git.repo.files import MAX_FILE, UNIGNORE
 from lume_git.repo.locks import lock
 from lume_git.repo.policy import layout_of, policy_at
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
-from lume_git.store.acknowledged import acknowledge, catch_up
+from lume_git.store.acknowledged import acknowledge, dropped_commit
 from lume_git.store.clashes import moved_aside
 from lume_git.store.displaced import KnownContent, content_at
 from lume_git.store.hook_view import shown_to_hooks
@@ -154,16 +155,26 @@ class Transaction:
         run_hooks(self.repo.git, "post-commit")
         return commit
 
-    def land(self, plan: LandingPlan, *, during_merge: bool = False) -> None:
+    def land(self, plan: LandingPlan, *, during_merge: bool = False, drops: bool = False) -> None:
+        """With `drops`, the old tip stays acknowledged until `catch_up` has its entries back."""
         if not during_merge:
             self.refuse_if_interrupted()
         if self.branch is None:
             raise Blocked("HEAD is detached", "switch to a branch")
         land(self.repo, plan, Tip(self.branch, self.head), self._lock, self._patience)
         self._seen = {path: seen for path, seen in self._seen.items() if path not in plan.seen}
-        if self.branch == self.repo.branch and plan.commit != self.head:
+        if self.branch == self.repo.branch and plan.commit != self.head and not drops:
             acknowledge(self.repo, plan.commit)
         self._move_to(plan.commit)
+
+    def catch_up(self, *, is_forced: bool = False) -> None:
+        """Bring back the entries that have left the memory's branch, and record its tip."""
+        if old := dropped_commit(self.repo, tip := self._memory_tip()):
+            from lume_git.store.dropped import bring_back  # Too slow for each `write`.
+
+            bring_back(self, old, tip, is_forced=is_forced)
+            tip = self.head if self.branch == self.repo.branch and self.head else tip
+        acknowledge(self.repo, tip)
 
     def seen(self, path: str) -> KnownContent:
         """What this transaction has accounted for at `path`."""
@@ -178,6 +189,11 @@ class Transaction:
         if operation := operation_in_progress(self.repo.git):
             hint = " (sync settles its journals)" if operation == "merge" else ""
             raise Blocked(f"a {operation} is in progress", f"finish or abort it{hint}")
+
+    def _memory_tip(self) -> str | None:
+        if self.branch == self.repo.branch and self.head:
+            return self.head
+        return tip_of(self.repo.git, self.repo.branch) if self.repo.branch else None
 
     def _is_masked(self, path: str, text: str | None) -> bool:
         """Whether the disk differs from HEAD there, and git was told not to look."""
@@ -218,15 +234,13 @@ def transact(
         recover(repo, patience)
         try:
             for _ in range(_ATTEMPTS):
-                tip = catch_up(repo)
                 transaction = Transaction(repo, descriptor, patience)
-                if transaction.branch == repo.branch and transaction.head not in (None, tip):
-                    continue  # Plain git has just moved the branch.
-                if not during_merge:
-                    transaction.refuse_if_interrupted()
-                if repo.git.branch() is None and not operation_in_progress(repo.git):
-                    raise Blocked("HEAD is detached", "switch to a branch")
                 try:
+                    transaction.catch_up()
+                    if not during_merge:
+                        transaction.refuse_if_interrupted()
+                    if repo.git.branch() is None and not operation_in_progress(repo.git):
+                        raise Blocked("HEAD is detached", "switch to a branch")
                     return job(transaction)
                 except Raced:
                     continue

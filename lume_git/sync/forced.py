@@ -5,14 +5,10 @@ come back as new text, through the gate.
 """
 
 from lume_git.git.trees import Commit, diff_trees, namesakes
-from lume_git.journal.waivers import WAIVERS_FILE, in_order
 from lume_git.journal.withheld import Withheld
 from lume_git.repo.disk import remove_file, write_atomically
-from lume_git.repo.queue import enqueue
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
-from lume_git.store.allow import as_record
-from lume_git.store.dropped import queue_dropped
 from lume_git.store.pending import PendingResult, commit_pending, commit_queue
 from lume_git.store.pending_commit import PendingCommit
 from lume_git.store.quarantine import quarantine
@@ -40,13 +36,9 @@ def follow(tx: Transaction, theirs: str) -> PendingResult:
     paths = (one.path for one in changes if not never_conflicts(ours.layout.place(one.path)))
     notes = {path: text for path in paths if (text := ours.text(path))}
     held = {path: quarantine(repo, path, "dropped", text) for path, text in notes.items()}
-    queue_dropped(repo, tx.head or "", theirs)
-    # A person's `allow` of a commit that the remote still has holds as well.
-    for waiver in in_order(set(ours.waivers).difference(base.waivers)):
-        if waiver.commit and git.resolve(waiver.commit) and git.is_ancestor(waiver.commit, theirs):
-            enqueue(repo, ours.layout.under_root(WAIVERS_FILE), as_record(waiver))
-    if in_the_way := move_to(tx, theirs, PendingCommit(repo, theirs)):
+    if in_the_way := move_to(tx, theirs, PendingCommit(repo, theirs), drops=True):
         raise kept_waiting_by(in_the_way)
+    tx.catch_up(is_forced=True)
     # A person gets a link, and a note that the push has changed too or that had gained a password.
     for path in notes.keys() & {one.path for one in changes if one.new and one.new.is_file}:
         text = notes[path]

@@ -56,7 +56,9 @@ def integrate(tx: Transaction, theirs: str, overruling: Overruling) -> MergeResu
     return MergeResult(commit, move_to(tx, commit, draft))
 
 
-def move_to(tx: Transaction, commit: str, draft: PendingCommit) -> tuple[str, ...]:
+def move_to(
+    tx: Transaction, commit: str, draft: PendingCommit, *, drops: bool = False
+) -> tuple[str, ...]:
     """Bring the branch and the work tree to `commit`, or else say which files are in the way."""
     git = tx.repo.git
     changes = diff_trees(git, tx.head, commit)
@@ -66,7 +68,7 @@ def move_to(tx: Transaction, commit: str, draft: PendingCommit) -> tuple[str, ..
     if obstacles := _in_the_way(tx, files):
         return obstacles
     draft.check_out(change.path for change in files if change.new)
-    tx.land(LandingPlan(commit, draft.files, seen, links))
+    tx.land(LandingPlan(commit, draft.files, seen, links), drops=drops)
     if git.enabled("core.sparsecheckout"):
         git.attempt("sparse-checkout", "reapply")  # Takes away new files outside the patterns.
     run_hooks(git, "post-merge", "0")

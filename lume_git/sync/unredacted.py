@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from lume_git.git.trees import diff_trees
+from lume_git.guard.content import unredacted_files
 from lume_git.journal.layouts import Layout
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
@@ -31,23 +32,6 @@ def unredacted_sides(repo: Repo, layout: Layout, sides: Sides) -> Sides:
         _stand_in(repo, ours, [theirs], base, paths, start),
         _stand_in(repo, theirs, [ours], base, paths, start),
     )
-
-
-def unredacted_files(
-    version: Version, source: Version, redactor: Version, base: Version, paths: Collection[str]
-) -> dict[str, str]:
-    """Those files of `version` that hold text of `source` which `redactor` has redacted."""
-    gate, edits = redactor.gate(source), {}
-    for path in paths if gate.has_redactions else ():
-        place = version.layout.place_of_text(path)
-        text = version.text(path) if place else None
-        if place and text:
-            for document in base.unit(place.unit).values() if place.day else ():
-                gate.learn(place, document.text)
-            clean = gate.unredacted(place, text, set((redactor.text(path) or "").split("\n")))
-            if clean != text:
-                edits[path] = clean
-    return edits
 
 
 def _stand_in(

@@ -126,6 +126,36 @@ def test_waived_and_redacted_text_stays_gone(pair):
     a.lume("sync")
 
 
+def test_a_waiver_whose_edit_was_given_up_keeps_no_entry_from_coming_back(repo):
+    start = repo.head()
+    path = repo.write("Draft", "A line to keep.\nA line that nearly went.")["path"]
+    repo.put(path, repo.read(path).replace("A line that nearly went.\n", ""))
+    repo.git("add", "-A")
+    repo.lume("allow", "--reason", "not so")
+    repo.git("checkout", "HEAD", "--", path)
+    repo.commit()
+    repo.lume("status")
+    repo.git("rebase", "-q", "--onto", start, "HEAD~")
+    repo.lume("status")
+    assert repo.committed_text().count("A line that nearly went.") == 1
+
+
+def test_entries_and_redactions_of_a_branch_that_is_not_checked_out_wait_for_it(repo):
+    repo.write("Bank", "The customer is Zebulon.")
+    start = repo.head()
+    repo.git("update-ref", "refs/remotes/origin/main", start)
+    repo.lume("redact", "--text", "Zebulon")
+    repo.write("Cache", "The cache made it slower.", session="two")
+    repo.git("switch", "-qc", "feature", start)
+    repo.git("branch", "-f", "main", start)
+    shown = repo.lume("show", "today")
+    assert "made it slower" in shown.out and "brought back" in shown.err
+    repo.git("switch", "-q", "main")
+    repo.lume("status")
+    text = repo.committed_text()
+    assert [text.count(words) for words in ("The customer", "Zebulon", "slower")] == [1, 0, 1]
+
+
 def test_a_secret_that_a_reset_took_out_stays_out(workspace):
     start = workspace.head()
     text = f"## Keys\n- CI uses {TOKEN}\n- The password is Tr0ub4dor99\n- Ann has the safe\n"
@@ -171,6 +201,22 @@ def test_a_forced_push_loses_no_entry_and_no_note_and_its_old_commits_stay_gone(
     server.git("merge-base", "--is-ancestor", dropped, "main", status=1)
 
 
+def test_a_forced_push_does_not_undo_an_allowed_edit(any_pair, forge):
+    (a, _), (server, web) = any_pair, forge
+    a.commit({"memory/decisions.md": "## Lunch\n\nTea.\nWe eat with Omar.\n"})
+    a.lume("sync")
+    web.git("pull", "-q")
+    a.put("memory/decisions.md", "## Lunch\n\nTea.\nNobody comes.\n")
+    a.git("add", "-A")
+    a.lume("allow", "--reason", "so it was")
+    a.commit()
+    a.lume("sync")
+    web.git("push", "-q", "--force")
+    a.lume("sync")
+    assert server.committed("memory/decisions.md") == "## Lunch\n\nTea.\nNobody comes.\n"
+    a.lume("verify")
+
+
 def test_a_note_that_the_forced_push_changed_too_waits_for_a_person(any_pair, forge):
     (a, _), (server, web) = any_pair, forge
     a.put("MEMORY.md", "- Tea.\n")
@@ -198,7 +244,11 @@ FORKED = {
         "- Tea\n- Call Omar about the car\n",
         ("Tea", "the roof", "the car"),
     ),
-    "our longer first line": ("- Tea with Bo\n- Sweep\n", "- Tea\n- Mop\n", ("Bo", "Sweep", "Mop")),
+    "our longer first line": (
+        "- Tea with Bo\n- Sweep\n",
+        "- Tea\n- Mop\n",
+        ("Tea", "Bo", "Sweep", "Mop"),
+    ),
 }
 
 
