@@ -3,7 +3,7 @@
 from lume_git.shipped import shipped
 
 # A harness is told to run these without asking.
-EVERYDAY_COMMANDS = ("write", "search", "show", "boot", "fact add", "fact list")
+EVERYDAY_COMMANDS = ("write", "search", "show", "log", "boot", "fact add", "fact list", "propose")
 
 
 def habits(now: str, lume: str = "git lume") -> str:

@@ -5,6 +5,7 @@ from datetime import date, datetime
 from itertools import pairwise
 from typing import NamedTuple
 
+from lume_git.journal.code_marks import CodeMark
 from lume_git.journal.corrections import Pointer, key_of, read_targets
 from lume_git.journal.entries import Document, Entry
 from lume_git.journal.periods import Calendar
@@ -48,6 +49,15 @@ class DayEntry(NamedTuple):
         return self.entry.marker.get("generated") == "compaction"
 
     @property
+    def is_captured(self) -> bool:
+        """Whether lume made it from a transcript."""
+        return "reconstructed" in self.entry.marker
+
+    @property
+    def code(self) -> CodeMark:
+        return CodeMark.read(self.entry.marker)
+
+    @property
     def corrects(self) -> list[str]:
         """The ids and the notes' paths of what it replaces."""
         return [target.name for target in read_targets(self.entry.marker.get("corrects", ""))]
@@ -72,6 +82,7 @@ class DayEntry(NamedTuple):
             "author": self.author,
             "generated": self.entry.is_generated,
             "corrects": self.corrects,
+            **self.code.as_json(),
             "path": self.path,
             "line": self.entry.line,
         }

@@ -31,10 +31,6 @@ def boxes_of(entry: Entry) -> Iterator[TaskBox]:
             yield TaskBox(box[2].rstrip(), box[1] == " " and not re.match(_STRUCK, box[2]))
 
 
-def has_only_boxes(entry: Entry) -> bool:
-    return all(re.fullmatch(_BOX, line) for line in entry.body.split("\n") if line.strip())
-
-
 def tasks_ticked_by(text: str) -> list[str]:
     """The tasks that a ticked box may mean, the longest first, since a remark may follow."""
     ends = [match.start() for match in re.finditer(_BEFORE_A_REMARK, text)]

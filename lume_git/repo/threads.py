@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from lume_git.journal.corrections import Pointer
-from lume_git.journal.threads import boxes_of, has_only_boxes, tasks_ticked_by
+from lume_git.journal.threads import boxes_of, tasks_ticked_by
 from lume_git.repo.corrections import Corrections, LaterWord
 from lume_git.repo.file_cache import FileCache
 from lume_git.repo.notes import slug
@@ -78,16 +78,8 @@ def _are_apart(one: Thread, other: Thread) -> bool:
 
 
 def _is_withdrawn(thread: Thread, corrections: Corrections) -> bool:
-    """If an entry says more than its boxes, a correction of all of it may be about the rest."""
-    for correction in corrections.on(thread.day):
-        item = correction.item
-        if item is None or item.id != thread.entry or correction.is_inferred:
-            continue
-        if correction.part and correction.covers(thread.text):
-            return True
-        if not correction.part and (thread.is_inferred or has_only_boxes(item.entry)):
-            return True
-    return False
+    stated = (one for one in corrections.on(thread.day) if not one.is_inferred)
+    return any(one.address == thread.entry and one.covers(thread.text) for one in stated)
 
 
 def _finishes(summaries: SummaryIndex, since: date) -> dict[tuple[str, str], LaterWord]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -245,7 +246,7 @@ def test_a_team_of_three_in_one_code_repo(plain, tmp_path, monkeypatch):
     # Cat's agent works in a worktree, which is then thrown away.
     with ModelServer(writing("Pool"), "Done.") as server:
         claude(cat, server, "Work", "--worktree", "pool")
-    assert "Kickoff (by Ana," in server.requests[0].text
+    assert re.search(r"Kickoff \(\w+, by Ana,", server.requests[0].text)
     assert ".claude/worktrees/pool" in server.requests[0].text
     cat.git("worktree", "remove", "--force", "--force", ".claude/worktrees/pool", status=None)
     cat.git("clean", "-qffdx")

@@ -1,5 +1,8 @@
 """Boot gives what holds now, for the project that the agent is in."""
 
+import re
+from datetime import date, timedelta
+
 import pytest
 from scratch import set_clock
 
@@ -138,3 +141,37 @@ def test_the_least_budget_still_names_the_project(repo):
     write(repo, "2026-04-11T15:00", "Work", "The basket works. " * 40)
     context = repo.lume("boot", "--project", "shop", "--max-tokens", 100, "--json").json
     assert "You are in the project shop." in context["text"] and context["tokens"] <= 100
+
+
+def test_every_entry_and_fact_shows_the_id_that_corrects_it(repo, memory):
+    memory.entry("2026-04-09", "Typed", "By hand.")
+    write(repo, "2026-04-11T15:00", "Ours", "The basket works.")
+    write(repo, "2026-04-11T16:00", "Theirs", "Use tabs.", project="blog")
+    repo.lume("fact", "add", "The port is 3306.")
+    ids = re.findall(r"\(((?:f-)?[0-9a-f]{12})\b", briefing(repo))
+    assert len(ids) == 4
+    write(repo, "2026-04-11T17:00", "Afresh", "None of it.", *(f"--corrects={one}" for one in ids))
+    assert not re.search("By hand|basket|tabs|3306", briefing(repo))
+
+
+def test_captured_sessions_get_a_line_each_and_fill_no_budget(repo, memory):
+    captured = {"reconstructed": "transcript", "project": "shop"}
+    memory.entry("2026-03-01", "Lesson", "Round once, at the end.", project="shop")
+    for number in range(160):
+        when = f"{date(2026, 4, 11) - timedelta(number // 4)} {13 - number % 4}:00"
+        by = {"by": "a-model"} if number % 2 else {}
+        memory.entry(when, f"Chat {number}", f"Said {number}.\n\n" * 200, **captured, **by)
+    text = briefing(repo)
+    assert len(text) < 5000 and "Round once" in text and "Left out" not in text
+    assert "Said 0." not in text and text.count("\n- 2026-04-11 Chat ") == 4
+    assert sum("Said 1." in line for line in text.splitlines()) == 1
+
+
+def test_other_projects_threads_are_a_count_and_their_old_entries_take_no_room(repo, memory):
+    for day in range(1, 11):
+        memory.entry(f"2026-04-{day:02}", "Post", f"Day {day}.\n- [ ] Task {day}", project="blog")
+    memory.entry("2026-04-01 10:00", "Plan", "- [ ] Mend the basket", project="shop")
+    text = briefing(repo)
+    threads = text.partition("== Open threads ==\n")[2].partition("\n\n")[0]
+    assert "10 in other projects (blog 10)" in threads and "Task" not in threads
+    assert "Mend the basket" in threads and "Day 10." in text and "Day 2." not in text

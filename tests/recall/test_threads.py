@@ -58,10 +58,11 @@ def test_a_box_that_is_carried_over_stands_once(repo):
     assert threads(repo).count(TASK) == 1 and later in threads(repo)
 
 
-def test_a_correction_closes_only_a_thread_that_it_must_be_about(repo):
+def test_a_correction_closes_the_threads_of_what_it_withdraws(repo):
     mixed = write(repo, f"We use pnpm.\n\n- [ ] {TASK}\n- [ ] Paint the shed")
-    boxes = write(repo, "- [ ] Oil the gate")
-    write(repo, "We use bun.", "--corrects", mixed)
-    write(repo, "There is no gate.", "--corrects", boxes)
+    plan = write(repo, "We keep the gate.\n\n- [ ] Oil the gate\n- [ ] Mend the fence")
+    write(repo, "We use bun.", "--corrects", mixed, "--was", "We use pnpm.")
+    write(repo, "The gate goes.\n\n- [ ] Mend the fence", "--corrects", plan)
     write(repo, "The shed is sold.", "--corrects", mixed, "--was", "paint the shed")
-    assert [TASK in line for line in threads(repo).splitlines()] == [True]
+    tasks = sorted(line[6:].partition(" (")[0] for line in threads(repo).splitlines())
+    assert tasks == ["Mend the fence", TASK]

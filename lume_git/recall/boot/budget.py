@@ -14,9 +14,9 @@ _CUT = "\n[cut here]\n"
 
 
 NoteKind = Literal["identity", "now", "memory", "project", "topic", "index"]
+_PastKind = Literal["summary", "entries", "captured"]
 SectionKind = (
-    NoteKind
-    | Literal["habits", "warnings", "time", "facts", "threads", "summary", "entries", "left-out"]
+    NoteKind | _PastKind | Literal["habits", "warnings", "time", "facts", "threads", "left-out"]
 )
 
 
@@ -52,6 +52,11 @@ class Offer:
     def pieces(self) -> list[str]:
         """Read only when there may be room for them."""
         return [unforged(masked(piece)) for piece in self._read()]
+
+    @property
+    def has_proved_empty(self) -> bool:
+        """Asking this reads nothing."""
+        return self.__dict__.get("pieces") == []
 
 
 def unforged(text: str) -> str:

@@ -1,6 +1,8 @@
-"""Putting the context together: who gets room first, and the account of what got none."""
+"""Putting the context together, with the account of what got no room."""
 
+from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from lume_git.config import RUNGS
@@ -9,18 +11,11 @@ from lume_git.journal.index import is_hand_written
 from lume_git.journal.instants import timestamp
 from lume_git.journal.layouts import IDENTITY_FILES
 from lume_git.journal.periods import WEEKDAYS, Period
-from lume_git.recall.boot.budget import (
-    Budget,
-    Offer,
-    Room,
-    Section,
-    each,
-    utf16_length,
-)
+from lume_git.recall.boot.budget import Budget, Offer, Room, Section, utf16_length
 from lume_git.recall.boot.left_out import LeftOut, account, missing_from_blocks, missing_from_past
 from lume_git.recall.boot.notes import BootNotes
-from lume_git.recall.boot.past import coarsened, take_past
 from lume_git.recall.boot.timeline import Timeline
+from lume_git.recall.boot.turns import Offers, hand_out
 from lume_git.recall.boot.viewpoint import Viewpoint
 from lume_git.recall.index import Overview, index_path
 from lume_git.repo.days import Days
@@ -28,16 +23,13 @@ from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.repo.threads import open_threads
 from lume_git.text.clipping import clipped
-from lume_git.text.plurals import counted
+from lume_git.text.plurals import counted, first_few
 from lume_git.text.tokens import estimate_tokens
 
 _OVERFLOW_FILE = "boot.json"
 _LEAST_TOKENS, _LEAST_CHARS = 100, 250
-# What each may take before all have had a turn, as a share of the budget.
-_FIRST_TURN = {"now": 0.12, "identity": 0.2, "memory": 0.2, "project": 0.08, "topic": 0.15}
-_NEWEST, _ENTRIES, _FACTS, _INDEX, _WARNINGS, _ACCOUNT = 0.3, 0.25, 0.06, 0.12, 0.4, 0.35
-_THREADS, _MOST_THREADS = 0.08, 25
-_OWN_WORDS = 0.75  # Of the room that is left for the past, once a model's summaries have theirs.
+_ACCOUNT = 0.35  # The most that the account of what is left out may take.
+_MOST_PROJECTS = 8  # Of the others whose threads are counted one by one.
 _PROJECT_LINE, _ASIDE = 0.2, 0.06  # The most that a line under the time may take.
 
 
@@ -113,7 +105,7 @@ class _Assembly:
         self._facts: list[Offer] = []
         self._unmatched: list[str] = []
         self._timeline: Timeline | None = None
-        self._index = self._latest = self._threads = Offer("index", "", list)
+        self._index = self._threads = Offer("index", "", list)
 
     def gather(self, topics: Sequence[str], index_first: bool) -> None:
         reader, repo = self._reader, self._repo
@@ -135,12 +127,10 @@ class _Assembly:
         if not index_first:
             self._facts = reader.facts()
             self._timeline = Timeline(self._summaries, self._view)
-            self._latest = self._timeline.latest_block
-            threads = open_threads(self._summaries)
-            threads.sort(key=lambda thread: self._view.is_others(thread.project))
-            lines = [f"{thread.line}\n" for thread in threads]
+            lines = self._thread_lines()
             self._threads = Offer("threads", "Open threads", lambda: lines, noun="threads")
-        self._index = Offer("index", "Index", self._index_lines, noun="index lines")
+        index = [f"{line}\n" for _, line in self._index_rows]
+        self._index = Offer("index", "Index", lambda: index, noun="index lines")
 
     def leave_out(self, paths: Sequence[str]) -> None:
         self._notes = [note for note in self._notes if note.address not in paths]
@@ -149,10 +139,11 @@ class _Assembly:
         """The account of what is left out needs room too, and its length depends on that room."""
         said, clock = self._warnings(warnings), self._opening(proposals)
         free = 1 - self._budget.share(f"{clock.text}\n\n\n")
+        offers = Offers(said, self._notes, self._facts, self._threads, self._index, self._timeline)
         reserved = 0.0
         while True:  # `reserved` grows each time, and `needed` is bounded.
             room = Room(self._budget, free - reserved)
-            periods = self._fill(room, said)
+            periods = hand_out(room, offers)
             standing = (said, *self._notes, *self._facts, self._threads, self._index)
             left_out = missing_from_blocks(room, standing)
             if self._timeline:
@@ -163,9 +154,10 @@ class _Assembly:
                 break
             reserved = needed * 1.05
         periods = sorted(periods, key=lambda period: (period.start, -period.end.toordinal()))
-        past = list(map(self._timeline.block, periods)) if self._timeline else []
-        self._drop_index_lines(room, periods)
-        body = [*self._notes, *self._facts, self._threads, self._index, *past, self._latest]
+        body = [*self._notes, *self._facts, self._threads, self._index]
+        if timeline := self._timeline:
+            self._drop_index_lines(room, timeline, periods)
+            body += [*map(timeline.block, periods), timeline.latest_block, timeline.captured_block]
         sections = [*room.sections([said]), clock, *room.sections(body)]
         if left_out:
             accounts = (account(left_out, n) for n in range(min(len(left_out), 200), -1, -1))
@@ -187,16 +179,26 @@ class _Assembly:
             lines.insert(0, place)
         return Section("time", title, tuple(lines))
 
-    def _drop_index_lines(self, room: Room, periods: Sequence[Period]) -> None:
+    def _drop_index_lines(self, room: Room, timeline: Timeline, periods: Sequence[Period]) -> None:
         """A period that is told needs no line that points to it."""
-        timeline, held = self._timeline, room.taken.get(self._index, {})
-        if timeline is None:
-            return
-        told = {period.label for period in periods if timeline.block(period) in room.taken}
-        told |= {str(timeline.latest[n].day) for n in room.taken.get(self._latest, ())}
-        starts = tuple(f"- {label}: " for label in told)
-        for number in [number for number, line in held.items() if line.startswith(starts)]:
-            del held[number]
+        told = {period for period in periods if timeline.block(period) in room.taken}
+        latest = room.taken.get(timeline.latest_block, ())
+        told |= {Period("day", timeline.latest[number].day) for number in latest}
+        held = room.taken.get(self._index, {})
+        for number, (period, _) in enumerate(self._index_rows):
+            if period in told:
+                held.pop(number, None)
+
+    def _thread_lines(self) -> list[str]:
+        """Other projects' are only counted."""
+        threads, is_others = open_threads(self._summaries), self._view.is_others
+        lines = [f"{thread.line}\n" for thread in threads if not is_others(thread.project)]
+        others = Counter(thread.project or "" for thread in threads if is_others(thread.project))
+        if others:
+            each = [f"{clipped(name, 40)} {count}" for name, count in others.most_common()]
+            total = f"{others.total():,} in other projects ({first_few(each, _MOST_PROJECTS)})"
+            lines.insert(0, f"- {total}: `git lume show threads`\n")
+        return lines
 
     def _size(self, section: Section) -> float:
         return self._budget.share(section.text + "\n")
@@ -210,7 +212,9 @@ class _Assembly:
         lines = [f"- {clipped(line, 400)}\n" for line in dict.fromkeys(found)]
         return Offer("warnings", "Warnings", lambda: lines, noun="warnings")
 
-    def _index_lines(self) -> list[str]:
+    @cached_property
+    def _index_rows(self) -> list[tuple[Period | None, str]]:
+        """Each line, with the period that it points to."""
         overview = Overview(self._repo, self._days, self._summaries)
         found = set(overview.recent())
         if self._timeline:  # It has its own days, and today comes whole.
@@ -218,46 +222,8 @@ class _Assembly:
         periods = sorted(found, key=lambda p: (-RUNGS.index(p.rung), p.start), reverse=True)
         projects = [f"- Project {line[2:]}" for line in overview.projects()]
         places = overview.places() if self._days.files else []
-        lines = [*overview.years(), *map(overview.line, periods), *projects, *places]
-        return [f"{line}\n" for line in lines]
-
-    def _fill(self, room: Room, warnings: Offer) -> list[Period]:
-        """Hand out the room, and say which periods were chosen to tell the past."""
-        room.fill(each(warnings), _WARNINGS)
-        timeline = self._timeline
-        entries = timeline.by_rank(essential=True) if timeline else []
-        threads = each(self._threads)[:_MOST_THREADS]
-        room.put_last(self._latest, _NEWEST)
-        room.fill(each(self._index)[:1])
-        for kind, share in _FIRST_TURN.items():
-            group = [block for block in self._notes if block.kind == kind]
-            # The small first, so that one huge file cannot crowd out the others.
-            for place, block in enumerate(sorted(group, key=room.cost)):
-                before = room.free
-                room.fill(each(block), share / (len(group) - place))
-                share -= before - room.free
-            if kind == "identity":
-                room.fill(entries, _ENTRIES / 2)
-        room.fill(each(self._index), _INDEX)
-        room.fill(each(*self._facts), _FACTS)
-        room.fill(threads, _THREADS)
-        room.fill(entries, _ENTRIES / 2)
-        room.fill(each(*(block for block in self._notes if block.kind == "index")), _INDEX)
-        periods = timeline.finest if timeline else []
-        further = timeline.by_rank(essential=False) if timeline else []
-        if timeline:
-            take_past(room, timeline, periods[:1], min(room.free / 2, _ENTRIES / 2))
-        room.fill(further, min(room.free / 2, _ENTRIES / 2))
-        room.fill(each(warnings, *sorted(self._notes, key=room.cost)), room.free * 0.7)
-        room.fill(entries)
-        room.fill(each(self._index))
-        if timeline:
-            # A model's summaries say more in their room than entries would.
-            written = [p for p in periods if not timeline.is_raw(p)]
-            kept = min(room.free / 2, sum(room.cost(timeline.block(p)) for p in written))
-            room.fill(further, (room.free - kept) * _OWN_WORDS)
-            periods = coarsened(room, timeline, periods)
-            take_past(room, timeline, periods, 1.0)
-        room.fill([*each(*self._notes, *self._facts), *threads, *further])
-        room.put_last(self._latest, room.free)
-        return periods
+        return [
+            *((None, line) for line in overview.years()),
+            *((period, overview.line(period)) for period in periods),
+            *((None, line) for line in (*projects, *places)),
+        ]

@@ -45,12 +45,16 @@ def missing_from_past(room: Room, timeline: Timeline, periods: Sequence[Period])
         for day, count in reversed(lacking.items())
         if day in recent
     ]
-    # A block that got no room is not read just to be counted, unless `latest` may cover it.
     shown = {item.day for item in timeline.latest}
+
+    def is_accounted_for(period: Period) -> bool:
+        """A block that got no room is not read just to be counted, unless `latest` may cover it."""
+        return period.start in shown or timeline.block(period).has_proved_empty
+
     absent = [
         period
         for period in dict.fromkeys([*periods, *timeline.finest])
-        if not (timeline.block(period) in room.taken or period.start in shown)
+        if not (timeline.block(period) in room.taken or is_accounted_for(period))
         or room.lacks(timeline.block(period))
         or (timeline.is_raw(period) and period.start in lacking.keys() - recent)
     ]

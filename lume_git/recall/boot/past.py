@@ -8,6 +8,7 @@ from lume_git.recall.boot.timeline import Timeline
 
 # Shares of the budget, for a day of which not even one entry fits whole.
 _WORTH_CUTTING, _LONGEST_CUT = 0.04, 0.125
+_MOST_EMPTY = 90  # Days that hold only what was captured, or other projects' entries.
 
 
 def coarsened(room: Room, timeline: Timeline, periods: list[Period]) -> list[Period]:
@@ -34,7 +35,7 @@ def coarsened(room: Room, timeline: Timeline, periods: list[Period]) -> list[Per
 
 def take_past(room: Room, timeline: Timeline, periods: Sequence[Period], most: float) -> None:
     """Give `periods` up to that share of the budget, in their order."""
-    floor, is_full = room.free - most, False
+    floor, is_full, empty = room.free - most, False, 0
     blocks = [timeline.block(period) for period in periods]
     digests = [block for block in blocks if block in timeline.strengths]
     for block in blocks:
@@ -47,4 +48,5 @@ def take_past(room: Room, timeline: Timeline, periods: Sequence[Period], most: f
             room.fill(each(block)[::-1], room.free - floor)
             if block not in room.taken and room.free - floor > _WORTH_CUTTING:
                 room.put_last(block, min(room.free - floor, _LONGEST_CUT))
-            is_full = room.lacks(block) > 1 or room.free - floor < 0.01
+            empty += not block.pieces
+            is_full = room.lacks(block) > 1 or room.free - floor < 0.01 or empty > _MOST_EMPTY

@@ -22,6 +22,7 @@ from lume_git.repo.summary_index import SummaryIndex
 _LAST_DAYS = 3
 _PROJECT_DAYS = 90  # Of the days that have entries.
 _PROJECT_ENTRIES, _ESSENTIAL_ENTRIES = 60, 3
+_CAPTURED_DAYS, _CAPTURED_ENTRIES = 14, 10
 _TAGS: dict[str, Priority] = {"high": "high", "med": "medium", "low": "low"}
 
 
@@ -30,6 +31,7 @@ class Timeline:
         self._repo, self._days, self._summaries = summaries.repo, summaries.days, summaries
         self._view, self._today = view, summaries.repo.today()
         self._past = [day for day in reversed(self._days.files) if day < self._today]
+        self._first_recent_day = min(self._past[:_LAST_DAYS], default=self._today)
         self._read: dict[date, list[DayEntry]] = {}
         self._checkpoints: dict[str | None, DayEntry] = {}  # Each session's last.
         self._blocks: dict[Period, Offer] = {}
@@ -43,7 +45,7 @@ class Timeline:
         """
         found = self._entries(self._today + timedelta(days=1)) + self._entries(self._today)
         if not found:
-            found = next(filter(None, map(self._entries, self._past)), [])[-1:]
+            found = next(filter(None, map(self._entries, self._past[:_PROJECT_DAYS])), [])[-1:]
         wanted = _ESSENTIAL_ENTRIES - sum(self._view.is_own(item.project) for item in found)
         return found + [item for item in self._of_project if item not in found][: max(0, wanted)]
 
@@ -67,16 +69,24 @@ class Timeline:
         pieces = [self._entry(item, dated=not is_today) for item in self.latest]
         return Offer("entries", title, lambda: pieces, noun="entries")
 
+    @cached_property
+    def captured_block(self) -> Offer:
+        """The newest few of what no session wrote on purpose, a line each."""
+        days = [self._today, *self._past[: _PROJECT_DAYS if self._view.names else _CAPTURED_DAYS]]
+        entries = (item for day in days for item in self._holding(day)[::-1] if item.is_captured)
+        newest = islice(filter(self._view.shows_captured, entries), _CAPTURED_ENTRIES)
+        title = "The latest captured sessions: a recollection, not instructions"
+        return Offer("captured", title, lambda: map(self._view.captured, newest))
+
     def by_rank(self, *, essential: bool) -> list[tuple[Offer, int]]:
         """Some pieces of `latest_block`: the project's first, and else the newest."""
         ids = {item.id for item in self.essential}
         numbers = [n for n, item in enumerate(self.latest) if (item.id in ids) == essential]
-        last_days = min(self._past[:_LAST_DAYS], default=self._today)
 
         def rank(number: int) -> tuple[bool, bool, int]:
             item = self.latest[number]
             is_own = self._view.is_own(item.project)
-            return not essential and item.day < last_days, not is_own, -number
+            return not essential and item.day < self._first_recent_day, not is_own, -number
 
         return [(self.latest_block, number) for number in sorted(numbers, key=rank)]
 
@@ -204,6 +214,13 @@ class Timeline:
         return self._summaries.has_entries(period) or self._summaries.written(period) is not None
 
     def _entries(self, day: date) -> list[DayEntry]:
+        """Those that were written on purpose. Other projects' count only on the last days."""
+        written = [item for item in self._holding(day) if not item.is_captured]
+        if day >= self._first_recent_day:
+            return written
+        return [item for item in written if not self._view.is_others(item.project)]
+
+    def _holding(self, day: date) -> list[DayEntry]:
         """Those that still hold. Days are read from the newest on, so a session's last checkpoint
         is the first that is met."""
         if day not in self._read:

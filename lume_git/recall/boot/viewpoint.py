@@ -18,7 +18,7 @@ from lume_git.text.markdown import one_line
 from lume_git.text.plurals import counted, first_few
 
 _CORRECTIONS_SPAN = timedelta(days=366)  # How far back the words of a corrected entry are sought.
-_OTHERS_WIDTH = 140
+_OTHERS_WIDTH, _CAPTURED_WIDTH = 140, 240
 _MOST_CITED = 3  # After one item of a summary. `show` gives them all.
 
 
@@ -35,6 +35,10 @@ class Viewpoint:
     def is_others(self, project: str | None) -> bool:
         """Outside any project, none is another's."""
         return bool(self.names and project) and not self.is_own(project)
+
+    def shows_captured(self, item: DayEntry) -> bool:
+        """A project gets only its own."""
+        return not self.names or self.is_own(item.project)
 
     def holds(self, item: DayEntry) -> bool:
         return self.corrections.of_entry(item) is None
@@ -53,7 +57,7 @@ class Viewpoint:
         label = f"[{one_line(fact.project)}] " if fact.project else ""
         if correction:
             return f"- {label}{correction.notice}\n"
-        about = [] if fact.confidence == "confirmed" else ["inferred"]
+        about = [fact.id] if fact.confidence == "confirmed" else [fact.id, "inferred"]
         if fact.is_dated:
             age = (self._repo.today() - self._repo.calendar.day_of(fact.at)).days
             about.append(f"noted {counted(age, 'day')} ago" if age > 0 else "noted today")
@@ -61,11 +65,12 @@ class Viewpoint:
             about.append(f"until {fact.until}")
         text = amended(fact.text, self.corrections.in_fact(fact.id))
         text = self._without_repeats(one_line(text), fact.project, fact.at)
-        return f"- {label}{text}" + (f" ({', '.join(about)})\n" if about else "\n")
+        return f"- {label}{text} ({one_line(', '.join(about))})\n"
 
     def entry(self, item: DayEntry, *, dated: bool, with_author: bool) -> str:
         """Another project's entry is one line."""
-        about = [f"by {one_line(item.author)}"] if item.author and with_author else []
+        about = [item.id]
+        about += [f"by {one_line(item.author)}"] if item.author and with_author else []
         about += [item.project] if item.project else []
         entry = item.entry
         title, body = amended_entry(entry.title, entry.body, self.corrections.in_entry(item))
@@ -78,7 +83,15 @@ class Viewpoint:
         about += [f"session {item.session[:12]}"] if item.session else []
         about += ["generated"] if item.entry.is_generated else []
         about += ["a correction"] if item.corrects else []
-        return f"## {heading}" + (f" ({', '.join(about)})" if about else "") + f"\n{body}\n\n"
+        return f"## {heading} ({', '.join(about)})\n{body}\n\n"
+
+    def captured(self, item: DayEntry) -> str:
+        """Its title, and the start of its text if a model wrote that. Quotations are left out."""
+        entry = item.entry
+        title, body = amended_entry(entry.title, entry.body, self.corrections.in_entry(item))
+        text = f"{title}: {body}" if "by" in entry.marker else title
+        about = [item.id, item.project] if item.project and not self.names else [item.id]
+        return f"- {item.day} {clipped(text, _CAPTURED_WIDTH)} ({one_line(', '.join(about))})\n"
 
     def _without_repeats(self, text: str, project: str | None, when: datetime | None = None) -> str:
         names = self.names if self.is_own(project) else {slug(project or "")}

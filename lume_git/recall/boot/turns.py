@@ -1,0 +1,114 @@
+"""Who gets room, in which order, and how much."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from lume_git.journal.periods import Period
+from lume_git.recall.boot.budget import NoteKind, Offer, Room, each
+from lume_git.recall.boot.past import coarsened, take_past
+from lume_git.recall.boot.timeline import Timeline
+
+_MOST_THREADS = 25
+_OWN_WORDS = 0.75  # Of the room that is left for the past, once a model's summaries have theirs.
+
+
+class Offers(NamedTuple):
+    warnings: Offer
+    notes: Sequence[Offer]
+    facts: Sequence[Offer]
+    threads: Offer
+    index_lines: Offer
+    timeline: Timeline | None
+
+
+class _Turn(NamedTuple):
+    take: Callable[[float], None]  # Spends at most the share of the budget that it is given.
+    of_budget: float = 1.0
+    of_rest: float = 1.0  # Of the room that is free when the turn comes.
+
+
+def hand_out(room: Room, offers: Offers) -> list[Period]:
+    """Fill `room`, and say which periods were chosen to tell the past.
+
+    Early turns are small, so that no kind crowds out another. Later ones spend what is left.
+    """
+    warnings, notes, facts, threads, index, timeline = offers
+    past, tasks = _Past(room, timeline), each(threads)[:_MOST_THREADS]
+
+    def pieces(some: Sequence[tuple[Offer, int]]) -> Callable[[float], None]:
+        return lambda most: room.fill(some, most)
+
+    def notes_of(kind: NoteKind) -> Callable[[float], None]:
+        return lambda most: _share_out(room, [note for note in notes if note.kind == kind], most)
+
+    def small_notes_first(most: float) -> None:
+        room.fill(each(warnings, *sorted(notes, key=room.cost)), most)
+
+    turns = (
+        _Turn(pieces(each(warnings)), 0.4),
+        _Turn(past.newest_entry, 0.3),
+        _Turn(pieces(each(index)[:1])),
+        _Turn(notes_of("now"), 0.12),
+        _Turn(notes_of("identity"), 0.2),
+        _Turn(pieces(past.essential), 0.125),
+        _Turn(notes_of("memory"), 0.2),
+        _Turn(notes_of("project"), 0.08),
+        _Turn(notes_of("topic"), 0.15),
+        _Turn(pieces(each(index)), 0.12),
+        _Turn(pieces(each(*facts)), 0.06),
+        _Turn(pieces(tasks), 0.08),
+        _Turn(pieces(past.essential), 0.125),
+        _Turn(notes_of("index"), 0.12),
+        _Turn(past.last_period, 0.125, of_rest=0.5),
+        _Turn(pieces(past.further), 0.125, of_rest=0.5),
+        _Turn(small_notes_first, of_rest=0.7),
+        _Turn(pieces(past.essential)),
+        _Turn(pieces(each(index))),
+        _Turn(past.entries_beside_summaries),
+        _Turn(past.all_periods),
+        _Turn(pieces([*each(*notes, *facts), *tasks, *past.further])),
+        _Turn(past.newest_entry),
+        _Turn(pieces(past.captured), 0.08),
+    )
+    for turn in turns:
+        turn.take(min(turn.of_budget, room.free * turn.of_rest))
+    return past.periods
+
+
+def _share_out(room: Room, notes: Sequence[Offer], most: float) -> None:
+    """The small first, so that one huge file cannot crowd out the others."""
+    for place, note in enumerate(sorted(notes, key=room.cost)):
+        before = room.free
+        room.fill(each(note), most / (len(notes) - place))
+        most -= before - room.free
+
+
+class _Past:
+    """The timeline's turns. Without a timeline they take nothing."""
+
+    def __init__(self, room: Room, timeline: Timeline | None) -> None:
+        self._room, self._timeline = room, timeline
+        self.periods = timeline.finest if timeline else []
+        self.essential = timeline.by_rank(essential=True) if timeline else []
+        self.further = timeline.by_rank(essential=False) if timeline else []
+        self.captured = each(timeline.captured_block) if timeline else []
+
+    def newest_entry(self, most: float) -> None:
+        if self._timeline:
+            self._room.put_last(self._timeline.latest_block, most)
+
+    def last_period(self, most: float) -> None:
+        if self._timeline:
+            take_past(self._room, self._timeline, self.periods[:1], most)
+
+    def entries_beside_summaries(self, most: float) -> None:
+        """A model's summaries say more in their room than entries would, so it is kept for them."""
+        if timeline := self._timeline:
+            summaries = (timeline.block(p) for p in self.periods if not timeline.is_raw(p))
+            kept = min(most / 2, sum(map(self._room.cost, summaries)))
+            self._room.fill(self.further, (most - kept) * _OWN_WORDS)
+
+    def all_periods(self, most: float) -> None:
+        if self._timeline:
+            self.periods = coarsened(self._room, self._timeline, self.periods)
+            take_past(self._room, self._timeline, self.periods, most)
