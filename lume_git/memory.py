@@ -18,7 +18,6 @@ from lume_git.curate.facts import FactResult, add_fact, retract_fact
 from lume_git.curate.interrogate import InterviewStep, next_question, reply
 from lume_git.git.objects import closing_batches
 from lume_git.guard.history import VerifyResult
-from lume_git.harnesses.known import is_agent
 from lume_git.journal.facts import Fact
 from lume_git.recall.boot.context import BootContext, BootRequest
 from lume_git.recall.search.find import SearchResult, search
@@ -198,8 +197,8 @@ class Memory:
 
     @closing_batches()
     def sync(self, *, everything: bool = False, seconds: float = SECONDS) -> SyncResult:
-        """Commit what is pending, merge with the remote and push."""
-        request = SyncRequest(by_person=not is_agent(), everything=everything, seconds=seconds)
+        """Commit what is pending, merge with the remote and push. It never publishes first."""
+        request = SyncRequest(everything=everything, seconds=seconds)
         return sync_for_session(open_to_write(self.path), request, self.session)
 
     @closing_batches()

@@ -12,16 +12,30 @@ from lume_git.recall.index import rebuild_index
 from lume_git.recall.show import show
 from lume_git.repo.repository import Repo
 from lume_git.store.redact import RedactResult, preview, redact
-from lume_git.store.redaction_target import entry_target, string_target
+from lume_git.store.redaction_target import Target, entry_target, spellings_in_memory, string_target
 from lume_git.store.unpublished import is_in_history
 
 
 def redact_now(
     repo: Repo, *, address: str | None, text: str, reason: str, dry_run: bool, rewrite: bool
 ) -> RedactResult:
-    """The entry at `address`, if one is given, or else `text`."""
+    """The entry at `address`, if one is given, or else `text`.
+
+    Several words go in each of their spellings. One word in another case may be another word, as
+    "will" is to "Will", so that is only named.
+    """
+
+    def run(target: Target) -> RedactResult:
+        return preview(repo, target) if dry_run else redact(repo, target, reason, rewrite=rewrite)
+
     target = entry_target(repo, *_entry_at(repo, address)) if address else string_target(text)
-    done = preview(repo, target) if dry_run else redact(repo, target, reason, rewrite=rewrite)
+    spellings = [] if address else spellings_in_memory(repo, text)
+    done = run(target)
+    if len(text.split()) == 1:
+        done = done._replace(spellings=spellings)
+    else:
+        for spelling in spellings:
+            done = done.plus(run(string_target(spelling)))
     if not (address or done.paths or done.unpushed or done.names or is_in_history(repo, target)):
         if not repo.is_on_branch():
             fix = f"run this on {repo.branch_name}, the memory's"

@@ -1,8 +1,7 @@
 """Taking an entry or a string out of the memory, wherever it stands."""
 
 import os
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from lume_git.errors import Refused
@@ -32,15 +31,31 @@ from lume_git.store.transaction import PATIENCE, Edits, Transaction, transact
 from lume_git.store.unpublished import Unpublished, is_in_history, redactable
 from lume_git.text.encoding import decode, encode
 from lume_git.text.secrets import find_secrets
+from lume_git.text.spellings import any_spelling
 
 
 class RedactResult(NamedTuple):
     paths: list[str]
     elsewhere: list[str]  # Files that hold it too, and are not lume's to change.
-    names: list[str]  # Files whose names hold it.
+    names: list[str]  # Files whose names hold it,
+    renamed: Mapping[str, str] = {}  # and the new paths of those whose names no remote has.
+    spellings: Sequence[str] = ()  # Those of a single word that were left as they are.
     unpushed: int = 0  # How many commits held it that no remote has,
     rewritten: bool = False  # and whether they were written anew without it.
     published: bool = False  # Whether a remote has some of it.
+
+    def plus(self, other: "RedactResult") -> "RedactResult":
+        held = [done for done in (self, other) if done.unpushed]
+        return RedactResult(
+            list(dict.fromkeys(self.paths + other.paths)),
+            list(dict.fromkeys(self.elsewhere + other.elsewhere)),
+            list(dict.fromkeys(self.names + other.names)),
+            {**self.renamed, **other.renamed},
+            self.spellings,
+            max(self.unpushed, other.unpushed),
+            bool(held) and all(done.rewritten for done in held),
+            self.published or other.published,
+        )
 
 
 def preview(repo: Repo, target: Target) -> RedactResult:
@@ -60,11 +75,13 @@ def redact(repo: Repo, target: Target, reason: str, *, rewrite: bool) -> RedactR
     with lock(repo, "sync", PATIENCE):  # No push may be under way.
         paths, published = transact(repo, lambda tx: _redact_tip(tx, target, reason))
         try:
-            count, rewritten = transact(repo, lambda tx: _redact_history(tx, target, rewrite))
+            history = transact(repo, lambda tx: _redact_history(tx, target, rewrite))
         finally:
             with lock(repo, "store", PATIENCE):
                 paths += scrub_local_state(repo, lambda _, __: target.needles)
     done = _result(repo, target, paths)
+    count, rewritten, renamed = history
+    done = done._replace(names=sorted({*done.names, *renamed}), renamed=renamed)
     return done._replace(unpushed=count, rewritten=rewritten, published=published)
 
 
@@ -98,19 +115,23 @@ def _redact_tip(tx: Transaction, target: Target, reason: str) -> tuple[list[str]
     return [*edits, *unsaved], not public.isdisjoint((*target.record.strings, *target.record.lines))
 
 
-def _redact_history(tx: Transaction, target: Target, even_a_persons: bool) -> tuple[int, bool]:
-    """Says how many commits held the text, and whether they were written anew."""
+def _redact_history(
+    tx: Transaction, target: Target, even_a_persons: bool
+) -> tuple[int, bool, dict[str, str]]:
+    """Says how many commits held the text, whether they were written anew, and the new paths."""
     record = private_record(tx.repo.git, target.record)
     if record is None:
-        return 0, False
+        return 0, False, {}
     found = Unpublished(tx.repo, target)
     rewrite = Rewrite(tx, found, record)
     if not rewrite.is_needed:
-        return 0, False
+        return 0, False, {}
     may_rewrite = even_a_persons or rewrite.is_all_lumes
     if may_rewrite:
         rewrite.run()
-    return len(found.holders()) or 1, may_rewrite  # Or only the waiver's own commit held a hash.
+    count = len(found.holders()) or 1  # Or only the waiver's own commit held a hash.
+    renamed = {path: found.new_path(path) for path, _ in found.misnamed if may_rewrite}
+    return count, may_rewrite, renamed
 
 
 def _private_record(repo: Repo, found: Unpublished) -> PrivateRedaction:
@@ -121,7 +142,8 @@ def _private_record(repo: Repo, found: Unpublished) -> PrivateRedaction:
     places = set[str]()
     for file, text in found.cleaned.items():
         places |= _places(repo, file[0], found.text(file), text)
-    holders = [commit.id for commit in found.holders()] + [blob.id for _, blob in found.cleaned]
+    files = found.misnamed.union(found.cleaned)
+    holders = [commit.id for commit in found.holders()] + [blob.id for _, blob in files]
     stand_ins: dict[str, str] = {}
     for item in queued(repo):
         place, text = redactable(repo, item.path), item.entry.text
@@ -144,14 +166,9 @@ def _result(repo: Repo, target: Target, paths: list[str]) -> RedactResult:
     found = repo.git.attempt(*search, stdin=encode(lines)).stdout if lines else b""
     elsewhere = [path for path in decode(found).split("\0")[:-1] if path not in paths]
     files = repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    needles = list(filter(None, map(_as_in_a_name, target.needles)))
-    names = [path for path in files if any(needle in _as_in_a_name(path) for needle in needles)]
+    patterns = list(map(any_spelling, target.needles))
+    names = [path for path in files if any(pattern.search(path) for pattern in patterns)]
     return RedactResult(paths, elsewhere + _on_other_branches(repo, lines), names)
-
-
-def _as_in_a_name(text: str) -> str:
-    """A file's name may spell it in another case, and with other marks between its words."""
-    return re.sub(r"[\W_]+", "", text.casefold())
 
 
 def _on_other_branches(repo: Repo, lines: str) -> list[str]:

@@ -1,5 +1,6 @@
 """What a redaction is to take out: a string or an entry."""
 
+import re
 from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
@@ -20,11 +21,13 @@ from lume_git.journal.redaction import (
     string_marks,
 )
 from lume_git.journal.summaries import read_summaries
+from lume_git.repo.redactions import published_tips
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version, earlier_versions
-from lume_git.text.encoding import encode
+from lume_git.text.encoding import decode, encode
 from lume_git.text.markdown import subheadings
 from lume_git.text.sentences import sentences
+from lume_git.text.spellings import other_spellings
 
 _SHORTEST = 4
 
@@ -42,6 +45,18 @@ def string_target(text: str) -> Target:
     return Target(
         [text], lambda _, __, old: scrubbed(old, [text]), Redaction(string_marks([text]), ())
     )
+
+
+def spellings_in_memory(repo: Repo, text: str) -> list[str]:
+    """The other spellings of `text` in the memory's files and in the commits that no remote has."""
+    git, word = repo.git, max(re.findall(r"[^\W_]+", text) or [text], key=len)
+    within = ("--", *repo.layout.pathspecs)
+    files = git.attempt("grep", "--no-color", "--untracked", "-hiIF", "-e", word, *within)
+    unpushed = ("HEAD", "--not", *published_tips(git))
+    log = ("log", "-p", "-i", f"-S{word}", "--format=%B", "--no-color", "--no-ext-diff")
+    commits = git.attempt(*log, *unpushed, *within)
+    found = other_spellings(text, decode(files.stdout + commits.stdout))
+    return [spelling for spelling in found if len(spelling) >= _SHORTEST]
 
 
 def entry_target(repo: Repo, day: date, entry: Entry) -> Target:

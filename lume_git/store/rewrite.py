@@ -22,6 +22,7 @@ from lume_git.journal.waivers import WAIVERS_FILE
 from lume_git.repo.policy import policy_at
 from lume_git.repo.redactions import gives_away, private_redactions, save_private, written_by
 from lume_git.store.landing import LandingPlan
+from lume_git.store.new_names import with_new_names
 from lume_git.store.pending_commit import PendingCommit
 from lume_git.store.transaction import Transaction
 from lume_git.store.unpublished import File, Unpublished, redactable
@@ -50,11 +51,14 @@ class Rewrite:
         marks = {m: one.stand_in(m) for one in self._records for m in one.unpublished_marks}
         published = self._written_in_bases(marks)
         self._waiver_marks = {old: new for old, new in marks.items() if old not in published}
+        linked = self._written_in_bases(found.names)  # A published line must stay as it is.
+        self._names = {old: new for old, new in found.names.items() if old not in linked}
         holders = {commit.id for commit in found.holders()}
         holders.update(c.id for c in found.commits if gives_away(self._git, c, record))
         self._take(holders)
         # A correction may have been committed before the entry that it names.
-        earlier = self._memory_files(found.commits) - self._files if self._stand_ins else set()
+        is_replacing = self._stand_ins or self._names
+        earlier = self._memory_files(found.commits) - self._files if is_replacing else set()
         texts = ((file, found.text(file)) for file in earlier)
         quoting = {file[1].id for file, text in texts if self._with_stand_ins(text) != text}
         if quoting:
@@ -74,7 +78,7 @@ class Rewrite:
         return branches == self._tx.branch and all(map(self._is_lumes, self._commits))
 
     def run(self) -> None:
-        """The branch ends in the same text as before, under some other ids."""
+        """The branch ends in the same text as before, under some other ids and names."""
         record = self._record.with_more(stand_ins=self._stand_ins)
         self._stand_ins |= self._stand_ins_for_findings()
         draft, last = PendingCommit(self._repo, None), None
@@ -115,11 +119,11 @@ class Rewrite:
 
     def _land(self, draft: PendingCommit, tip: str) -> None:
         tx = self._tx
-        paths = [change.path for change in diff_trees(self._git, tx.head, tip)]
-        for path in paths:
-            tx.committed(path)  # So that what was added to it by hand counts as new text.
-        draft.check_out(paths)
-        tx.land(LandingPlan(tip, draft.files, {path: tx.seen(path) for path in paths}))
+        changes = diff_trees(self._git, tx.head, tip)
+        for change in changes:
+            tx.committed(change.path)  # So that what was added to it by hand counts as new text.
+        draft.check_out(change.path for change in changes if change.new)
+        tx.land(LandingPlan(tip, draft.files, {one.path: tx.seen(one.path) for one in changes}))
 
     def _choose_stand_ins(self) -> dict[str, str]:
         """For each hash that depends on the text, and that no remote has or could work out."""
@@ -147,7 +151,7 @@ class Rewrite:
         return {old: new for old, new in chosen.items() if old != new and old not in published}
 
     def _with_stand_ins(self, text: str) -> str:
-        return with_stand_ins(text, self._stand_ins)
+        return with_new_names(with_stand_ins(text, self._stand_ins), self._names)
 
     def _is_redacted(self, file: File, part: str) -> bool:
         """And not only changed by a stand-in."""
@@ -159,7 +163,7 @@ class Rewrite:
         search = ("grep", "--no-color", "-hoF", "-f", "-", *self._found.bases, "--")
         listing = encode("\n".join(hashes))
         done = self._git.attempt(*search, *self._repo.layout.pathspecs, stdin=listing)
-        return set(decode(done.stdout).split())
+        return set(decode(done.stdout).splitlines())
 
     def _stand_ins_for_findings(self) -> dict[str, str]:
         """A waiver names a finding by a hash of its file's text, or of a credential."""
@@ -193,10 +197,14 @@ class Rewrite:
                 stored = git.run("hash-object", "-w", "--no-filters", "--stdin", stdin=encode(text))
                 self._blobs[file] = file[1]._replace(id=stored.decode().strip())
         changes = commit.differences.get(last) or diff_trees(git, last, commit.id)
-        draft.set({path: new and self._blobs.get((path, new), new) for path, _, new in changes})
-        message = scrubbed(self._found.message(commit), self._found.target.needles)
+        blobs = {path: new and self._blobs.get((path, new), new) for path, _, new in changes}
+        draft.set({self._found.new_path(path): blob for path, blob in blobs.items()})
+        message = with_new_names(self._found.message(commit), self._names)
+        message = scrubbed(message, self._found.target.needles)
         if self._is_lumes(commit) and not files.isdisjoint(self._found.cleaned):
             message = _without_stray_quotations(message, "\n".join(texts.values()))
+        if self._is_lumes(commit) and not files.isdisjoint(self._found.misnamed):
+            message = re.sub(r"\S+…", NOTE, message)  # A long name is cut short there.
         parents = [self._stand_ins.get(parent, parent) for parent in commit.parents]
         message = self._with_stand_ins(message)
         tree = draft.tree()

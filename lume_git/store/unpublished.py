@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from lume_git.git.trees import Blob, Commit
+from lume_git.git.trees import Blob, Commit, list_tree
 from lume_git.journal.entries import Entry
 from lume_git.journal.fingerprints import changed_parts, entry_hashes, line_hashes
 from lume_git.journal.gate import Gate
@@ -13,6 +13,7 @@ from lume_git.journal.waivers import WAIVERS_FILE, Waiver
 from lume_git.repo.redactions import published_tips, unpushed_commits, written_by
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version, earlier_versions
+from lume_git.store.new_names import new_names, with_new_names
 from lume_git.store.redaction_target import Target
 from lume_git.text.encoding import decode
 
@@ -35,16 +36,21 @@ class Unpublished:
         self._published: dict[str, list[Entry]] = {}  # By unit.
         self._gate = Gate([Waiver(datetime.now(), "", "", redaction=target.record)], lambda _: {})
         self.cleaned: dict[File, str] = {}  # The files with unpublished text, each without it.
-        for file in {file for commit in self.commits for file in written_by(commit)}:
+        files = {file for commit in self.commits for file in written_by(commit)}
+        for file in files:
             self._clean(file)
+        published = {path for base in self.bases for path in list_tree(git, base)}
+        self.names = new_names(repo.layout, target.needles, {path for path, _ in files}, published)
+        self.misnamed = {file for file in files if self.new_path(file[0]) != file[0]}
 
     def holders(self) -> list[Commit]:
-        """Those that bring the text in, by a file or by their message."""
-        return [
-            commit
-            for commit in self.commits
-            if not self.cleaned.keys().isdisjoint(written_by(commit)) or self._names_it(commit)
-        ]
+        """Those that bring the text in, by a file, by its name or by their message."""
+        files = self.misnamed.union(self.cleaned)
+        return [c for c in self.commits if files & written_by(c) or self._names_it(c)]
+
+    def new_path(self, path: str) -> str:
+        is_memory = self.names and self._repo.layout.place_of_text(path)
+        return with_new_names(path, self.names) if is_memory else path
 
     def text(self, file: File) -> str:
         return decode(self._repo.git.read(file[1].id) or b"")

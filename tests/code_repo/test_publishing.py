@@ -43,7 +43,10 @@ def test_only_a_person_publishes_it_the_first_time(code, forge, flags):
 def test_a_remote_that_is_added_or_moved_gets_nothing_by_itself(repo, forge, tmp_path):
     repo.git("remote", "add", "origin", forge.path)
     sync_unattended(repo)
+    assert "its owner publishes it" in Memory(repo.path).sync().skipped
     assert forge.refs() == {}
+    repo.lume("sync")
+    repo.write("Award")
     assert Memory(repo.path).sync().pushed
     other = Scratch.create(tmp_path / "other.git", "--bare")
     repo.git("remote", "set-url", "origin", other.path)

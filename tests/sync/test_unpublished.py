@@ -193,10 +193,52 @@ def test_an_entry_that_only_history_holds_is_redacted_by_its_id(repo, hub, is_pu
     assert CODE not in hub.committed_text() and (CODE in history(hub)) == is_pushed
 
 
-def test_it_names_a_file_whose_name_holds_the_text(repo):
-    repo.commit({"memory/topics/marta-quill.md": "- Likes tea.\n"})
+def test_it_names_a_published_file_whose_name_holds_the_text(repo, hub):
+    repo.put("memory/topics/marta-quill.md", "- Likes tea.\n")
+    repo.lume("sync")
     done = repo.lume("redact", "--text", "Marta Quill", "--json")
-    assert done.json["names"] == ["memory/topics/marta-quill.md"]
+    assert done.json["names"] == ["memory/topics/marta-quill.md"] and not done.json["renamed"]
+
+
+NAMED = [
+    "memory/topics/marta-quill.md",
+    "memory/topics/Marta_Quill/pay.md",
+    "memory/topics/all-that-we-know-of-the-last-week-of-marta-quill-in-may.md",
+    "memory/daily-journals/shards/2026-04-11/marta-quill.md",
+]
+
+
+@pytest.mark.parametrize("path", NAMED)
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_no_name_that_holds_it_is_published(repo, hub, path, by_hand):
+    repo.put("memory/topics/redacted.md", "- Another note.\n")
+    repo.put("memory/topics/people.md", f"- See {path}\n")
+    repo.put(path, "## 09:00 — Tea\n\nShe likes tea.\n")
+    if by_hand:
+        repo.commit()
+        assert path in repo.lume("redact", "--text", "Marta Quill").said
+        repo.lume("sync")
+        assert "tea" not in history(hub)
+    assert path in repo.lume("redact", "--text", "Marta Quill", "--rewrite").out
+    repo.lume("sync")
+    assert "marta" not in history(hub).lower() and repo.is_clean() and hub.head() == repo.head()
+    assert "She likes tea." in hub.committed_text() and "Another note" in hub.committed_text()
+    if not by_hand:  # While a rewrite waits, the link is redacted like any other text.
+        assert "She likes" in hub.committed(hub.committed("memory/topics/people.md").split()[-1])
+
+
+def test_several_words_go_in_every_spelling(repo, hub):
+    repo.write("MARTA QUILL", "Ask marta quill, or see [[marta-quill]].", session="marta-quill")
+    repo.lume("redact", "--text", "Marta Quill")
+    repo.lume("sync")
+    assert "marta" not in history(hub).lower() and "or see" in hub.committed_text()
+    repo.lume("verify")
+
+
+def test_one_word_in_another_case_is_named_and_stays(repo):
+    repo.write("Leaving", "Will is leaving, and we will miss him.")
+    assert '"will"' in repo.lume("redact", "--text", "Will").err
+    assert "[redacted] is leaving, and we will miss him." in repo.committed_text()
 
 
 @pytest.mark.parametrize("by_id", [False, True])

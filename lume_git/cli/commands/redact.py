@@ -9,7 +9,7 @@ from lume_git.actions.opening import open_to_decide
 from lume_git.actions.redact import redact_now
 from lume_git.cli.report import Report
 from lume_git.store.agent_check import refuse_agents
-from lume_git.text.plurals import counted
+from lume_git.text.plurals import counted, first_few
 
 _PUBLISHED = (
     "History still holds it, here and in every clone. If it is a credential, revoke it now. To "
@@ -47,10 +47,12 @@ def run(args: Namespace) -> Report:
     )
     lines = [f"{'would redact' if args.dry_run else 'redacted'} in {path}" for path in done.paths]
     notices = [f"{path} holds some of it too, and was left as it is" for path in done.elsewhere]
-    notices += [
-        f"the name of {path} holds it; lume renames no file, and a push publishes that name"
-        for path in done.names
-    ]
+    lines += [f"renamed {old} to {new}" for old, new in sorted(done.renamed.items())]
+    names = [path for path in done.names if path not in done.renamed]
+    notices += [f"the name of {path} holds it" for path in names]
+    if done.spellings:
+        others = first_few([f'"{spelling}"' for spelling in done.spellings], 5)
+        notices.append(f"the memory also has {others}; if that is the same, redact it too")
     commits = counted(done.unpushed, "unpushed commit")
     if done.rewritten:
         lines.append(f"Wrote {commits} anew without it, and those after them.")
@@ -61,7 +63,7 @@ def run(args: Namespace) -> Report:
         )
     if done.published:
         lines.append(_PUBLISHED)
-    elif done.unpushed and not (done.elsewhere or done.names):
+    elif done.unpushed and not (done.elsewhere or names or done.spellings):
         lines.append(_UNPUBLISHED)
     if not repo.is_on_branch():
         notices.append(f"run this again on {repo.branch_name}, the memory's branch")
