@@ -1,5 +1,6 @@
-"""What a session starts in the background: a sync at its start, a capture and a sync at its end."""
+"""What a session starts in the background: a sync, and at its end a capture and a close too."""
 
+from lume_git.actions.jobs import close_what_is_due
 from lume_git.actions.opening import open_to_write
 from lume_git.actions.sync import sync
 from lume_git.capture.sessions import capture_ended
@@ -19,4 +20,6 @@ def after_session(session: str) -> list[str]:
         notices = capture_ended(repo, session).notices
     except LumeError as error:
         notices = [str(error)]
-    return [*notices, *sync(repo, SyncRequest()).notices]
+    # If this fails nothing closes, since a day that has not arrived would be called quiet.
+    notices += sync(repo, SyncRequest()).notices
+    return [*notices, *close_what_is_due(repo)]

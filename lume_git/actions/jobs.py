@@ -1,10 +1,10 @@
-"""What a timer starts: a sync, or a close with a sync on either side of it."""
+"""What a timer or a session's end starts: a sync, or a close with a sync on either side of it."""
 
 import os
 import re
 from typing import Literal, NamedTuple
 
-from lume_git.actions.close import close
+from lume_git.actions.close import close, days_to_merge
 from lume_git.actions.close_result import CloseResult
 from lume_git.actions.notify import notify
 from lume_git.actions.sync import sync
@@ -12,12 +12,16 @@ from lume_git.config import Rung
 from lume_git.errors import LumeError, Refused, UsageError, as_lume_error
 from lume_git.git.remote import upstream_of
 from lume_git.git.trees import diff_trees
-from lume_git.ladder.due import CloseRequest
+from lume_git.ladder.due import CloseRequest, DuePeriods, would_downgrade
+from lume_git.models.providers import model_settings
+from lume_git.repo.days import Days
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.failures import Failure, clear_failures, record_failure
 from lume_git.repo.repository import Repo
+from lume_git.repo.summary_index import SummaryIndex
 from lume_git.schedule.plan import CLOSES, Job, Schedule, last_turn
 from lume_git.schedule.runs import last_run, log_job, save_run
+from lume_git.schedule.systems import has_timers
 from lume_git.setup.upkeep import keep_hooks_on
 from lume_git.sync.request import SyncRequest
 from lume_git.sync.result import SyncResult
@@ -51,6 +55,27 @@ def run_jobs(repo: Repo, job: Job | Literal["tick"], plan: Schedule) -> list[Job
     turns = {name: str(last_turn(repo, name, at)) for name, at in plan.times.items()}
     due: list[Job] = [name for name, turn in turns.items() if last_run(repo, name).turn != turn]
     return [_run(repo, name, plan) for name in due or ["sync"]]
+
+
+def close_what_is_due(repo: Repo) -> list[str]:
+    """For a clone with no timers, just after a sync. Gives notices.
+
+    It finds nothing due where another clone has closed first, and sends on what it closes.
+    """
+    home = repo.home()
+    if home is None or has_timers(home):
+        return []
+    repo, request = home.for_publishing(), CloseRequest()
+    days, settings = Days(repo), model_settings(repo.git)
+    summaries = SummaryIndex(repo, days)
+    due = DuePeriods(summaries, request, has_model=settings.has_model).periods()
+    if not (due or days_to_merge(days, repo.today(), request)):
+        return []
+    if would_downgrade(summaries, settings):  # A clone that has a model will do it.
+        return []
+    _require_remote_merged(repo)
+    result = close(repo, request)
+    return [*result.notices, *result.complaints, *sync(repo, SyncRequest()).notices]
 
 
 def _run(repo: Repo, job: Job, plan: Schedule) -> JobResult:

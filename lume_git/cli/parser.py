@@ -14,7 +14,7 @@ ESSENTIALS = ("init", "write", "boot", "search", "close")
 GROUPS = {
     "Set up": {
         "init": "set up this repo or clone: policy, hooks, summariser",
-        "uninstall": "remove the hooks, and leave all memory as it is",
+        "uninstall": "remove all that lume installed, and leave the memory",
         "connect": "plug the memory into an agent",
         "import": "fill the memory from an agent's past sessions",
         "schedule": "run closes and syncs on a timer",

@@ -64,7 +64,7 @@ def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
         yield Problem("stale", f"stale summaries: {period_names(stale)}", "run `git lume close`")
     today = repo.today()
     if late := [one for one in due if one.end < today - _GRACE and not summaries.is_stale(one)]:
-        fix = "run `git lume close`, and `git lume schedule` to keep it so"
+        fix = "run `git lume close`, and `git lume connect` or `git lume schedule` to keep it so"
         yield Problem("unclosed", f"no summary of {period_names(late)}", fix)
     if old := sorted({*DuePeriods(summaries, CloseRequest(backfill=True)).periods()} - {*due}):
         message = f"no summary of {period_names(old)}, from before `init`"

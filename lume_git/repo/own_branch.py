@@ -7,6 +7,7 @@ patterns, and cannot take over a folder that an agent has begun to fill again.
 
 import fcntl
 import os
+from contextlib import suppress
 
 from lume_git.errors import UsageError
 from lume_git.git.process import REFTABLE_HEAD, Git
@@ -33,6 +34,16 @@ def open_folder(git: Git) -> Git:
     if not _is_linked(folder, records):
         _check_out(git, folder, records)
     return git if git.top == folder else Git(folder)
+
+
+def remove_folder(git: Git) -> None:
+    """Take away the checkout that `git` is, with its records and settings. The branch stays."""
+    import shutil  # Too slow for each commit.
+
+    for folder in (git.cwd, *(os.path.join(git.common_dir, one) for one in (_RECORDS, SETTINGS))):
+        shutil.rmtree(folder)
+    with suppress(OSError):  # There are other worktrees.
+        os.rmdir(os.path.join(git.common_dir, "worktrees"))
 
 
 def code_checkout(folder: Git) -> Git:

@@ -3,9 +3,12 @@
 from lume_git.errors import UsageError
 from lume_git.git.process import Git
 
+NOBODY = "An agent"  # Commits where git knows no name, as in a container.
+_NO_ADDRESS = "agent@lume.invalid"
+
 
 def identity(git: Git) -> str:
-    """Who commits, as `Name <email>`."""
+    """Who decides something, as `Name <email>`."""
     name = git.env.get("GIT_COMMITTER_NAME") or git.settings.get("user.name")
     email = git.env.get("GIT_COMMITTER_EMAIL") or git.settings.get("user.email")
     if name and email:
@@ -18,9 +21,22 @@ def identity(git: Git) -> str:
     )
 
 
+def stand_in(git: Git) -> dict[str, str]:
+    """Variables that supply the names and addresses without which git would make no commit."""
+    variables = {}
+    for role in ("AUTHOR", "COMMITTER"):
+        if git.maybe("var", f"GIT_{role}_IDENT") is None:
+            for part, otherwise in (("NAME", NOBODY), ("EMAIL", _NO_ADDRESS)):
+                name = f"GIT_{role}_{part}"
+                known = git.env.get(name) or git.settings.get(f"user.{part.lower()}")
+                variables[name] = known or otherwise
+    return variables
+
+
 def author_address(git: Git) -> str:
     """The `<email>` that a commit's author would get."""
-    return "<" + git.text("var", "GIT_AUTHOR_IDENT").partition("<")[2].rsplit(" ", 2)[0]
+    found = git.maybe("var", "GIT_AUTHOR_IDENT")
+    return "<" + found.partition("<")[2].rsplit(" ", 2)[0] if found else f"<{_NO_ADDRESS}>"
 
 
 def author_name(git: Git) -> str:

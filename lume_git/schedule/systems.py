@@ -45,13 +45,33 @@ def usual_system(repo: Repo) -> SystemName:
     return "systemd" if os.path.isdir("/run/systemd/system") else "cron"
 
 
+def has_timers(repo: Repo) -> bool:
+    """A copied clone carries its original's record, but has none."""
+    record = repo.state.read(_RECORD, _Installed)
+    return record is not None and record.name == files.schedule_name(repo)
+
+
+def remove_recorded(repo: Repo) -> bool:
+    """Take away the timers that this clone installed, here or before it moved."""
+    record = repo.state.read(_RECORD, _Installed)
+    if record is None or not _is_ours(repo, record):
+        return False
+    was_there = _usable(record.system).replace(record.name, {})
+    repo.state.remove(_RECORD)
+    set_failures(repo, "job", {})
+    return was_there
+
+
+def _is_ours(repo: Repo, record: _Installed) -> bool:
+    """A copied clone must leave its original's timers alone."""
+    return record.name == files.schedule_name(repo) or not os.path.isdir(record.top)
+
+
 def install(repo: Repo, system: SystemName, plan: Schedule) -> None:
     """Safe to repeat; it replaces this clone's earlier schedule, on whichever system."""
     name, before = files.schedule_name(repo), repo.state.read(_RECORD, _Installed)
     _usable(system).replace(name, SYSTEMS[system].render(repo, plan))
-    # A copied clone carries its original's record, and must leave that one's timers alone.
-    is_ours = before and (before.name == name or not os.path.isdir(before.top))
-    if before and is_ours and (before.system, before.name) != (system, name):
+    if before and _is_ours(repo, before) and (before.system, before.name) != (system, name):
         _usable(before.system).replace(before.name, {})
     repo.state.save(_RECORD, _Installed(system, name, repo.top))
 

@@ -1,5 +1,6 @@
 """Git's settings for `.lume/` alone, which keep the code's hooks and the memory's apart."""
 
+import glob
 import os
 
 from lume_git.git.hooks import CODE_HOOKS_OFF_KEY
@@ -38,6 +39,16 @@ def set_folder_apart(git: Git) -> None:
     _allow_worktree_config(git)
 
 
+def forget_folder(git: Git) -> None:
+    """Undo what `set_folder_apart` did to the code's clone, once the folder is gone."""
+    file = _exclude_file(git)
+    lines = (read_bytes(file) or b"").splitlines(keepends=True)
+    write_atomically(file, b"".join(one for one in lines if one.strip() != f"/{FOLDER}/".encode()))
+    top = glob.escape(git.common_dir)
+    if not (glob.glob(f"{top}/config.worktree") or glob.glob(f"{top}/worktrees/*/config.worktree")):
+        git.configure("extensions.worktreeConfig", None)
+
+
 def _allow_worktree_config(git: Git) -> None:
     """As `git sparse-checkout` does. With `includeIf`, Claude Code would make no worktrees."""
     if git.enabled("extensions.worktreeconfig"):
@@ -54,9 +65,13 @@ def _allow_worktree_config(git: Git) -> None:
 
 def exclude_from_git(git: Git, pattern: str) -> None:
     """Add a line to `.git/info/exclude`, which holds for every checkout and is never pushed."""
-    file = os.path.realpath(os.path.join(git.common_dir, "info", "exclude"))
+    file = _exclude_file(git)
     old = os.fsdecode(read_bytes(file) or b"")
     if pattern not in old.splitlines():
         gap = "\n" if old and not old.endswith("\n") else ""
         write_atomically(file, os.fsencode(f"{old}{gap}{pattern}\n"))
         State(git).share(file)
+
+
+def _exclude_file(git: Git) -> str:
+    return os.path.realpath(os.path.join(git.common_dir, "info", "exclude"))

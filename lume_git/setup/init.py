@@ -1,4 +1,4 @@
-"""`init` and `uninstall`. Everything is checked before anything is changed."""
+"""`init`. Everything is checked before anything is changed."""
 
 import os
 from typing import Literal, NamedTuple, get_args
@@ -11,7 +11,6 @@ from lume_git.git.worktrees import is_checkout
 from lume_git.journal.layouts import LOGS
 from lume_git.journal.periods import Period
 from lume_git.repo.branch import (
-    BRANCH_KEY,
     GUARD_REFS_KEY,
     SUCCESSOR_KEY,
     default_branches,
@@ -23,10 +22,9 @@ from lume_git.repo.branch import (
     tip_of,
 )
 from lume_git.repo.own_branch import has_own_branch
-from lume_git.repo.people import identity
 from lume_git.repo.repository import Repo, policy_of
 from lume_git.setup import framework
-from lume_git.setup.driver import install_driver, remove_driver
+from lume_git.setup.driver import install_driver
 from lume_git.setup.hooks import (
     CLONE_HOOKS,
     REF_HOOK,
@@ -36,7 +34,6 @@ from lume_git.setup.hooks import (
 )
 from lume_git.setup.policy import Choices, first_policy, revised_policy
 from lume_git.shipped import shipped
-from lume_git.store.acknowledged import ACKNOWLEDGED
 from lume_git.store.left_alone import filtered_paths, ignored_paths, why_filtered
 from lume_git.store.transaction import Transaction, transact
 from lume_git.sync.scope import WHOLE_KEY, are_starter_files
@@ -97,7 +94,6 @@ def init(git: Git, options: Options) -> InitResult:
     if not existing and not has_own_branch(git):
         _record_scope(git)
     if edits:
-        identity(git)
         transact(repo, commit)
     _record_branch(git, is_new=not existing, guard_refs=options.guard_refs)
     repo = Repo(git, repo.config)
@@ -109,20 +105,6 @@ def init(git: Git, options: Options) -> InitResult:
 def init_server(git: Git) -> None:
     """A bare repo only needs to judge what it receives."""
     install_hooks(git, [SERVER_HOOK], ".")
-
-
-def uninstall(git: Git) -> list[str]:
-    remove_driver(git)
-    git.attempt("update-ref", "-d", ACKNOWLEDGED)
-    git.configure("lume.hooks", None)
-    if has_own_branch(git):  # Only the config leads to the memory, so that much stays.
-        git.configure(GUARD_REFS_KEY, "false")
-    else:
-        git.configure(BRANCH_KEY, None)
-        git.configure(GUARD_REFS_KEY, None)
-        git.configure(SUCCESSOR_KEY, None)
-        git.configure(WHOLE_KEY, None)
-    return remove_hooks(git)
 
 
 def _refuse_empty_clone(git: Git) -> None:

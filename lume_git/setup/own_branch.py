@@ -28,7 +28,6 @@ from lume_git.repo.own_branch import (
     has_own_branch,
     open_folder,
 )
-from lume_git.repo.people import identity
 from lume_git.setup.folder_settings import set_folder_apart
 
 _SECONDS = 10.0  # For asking a remote whether a teammate has started the memory.
@@ -85,7 +84,6 @@ def set_up_own_branch(git: Git, name: str | None, url: str | None) -> Git:
     else:
         branch = full_name(name or find_own_branch(git) or DEFAULT_BRANCH)
         _refuse_obstacles(git, branch)
-        identity(git)
         _take_from_remote(git, branch, url)
         record_branch(git, branch)
         git.configure(OWN_BRANCH_KEY, "true")

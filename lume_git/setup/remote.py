@@ -6,7 +6,6 @@ from lume_git.git.remote import Upstream, branches, fetch, set_upstream
 from lume_git.harnesses.known import is_agent
 from lume_git.repo.branch import memory_branch
 from lume_git.repo.own_branch import has_own_branch
-from lume_git.repo.people import identity
 from lume_git.repo.policy import policy_at
 from lume_git.repo.published import allow_first_push
 from lume_git.repo.repository import Repo
@@ -22,7 +21,6 @@ from lume_git.sync.settle import Overruling
 
 
 def init_with_remote(git: Git, options: Options, url: str) -> InitResult:
-    identity(git)
     if has_own_branch(git):
         return _with_own_branch(git, options, url)
     if git.settings.get("remote.origin.url", url) != url:

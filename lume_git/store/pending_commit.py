@@ -10,7 +10,7 @@ from lume_git.git.process import Git, reason
 from lume_git.git.trees import Blob, joined
 from lume_git.guard.signatures import is_signed
 from lume_git.repo import clock
-from lume_git.repo.people import identity
+from lume_git.repo.people import stand_in
 from lume_git.repo.repository import Repo
 from lume_git.text.encoding import encode
 
@@ -98,8 +98,9 @@ class PendingCommit:
         dated = ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE")
         env = dict.fromkeys(dated, f"{set_time:%Y-%m-%d %H:%M:%S %z}") if set_time else {}
         done = git.attempt("commit-tree", *options, tree, stdin=words, env=env)
+        if done.returncode and (names := stand_in(git)):
+            done = git.attempt("commit-tree", *options, tree, stdin=words, env=env | names)
         if done.returncode:
-            identity(git)
             fix = "check `gpg.format` and `user.signingkey`" if "-S" in options else ""
             raise Blocked(f"git could not make the commit: {reason(done.stderr)}", fix)
         commit = done.stdout.decode().strip()

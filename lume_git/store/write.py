@@ -17,7 +17,7 @@ from lume_git.journal.entries import Entry, parse
 from lume_git.journal.instants import timestamp
 from lume_git.repo.files import MAX_FILE
 from lume_git.repo.locks import NoLongerNeeded, lock
-from lume_git.repo.people import author_name, identity
+from lume_git.repo.people import author_name
 from lume_git.repo.policy import policy_at
 from lume_git.repo.projects import repo_mark
 from lume_git.repo.queue import Queued, enqueue, queued
@@ -104,7 +104,6 @@ def _prepare(
     """The entry, with its shard and any warnings."""
     session, title = repo.session(session), one_line(title)
     warnings = _vet(repo, title, body, session)
-    identity(repo.git)
     now = (at or repo.now()).astimezone(repo.calendar.zone)
     path = repo.layout.shard(repo.calendar.day_of(now), session)
     marker = {

@@ -13,7 +13,6 @@ from lume_git.repo.alerts import add_alerts
 from lume_git.repo.days import Days
 from lume_git.repo.files import UNIGNORE
 from lume_git.repo.locks import lock
-from lume_git.repo.people import identity
 from lume_git.repo.repository import Repo
 from lume_git.store.local_copies import apply_new_redactions
 from lume_git.store.pending import commit_all_pending, commit_pending, commit_queue
@@ -38,7 +37,6 @@ def sync(
     seconds = request.seconds
     if not 0 < seconds < 86_400:
         raise UsageError(f"the timeout is {seconds:g}", "give seconds, above 0 and under a day")
-    identity(repo.git)
     with lock(repo, "sync", seconds):
         result, start = SyncResult(), repo.git.head()
         try:

@@ -85,7 +85,8 @@ def test_another_memory_for_every_project_replaces_the_first(repo, shop, codex_h
     shop.lume("init")
     for harness in ("codex", "claude-code"):
         repo.lume("connect", harness, "--user")
-    assert "`git lume connect claude-code --user`" in shop.lume("connect", "codex", "--user").err
+    said = shop.lume("-C", ".", "connect", "codex", "--user").err
+    assert "`git lume connect claude-code --user`" in said
     assert str(repo.path) not in codex_home.read("config.toml")
     shop.lume("connect", "codex", "--user", "--remove")
     assert list(codex_home.path.rglob("*.*")) == []

@@ -261,11 +261,3 @@ def test_it_refuses_a_branch_of_code_and_a_memory_on_another_branch(code):
     code.lume("init", "--root", "memory")
     code.git("switch", "-q", "old")
     assert "on main" in code.lume("init", "--branch", status=2).err
-
-
-def test_uninstall_keeps_the_memory_readable(own):
-    own.write("Kept")
-    assert "pre-commit" in own.lume("uninstall").out
-    assert own.titles() == ["Kept"] and own.is_clean()
-    own.lume("init")
-    own.lume("doctor")

@@ -126,8 +126,6 @@ def test_what_cannot_be_guarded_is_refused(plain, tmp_path, home):
     (plain / "memory").symlink_to(tmp_path)
     assert "leads out" in plain.lume("init", status=2).err
     (plain / "memory").unlink()
-    (home / ".gitconfig").write_text("[user]\nuseConfigOnly = true\n")
-    assert "user.name" in plain.lume("init", status=2).err
     assert os.listdir(plain.path) == [".git"]
 
 

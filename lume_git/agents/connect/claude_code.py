@@ -52,9 +52,21 @@ def connect(repo: Repo, request: ConnectRequest) -> ConnectResult:
 
 
 def disconnect(directory: str | None, request: ConnectRequest) -> ConnectResult:
-    file = _settings_file(request.user)
+    return _take_out(directory, _settings_file(request.user), request.user)
+
+
+def remove(repo: Repo, connection: Connection) -> None:
+    """Its file may have come to serve another memory, or may be that of a copy's original."""
+    file = connection.file
+    is_users = os.path.basename(file) == os.path.basename(_settings_file(user=True))
+    named = memory_side.users_memory() if is_users else files.value_at(_load(file), _MEMORY)
+    if not memory_side.other_memory(repo, named or (None if is_users else os.path.dirname(file))):
+        _take_out(repo.top, file, is_users)
+
+
+def _take_out(directory: str | None, file: str, is_users: bool) -> ConnectResult:
     settings = _load(file)
-    named = memory_side.users_memory() if request.user else files.value_at(settings, _MEMORY)
+    named = memory_side.users_memory() if is_users else files.value_at(settings, _MEMORY)
     repo, remaining = memory_side.memory_if_any(directory or named), []
     if repo:
         remove_connection(repo, Connection(HARNESS.name, file))
@@ -68,8 +80,8 @@ def disconnect(directory: str | None, request: ConnectRequest) -> ConnectResult:
     _close_memory(settings, named or (_writable(repo, False) if repo else ""))
     files.set_value(settings, _MEMORY, None)
     files.save_json(file, settings)
-    if request.user and all(one.folder or one.harness == HARNESS.name for one in remaining):
-        memory_side.forget_users_memory()
+    if is_users and all(one.folder or one.harness == HARNESS.name for one in remaining):
+        memory_side.forget_users_memory(repo)
     return ConnectResult(file, True, notices)
 
 

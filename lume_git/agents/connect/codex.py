@@ -59,13 +59,16 @@ def connect(repo: Repo, request: ConnectRequest) -> ConnectResult:
 
 
 def disconnect(directory: str | None, request: ConnectRequest) -> ConnectResult:
-    settings, config = load_hook_settings(_file(_HOOKS)), _load_config()
     named = directory or (memory_side.users_memory() if request.user else None)
-    repo, changed = memory_side.memory_if_any(named), False
+    return remove(memory_side.memory_if_any(named), _connection(request))
+
+
+def remove(repo: Repo | None, connection: Connection) -> ConnectResult:
+    settings, config, changed = load_hook_settings(_file(_HOOKS)), _load_config(), False
     if repo:
-        changed = remove_connection(repo, _connection(request))
-        if changed and request.user and all(one.folder for one in connections(repo)):
-            memory_side.forget_users_memory()
+        changed = remove_connection(repo, connection)
+        if changed and not connection.folder and all(one.folder for one in connections(repo)):
+            memory_side.forget_users_memory(repo)
         if connections(repo, HARNESS.name):
             return ConnectResult(_file(_HOOKS), changed, ("the hooks stay, for other projects",))
         files.remove_items(config, _WRITABLE, [memory_side.root_folder(repo)])

@@ -115,8 +115,10 @@ def users_memory() -> str | None:
     return _global_config("--type=path", "lume.repo")
 
 
-def forget_users_memory() -> None:
-    _global_config("--unset-all", "lume.repo")
+def forget_users_memory(repo: Repo | None) -> None:
+    """Unless another memory than `repo` has taken that place."""
+    if repo is None or not other_memory(repo, users_memory()):
+        _global_config("--unset-all", "lume.repo")
 
 
 def memory_if_any(directory: str | None) -> Repo | None:

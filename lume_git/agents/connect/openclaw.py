@@ -14,9 +14,9 @@ from lume_git.agents.habits import lesson
 from lume_git.errors import UsageError
 from lume_git.harnesses.openclaw import HARNESS, config_file, home
 from lume_git.repo.connections import Connection, remove_connection
-from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.projects import now_path
 from lume_git.repo.repository import Repo, open_repo
+from lume_git.repo.team import code_folder
 from lume_git.setup.launch import lume_command
 from lume_git.shipped import shipped
 
@@ -53,8 +53,12 @@ def connect(repo: Repo, request: ConnectRequest) -> ConnectResult:
 
 def disconnect(directory: str | None, request: ConnectRequest) -> ConnectResult:
     repo = open_repo(directory)
+    return remove(repo, _connection(repo, request))
+
+
+def remove(repo: Repo, connection: Connection) -> ConnectResult:
     changes = [files.put_file(file, text) for file, text in _lessons(repo, "").items()]
-    changes.append(remove_connection(repo, _connection(repo, request)))
+    changes.append(remove_connection(repo, connection))
     if memory_side.note_user_of(_plugin(_COMMAND), repo.top, is_using=False):
         return ConnectResult(_skill(repo), any(changes), ("the plugin stays, for another memory",))
     notices: tuple[str, ...] = ()
@@ -67,15 +71,11 @@ def disconnect(directory: str | None, request: ConnectRequest) -> ConnectResult:
 
 
 def _connection(repo: Repo, request: ConnectRequest) -> Connection:
-    return Connection(HARNESS.name, _plugin(_COMMAND), _workspace(repo), request.capture)
-
-
-def _workspace(repo: Repo) -> str:
-    return os.path.dirname(repo.top) if has_own_branch(repo.git) else repo.top
+    return Connection(HARNESS.name, _plugin(_COMMAND), code_folder(repo), request.capture)
 
 
 def _skill(repo: Repo) -> str:
-    return os.path.join(_workspace(repo), "skills/lume/SKILL.md")
+    return os.path.join(code_folder(repo), "skills/lume/SKILL.md")
 
 
 def _plugin(name: str) -> str:
@@ -83,7 +83,7 @@ def _plugin(name: str) -> str:
 
 
 def _lessons(repo: Repo, text: str) -> dict[str, str]:
-    agents, skill = os.path.join(_workspace(repo), "AGENTS.md"), _skill(repo)
+    agents, skill = os.path.join(code_folder(repo), "AGENTS.md"), _skill(repo)
     return {
         agents: files.with_block(agents, text),
         skill: files.with_block(skill, text, alone=shipped("prompts/agent-skill.md")),

@@ -1,7 +1,8 @@
 """Plug the memory into an agent, for the project that you stand in. claude-code and codex: hooks
 that wake, guard and checkpoint. openclaw: a plugin that does the same. mcp: print a client's
 configuration. agents-md: a marked block in AGENTS.md. It keeps what the files hold, and is safe
-to repeat. If you have chosen no summariser, the agent's own model becomes that."""
+to repeat. If you have chosen no summariser, the agent's own model becomes that. With
+--user and no memory yet, it starts one in ~/memory, or in the folder of -C."""
 
 import json
 from argparse import ArgumentParser, Namespace
@@ -11,14 +12,16 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 from lume_git.agents.connect import agents_md, claude_code, codex, model, openclaw
-from lume_git.agents.connect.memory_side import opt_out
+from lume_git.agents.connect.memory_side import opt_out, users_memory
 from lume_git.agents.connect.request import ConnectRequest, ConnectResult
 from lume_git.cli.commands.mcp import NO_EXTRA
 from lume_git.cli.conversation import ask, is_terminal
-from lume_git.cli.report import Report
+from lume_git.cli.parser import parse_arguments
+from lume_git.cli.report import Report, emit
 from lume_git.errors import LumeError, UsageError
 from lume_git.repo.repository import Repo, open_repo
 from lume_git.setup.launch import lume_command
+from lume_git.setup.personal import memory_for_every_project
 
 
 class Connector(NamedTuple):
@@ -42,7 +45,7 @@ def configure(parser: ArgumentParser) -> None:
     flags = {
         "--capture": "give an entry to each session that writes none, and keep auto-memory",
         "--remove": "take out what `connect` put in; the memory stays",
-        "--user": "claude-code, codex: for every project, and set lume.repo",
+        "--user": "claude-code, codex: for every project; it becomes your personal memory",
         "--opt-out": "claude-code, codex: keep this project out of a connection made with --user",
         "--remind": "claude-code, codex: nudge a long, silent session",
     }
@@ -63,17 +66,41 @@ def run(args: Namespace) -> Report:
         done = _disconnect(args, connector, request)
         text = f"Removed lume from {done.path}." if done.changed else f"No lume in {done.path}."
     else:
-        done = _connect(args, connector, request)
+        if args.user:
+            repo, is_new = memory_for_every_project(args.directory, users_memory())
+        else:
+            repo, is_new = open_repo(args.directory), False
+        done = _connect(args, repo, connector, request)
         text = f"Already connected in {done.path}."
         if done.changed:
             text = f"Connected in {done.path}. It takes effect in the agent's next session."
+        if is_new:
+            return _offer_import(args, repo, _report(args, done, text))
+    return _report(args, done, text)
+
+
+def _report(args: Namespace, done: ConnectResult, text: str) -> Report:
     data = {"ok": True, "agent": args.agent, "path": done.path, "changed": done.changed}
     return Report(data, text, notices=done.notices)
 
 
-def _connect(args: Namespace, connector: Connector, request: ConnectRequest) -> ConnectResult:
+def _offer_import(args: Namespace, repo: Repo, connected: Report) -> Report:
+    """For a new memory. `import` says what it would store and send, and asks first."""
+    connected = connected._replace(text=f"Started a memory in {repo.top}.\n{connected.text}")
+    if args.json or not is_terminal():
+        hint = f"`git lume import {args.agent}` adds the past sessions on this machine"
+        return connected._replace(notices=(*connected.notices, hint))
+    emit(connected, as_json=False)
+    importing = parse_arguments(["import", args.agent, "-C", repo.top])
+    report: Report = importing.run(importing)
+    return report
+
+
+def _connect(
+    args: Namespace, repo: Repo, connector: Connector, request: ConnectRequest
+) -> ConnectResult:
     """The model comes first, since what is said about `--capture` depends on it."""
-    repo, notices = open_repo(args.directory), []
+    notices = []
     name = model.model_on_offer(repo, args.agent)
     if name and is_terminal() and not args.json:
         answer = ask(f"With {name} as the summariser, {model.offer(name)}.\nUse it? [Y/n] ")

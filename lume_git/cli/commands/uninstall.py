@@ -1,14 +1,26 @@
-"""Remove lume's hooks and merge driver from this clone, and put back the hooks that were there.
-The memory and .lume.toml stay. `connect --remove` and `schedule --remove` undo those commands."""
+"""Undo all that lume installed for this memory on this machine: agents' connections, timers, git
+hooks, the merge driver and the folder .lume/. The memory's text and branch stay, and so does
+.lume.toml. `git lume init` sets it up again."""
 
 import os
 from argparse import ArgumentParser, Namespace
 
+from lume_git.agents.connect.memory_side import users_memory
+from lume_git.agents.connect.removal import disconnect_all
 from lume_git.cli.report import Report
+from lume_git.errors import Refused, UsageError
+from lume_git.git.process import Git
 from lume_git.repo.disk import read_bytes
-from lume_git.repo.repository import memory_checkout, named_git
-from lume_git.setup.framework import FRAMEWORK_CONFIG, lists_lume
-from lume_git.setup.init import uninstall
+from lume_git.repo.own_branch import has_own_branch
+from lume_git.repo.repository import Repo, committed_repo_of, memory_checkout, named_git
+from lume_git.repo.team import code_folder
+from lume_git.schedule.systems import remove_recorded
+from lume_git.setup.framework import FRAMEWORK_CONFIG
+from lume_git.setup.uninstall import empty_folder, uninstall
+from lume_git.text.plurals import first_few
+
+# Files that every clone shares, each with the words by which lume's part is known.
+_SHARED = {FRAMEWORK_CONFIG: b"lume-check", "AGENTS.md": b"lume:begin"}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -16,12 +28,45 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Report:
-    git = memory_checkout(named_git(args.directory or os.environ.get("LUME_REPO") or os.getcwd()))
-    removed = uninstall(git)
-    text = (
-        f"Removed lume's hooks: {', '.join(removed)}." if removed else "No hook of lume's is here."
-    )
-    notices = []
-    if lists_lume(os.fsdecode(read_bytes(os.path.join(git.cwd, FRAMEWORK_CONFIG)) or b"")):
-        notices.append(f"{FRAMEWORK_CONFIG} is shared by every clone, so it still lists lume")
-    return Report({"ok": True, "removed": removed}, f"{text} The memory is untouched.", 0, notices)
+    git = _named_git(args)
+    try:
+        repo = committed_repo_of(git)
+    except UsageError:
+        if has_own_branch(git):  # Its folder may hold text that cannot be committed just now.
+            raise
+        return _without_memory(git)
+    if has_own_branch(git) and (left := empty_folder(repo)):
+        cause = f"nothing was removed, since lume cannot commit {first_few(left, 5)}"
+        raise Refused(cause, "move that elsewhere, and run this again")
+    parts = [f"the connection to {agent}" for agent in disconnect_all(repo)]
+    parts += ["the timers"] if remove_recorded(repo) else []
+    stays, notices = f"The memory stays in {repo.top}.", _still_shared(repo)
+    if has_own_branch(git):
+        parts.append(f"the folder {repo.top}")
+        stays = f"The memory stays on the branch {repo.branch_name}."
+    hooks = uninstall(git)
+    parts += [f"the hooks {', '.join(hooks)}"] if hooks else []
+    text = f"Removed {'; '.join(parts)}." if parts else "Nothing of lume's is installed here."
+    return Report({"ok": True, "removed": hooks}, f"{text} {stays}", notices=notices)
+
+
+def _named_git(args: Namespace) -> Git:
+    """Never `lume.repo`, which would uninstall the wrong memory."""
+    return memory_checkout(named_git(args.directory or os.environ.get("LUME_REPO") or os.getcwd()))
+
+
+def _without_memory(git: Git) -> Report:
+    """A server's bare repo, or a repo whose policy is missing or broken."""
+    hooks, personal = uninstall(git), users_memory()
+    text = f"Removed the hooks {', '.join(hooks)}." if hooks else "No hook of lume's is here."
+    notices = [f"for your personal memory, add -C {personal}"] if personal and not hooks else []
+    return Report({"ok": True, "removed": hooks}, text, notices=notices)
+
+
+def _still_shared(repo: Repo) -> list[str]:
+    folder = code_folder(repo)
+    return [
+        f"{name} is shared by every clone, so it still names lume"
+        for name, words in _SHARED.items()
+        if words in (read_bytes(os.path.join(folder, name)) or b"")
+    ]

@@ -1,0 +1,49 @@
+"""Telling a team's memory from a personal one, and finding the personal one beside it."""
+
+import os
+
+from lume_git.errors import UsageError
+from lume_git.git.worktrees import is_checkout_of
+from lume_git.repo.own_branch import has_own_branch
+from lume_git.repo.repository import Repo, committed_repo_of, memory_checkout, named_git
+
+_AGENTS_HOMES = ("workspace", "calendar")  # Layouts of an agent's own folder, scripts and all.
+
+
+def is_teams(repo: Repo) -> bool:
+    """Whether it is kept in a repo of code, so that all who work on that code may read it."""
+    if has_own_branch(repo.git):
+        return True
+    has_code = repo.setting("wholeRepo") == "false" and repo.config.layout not in _AGENTS_HOMES
+    return has_code and not is_personal(repo)
+
+
+def is_personal(repo: Repo) -> bool:
+    """Whether the user has named it as theirs, as `connect --user` does."""
+    path = _named(repo)
+    return path is not None and not has_own_branch(repo.git) and is_checkout_of(repo.git, path)
+
+
+def personal_memory(repo: Repo) -> Repo | None:
+    """The user's personal memory, which may be `repo` itself. One that is out of reach raises."""
+    path = _named(repo)
+    if path is None:
+        return None
+    if is_personal(repo):
+        return repo
+    try:
+        git = memory_checkout(named_git(path))
+        return None if has_own_branch(git) else committed_repo_of(git)
+    except UsageError as error:
+        fix = "put it back, or name its place with `git config --global lume.repo PATH`"
+        raise UsageError(f"the personal memory cannot be opened: {error.cause}", fix) from None
+
+
+def code_folder(repo: Repo) -> str:
+    """The checkout that the memory stands in, or is."""
+    return os.path.dirname(repo.top) if has_own_branch(repo.git) else repo.top
+
+
+def _named(repo: Repo) -> str | None:
+    path = repo.setting("repo")
+    return path and os.path.expanduser(path)
