@@ -23,6 +23,7 @@ _ASSIGNMENT = (
 _ABOUT = r"(?i)(?:id|hash|name|address|arn|path|file|url|uri|at|type|print|version|model)$"
 # A placeholder, a variable, a path, a mask, an address, a call, or a coin.
 _NO_VALUE = rf"{PLACEHOLDER}|{named.REFERENCE}|^[\[{{(]|://|^[a-z_.]+[(\[]|^0x[0-9a-fA-F]+$"
+_CHOSEN_PHRASE = r"(?=.*\d)[a-z\d]+(?:-[a-z\d]+){2,}"  # As people make up for a variable.
 
 
 def assigned_secrets(text: str) -> Iterator[Secret]:
@@ -48,5 +49,7 @@ def _is_key(match: re.Match[str], value: str, qualifier: str) -> bool:
     is_bare_key = match["name"].lower() == "key" and qualifier not in named.OPENING
     if qualifier in named.NAMING or is_bare_key:
         return False
+    if match["name"] == "SECRET" and re.fullmatch(_CHOSEN_PHRASE, value):
+        return True
     runs = re.findall(r"[A-Za-z0-9=]{14,}", value)
     return any(re.search(r"\d|^[a-z]{24}", run) for run in runs) or named.looks_random(value, 11)

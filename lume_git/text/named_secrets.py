@@ -18,14 +18,23 @@ _NAMED_VALUE = (
     r"(?:(?P<assigned> {0,8}(?:=>|:=|[:=：]))"
     r"|(?P<purpose>(?: [^\W\d]{1,15}){1,3})\**(?:[:：]| is)"  # As in "token for the shop: …".
     r"|(?P<stated> is| was|是)| \||(?= ))[ \t\\\"'`*]{0,8}"
-    r"(?P<value>[A-Za-z0-9!#$%+./?@^_~-]{6,512}={0,2})"
+    r"(?P<value>[A-Za-z0-9!#$%+./?@^_~-]{6,512}={0,2}(?::[\w-]{20,512})?)"
 )
-# As in "SSH: root / VALUE" and "app password (`VALUE`)".
-_AFTER_LOGIN = (
+_PASSWORD = r"(?i:password|passwort|passphrase|пароль|密码)"
+_LOGIN = (
     r"(?i:\b(?:ssh|login|user(?:name)?|account|creds|credentials|логин|доступ)|账号|账户)"
-    r"(?: \w{1,15})?\**[:：][ *`]{0,4}[\w.@+-]{2,64}`? / `?(?P<value>[!-_a-~]{6,100})"
+    r"(?: \w{1,15})?\**[:：][ *`]{0,4}"
 )
-_IN_BRACKETS = r"(?i:password|пароль|密码) ?\(`(?P<value>[^`\n]{6,100})`\)"
+_CHOSEN = r"(?=\S*?[A-Za-z]\S*?[\d!#@]|\S*?\d\S*?[A-Za-z])"
+# Where a password stands in prose. The surer the place, the plainer the value may be.
+_IN_PROSE = (
+    rf"{_LOGIN}[\w.@+-]{{2,64}}`? / `?{_CHOSEN}(?P<value>[!-_a-~]{{6,100}})",
+    rf"{_LOGIN}(?:admin|root)`? / `?(?P<value>[!-_a-~]{{4,100}})",
+    rf"{_PASSWORD}(?: ?\(| )`(?!-)(?P<value>[^`\n]{{6,100}})`",
+    rf"{_PASSWORD}\**[:：=][ *`]{{1,4}}(?P<value>[A-Za-z]{{14,100}})\b",
+    rf"{_PASSWORD}(?: [a-z]{{1,15}}){{1,4}} `?"
+    rf"(?P<value>[A-Za-z]{{3,40}}\d{{2,20}}[!#$%&*?@]{{0,3}})(?!\w)",
+)
 _IN_URL = r"://[^\s:/@]{0,64}:(?P<value>[^\s@/$<{\[]{4,100})@(?P<host>[\w.:\[\]-]{0,100})"
 _LOCAL_HOST = (
     r"(?:localhost|127\.[\d.]+|0\.0\.0\.0|\[::1\]|host\.docker\.internal"
@@ -97,12 +106,8 @@ def named_secrets(text: str) -> Iterator[tuple[Secret, Certainty]]:
     yield from _after_names(text)
     if "://" in text and "@" in text:
         yield from _in_urls(text)
-    if " / " in text:
-        for match in re.finditer(_AFTER_LOGIN, text):
-            if may_be_chosen(match["value"]) and not re.search(_MADE_UP, match["value"]):
-                yield Secret("password", *match.span("value")), "likely"
-    if "(`" in text:
-        for match in re.finditer(_IN_BRACKETS, text):
+    for pattern in _IN_PROSE if " / " in text or places_of(PASSWORDS, text) else ():
+        for match in re.finditer(pattern, text):
             if not re.search(f"{_MADE_UP}|{REFERENCE}|^[A-Z_]+$", match["value"]):
                 yield Secret("password", *match.span("value")), "likely"
 
