@@ -5,6 +5,7 @@ that text comes from a version that had not seen the waiver.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from lume_git.config import AppendMode
@@ -57,7 +58,7 @@ class Gate:
 
     @property
     def has_redactions(self) -> bool:
-        return bool(self._redactions())
+        return bool(self._redactions)
 
     def text(self, place: Place, text: str) -> str:
         """A file's text, less all that was redacted or waived."""
@@ -83,7 +84,7 @@ class Gate:
 
     def learn(self, place: Place, text: str) -> None:
         """Read the redacted lines out of an older text, so as to know their rewordings too."""
-        for redaction, _ in self._redactions():
+        for redaction in (one for one, _ in self._redactions if one.day == place.unit):
             for entry in place.parse(text).entries:
                 self._redacted_lines += redaction.lines_in(place.unit, entry)
 
@@ -151,29 +152,38 @@ class Gate:
 
     def _unredacted(self, unit: str, entry: Entry, clean: Collection[str] = ()) -> Entry:
         """The same object, if no redaction is about it."""
-        if unit == WAIVERS_FILE:
+        if unit == WAIVERS_FILE or not self._redactions:
             return entry
-        for redaction, is_news in self._redactions():
-            if lines := redaction.lines_in(unit, entry):
-                entry = blanked(entry, self._growth(entry, lines))
-            if redaction.entry and read_date(unit) and entry.kind != "front":
-                continue  # The sentences of a blanked entry go only where they were quoted.
-            # Text written with the redaction in view is new, unless it is in the old place.
-            is_suspect = is_news or entry_mark(unit, entry) in redaction.places
-            rows = (row for row in entry.text.split("\n") if row not in clean)
-            suspects = [row for row in rows if is_suspect or line_mark(row) in redaction.places]
-            text = scrubbed(entry.text, redaction.found_in("\n".join(suspects)))
-            if text != entry.text:
-                entry = Entry(text, entry.line, entry.kind, entry.last)
+        marks = _marks_in(unit, entry)
+        is_concerned = self._has_news or not marks.isdisjoint(self._places)
+        for redaction, is_news in self._redactions if is_concerned else ():
+            if is_news or redaction.day == unit or not marks.isdisjoint(redaction.places):
+                clean_entry = self._without(redaction, is_news, unit, entry, clean)
+                if clean_entry is not entry:
+                    entry, marks = clean_entry, _marks_in(unit, clean_entry)
         for record in self._private:
             text = with_stand_ins(entry.text, record.stand_ins)
             if text != entry.text:
                 entry = Entry(text, entry.line, entry.kind, entry.last)
         return entry
 
+    def _without(
+        self, redaction: Redaction, is_news: bool, unit: str, entry: Entry, clean: Collection[str]
+    ) -> Entry:
+        if lines := redaction.lines_in(unit, entry):
+            entry = blanked(entry, self._growth(entry, lines))
+        if redaction.entry and read_date(unit) and entry.kind != "front":
+            return entry  # The sentences of a blanked entry go only where they were quoted.
+        # Text written with the redaction in view is new, unless it is in the old place.
+        is_suspect = is_news or entry_mark(unit, entry) in redaction.places
+        rows = (row for row in entry.text.split("\n") if row not in clean)
+        suspects = [row for row in rows if is_suspect or line_mark(row) in redaction.places]
+        text = scrubbed(entry.text, redaction.found_in("\n".join(suspects)))
+        return entry if text == entry.text else Entry(text, entry.line, entry.kind, entry.last)
+
     def copied(self, text: str) -> str:
         """Text that lume takes from elsewhere unasked, less every string that was ever redacted."""
-        found = (redaction.found_in(text) for redaction, _ in self._redactions())
+        found = (redaction.found_in(text) for redaction, _ in self._redactions)
         return scrubbed(text, set().union(*found))
 
     def _growth(self, entry: Entry, redacted: Sequence[str]) -> list[str]:
@@ -184,6 +194,7 @@ class Gate:
         reworded = {new_wording(line, others) for line in (*redacted, *self._redacted_lines)}
         return [line for line in others if line not in reworded]
 
+    @cached_property
     def _redactions(self) -> list[tuple[Redaction, bool]]:
         """Each one, and whether it is news to the version that the text comes from."""
         return [
@@ -191,6 +202,20 @@ class Gate:
             for waiver in self._waivers
             if waiver.redaction
         ] + [(record.redaction, False) for record in self._private]
+
+    @cached_property
+    def _has_news(self) -> bool:
+        return any(is_news for _, is_news in self._redactions)
+
+    @cached_property
+    def _places(self) -> set[str]:
+        """The days, entries and lines that some redaction is about."""
+        return {place for one, _ in self._redactions for place in (one.day, *one.places)}
+
+
+def _marks_in(unit: str, entry: Entry) -> set[str]:
+    """All by which a redaction could know it."""
+    return {unit, entry_mark(unit, entry), *map(line_mark, entry.text.split("\n"))}
 
 
 def _is_marked(entry: Entry, line: str, marks: Collection[str]) -> bool:

@@ -138,6 +138,8 @@ def scrubbed(text: str, needles: Iterable[str]) -> str:
     """`text` with a note for each needle, however it was wrapped, and also as JSON or a marker
     spells it."""
     forms = {form for one in needles for form in (*_spellings([one]), escape_value(one))}
+    if not forms:
+        return text
     longest_first = sorted(forms, key=len, reverse=True)
     spaced = (r"\s+".join(map(re.escape, form.split())) for form in longest_first)
     pattern = re.compile("|".join(filter(None, spaced)) or "(?!)")
