@@ -65,11 +65,13 @@ class Memory:
         corrects: Sequence[str] = (),
         was: str | None = None,
         project: str | None = None,
+        files: Sequence[str] = (),
     ) -> WriteResult:
         """Add an entry. It is safe once this returns, even if `committed` is false.
 
         `corrects` are the addresses of the entries, facts or lines of notes that it replaces.
-        With `was`, it replaces only those words of them.
+        With `was`, it replaces only those words of them. `files` are the paths of the code that it
+        is about, beyond those that it names.
         """
         return write_entry(
             open_to_write(self.path),
@@ -80,6 +82,7 @@ class Memory:
             here=self.project,
             corrects=corrects,
             was=was,
+            files=_paths(files),
         )
 
     @closing_batches()
@@ -149,9 +152,10 @@ class Memory:
         supersedes: str | None = None,
         until: str | date | None = None,
         project: str | None = None,
+        files: Sequence[str] = (),
     ) -> FactResult:
         """Keep one statement. It replaces the fact whose id is `supersedes`, and lapses after
-        the day `until`. An empty `project` makes it hold in all."""
+        the day `until`. An empty `project` makes it hold in all. `files` are as for `write`."""
         if project is None and supersedes is None:
             project = self.project
         return add_fact(
@@ -164,6 +168,7 @@ class Memory:
             supersedes=supersedes,
             project=project,
             until=until,
+            files=_paths(files),
         )
 
     @closing_batches()
@@ -243,3 +248,8 @@ class Memory:
         """For a call whose answer may quote private text."""
         refuse_shared_session(repo, self.session)
         return repo
+
+
+def _paths(files: Sequence[str]) -> list[str]:
+    """One path may be given by itself, and any as a `Path`."""
+    return [os.fspath(files)] if isinstance(files, str | os.PathLike) else [*map(os.fspath, files)]

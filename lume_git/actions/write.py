@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from lume_git.actions.opening import as_session_sees
 from lume_git.errors import UsageError
 from lume_git.journal.corrections import format_targets
+from lume_git.repo.code import require_files
 from lume_git.repo.notes import slug
 from lume_git.repo.repository import Repo
 from lume_git.store.write import WriteResult, write
@@ -21,6 +22,7 @@ def write_entry(
     here: str | None = None,
     corrects: Sequence[str] = (),
     was: str | None = None,
+    files: Sequence[str] = (),
 ) -> WriteResult:
     """Given no `project`, it belongs to that of what it corrects, or else to `here`.
 
@@ -31,7 +33,8 @@ def write_entry(
     if not corrects:
         if was is not None:
             raise UsageError("--was needs --corrects", "give the address that has those words")
-        return write(repo, title, body, session=session, project=project)
+        require_files(repo, project, files)
+        return write(repo, title, body, session=session, project=project, files=files)
 
     from lume_git.recall.targets import corrected_text  # Too slow for a plain `write`.
 
@@ -42,4 +45,5 @@ def write_entry(
     theirs = [target.project for target in targets if target.project]
     if theirs and not is_named and slug(project or "") not in map(slug, theirs):
         project = theirs[0]
-    return write(repo, title, body, session=session, project=project, marks=marks)
+    require_files(repo, project, files)
+    return write(repo, title, body, session=session, project=project, marks=marks, files=files)

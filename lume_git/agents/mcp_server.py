@@ -43,15 +43,19 @@ def build_server(memory: Memory) -> MCPServer:
         corrects: list[str] | None = None,
         project: str | None = None,
         was: str | None = None,
+        files: list[str] | None = None,
     ) -> dict[str, object]:
         """Add a journal entry: what was decided, learned or finished, and why. It is dated and
         committed for you. Entries are never edited. When something stops being true, say what
         holds now, and give in `corrects` the id of the entry or fact that it replaces, or a
         line such as MEMORY.md:12. If only a part of that is wrong, give its exact words in `was`.
         A line `- [ ] The task` stays an open thread until a later entry has `- [x] The task`.
-        `project` is the name of the repo that it is about."""
+        `project` is the name of the repo that it is about, and `files` are the paths in it that
+        the entry is about but does not name."""
         with _told_to_the_model():
-            done = memory.write(title, body, corrects=corrects or (), was=was, project=project)
+            done = memory.write(
+                title, body, corrects=corrects or (), was=was, project=project, files=files or ()
+            )
             return done._asdict()
 
     @server.tool(annotations=_READS)
@@ -91,11 +95,12 @@ def build_server(memory: Memory) -> MCPServer:
         supersedes: str | None = None,
         until: str | None = None,
         project: str | None = None,
+        files: list[str] | None = None,
     ) -> dict[str, object]:
         """Keep one lasting statement that stands alone. It is `confirmed` only if the user said
         so. `supersedes` is the id of a fact that it replaces. `until` is the last day on
         which it holds, as in 2026-04-11. `project` is the name of the repo that it is about, or
-        empty if it holds everywhere."""
+        empty if it holds everywhere. `files` are the paths in it that the fact is about."""
         with _told_to_the_model():
             done = memory.add_fact(
                 text,
@@ -104,6 +109,7 @@ def build_server(memory: Memory) -> MCPServer:
                 supersedes=supersedes,
                 until=until,
                 project=project,
+                files=files or (),
             )
             return done.as_json()
 

@@ -301,7 +301,7 @@ def _fields(fact: Fact) -> dict[str, str]:
     keys = ("text", "priority", "confidence", "topic", "question")
     return {
         **{key: getattr(fact, key) for key in keys},
-        "reason": scope(fact.project, fact.until, fact.repo),
+        "reason": scope(fact.project, fact.until, fact.repo, fact.code),
     }
 
 

@@ -1,7 +1,7 @@
 """Adding, superseding and retracting facts."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from lume_git.journal.facts import CONFIDENCES, MAX_TEXT, Fact, FactOp, Facts, f
 from lume_git.journal.jsonl import log_line, with_lines
 from lume_git.journal.markers import parse_fields
 from lume_git.journal.periods import parse_period
+from lume_git.repo.code import mark_of, require_files
 from lume_git.repo.corrections import Corrections
 from lume_git.repo.days import Days
 from lume_git.repo.facts import facts_path, load_facts
@@ -47,12 +48,15 @@ def add_fact(
     supersedes: str | None = None,
     project: str | None = None,
     until: str | date | None = None,
+    files: Sequence[str] = (),
     topic: str = "",
     question: str = "",
 ) -> FactResult:
-    """Commit a fact. The same words again add nothing, unless they change how they are held.
+    """Commit a fact. The same words again add nothing, unless they change how they are
+    held, or a file of theirs has changed.
 
     With no `project`, it keeps that of the fact it supersedes. An empty one means all projects.
+    So it is with `files`.
     """
     text = checked_words(text, "the fact")
     if priority not in (None, *PRIORITIES):
@@ -74,17 +78,24 @@ def add_fact(
 
     def record(facts: Facts) -> dict[str, object] | FactResult:
         twin = _twin(repo, facts, text, project)
-        if twin and supersedes in (None, twin.id, twin.supersedes or None):
-            held = (twin.priority, twin.confidence, twin.until)
+        is_again = twin is not None and supersedes in (None, twin.id, twin.supersedes or None)
+        old = twin if is_again or supersedes is None else _active(facts, supersedes)
+        is_inherited = project is None or old is twin
+        its_project = old.project if old and is_inherited else project
+        require_files(repo, its_project, files)
+        code = mark_of(repo, its_project, text, files or (old.code.paths if old else ()))
+        if twin and is_again:
+            held = (twin.priority, twin.confidence, twin.until, set(twin.code.files))
             asked = (
                 priority or twin.priority,
                 confidence or twin.confidence,
                 last_day or twin.until,
+                set(code.files or twin.code.files),
             )
             if asked == held and question in ("", twin.question):
                 return FactResult(twin.id, text, is_new=False)
-        old = _active(facts, supersedes) if supersedes is not None else twin
-        is_inherited = project is None or old is twin
+        if supersedes is not None:
+            old = _active(facts, supersedes)
         return new_record(
             repo,
             "supersede" if old else "add",
@@ -93,9 +104,10 @@ def add_fact(
             confidence=confidence or (twin.confidence if twin else "inferred"),
             target=old.id if old else "",
             reason=scope(
-                old.project if old and is_inherited else project,
+                its_project,
                 last_day or (twin.until if twin else None),
                 old.repo if old and is_inherited else repo_mark(repo, project),
+                code,
             ),
             **notes,
         )

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from typing import NamedTuple
-from urllib.parse import unquote
 
 ID_LENGTH = 12
 
@@ -22,7 +21,7 @@ class CodeMark(NamedTuple):
     @classmethod
     def read(cls, fields: Mapping[str, str]) -> "CodeMark":
         pairs = (one.partition(":") for one in fields.get("files", "").split(","))
-        files = (CodeFile(unquote(path), content) for content, _, path in pairs if path)
+        files = (CodeFile(_unescaped(path), content) for content, _, path in pairs if path)
         return cls(fields.get("commit", ""), fields.get("branch", ""), tuple(files))
 
     @property
@@ -41,3 +40,7 @@ class CodeMark(NamedTuple):
 
 
 NO_CODE = CodeMark()
+
+
+def _unescaped(path: str) -> str:
+    return path.replace("%2C", ",").replace("%25", "%")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from datetime import date, datetime
 from typing import Any, Literal, NamedTuple, get_args
 
+from lume_git.journal.code_marks import NO_CODE, CodeMark
 from lume_git.journal.decay import PRIORITIES, Priority
 from lume_git.journal.instants import UNDATED, instant_in, timestamp
 from lume_git.journal.jsonl import json_lines
@@ -50,6 +51,7 @@ class Fact(NamedTuple):
     until: date | None = None  # The last day on which it holds.
     corrected_by: tuple[str, ...] = ()  # Entries. Only `Corrections` can fill this in.
     repo: str = ""  # The mark of its project's repo.
+    code: CodeMark = NO_CODE
 
     @property
     def is_dated(self) -> bool:
@@ -58,8 +60,8 @@ class Fact(NamedTuple):
     def as_json(self) -> dict[str, object]:
         at = self.at.isoformat() if self.is_dated else None
         fields = {key: None if value == "" else value for key, value in self._asdict().items()}
-        del fields["repo"]
-        return {**fields, "at": at, "until": self.until and str(self.until)}
+        del fields["repo"], fields["code"]
+        return {**fields, **self.code.as_json(), "at": at, "until": self.until and str(self.until)}
 
 
 class Facts(NamedTuple):
@@ -110,13 +112,16 @@ def fact_record(op: FactOp, at: datetime, salt: str, **fields: str) -> dict[str,
     return {"v": SCHEMA, "id": f"f-{name}", "op": op, "at": when, **given}
 
 
-def scope(project: str | None, until: date | None = None, repo: str = "") -> str:
+def scope(
+    project: str | None, until: date | None = None, repo: str = "", code: CodeMark = NO_CODE
+) -> str:
     """Where and how long a fact holds, for the `reason` field of the record that adds it.
 
     Release 0.1.0 refuses to push a record with a field that it does not know. It allows this one,
     and uses it only in retractions.
     """
-    return format_fields({"project": project or "", "until": str(until or ""), "repo": repo})
+    fields = {"project": project or "", "until": str(until or ""), "repo": repo}
+    return format_fields(fields | code.fields())
 
 
 def fault_in(record: Mapping[str, Any]) -> str | None:
@@ -178,6 +183,7 @@ def _upgraded(record: Mapping[str, Any], line: int) -> Fact | None:
         project=held.get("project") or _name(record, "project") or None,
         until=until.date() if until else None,
         repo=held.get("repo", ""),
+        code=CodeMark.read(held),
     )
 
 

@@ -71,6 +71,11 @@ def repo_mark(repo: Repo, project: str | None) -> str:
     return max(marks, key=len, default="")
 
 
+def clones_of(repo: Repo, project: str) -> list[str]:
+    """The common git directory of each of its clones that lume has seen on this machine."""
+    return [path for path, seen in _seen(repo).items() if slug(seen.name) == slug(project)]
+
+
 def names_of(repo: Repo, days: Days, project: str | None) -> set[str]:
     """The slugs of all the names under which `project` is stored.
 

@@ -2,7 +2,7 @@
 
 import errno
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -12,9 +12,11 @@ from lume_git.git.busy import operation_in_progress
 from lume_git.guard.change import Change
 from lume_git.guard.findings import open_errors, refusal
 from lume_git.guard.rules import judge
+from lume_git.journal.code_marks import CodeMark
 from lume_git.journal.compose import compose, entry_id
 from lume_git.journal.entries import Entry, parse
 from lume_git.journal.instants import timestamp
+from lume_git.repo.code import mark_of, mark_of_past
 from lume_git.repo.files import MAX_FILE
 from lume_git.repo.locks import NoLongerNeeded, lock
 from lume_git.repo.people import author_name
@@ -34,6 +36,7 @@ from lume_git.text.secrets import find_secrets
 MAX_ENTRY = 1024 * 1024
 LONG_ENTRY = 2000
 _RETRY_WINDOW = timedelta(minutes=2)
+_CODE_IS_CURRENT = timedelta(days=1)  # An entry of an earlier time is not about today's code.
 _PATIENCE = 30.0
 _READ_ONLY = (errno.EROFS, errno.EACCES, errno.EPERM)  # As Linux's and macOS's sandboxes say it.
 
@@ -54,12 +57,14 @@ def write(
     project: str | None = None,
     at: datetime | None = None,
     marks: Mapping[str, str] | None = None,
+    files: Sequence[str] = (),
 ) -> WriteResult:
     """Add an entry to the session's shard and commit it.
 
-    `at` and `marks` (more marker fields) are for entries that lume itself makes.
+    `at` and `marks` (more marker fields) are for entries that lume itself makes. Of `files`,
+    those that the project's code has are recorded, along with those that the text names.
     """
-    path, entry, warnings = _prepare(repo, title, body, session, project, at, marks)
+    path, entry, warnings = _prepare(repo, title, body, session, project, at, marks, files)
     try:
         item = enqueue(repo, path, entry)
     except OSError as error:
@@ -80,9 +85,10 @@ def queue_entry(
     project: str,
     at: datetime,
     marks: Mapping[str, str],
+    files: Sequence[str] = (),
 ) -> None:
     """Like `write`, for one of many entries that `commit_queued` then commits together."""
-    path, entry, _ = _prepare(repo, title, body, session, project, at, marks)
+    path, entry, _ = _prepare(repo, title, body, session, project, at, marks, files)
     enqueue(repo, path, entry)
 
 
@@ -100,12 +106,17 @@ def _prepare(
     project: str | None,
     at: datetime | None,
     marks: Mapping[str, str] | None,
+    files: Sequence[str],
 ) -> tuple[str, Entry, list[str]]:
     """The entry, with its shard and any warnings."""
     session, title = repo.session(session), one_line(title)
     warnings = _vet(repo, title, body, session)
     now = (at or repo.now()).astimezone(repo.calendar.zone)
     path = repo.layout.shard(repo.calendar.day_of(now), session)
+    if repo.now() - now > _CODE_IS_CURRENT:
+        code = mark_of_past(repo, project, files)
+    else:
+        code = mark_of(repo, project, f"{title}\n{body}", files)
     marker = {
         "id": entry_id(session, title, body, now),
         "session": session,
@@ -113,6 +124,7 @@ def _prepare(
         "project": project or "",
         "repo": repo_mark(repo, project) if project else "",
         "author": author_name(repo.git),
+        **code.fields(),
         **(marks or {}),
     }
     entry = compose(f"{now:%H:%M} — {title}", marker, body)
@@ -120,7 +132,7 @@ def _prepare(
     if first_attempt := next((one for one in earlier if _is_retry(entry, one[1])), None):
         path, entry = first_attempt
     elif earlier:  # The same words again, but about something else: an entry of its own.
-        marker["id"] = digest(marker["id"], _purpose(entry), marker["project"])[:12]
+        marker["id"] = digest(marker["id"], _purpose(entry), marker["project"], *code.paths)[:12]
         entry = compose(entry.heading, marker, body)
     if len(repo.files.on_disk(path) or b"") + len(entry.text.encode()) > MAX_FILE:
         raise Refused(f"{path} would pass the limit of 32 MB", "write under another --session")
@@ -129,7 +141,10 @@ def _prepare(
 
 def _is_retry(entry: Entry, earlier: Entry) -> bool:
     is_same_project = entry.marker.get("project") == earlier.marker.get("project")
-    return is_same_project and _purpose(entry) in ("", _purpose(earlier))
+    has_new_files = set(CodeMark.read(entry.marker).paths) - set(
+        CodeMark.read(earlier.marker).paths
+    )
+    return is_same_project and not has_new_files and _purpose(entry) in ("", _purpose(earlier))
 
 
 def _purpose(entry: Entry) -> str:

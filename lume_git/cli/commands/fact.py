@@ -34,6 +34,13 @@ def configure(parser: ArgumentParser) -> None:
         action.add_argument("--source", metavar="TEXT", help="default: the session")
         action.add_argument("--session", metavar="ID", help="default: LUME_SESSION, or the agent's")
         action.add_argument("--until", metavar="DATE", help="the last day on which it holds")
+        action.add_argument(
+            "--file",
+            action="append",
+            default=[],
+            metavar="PATH",
+            help="a file that it is about but does not name; repeat it for more",
+        )
     for action, usual in ((add, "the one you stand in"), (supersede, "that of the old fact")):
         action.add_argument("--project", metavar="NAME", help=f"default: {usual}; '' for all")
     listing.add_argument("--all", action="store_true", help="those that no longer hold too")
@@ -56,7 +63,7 @@ def run(args: Namespace) -> Report:
         options = {key: getattr(args, key) for key in keys}
         if old is None and args.project is None:
             options["project"] = project_at(repo)
-        done = add_fact(repo, args.text, supersedes=old, **options)
+        done = add_fact(repo, args.text, supersedes=old, files=args.file, **options)
         text = f"Added {done.id}" + (f", which supersedes {old}" if old else "")
         text = text if done.is_new else f"{done.id} says that already"
     return Report(done.as_json(), text)

@@ -31,6 +31,13 @@ def configure(parser: ArgumentParser) -> None:
         help="the entry, fact or line (MEMORY.md:12) that this replaces; repeat it for more",
     )
     parser.add_argument("--was", metavar="WORDS", help="replace only these words of ADDRESS")
+    parser.add_argument(
+        "--file",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="a file that it is about but does not name; repeat it for more",
+    )
 
 
 def run(args: Namespace) -> Report:
@@ -50,6 +57,7 @@ def run(args: Namespace) -> Report:
         here=project_at(repo, to_write=True) if args.project is None else None,
         corrects=args.corrects,
         was=args.was,
+        files=args.file,
     )
     text = f"{'Committed' if done.committed else 'Saved'} {done.id} in {done.path}"
     return Report(done._asdict(), text, notices=done.warnings)
