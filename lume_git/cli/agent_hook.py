@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from lume_git.agents.hooks.event import Event, read_event
+from lume_git.agents.hooks.joining import is_spare, join
 from lume_git.agents.hooks.tool_use import denial
 from lume_git.cli.report import Report
 from lume_git.errors import UsageError, as_lume_error
@@ -18,9 +19,11 @@ _TOLD_AT_START = ("start", "start 1")
 
 def run_agent_hook(harness: str, args: Sequence[str]) -> Report:
     name, payload, event = " ".join(args), sys.stdin.buffer.read(), None
-    if os.environ.get("LUME_IN_MODEL"):
+    if os.environ.get("LUME_IN_MODEL") or is_spare():
         return Report(None)
     try:
+        if harness == "claude-code" and name.startswith("start"):
+            join()
         event = read_event(HARNESSES[harness], payload)
         return Report(None, _answer(name, event) if event else "")
     except Exception as error:
@@ -57,12 +60,16 @@ def _answer(name: str, event: Event) -> str:
 
 
 def _record(name: str, event: Event) -> str:
-    from lume_git.agents.hooks import recording  # Too slow for the hook that runs at each prompt.
+    # Too slow for the hook that runs at each prompt.
+    from lume_git.actions.sending import send_after_turn
+    from lume_git.agents.hooks import recording
 
     if name == "compacted":
         recording.save_checkpoint(event)
     elif name == "stop":
         recording.end_turn(event)
+        if warnings := send_after_turn(event.repo):
+            return json.dumps({"decision": "block", "reason": f"lume: {warnings[0]}"})
     elif name == "flush":
         return json.dumps({"content": recording.flushed(event)})
     elif name == "remind":

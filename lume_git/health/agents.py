@@ -9,6 +9,7 @@ from datetime import date
 from lume_git.harnesses.served import HARNESSES
 from lume_git.health.problem import Figure, Problem
 from lume_git.repo.connections import (
+    COMMITTED,
     Connection,
     connections,
     has_opted_out,
@@ -62,7 +63,7 @@ def _loose(connection: Connection) -> Iterator[Problem]:
     except ValueError as error:
         yield Problem("connection", f"{file} cannot be read ({error})", "correct it", "note")
         return
-    if is_needed and b"lume_git" not in data:
+    if is_needed and b"lume_git" not in data and COMMITTED.encode() not in data:
         yield Problem("connection", f"{file} no longer holds lume's hooks", fix, "note")
     elif python and not has_lume(python):
         message = f"the hooks in {file} call {python}, which is gone or lacks lume"

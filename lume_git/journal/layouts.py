@@ -210,7 +210,7 @@ class Layout:
             return self._shard(path, inner[len(self.shape.shards) + 1 :])
         if not name.endswith(".md"):
             return None
-        if top in NOTE_FOLDERS:
+        if top in NOTE_FOLDERS or (top, name) == ("people", "NOW.md"):
             return Place("note", path)
         if folder in self._rung_of and re.fullmatch(r"\d{4}(-[WQ\d-]+)?\.md", name):
             kind: PlaceKind = "summary" if self.shape.shared_summaries else "rollup"

@@ -16,6 +16,7 @@ _OPTED_OUT_KEY = "lume.optedOutFolder"  # In the user's config, which outlives t
 _FILES = "connections.json"  # Each harness's files. Release 0.1.0 reads and writes this one.
 _DETAILS = "connected.json"
 _HEARD = "heard"
+COMMITTED = "LUME_COMMITTED_HOOK"  # The hooks in a team's committed settings set this variable.
 
 
 class Connection(NamedTuple):
@@ -43,6 +44,17 @@ class Connection(NamedTuple):
         """Claude Code has a file for each connection. The release recorded no folder with it."""
         is_same_place = self.folder == other.folder or self.harness == "claude-code"
         return (self.harness, self.file) == (other.harness, other.file) and is_same_place
+
+
+def committed_settings(folder: str) -> str:
+    """The file in which a team shares Claude Code's settings."""
+    return os.path.join(folder, ".claude", "settings.json")
+
+
+def is_lumes_hook(text: str, harness: str) -> bool:
+    """Whether a command, or a file of settings, holds a hook that `connect` wrote."""
+    calls = (" -m lume_git", f"{COMMITTED}=1 git-lume")
+    return any(f"{call} hook {harness} " in text for call in calls)
 
 
 def connections(repo: Repo, harness: str | None = None) -> list[Connection]:

@@ -91,13 +91,6 @@ def names_of(repo: Repo, days: Days, project: str | None) -> set[str]:
     return {slug(project), *names, *folders.difference(name for name, _ in claims)}
 
 
-def now_path(repo: Repo, project: str | None) -> str:
-    """Where the work in hand is kept, whether or not the file exists yet."""
-    if project and slug(project):
-        return repo.layout.under_root("projects", slug(project), "NOW.md")
-    return repo.find_note("NOW.md") or repo.layout.under_root("NOW.md")
-
-
 def _seen(repo: Repo) -> dict[str, _Seen]:
     """By git's common directory, which a repo's worktrees share."""
     return repo.state.read(_FILE, dict[str, _Seen]) or {}

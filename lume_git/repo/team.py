@@ -7,6 +7,7 @@ from lume_git.git.worktrees import is_checkout_of
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.repository import Repo, committed_repo_of, memory_checkout, named_git
 
+PUSH_KEY = "lume.pushatonce"  # For a clone that may be thrown away at any time.
 _AGENTS_HOMES = ("workspace", "calendar")  # Layouts of an agent's own folder, scripts and all.
 
 

@@ -1,5 +1,14 @@
 """A container or a CI job: no name, no set-up, and no tomorrow."""
 
+import json
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from scratch import Scratch
+
 
 def test_no_name_is_needed_but_for_a_persons_decision(team, forge, nameless, tmp_path):
     box = forge.clone(tmp_path / "box")
@@ -20,3 +29,58 @@ def test_no_name_is_needed_on_a_side_branch(shop, nameless):
     side = shop.worktree(shop.path.with_name("side"))
     assert side.write("Ferry")["committed"]
     side.lume("sync")
+
+
+@pytest.fixture
+def committed(team):
+    team.lume("connect", "claude-code", "--team")
+    team.git("add", ".claude/settings.json")
+    team.git("commit", "-qm", "Share the agent's settings")
+    team.git("push", "-q")
+    team.write("Kickoff", "The ferry leaves at nine.")
+    team.lume("sync")
+    return team
+
+
+def hooks(clone, event, env=None, **fields):
+    """Run an event's hooks from the project's settings, all at once, as Claude Code does."""
+    files = filter(Path.exists, [clone / f".claude/settings{one}.json" for one in ("", ".local")])
+    groups = (group for file in files for group in json.loads(file.read_text())["hooks"][event])
+    commands = [hook["command"] for group in groups for hook in group["hooks"]]
+    payload = json.dumps({"session_id": "one", "cwd": str(clone.path), **fields})
+    with ThreadPoolExecutor(len(commands)) as pool:
+        ran = pool.map(lambda one: clone.run("sh", "-c", one, stdin=payload, env=env), commands)
+        return "".join(one.said for one in ran)
+
+
+@pytest.fixture
+def box(committed, forge, nameless, tmp_path):
+    """A shallow clone of one branch, as CI makes."""
+    forge.git("clone", "-q", "--depth=1", "-b", "main", f"file://{forge.path}", tmp_path / "box")
+    return Scratch(tmp_path / "box")
+
+
+def test_the_settings_name_no_path_and_can_be_taken_out(committed, tmp_path):
+    settings = committed.read(".claude/settings.json")
+    assert str(tmp_path) not in settings and sys.prefix not in settings and "(//" not in settings
+    assert hooks(committed, "SessionStart").count("The ferry leaves at nine.") == 1
+    assert "--opt-out" in committed.lume("uninstall").err
+    committed.lume("connect", "claude-code", "--team", "--remove")
+    assert not (committed / ".claude/settings.json").exists()
+
+
+def test_a_teammate_without_lume_is_not_disturbed(box):
+    for event in json.loads(box.read(".claude/settings.json"))["hooks"]:
+        assert hooks(box, event, env={"PATH": os.defpath}) == ""
+    assert not (box / ".lume").exists()
+
+
+def test_it_starts_no_memory_where_the_remote_has_none(box, forge):
+    forge.git("branch", "-qD", "lume/memory")
+    assert "no memory was loaded" in hooks(box, "SessionStart")
+    assert list(box.refs()) == list(forge.refs()) == ["main"]
+
+
+def test_a_clone_that_opted_out_does_not_join(box):
+    box.lume("connect", "claude-code", "--opt-out")
+    assert hooks(box, "SessionStart") == "" and not (box / ".lume").exists()

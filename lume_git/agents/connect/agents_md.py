@@ -12,12 +12,13 @@ from lume_git.agents.connect.request import (
     project_git,
 )
 from lume_git.agents.habits import lesson
-from lume_git.repo.projects import now_path, project_at
+from lume_git.repo.now import now_for_anybody
+from lume_git.repo.projects import project_at
 from lume_git.repo.repository import Repo
 
 
 def connect(repo: Repo, request: ConnectRequest) -> ConnectResult:
-    file, now = _file(), now_path(repo, project_at(repo))
+    file, now = _file(), now_for_anybody(repo, project_at(repo))
     files.with_block(file, "")  # A file that is in disorder is refused before anything changes.
     notices = memory_side.create_now(repo)
     if is_own_project(repo):

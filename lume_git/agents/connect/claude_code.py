@@ -2,9 +2,16 @@
 
 import os
 import re
+from collections.abc import Callable
 
 from lume_git.agents.connect import files, memory_side
-from lume_git.agents.connect.hook_settings import hook, load_hook_settings, remove_hooks, set_hooks
+from lume_git.agents.connect.hook_settings import (
+    committed_hook,
+    hook,
+    load_hook_settings,
+    remove_hooks,
+    set_hooks,
+)
 from lume_git.agents.connect.request import (
     ConnectRequest,
     ConnectResult,
@@ -13,24 +20,26 @@ from lume_git.agents.connect.request import (
     project_git,
 )
 from lume_git.agents.habits import EVERYDAY_COMMANDS
+from lume_git.errors import UsageError
 from lume_git.harnesses.claude_code import HARNESS, home, local_settings
-from lume_git.repo.connections import Connection, connections, remove_connection
+from lume_git.repo.connections import Connection, committed_settings, connections, remove_connection
+from lume_git.repo.now import common_now, persons_now
 from lume_git.repo.own_branch import has_own_branch
-from lume_git.repo.projects import now_path, project_at
+from lume_git.repo.projects import project_at
 from lume_git.repo.repository import Repo
 from lume_git.setup.folder_settings import exclude_from_git
 
 _ALLOW, _WRITABLE, _MEMORY = "permissions.allow", "sandbox.filesystem.allowWrite", "env.LUME_REPO"
 _COMMAND_RULES = [f"Bash(git lume {command}:*)" for command in EVERYDAY_COMMANDS]
+_ANY = "0any0"  # Stands for `*` while a path is built.
 _NOW_RULE = r"(?i)(Read|Edit)\((//|\./)(.*/)?NOW\.md\)"
 
 
 def connect(repo: Repo, request: ConnectRequest) -> ConnectResult:
     file = _settings_file(request.user)
     settings, is_elsewhere = _load(file), not (request.user or is_own_project(repo))
-    start = [hook(HARNESS.name, f"start {part}", 60) for part in range(1, HARNESS.parts + 1)]
-    tools = "Write|Edit|MultiEdit"
-    set_hooks(settings, HARNESS.name, start=start, tools=tools, remind=request.remind)
+    for_team = _for_team(repo, request) if request.team else None
+    _set_hooks(settings, request, hook)
     before = memory_side.users_memory() if request.user else files.value_at(settings, _MEMORY)
     if before and before != repo.top:
         _close_memory(settings, before)
@@ -44,7 +53,11 @@ def connect(repo: Repo, request: ConnectRequest) -> ConnectResult:
         notices = memory_side.name_for_every_project(repo, HARNESS.name)
     else:
         _keep_out_of_git(file)
-    result = ConnectResult(file, files.save_json(file, settings), notices)
+    changed = files.save_json(file, settings)
+    if for_team and files.save_json(committed_settings(project_folder()), for_team):
+        changed = True
+        notices += ("commit .claude/settings.json: every clone that has lume then joins by itself",)
+    result = ConnectResult(file, changed, notices)
     folder = "" if request.user else project_folder()
     return memory_side.register(
         repo, Connection(HARNESS.name, file, folder, request.capture), result
@@ -52,12 +65,16 @@ def connect(repo: Repo, request: ConnectRequest) -> ConnectResult:
 
 
 def disconnect(directory: str | None, request: ConnectRequest) -> ConnectResult:
+    if request.team:
+        return _take_out_of_committed(committed_settings(project_folder()))
     return _take_out(directory, _settings_file(request.user), request.user)
 
 
 def remove(repo: Repo, connection: Connection) -> None:
     """Its file may have come to serve another memory, or may be that of a copy's original."""
     file = connection.file
+    if file == committed_settings(connection.folder):  # It is every clone's.
+        return
     is_users = os.path.basename(file) == os.path.basename(_settings_file(user=True))
     named = memory_side.users_memory() if is_users else files.value_at(_load(file), _MEMORY)
     if not memory_side.other_memory(repo, named or (None if is_users else os.path.dirname(file))):
@@ -85,6 +102,35 @@ def _take_out(directory: str | None, file: str, is_users: bool) -> ConnectResult
     return ConnectResult(file, True, notices)
 
 
+def _set_hooks(
+    settings: files.Settings, request: ConnectRequest, make: Callable[..., files.Settings]
+) -> None:
+    start = [make(HARNESS.name, f"start {part}", 60) for part in range(1, HARNESS.parts + 1)]
+    tools = "Write|Edit|MultiEdit"
+    set_hooks(settings, HARNESS.name, start=start, tools=tools, remind=request.remind, hook=make)
+
+
+def _for_team(repo: Repo, request: ConnectRequest) -> files.Settings:
+    """The committed settings, with nothing of this machine in them."""
+    if request.user or not is_own_project(repo):
+        cause = "--team is for a memory that the project's own repo holds"
+        raise UsageError(cause, "run `git lume init` in the project, and leave out --user and -C")
+    settings = _load(committed_settings(project_folder()))
+    _set_hooks(settings, request, committed_hook)
+    places = [f"./{memory_side.from_checkout(repo, path)}" for path in _now_patterns(repo, None)]
+    files.add_items(settings, _ALLOW, [*_COMMAND_RULES, *_may_edit(places)])
+    return settings
+
+
+def _take_out_of_committed(file: str) -> ConnectResult:
+    settings = _load(file)
+    if not remove_hooks(settings, HARNESS.name):
+        return ConnectResult(file, False)
+    files.remove_items(settings, _ALLOW, _COMMAND_RULES)
+    _close_memory(settings, "")
+    return ConnectResult(file, files.save_json(file, settings))
+
+
 def _settings_file(user: bool) -> str:
     if user:
         return os.path.join(home(), "settings.json")
@@ -106,13 +152,21 @@ def _writable(repo: Repo, is_elsewhere: bool) -> str:
 
 def _now_rules(repo: Repo, user: bool) -> list[str]:
     """Rules are patterns as in `.gitignore`. `//` starts at the root, and `./` in the session."""
-    path = _literal(now_path(repo, None if user else project_at(repo)))
-    places = [f"/{_literal(repo.top)}/{path}"]
-    if user:
-        projects = os.path.join(repo.top, repo.layout.under_root("projects"))
-        places.append(f"/{_literal(projects)}/*/NOW.md")
-    elif is_own_project(repo) and not has_own_branch(repo.git):
-        places.append(f"./{path}")  # A worktree has its own.
+    projects = [None, _ANY] if user else [project_at(repo)]
+    paths = [path for project in projects for path in _now_patterns(repo, project)]
+    starts = [f"/{_literal(repo.top)}"]
+    if not user and is_own_project(repo) and not has_own_branch(repo.git):
+        starts.append(".")  # A worktree has its own.
+    return _may_edit([f"{start}/{path}" for start in starts for path in paths])
+
+
+def _now_patterns(repo: Repo, project: str | None) -> list[str]:
+    """A memory may gain a second author at any time, and a person may change their name."""
+    paths = (common_now(repo, project), persons_now(repo, project, _ANY))
+    return [_literal(path).replace(_ANY, "*") for path in paths]
+
+
+def _may_edit(places: list[str]) -> list[str]:
     return [f"{tool}({place})" for place in places for tool in ("Read", "Edit")]
 
 

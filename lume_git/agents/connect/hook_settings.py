@@ -1,8 +1,10 @@
 """lume's hooks in a settings file of Claude Code's shape, which Codex shares."""
 
 import shlex
+from collections.abc import Callable
 
 from lume_git.agents.connect.files import Settings, load_json, not_settings, set_value
+from lume_git.repo.connections import COMMITTED, is_lumes_hook
 from lume_git.setup.launch import lume_command
 
 
@@ -25,8 +27,21 @@ def hook(harness: str, name: str, seconds: int) -> Settings:
     return {"type": "command", "command": command, "timeout": seconds}
 
 
+def committed_hook(harness: str, name: str, seconds: int) -> Settings:
+    """It names no path, and is silent on a machine that has no lume."""
+    call = f"{COMMITTED}=1 git-lume hook {harness} {name} || exit 1"
+    command = f"command -v git-lume >/dev/null || exit 0; {call}"
+    return {"type": "command", "command": command, "timeout": seconds}
+
+
 def set_hooks(
-    settings: Settings, harness: str, *, start: list[Settings], tools: str, remind: bool
+    settings: Settings,
+    harness: str,
+    *,
+    start: list[Settings],
+    tools: str,
+    remind: bool,
+    hook: Callable[[str, str, int], Settings] = hook,
 ) -> None:
     """`tools` matches the names of those that edit files."""
     at_stop = ["stop", "remind"] if remind else ["stop"]
@@ -58,10 +73,10 @@ def remove_hooks(settings: Settings, harness: str) -> bool:
 
 
 def _drop_ours(groups: list[Settings], harness: str) -> bool:
-    had_any, ours = False, f" -m lume_git hook {harness} "
+    had_any = False
     for group in list(groups):
         present = group.get("hooks", [])
-        others = [one for one in present if ours not in str(one.get("command"))]
+        others = [one for one in present if not is_lumes_hook(str(one.get("command")), harness)]
         if others != present:
             had_any, group["hooks"] = True, others
             if not others:

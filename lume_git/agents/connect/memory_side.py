@@ -17,9 +17,10 @@ from lume_git.repo.connections import (
     remove_connection,
     set_opt_out,
 )
+from lume_git.repo.now import common_now
 from lume_git.repo.own_branch import FOLDER, has_own_branch
-from lume_git.repo.projects import now_path
 from lume_git.repo.repository import Repo, open_repo, policy_of
+from lume_git.repo.team import is_teams
 from lume_git.shipped import shipped
 from lume_git.store.transaction import transact
 
@@ -56,9 +57,10 @@ def opt_out() -> ConnectResult:
 
 
 def create_now(repo: Repo) -> tuple[str, ...]:
-    if repo.for_reading().find_note("NOW.md"):
+    """In a team's memory each agent starts its own."""
+    if is_teams(repo) or repo.for_reading().find_note("NOW.md"):
         return ()
-    path, text = now_path(repo, None), shipped("prompts/agent-now.md")
+    path, text = common_now(repo, None), shipped("prompts/agent-now.md")
     try:
         transact(
             repo.home() or repo, lambda tx: tx.read(path) or tx.commit({path: text}, "start NOW.md")

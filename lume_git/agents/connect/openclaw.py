@@ -14,7 +14,7 @@ from lume_git.agents.habits import lesson
 from lume_git.errors import UsageError
 from lume_git.harnesses.openclaw import HARNESS, config_file, home
 from lume_git.repo.connections import Connection, remove_connection
-from lume_git.repo.projects import now_path
+from lume_git.repo.now import now_for_anybody
 from lume_git.repo.repository import Repo, open_repo
 from lume_git.repo.team import code_folder
 from lume_git.setup.launch import lume_command
@@ -27,7 +27,7 @@ _ENABLED = {"enabled": True, "hooks": {"allowConversationAccess": True}}
 
 
 def connect(repo: Repo, request: ConnectRequest) -> ConnectResult:
-    now = memory_side.from_checkout(repo, now_path(repo, None))
+    now = memory_side.from_checkout(repo, now_for_anybody(repo, None))
     texts = _lessons(repo, lesson(now))
     texts |= {_plugin(name): shipped(f"hooks/openclaw/{name}") for name in _SHIPPED}
     texts[_plugin(_COMMAND)] = json.dumps(lume_command()) + "\n"

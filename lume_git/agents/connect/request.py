@@ -13,6 +13,7 @@ class ConnectRequest(NamedTuple):
     user: bool = False  # For every project, and not only the one that we stand in.
     remind: bool = False
     capture: bool = False
+    team: bool = False  # Also in the settings that the team commits.
 
 
 class ConnectResult(NamedTuple):

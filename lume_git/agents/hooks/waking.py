@@ -19,7 +19,8 @@ from lume_git.errors import Blocked
 from lume_git.recall.boot.budget import Section, utf16_length
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.locks import lock
-from lume_git.repo.projects import now_path, project_at
+from lume_git.repo.now import now_path
+from lume_git.repo.projects import project_at
 from lume_git.repo.repository import Repo, open_repo
 from lume_git.repo.sessions import is_shared_session
 from lume_git.setup.launch import lume_command

@@ -30,10 +30,11 @@ class Connector(NamedTuple):
     options: tuple[str, ...] = ()
 
 
-_OPTIONS = ("capture", "user", "opt_out", "remind")
+_FOR_BOTH = ("capture", "user", "opt_out", "remind")
+_OPTIONS = (*_FOR_BOTH, "team")
 _CONNECTORS = {
     "claude-code": Connector(claude_code.connect, claude_code.disconnect, _OPTIONS),
-    "codex": Connector(codex.connect, codex.disconnect, _OPTIONS),
+    "codex": Connector(codex.connect, codex.disconnect, _FOR_BOTH),
     "openclaw": Connector(openclaw.connect, openclaw.disconnect, ("capture",)),
     "agents-md": Connector(agents_md.connect, agents_md.disconnect),
 }
@@ -46,6 +47,7 @@ def configure(parser: ArgumentParser) -> None:
         "--capture": "give an entry to each session that writes none, and keep auto-memory",
         "--remove": "take out what `connect` put in; the memory stays",
         "--user": "claude-code, codex: for every project; it becomes your personal memory",
+        "--team": "claude-code: also write settings to commit, so that clones join by themselves",
         "--opt-out": "claude-code, codex: keep this project out of a connection made with --user",
         "--remind": "claude-code, codex: nudge a long, silent session",
     }
@@ -58,7 +60,7 @@ def run(args: Namespace) -> Report:
     if args.agent == "mcp":
         return _mcp(args)
     connector = _CONNECTORS[args.agent]
-    request = ConnectRequest(args.user, args.remind, args.capture)
+    request = ConnectRequest(args.user, args.remind, args.capture, args.team)
     if args.opt_out:
         done = opt_out()
         text = f"No agent wakes or is captured in {done.path}. Connecting there undoes this."

@@ -10,6 +10,7 @@ from lume_git.agents.connect.removal import disconnect_all
 from lume_git.cli.report import Report
 from lume_git.errors import Refused, UsageError
 from lume_git.git.process import Git
+from lume_git.repo.connections import COMMITTED, committed_settings
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.repository import Repo, committed_repo_of, memory_checkout, named_git
@@ -20,7 +21,10 @@ from lume_git.setup.uninstall import empty_folder, uninstall
 from lume_git.text.plurals import first_few
 
 # Files that every clone shares, each with the words by which lume's part is known.
-_SHARED = {FRAMEWORK_CONFIG: b"lume-check", "AGENTS.md": b"lume:begin"}
+_SHARED = {
+    FRAMEWORK_CONFIG: b"lume-check",
+    "AGENTS.md": b"lume:begin",
+}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -65,8 +69,14 @@ def _without_memory(git: Git) -> Report:
 
 def _still_shared(repo: Repo) -> list[str]:
     folder = code_folder(repo)
-    return [
+    notices = [
         f"{name} is shared by every clone, so it still names lume"
         for name, words in _SHARED.items()
         if words in (read_bytes(os.path.join(folder, name)) or b"")
     ]
+    if COMMITTED.encode() in (read_bytes(committed_settings(folder)) or b""):
+        notices.append(
+            "by .claude/settings.json, the next session would join again; "
+            "`git lume connect claude-code --opt-out` stops that"
+        )
+    return notices

@@ -1,5 +1,6 @@
 """Putting the context together, with the account of what got no room."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -19,6 +20,7 @@ from lume_git.recall.boot.turns import Offers, hand_out
 from lume_git.recall.boot.viewpoint import Viewpoint
 from lume_git.recall.index import Overview, index_path
 from lume_git.repo.days import Days
+from lume_git.repo.now import now_path, own_name, persons_now
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.repo.threads import open_threads
@@ -172,6 +174,9 @@ class _Assembly:
         if proposals:
             waiting = counted(proposals, "proposal waits", "proposals wait")
             lines.append(f"{waiting} for the owner's `git lume review`.\n")
+        own = persons_now(self._repo, project, own_name(self._repo))
+        if not self._shared and now_path(self._repo, project) == own:
+            lines.append(f"Your own NOW.md is {os.path.join(self._repo.top, own)}.\n")
         title = f"It is {WEEKDAYS[now.weekday()]} {now:%Y-%m-%d %H:%M} ({now.tzinfo})"
         lines = [line for line in lines if self._budget.share(line) < _ASIDE]
         place = f"You are in the project {clipped(project or '', 80)}.\n"

@@ -12,6 +12,7 @@ from lume_git.text.plurals import counted
 
 _COMMANDS = {
     "warnings": "git lume status",
+    "now": "git lume boot --index-first",
     "facts": "git lume fact list",
     "threads": "git lume show threads",
     "index": "git lume boot --index-first",

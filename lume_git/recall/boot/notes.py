@@ -1,6 +1,7 @@
 """What stays true from day to day: identity, `NOW.md`, `MEMORY.md`, facts, cards and topics."""
 
 import os
+import re
 from datetime import datetime
 from typing import NamedTuple
 
@@ -10,15 +11,24 @@ from lume_git.recall.boot.viewpoint import Viewpoint
 from lume_git.repo import notes
 from lume_git.repo.amended import without_corrected
 from lume_git.repo.facts import load_facts, strengths
-from lume_git.repo.projects import now_path
+from lume_git.repo.now import (
+    common_now,
+    everybodys_now,
+    folder_name,
+    now_path,
+    own_name,
+    persons_now,
+)
 from lume_git.repo.repository import Repo
 from lume_git.repo.sharing import is_shared_note
-from lume_git.text.encoding import encode
+from lume_git.shipped import shipped
+from lume_git.text.clipping import clipped
+from lume_git.text.encoding import digest, encode
 from lume_git.text.markdown import outside_fences
 from lume_git.text.plurals import counted
 from lume_git.text.words import terms
 
-_AGE_CACHE = "cache/now-1.json"
+_OTHERS_WIDTH = 200
 _LITTLE_MEMORY = ("-c", "core.packedGitWindowSize=4m", "-c", "core.packedGitLimit=32m")
 _LIST_ITEM = r"(?m)^(?:[-*+]|\d+[.)]) "
 
@@ -27,6 +37,7 @@ class _LastChange(NamedTuple):
     blob: str
     head: str  # Up to which history was searched.
     at: int
+    author: str = ""
 
 
 class BootNotes:
@@ -38,9 +49,32 @@ class BootNotes:
         return self.files(kind, [path for name in names for path in self._repo.notes_named(name)])
 
     def now(self) -> list[Offer]:
-        """The project's own, and until it has one, the common one."""
-        own = [now_path(self._repo, name) for name in sorted(self._view.names)]
-        return self.files("now", own) or self.named("now", "NOW.md")
+        """The reader's own, and a line of each other person's.
+
+        Until the reader has one, it is the project's common one, or else the memory's.
+        """
+        repo, me = self._repo, own_name(self._repo)
+        projects: list[str | None] = [*sorted(self._view.names)] or [None]
+        common = self.files("now", [common_now(repo, name) for name in projects if name])
+        common = common or self.named("now", "NOW.md")
+        people = {
+            name: path for one in projects for name, path in everybodys_now(repo, one).items()
+        }
+        if not people and now_path(repo, projects[0]) != persons_now(repo, projects[0], me):
+            return common
+        for note in common:  # It belongs to whoever changed it last.
+            if repo.read(note.address) != shipped("prompts/agent-now.md"):
+                author = _last_change(repo, note.address).author
+                people.setdefault(folder_name(author) if author else me, note.address)
+        own = self.files("now", [people.pop(me)] if me in people else [])
+        lines = [] if self._shared else [self._in_a_line(*one) for one in people.items()]
+        title = "What others have in hand"
+        return [*own, Offer("now", title, lambda: filter(None, lines), noun="others' NOW.md")]
+
+    def _in_a_line(self, name: str, path: str) -> str:
+        pieces = (piece for note in self.files("now", [path]) for piece in note.pieces)
+        text = clipped(re.sub(r"(?m)^# .*", "", "".join(pieces)), _OTHERS_WIDTH)
+        return text and f"- {name}: {text} ({path}, {_age(self._repo, path)})\n"
 
     def memory(self) -> list[Offer]:
         """`MEMORY.md`. A memory that is only notes, with no such index, is given whole."""
@@ -132,12 +166,7 @@ class BootNotes:
 
 
 def _age(repo: Repo, path: str) -> str:
-    """A checkout gives every file a new modification time, so that counts only for a change."""
-    lines, stamp = encode(repo.read(path)).splitlines(), None
-    for tip in filter(None, (repo.git.head(), repo.files.also)):
-        if not stamp and (repo.git.read(f"{tip}:{path}") or b"").splitlines() == lines:
-            stamp = _last_commit(repo, path, tip)
-    stamp = stamp or int(os.path.getmtime(repo.files.absolute(path)))
+    stamp = _last_change(repo, path).at
     minutes = max(0, int(repo.now().timestamp() - stamp) // 60)
     count, unit = next(
         (minutes // size, unit)
@@ -148,16 +177,29 @@ def _age(repo: Repo, path: str) -> str:
     return f"changed {counted(count, unit)} ago ({when:%Y-%m-%d %H:%M})"
 
 
-def _last_commit(repo: Repo, path: str, head: str) -> int:
+def _last_change(repo: Repo, path: str) -> _LastChange:
+    """A checkout gives every file a new modification time, so that counts only for a change."""
+    lines = encode(repo.read(path)).splitlines()
+    for tip in filter(None, (repo.git.head(), repo.files.also)):
+        if (repo.git.read(f"{tip}:{path}") or b"").splitlines() == lines:
+            return _last_commit(repo, path, tip)
+    return _LastChange("", "", int(os.path.getmtime(repo.files.absolute(path))))
+
+
+def _last_commit(repo: Repo, path: str, head: str) -> _LastChange:
     """Only the commits since the last boot are searched: all of them can take a second."""
-    known = repo.state.read(_AGE_CACHE, _LastChange)
+    cache = f"cache/now/{digest(path)[:12]}.json"
+    known = repo.state.read(cache, _LastChange)
     blob = (repo.git.lookup(f"{head}:{path}") or [""])[0]
     if known and (known.blob != blob or not repo.git.resolve(known.head)):
         known = None
     if known and known.head == head:
-        return known.at
+        return known
     span = f"{known.head}..{head}" if known else head
-    log = ("log", "-1", "--no-show-signature", "--format=%at", span, "--", f":(literal){path}")
-    stamp = int(repo.git.maybe(*_LITTLE_MEMORY, *log) or (known.at if known else 0))
-    repo.state.cache(_AGE_CACHE, _LastChange(blob, head, stamp))
-    return stamp
+    log = ("log", "-1", "--no-show-signature", "--format=%at %an", span, "--", f":(literal){path}")
+    at, _, author = (repo.git.maybe(*_LITTLE_MEMORY, *log) or "0").partition(" ")
+    found = _LastChange(blob, head, int(at), author)
+    if known and not found.at:
+        found = known._replace(head=head)
+    repo.state.cache(cache, found)
+    return found

@@ -1,0 +1,82 @@
+"""Where the work in hand is kept. In a memory that several people write, each has their own."""
+
+import os
+
+from lume_git.repo.notes import slug
+from lume_git.repo.people import NOBODY, author_name
+from lume_git.repo.repository import Repo
+from lume_git.repo.team import is_teams
+
+_PEOPLE, _FILE = "people", "NOW.md"
+_RECENT_COMMITS = 200
+
+
+def now_path(repo: Repo, project: str | None) -> str:
+    """The reader's own, whether or not the file exists yet."""
+    own = persons_now(repo, project, own_name(repo))
+    if is_teams(repo) or repo.files.read(own) is not None or _has_other_authors(repo):
+        return own
+    return common_now(repo, project)
+
+
+def now_for_anybody(repo: Repo, project: str | None) -> str:
+    """For instructions that every clone shares."""
+    path = now_path(repo, project)
+    if path == common_now(repo, project):
+        return path
+    return persons_now(repo, project, "NAME") + " (boot gives your own)"
+
+
+def common_now(repo: Repo, project: str | None) -> str:
+    """The one of a memory that has a single author."""
+    if slug(project or ""):
+        return os.path.join(_folder(repo, project), _FILE)
+    return repo.find_note(_FILE) or repo.layout.under_root(_FILE)
+
+
+def persons_now(repo: Repo, project: str | None, name: str) -> str:
+    return os.path.join(_folder(repo, project), _PEOPLE, name, _FILE)
+
+
+def everybodys_now(repo: Repo, project: str | None) -> dict[str, str]:
+    """The paths of those that exist, by their owners' names."""
+    names = repo.files.folders(os.path.join(_folder(repo, project), _PEOPLE))
+    paths = {name: persons_now(repo, project, name) for name in sorted(names)}
+    return {
+        name: path
+        for name, path in paths.items()
+        if path in repo.files.listing(os.path.dirname(path), nested=False)
+    }
+
+
+def own_name(repo: Repo) -> str:
+    return folder_name(author_name(repo.git))
+
+
+def folder_name(author: str) -> str:
+    return slug(author)[:60] or slug(NOBODY)
+
+
+def _folder(repo: Repo, project: str | None) -> str:
+    name = slug(project or "")
+    return repo.layout.under_root("projects", name) if name else repo.layout.under_root()
+
+
+def _has_other_authors(repo: Repo) -> bool:
+    """One person's machines often differ in the name or in the address, and seldom in both.
+
+    A host's web editor commits under a name of its own, so such commits are not counted.
+    """
+    git, name = repo.git, author_name(repo.git)
+    address = git.env.get("GIT_AUTHOR_EMAIL") or git.settings.get("user.email")
+    options = (
+        f"-{_RECENT_COMMITS}",
+        "--no-merges",
+        "--no-show-signature",
+        "--format=%an%n%ae%n%ce",
+    )
+    lines = iter((git.maybe("log", *options, repo.branch or "HEAD", "--") or "").split("\n"))
+    return bool(name) and any(
+        other not in (name, NOBODY) and address != email == committer
+        for other, email, committer in zip(lines, lines, lines, strict=False)
+    )
