@@ -117,7 +117,7 @@ class Memory:
 
         `also` are other wordings of the question, which find much that `query` alone would miss.
         """
-        repo = open_to_recall(self.path, self.session)
+        repo = open_to_recall(self.path, self.session, self.project)
         return search(
             repo,
             query,
@@ -133,7 +133,8 @@ class Memory:
     @closing_batches()
     def show(self, address: str, *, sources: bool = False, blame: bool = False) -> ShowResult:
         """A day, an entry, a summary, a note or a fact."""
-        return show(open_to_recall(self.path, self.session), address, sources=sources, blame=blame)
+        repo = open_to_recall(self.path, self.session, self.project)
+        return show(repo, address, sources=sources, blame=blame)
 
     @closing_batches()
     def facts(self) -> list[Fact]:

@@ -151,6 +151,16 @@ class Scratch:
         """All of a commit's files, one after another."""
         return self.git("grep", "-h", "", revision, "--", status=None).out
 
+    def conversations(self):
+        """All that the clone keeps of them."""
+        files = sorted(self.path.glob(".git/lume/conversations/*/*.jsonl"))
+        return "".join(file.read_text() for file in files)
+
+    def found(self, query, *options):
+        """The snippets of a search, best first."""
+        hits = self.lume("search", query, *options, "--json").json["hits"]
+        return [hit["snippet"] for hit in hits]
+
     def committed(self, name):
         return self.git("show", f"HEAD:{name}").out
 

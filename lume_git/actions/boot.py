@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from lume_git.actions.opening import as_seen_from_here
 from lume_git.curate.proposals import count_undecided
 from lume_git.errors import LumeError
 from lume_git.health.checks import warnings
@@ -20,4 +21,5 @@ def boot(repo: Repo, request: BootRequest, more_warnings: Sequence[str] = ()) ->
         proposals = count_undecided(repo, days)[0]
     except LumeError as error:
         found, proposals = [*found, str(error)], 0
-    return build_context(repo, days, request, found, proposals)
+    repo = as_seen_from_here(repo, request.project)
+    return build_context(repo, days.as_seen_by(repo), request, found, proposals)

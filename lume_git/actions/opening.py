@@ -1,6 +1,13 @@
 """Opening the memory for a command. What a command does decides which checkout it gets."""
 
+import os
+
 from lume_git.errors import Blocked
+from lume_git.git.worktrees import enclosing_checkout
+from lume_git.repo.days import Days
+from lume_git.repo.own_branch import has_own_branch
+from lume_git.repo.places import is_in_memorys_repo, place_at
+from lume_git.repo.projects import names_of, project_at
 from lume_git.repo.repository import Repo, committed_repo_of, find_git, open_repo
 from lume_git.repo.sessions import is_shared_session
 from lume_git.store.recovery import recovered
@@ -13,9 +20,25 @@ def open_to_read(directory: str | None) -> Repo:
     return repo.for_reading()
 
 
-def open_to_recall(directory: str | None, session: str | None = None) -> Repo:
-    """Like `open_to_read`, but a shared session gets only the shared notes."""
-    return as_session_sees(open_to_read(directory), session)
+def open_to_recall(
+    directory: str | None, session: str | None = None, project: str | None = None
+) -> Repo:
+    """Like `open_to_read`, but with only the captured text of `project`, or else of this folder.
+
+    A shared session gets only the shared notes.
+    """
+    return as_seen_from_here(as_session_sees(open_to_read(directory), session), project)
+
+
+def as_seen_from_here(repo: Repo, project: str | None) -> Repo:
+    """In the memory's folder that is all of it. A code repo that holds its memory is a place."""
+    folder = os.getcwd()
+    if project := project or project_at(repo):
+        return repo.showing(names_of(repo, Days(repo), project))
+    is_owner = is_in_memorys_repo(repo, folder)
+    if has_own_branch(repo.git):
+        is_owner = enclosing_checkout(folder) == repo.top
+    return repo if is_owner else repo.showing([place_at(repo, None, folder)])
 
 
 def as_session_sees(repo: Repo, session: str | None = None) -> Repo:

@@ -1,5 +1,6 @@
 """Redacting on a person's word: finding the entry that they name, and renewing the index after."""
 
+import re
 from datetime import date
 
 from lume_git.errors import Refused, UsageError
@@ -10,7 +11,9 @@ from lume_git.journal.periods import read_date
 from lume_git.journal.redaction import blanked
 from lume_git.recall.index import rebuild_index
 from lume_git.recall.show import show
+from lume_git.repo.conversations import ADDRESS
 from lume_git.repo.repository import Repo
+from lume_git.store.conversation_redaction import redact_turn
 from lume_git.store.redact import RedactResult, preview, redact
 from lume_git.store.redaction_target import Target, entry_target, spellings_in_memory, string_target
 from lume_git.store.unpublished import is_in_history
@@ -19,7 +22,7 @@ from lume_git.store.unpublished import is_in_history
 def redact_now(
     repo: Repo, *, address: str | None, text: str, reason: str, dry_run: bool, rewrite: bool
 ) -> RedactResult:
-    """The entry at `address`, if one is given, or else `text`.
+    """The entry or the turn at `address`, if one is given, or else `text`.
 
     Several words go in each of their spellings. One word in another case may be another word, as
     "will" is to "Will", so that is only named.
@@ -28,6 +31,8 @@ def redact_now(
     def run(target: Target) -> RedactResult:
         return preview(repo, target) if dry_run else redact(repo, target, reason, rewrite=rewrite)
 
+    if address and re.fullmatch(ADDRESS, address):
+        return RedactResult([redact_turn(repo, address, dry_run=dry_run)], [], [])
     target = entry_target(repo, *_entry_at(repo, address)) if address else string_target(text)
     spellings = [] if address else spellings_in_memory(repo, text)
     done = run(target)

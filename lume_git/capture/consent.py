@@ -2,25 +2,31 @@
 
 from lume_git.git.remote import upstream_of
 from lume_git.harnesses.interface import Harness
-from lume_git.models.providers import model_settings
+from lume_git.models.providers import cheaper_model, model_settings
+from lume_git.repo.conversations import FOLDER
 from lume_git.repo.repository import Repo
 
 
 def what_is_kept(repo: Repo, harness: Harness) -> list[str]:
     """What is stored, where it is sent, and how to hold something back."""
-    settings = model_settings(repo.git)
+    settings, folder = cheaper_model(repo.git, model_settings(repo.git)), repo.state.path(FOLDER)
+    lines = [f"your words and the agent's replies are kept in {folder}, and never committed"]
     if settings.has_model:
-        stored = "the decisions, corrections and lessons that a model finds in it"
         model = ", ".join(filter(None, (settings.summariser, settings.model)))
-        sent = f"its prompts and replies, without tools' output, go to the summariser ({model})"
+        lines.append(
+            f"they go to the summariser ({model}), without tools' output, and the decisions, "
+            f"corrections and lessons that it finds become entries in {repo.top}"
+        )
     else:
-        stored, sent = "short quotations of its prompts and replies", "no model reads it"
-    lines = [f"a session that writes no entry gets one in {repo.top}, with {stored}; {sent}"]
+        lines.append(
+            f"no model reads them, so entries in {repo.top} say only that a session worked, "
+            "on which project and files"
+        )
     if harness.own_notes:
         lines.append(f"{harness.title}'s auto-memory is stored there too, as each project's notes")
     if upstream := upstream_of(repo.git, repo.branch or ""):
-        lines.append(f"a sync sends all that to {upstream.name}, for all who can read that remote")
+        lines.append(f"a sync sends those to {upstream.name}, for all who can read that remote")
     else:
-        lines.append("the memory has no remote yet; once it has, a sync sends all that there")
+        lines.append("the memory has no remote yet; once it has, a sync sends those there")
     lines.append("credentials that lume recognises and <private>…</private> text are left out")
     return lines

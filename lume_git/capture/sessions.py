@@ -1,20 +1,22 @@
-"""An entry for each session that worked and wrote nothing."""
+"""Capturing the sessions that hooks have seen: when one ends, and at a close."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
-from lume_git.capture.excerpts import Coverage, Excerpt, excerpts
+from lume_git.capture.keeping import Keeper
 from lume_git.capture.own_notes import keep_connected_notes
-from lume_git.capture.wording import ModelWording, Wording, quoted
+from lume_git.capture.telling import Teller
 from lume_git.errors import LumeError, ModelError, as_lume_error
 from lume_git.harnesses.served import HARNESSES
 from lume_git.journal.periods import Period
-from lume_git.models.model import Model
-from lume_git.models.providers import model_settings
+from lume_git.models.reply import ModelUnavailable
 from lume_git.models.usage import Usage
-from lume_git.repo.connections import connections
+from lume_git.recall.search.conversations import index_conversations
+from lume_git.repo.connections import connections, has_opted_out
+from lume_git.repo.conversations import Conversation
 from lume_git.repo.days import Days
 from lume_git.repo.locks import lock
 from lume_git.repo.repository import Repo
@@ -26,7 +28,7 @@ from lume_git.repo.sessions import (
     unrecorded_days,
     unwritten_work,
 )
-from lume_git.store.write import commit_queued, queue_entry
+from lume_git.store.write import commit_queued
 
 LOCK = "capture"
 _PATIENCE = 900.0
@@ -41,52 +43,37 @@ class CaptureResult(NamedTuple):
 def capture_at_close(
     repo: Repo, period: Period | None, from_transcripts: bool, doing: Callable[[str], None]
 ) -> CaptureResult:
-    """If the model fails, or the run's calls are used up, the entry holds quotations."""
+    """If no model can read a session now, its day at least records that it worked."""
     works = _chosen(repo, period, from_transcripts)
     if not works and not any(one.capture for one in connections(repo)):
         return CaptureResult([], [])
     doing("Reading transcripts")
     try:
-        return _capture(repo, works, is_last_chance=True)
+        return _capture(repo, works, is_closing=True)
     except LumeError as error:
         return CaptureResult([], [f"nothing was captured, and a later close tries again: {error}"])
 
 
 def capture_ended(repo: Repo, session: str) -> CaptureResult:
-    """If the model fails, the session waits for the next close."""
+    """If the model fails, the conversation is kept, and its entry waits for the next close."""
     works = {work: True for work in awaiting_capture(repo) if work.session == session}
-    return _capture(repo, works, is_last_chance=False)
+    return _capture(repo, works, is_closing=False)
 
 
 def plan_capture(
     repo: Repo, period: Period | None, from_transcripts: bool
 ) -> tuple[list[SessionDay], Usage]:
     """What a close would reconstruct, and what that would cost."""
-    settings, coverage = model_settings(repo.git), Coverage(repo)
-    wording, planned, cost = ModelWording(repo, Model(repo, settings)), [], Usage()
+    keeper, teller, planned, cost = Keeper(repo), Teller(repo), [], Usage()
     for work, is_captured in _chosen(repo, period, from_transcripts).items():
-        try:
-            found = list(_excerpts(repo, coverage, work))
-        except OSError:
-            continue
-        if found:
-            planned.append(work)
-        for excerpt in found if is_captured and settings.has_model else ():
-            cost = cost.plus(wording.cost(excerpt))
-    return planned, cost
-
-
-def queue_reconstructed(repo: Repo, session: Session, excerpt: Excerpt, wording: Wording) -> None:
-    marks = {"reconstructed": "transcript", "through": excerpt.through, "by": wording.by}
-    queue_entry(
-        repo,
-        wording.title,
-        wording.body,
-        session=session.session,
-        project=session.project,
-        at=excerpt.messages[0].at,
-        marks=marks,
-    )
+        by_model = is_captured and teller.has_model
+        with suppress(OSError):
+            for conversation, heard in keeper.by_day(_found(work.of), (work.day, work.day)):
+                turns = (one.turn for one in heard if not one.is_rewound)
+                if untold := teller.untold(work.of, conversation, turns, by_model):
+                    planned.append(work)
+                    cost = cost.plus(teller.cost(untold)) if by_model else cost
+    return list(dict.fromkeys(planned)), cost
 
 
 def _chosen(repo: Repo, period: Period | None, from_transcripts: bool) -> dict[SessionDay, bool]:
@@ -102,63 +89,83 @@ def _chosen(repo: Repo, period: Period | None, from_transcripts: bool) -> dict[S
     return chosen
 
 
-def _capture(repo: Repo, works: dict[SessionDay, bool], *, is_last_chance: bool) -> CaptureResult:
+def _capture(repo: Repo, works: dict[SessionDay, bool], *, is_closing: bool) -> CaptureResult:
     with lock(repo, LOCK, _PATIENCE):
-        run = _CaptureRun(repo, is_last_chance)
+        run = _CaptureRun(repo, is_closing)
         for work, is_captured in works.items():
             run.take(work, is_captured)
         if run.sessions:
             run.notices += commit_queued(repo)
-        notices = [*run.model.notices, *run.notices, *keep_connected_notes(repo)]
-        return CaptureResult(run.sessions, notices, run.model.used)
+        index_conversations(repo)
+        model = run.teller.model
+        notices = [*model.notices, *run.notices, *keep_connected_notes(repo)]
+        return CaptureResult(run.sessions, notices, model.used)
 
 
 class _CaptureRun:
-    def __init__(self, repo: Repo, is_last_chance: bool) -> None:
-        settings = model_settings(repo.git)
-        self._repo, self._coverage, self._is_last_chance = repo, Coverage(repo), is_last_chance
-        self._may_ask = settings.has_model
-        self.model = Model(repo, settings)
+    def __init__(self, repo: Repo, is_closing: bool) -> None:
+        self._repo, self._keeper, self._is_closing = repo, Keeper(repo), is_closing
+        self._calls = repo.config.limits["model_calls"]
+        self.teller = Teller(repo)
         self.sessions: list[tuple[date, str]] = []
         self.notices: list[str] = []
 
     def take(self, work: SessionDay, is_captured: bool) -> None:
         repo, why = self._repo, ""
+        if work.of.folder and has_opted_out(work.of.folder):
+            note_captured(repo, work)
+            return
         try:
-            found = list(_excerpts(repo, self._coverage, work))
-        except OSError as error:
-            found, why = [], f"its transcript cannot be read ({error.strerror}: {error.filename})"
-        if not (found or why or is_captured):
-            why = "its transcript holds nothing from that day"
-        try:
-            for excerpt in found:
-                wording = self._worded(excerpt) if is_captured else quoted(repo, excerpt)
-                queue_reconstructed(repo, work.of, excerpt, wording)
-                self._coverage.add(excerpt)
-            if found:
-                self.sessions.append((work.day, work.session))
+            conversation = self._keeper.conversation(work.of, work.day)
+            why = self._keep(work)
+            if repo.state.has(conversation.name):
+                why = ""
+                if not self._tell(work, conversation, is_captured and self.teller.has_model):
+                    return
+            elif not (why or is_captured):
+                why = "its transcript holds nothing from that day"
             note_captured(repo, work)
         except (LumeError, OSError) as error:
             why = str(as_lume_error(error))
         if why:
             self.notices.append(f"session {work.session} on {work.day} stays unrecorded: {why}")
 
-    def _worded(self, excerpt: Excerpt) -> Wording:
-        if self._may_ask and self.model.used.calls < self._repo.config.limits["model_calls"]:
+    def _keep(self, work: SessionDay) -> str:
+        """Says why not, if its transcript is gone."""
+        session = _found(work.of)
+        if not os.access(session.transcript, os.R_OK):
+            return f"its transcript cannot be read ({session.transcript})"
+        for conversation, heard in self._keeper.by_day(session, (work.day, work.day)):
+            self._keeper.keep(conversation, heard)
+        return ""
+
+    def _tell(self, work: SessionDay, conversation: Conversation, wants_model: bool) -> bool:
+        """Says whether that is the end of it. If not, the next close asks the model again."""
+        is_settled = not wants_model
+        if wants_model and self.teller.model.used.calls < self._calls:
             try:
-                return ModelWording(self._repo, self.model).word(excerpt)
+                self._note(work, self.teller.tell(work.of, conversation, by_model=True))
+                return True
             except ModelError as error:
-                if not self._is_last_chance:
+                if not self._is_closing:
                     raise
-                self._may_ask = False
-                self.notices.append(f"captured sessions got quotations, since {error}")
-        return quoted(self._repo, excerpt)
+                if isinstance(error, ModelUnavailable):
+                    self._calls = 0
+                else:  # It may fail on this conversation every time.
+                    is_settled = True
+                then = "`git lume import`" if is_settled else "the next close"
+                self.notices.append(f"no model read session {work.session} ({error}); {then} may")
+        self._note(work, self.teller.tell(work.of, conversation, by_model=False))
+        return is_settled
+
+    def _note(self, work: SessionDay, has_entry: bool) -> None:
+        if has_entry:
+            self.sessions.append((work.day, work.session))
 
 
-def _excerpts(repo: Repo, coverage: Coverage, work: SessionDay) -> Iterator[Excerpt]:
-    if work.session in coverage.of(work.day).sessions:
-        return iter(())
-    harness, path = HARNESSES[work.of.harness], work.of.transcript
-    if not os.path.isfile(path):  # It moves when its session enters a worktree, or is archived.
-        path = next((one.path for one in harness.transcripts(work.session)), path)
-    return excerpts(repo, coverage, work.session, harness.messages(path), (work.day, work.day))
+def _found(session: Session) -> Session:
+    """A transcript moves when its session enters a worktree, or is archived or compressed."""
+    if os.path.isfile(session.transcript):
+        return session
+    paths = (one.path for one in HARNESSES[session.harness].transcripts(session.session))
+    return session._replace(transcript=next(paths, session.transcript))

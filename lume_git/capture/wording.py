@@ -1,29 +1,25 @@
-"""The words of a reconstructed entry: quotations, or what a model finds in the conversation."""
+"""What a model finds in a conversation that will last."""
 
 import re
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from math import ceil
 from typing import NamedTuple
 
-from lume_git.capture.excerpts import FIRST, Excerpt
-from lume_git.harnesses.interface import Message
 from lume_git.ladder.grounding import unsupported
-from lume_git.models import usage
 from lume_git.models.ask import element
 from lume_git.models.catalogue import dollars
 from lume_git.models.model import Model
 from lume_git.models.reply import writer
 from lume_git.models.settings import CLOSE_READING
-from lume_git.repo.repository import Repo
+from lume_git.models.usage import Usage
+from lume_git.repo.conversations import Turn
 from lume_git.shipped import shipped
 from lume_git.text.clipping import clipped
-from lume_git.text.plurals import first_few
 from lume_git.text.private import fit_to_keep
 from lume_git.text.tokens import estimate_tokens
 
-_QUOTED_FIRST, _QUOTED_LAST = 8, 16  # How many messages are quoted from each end of a long day.
-_QUOTE, _FOR_A_MODEL, _TITLE = 400, 2000, 70  # Characters.
-_FILES = 20
+LONGEST = 8000  # Characters of one message. A longer one is mostly a log or a file.
+_TITLE = 70
 _REPLY_TOKENS = 400
 
 
@@ -33,87 +29,71 @@ class Wording(NamedTuple):
     by: str = ""  # The model that wrote it.
 
 
-def quoted(repo: Repo, excerpt: Excerpt) -> Wording:
-    first, rest = excerpt.messages[:_QUOTED_FIRST], excerpt.messages[_QUOTED_FIRST:]
-    lines = [_line(repo, message, _QUOTE) for message in (*first, *rest[-_QUOTED_LAST:])]
-    if skipped := excerpt.total - len(lines):
-        lines.insert(_QUOTED_FIRST, _gap(skipped))
-    opening = "This session wrote no entry; these are quotations from its transcript.\n\n"
-    return Wording(_title(excerpt.messages[0].text), opening + "\n".join(lines) + _files(excerpt))
+def cost(model: Model, tokens: int) -> Usage:
+    """Of reading that much, with replies at their longest, and without a model's thinking."""
+    calls = ceil(tokens / _room(model))
+    used = tokens + calls * estimate_tokens(_prompt("", "")), calls * _REPLY_TOKENS
+    return Usage(calls, *used, dollars(writer(model.settings), *used))
 
 
-class ModelWording:
-    def __init__(self, repo: Repo, model: Model) -> None:
-        self._repo, self._model = repo, model
+def lasting(model: Model, turns: Iterable[Turn], recorded: str) -> Wording | None:
+    """None if nothing lasts. A long day goes in parts, and each sees the notes on those before.
 
-    def cost(self, excerpt: Excerpt) -> usage.Usage:
-        """With replies at their longest, and without a model's thinking."""
-        sizes = [estimate_tokens(_prompt(part)) for part in self._parts(excerpt)]
-        tokens = sum(sizes), _REPLY_TOKENS * len(sizes)
-        return usage.Usage(len(sizes), *tokens, dollars(writer(self._model.settings), *tokens))
-
-    def word(self, excerpt: Excerpt) -> Wording:
-        return self._model.fitting(lambda: self._in_parts(excerpt))
-
-    def _in_parts(self, excerpt: Excerpt) -> Wording:
-        """A long day goes in parts, whose notes stand in order."""
-        parts = list(self._parts(excerpt))
-        replies = [self._model.ask(_prompt(part)) for part in parts]
-        titles, notes = zip(*(_title_and_notes(reply.text) for reply in replies), strict=True)
-        body = "\n".join(notes)
-        if doubtful := unsupported(body, "\n".join(chain(*parts))):
-            body += f"\n\nNot found in the transcript: {', '.join(doubtful)}."
-        title = _title(titles[0] or excerpt.messages[0].text)
-        return Wording(title, body + _files(excerpt), replies[0].by)
-
-    def _parts(self, excerpt: Excerpt) -> Iterator[list[str]]:
-        room = min(CLOSE_READING, self._model.settings.prompt_room - estimate_tokens(_prompt([])))
-        width = min(_FOR_A_MODEL, room // 2)
-        lines = [_line(self._repo, message, width) for message in excerpt.messages]
-        if skipped := excerpt.total - len(lines):
-            lines.insert(FIRST, _gap(skipped))
-        part: list[str] = []
-        used = 0
-        for line in lines:
-            size = estimate_tokens(line) + 1
-            if part and used + size > room:
-                yield part
-                part, used = [], 0
-            part.append(line)
-            used += size
-        yield part
+    `recorded` is what the journal holds of the session.
+    """
+    found: list[Wording] = []
+    for part in _parts(turns, _room(model)):
+        known = "\n".join([recorded, *(one.body for one in found)]).strip()
+        reply = model.ask(_prompt(part, _shortened(known, _room(model) // 4)), allow_empty=True)
+        title, notes = _title_and_notes(reply.text)
+        if any(map(str.isalnum, notes)):
+            if doubtful := unsupported(notes, f"{part}\n{known}"):
+                notes += f"\n\nNot found in the transcript: {', '.join(doubtful)}."
+            found.append(Wording(title, notes, reply.by))
+    if not found:
+        return None
+    title = clipped(found[0].title or found[0].body, _TITLE).lstrip("#-* ")
+    return Wording(title, "\n".join(one.body for one in found), found[0].by)
 
 
-def _prompt(lines: list[str]) -> str:
-    return element("conversation", "\n".join(lines)) + "\n\n" + shipped("prompts/capture.md")
+def lines_of(turn: Turn, width: int = LONGEST) -> Iterator[str]:
+    for speaker, text in turn.speeches:
+        yield f"[{turn.at[11:16]}] {speaker}: {_shortened(text, width)}"
+
+
+def _room(model: Model) -> int:
+    """For the conversation. A fifth of a prompt is left for what is recorded."""
+    return min(
+        CLOSE_READING, (model.settings.prompt_room - estimate_tokens(_prompt("", ""))) * 4 // 5
+    )
+
+
+def _parts(turns: Iterable[Turn], room: int) -> Iterator[str]:
+    part: list[str] = []
+    used = 0
+    for line in (line for turn in turns for line in lines_of(turn, min(LONGEST, room // 2))):
+        size = estimate_tokens(line) + 1
+        if part and used + size > room:
+            yield "\n\n".join(part)
+            part, used = [], 0
+        part.append(line)
+        used += size
+    if part:
+        yield "\n\n".join(part)
+
+
+def _shortened(text: str, width: int) -> str:
+    """The middle goes, since a request or a conclusion stands at one end."""
+    return text if len(text) <= width else f"{text[: width // 2]} […] {text[-width // 2 :]}"
+
+
+def _prompt(conversation: str, recorded: str) -> str:
+    blocks = [element("conversation", conversation), recorded and element("journal", recorded)]
+    return "\n\n".join(filter(None, [*blocks, shipped("prompts/capture.md")]))
 
 
 def _title_and_notes(reply: str) -> tuple[str, str]:
     """A model that leaves out the title loses none of its notes."""
     text = fit_to_keep(reply)
-    titled = re.match(r"(?is)[#* ]*title[* ]*:[* ]*([^\n]*)\n\s*(\S.*)", text)
+    titled = re.match(r"(?is)[#* ]*title[* ]*:[* ]*([^\n]*)\s*(.*)", text)
     return (titled[1].strip("* "), titled[2]) if titled else ("", text)
-
-
-def _title(words: str) -> str:
-    return f"Reconstructed: {_clipped(words, _TITLE).lstrip('# ')}"
-
-
-def _line(repo: Repo, message: Message, width: int) -> str:
-    at = message.at.astimezone(repo.calendar.zone)
-    speaker = "User" if message.role == "user" else "Agent"
-    return f"- {at:%H:%M} {speaker}: {_clipped(message.text, width)}"
-
-
-def _gap(skipped: int) -> str:
-    return f"- ({skipped:,} more messages are left out here.)"
-
-
-def _files(excerpt: Excerpt) -> str:
-    names = [_clipped(file, _QUOTE) for file in excerpt.files]
-    return f"\n\nEdits were asked for in: {first_few(names, _FILES)}." if names else ""
-
-
-def _clipped(text: str, width: int) -> str:
-    """Masked before it is cut, since half a credential is no longer recognised."""
-    return clipped(fit_to_keep(text), width)

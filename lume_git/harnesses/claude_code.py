@@ -5,14 +5,15 @@ import os
 import re
 from collections.abc import Iterator
 from glob import escape, glob
-from typing import Any
+from typing import Any, NamedTuple
 
 from lume_git.harnesses.interface import FileEdit, Harness, Message, OwnNotes, Payload, Transcript
 from lume_git.harnesses.tools import Replacement, replacing, writing
-from lume_git.harnesses.transcripts import Row, first_row, read_rows
+from lume_git.harnesses.transcripts import Row, answered, first_row, read_rows
 from lume_git.journal.instants import instant_in
 
 _SPEAKS = re.compile(rb'"type": ?"(?:user|assistant|queued_command)"')
+_HAS_ID = re.compile(rb'"uuid"')
 _HAS_FOLDER = re.compile(rb'"cwd"')
 _NOT_TYPED = (
     *("<command-", "<local-command-", "<bash-stdout>", "<bash-stderr>"),
@@ -20,12 +21,12 @@ _NOT_TYPED = (
 )
 # What the harness and the editor put beside a prompt. A selection can be any file's text.
 _ADDED = re.compile(r"(?s)<(system-reminder|ide_opened_file|ide_selection)>.*?</\1>")
-# One that sets the agent to work. Those such as `/clear` begin with their name instead.
-_SLASH_COMMAND = re.compile(
-    r"(?s)<command-message>.*?<command-name>(.*?)</command-name>"
-    r"\s*(?:<command-args>(.*)</command-args>)?"
-)
-_NOT_CONVERSATION = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
+_COMMAND_NAME = re.compile(r"(?s)<command-name>(.*?)</command-name>")
+_COMMAND_TEXT = re.compile(r"(?s)<command-args>(.*)</command-args>")
+# What the user typed when they turned down an edit or a plan.
+_OBJECTION = re.compile(r"(?s)The user doesn't want to proceed .*?the user said:\n(.*)")
+_NOT_CONVERSATION = ("isCompactSummary", "isSidechain", "isApiErrorMessage")
+_SDKS = ("sdk-ts", "sdk-py")  # `claude -p` is sdk-cli, and the user's own.
 _EDITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 
 
@@ -55,9 +56,59 @@ def _checkpoint(payload: Payload) -> str:
     return text.removeprefix("<summary>").removesuffix("</summary>")
 
 
+class _Link(NamedTuple):
+    """A row's place in the tree that a transcript is."""
+
+    id: str
+    parent: str | None  # None for a root, and empty if the row does not say.
+    prompt: Message | None
+
+
 def _messages(path: str) -> Iterator[Message]:
     """The conversation, without tools' output, subagents and the harness's own rows."""
-    return read_rows(path, _SPEAKS, _message)
+    is_rewound, seen = _rewinds(path), set[int]()
+    for message in read_rows(path, _SPEAKS, _message):
+        if hash(message.key) not in is_rewound:
+            yield message
+        elif not (message.text and _identity(message) in seen):
+            seen.add(_identity(message))
+            yield message._replace(is_rewound=is_rewound[hash(message.key)])
+
+
+def _identity(message: Message) -> int:
+    """After a compaction, earlier rows may be written again under new ids."""
+    return hash((message.at, message.role, message.text))
+
+
+def _rewinds(path: str) -> dict[int, bool]:
+    """Whether each row was rewound, by the hash of its id.
+
+    A rewind deletes no row: the next prompt names an earlier parent. Only prompts count as
+    branches, since parallel tools, hooks and commands such as `/clear` make branches too.
+    """
+    turn_of: dict[int, int] = {}  # By the hash of a row's id. Turn 0 is before the first prompt.
+    numbers: dict[int, int] = {}  # By a prompt's identity.
+    earlier, latest = [0], 0  # The turn that each one follows.
+    for link in read_rows(path, _HAS_ID, _link):
+        turn = turn_of.get(hash(link.parent), latest)
+        if link.prompt:
+            if _identity(link.prompt) not in numbers:
+                numbers[_identity(link.prompt)] = latest = len(earlier)
+                earlier.append(0 if link.parent is None else turn)
+            turn = numbers[_identity(link.prompt)]
+        turn_of[hash(link.id)] = turn
+    standing = {0}
+    while latest:
+        standing.add(latest)
+        latest = earlier[latest]
+    return {row: turn not in standing for row, turn in turn_of.items()}
+
+
+def _link(row: Row, place: str) -> _Link:
+    is_typed = row["type"] == "user" and "toolUseResult" not in row
+    message = _message(row, place) if is_typed else None
+    prompt = message if message and message.text else None
+    return _Link(row["uuid"], row.get("parentUuid", ""), prompt)
 
 
 def _message(row: Row, place: str) -> Message | None:
@@ -70,34 +121,52 @@ def _message(row: Row, place: str) -> Message | None:
         role, content = "user", row["attachment"]["prompt"]
     else:
         return None
+    key = str(row.get("uuid") or place)
     blocks: list[Any] = [{"type": "text", "text": content}] if isinstance(content, str) else content
     if any(block["type"] == "tool_result" for block in blocks):
-        return None
-    texts = (_spoken(block["text"]) for block in blocks if block["type"] == "text")
+        answer = _answer(row, blocks[0])
+        return Message(key, at, role, answer) if answer else None
+    texts = [block["text"] for block in blocks if block["type"] == "text" and not row.get("isMeta")]
+    text = "\n".join(filter(None, map(_typed, texts) if role == "user" else texts))
+    calls = [(block["name"], block["input"]) for block in blocks if block["type"] == "tool_use"]
     edited = tuple(
-        str(block["input"].get("file_path") or block["input"]["notebook_path"])
-        for block in blocks
-        if block["type"] == "tool_use" and block["name"] in _EDITING_TOOLS
+        str(given.get("file_path") or given["notebook_path"])
+        for tool, given in calls
+        if tool in _EDITING_TOOLS
     )
-    return Message(str(row.get("uuid") or place), at, role, "\n".join(filter(None, texts)), edited)
+    plan = "".join(given.get("plan", "") for tool, given in calls if tool == "ExitPlanMode")
+    return Message(key, at, role, text, edited, plan)
 
 
-def _spoken(block: str) -> str:
+def _answer(row: Row, result: Row) -> str:
+    """The user's words in a tool's result: answers to the agent's questions, or an objection."""
+    outcome = row.get("toolUseResult")
+    if isinstance(outcome, dict) and "answers" in outcome:
+        return answered(outcome["answers"].items())
+    objection = _OBJECTION.match(result["content"]) if result.get("is_error") else None
+    return _typed(objection[1]) if objection else ""
+
+
+def _typed(block: str) -> str:
     text = _ADDED.sub("", block).strip()
-    if command := _SLASH_COMMAND.match(text):
-        return " ".join(filter(None, command.groups()))
+    if text.startswith("<command-") and (name := _COMMAND_NAME.search(text)):
+        words = "".join(_COMMAND_TEXT.findall(text)).strip()
+        # A command that only works the program, such as `/clear`, begins with its name.
+        return f"{name[1]} {words}".strip() if words or name.start() else ""
     return "" if text.startswith(_NOT_TYPED) else text
 
 
 def _transcripts(session: str | None) -> Iterator[Transcript]:
     name = escape(session) if session else "*"
     for path in sorted(glob(os.path.join(escape(home()), "projects", "*", f"{name}.jsonl"))):
-        folder = _folder_of(os.path.dirname(path), [path])
-        yield Transcript(path, os.path.basename(path).removesuffix(".jsonl"), folder)
+        opening = first_row(path, _HAS_FOLDER, _with_folder) or {}
+        folder = opening.get("cwd") or _folder_named(os.path.basename(os.path.dirname(path)))
+        found = os.path.basename(path).removesuffix(".jsonl")
+        yield Transcript(path, found, folder, opening.get("entrypoint") in _SDKS)
 
 
-def _working_folder(row: Row, place: str) -> str | None:
-    return row["cwd"] if os.path.isabs(row["cwd"]) else None
+def _with_folder(row: Row, place: str) -> Row | None:
+    return row if os.path.isabs(row["cwd"]) else None
 
 
 def _own_notes() -> Iterator[OwnNotes]:
@@ -136,8 +205,8 @@ def _path_setting(settings_file: str, *keys: str) -> str | None:
 def _folder_of(directory: str, transcripts: list[str]) -> str:
     """Transcripts name it exactly, but they expire, while the auto-memory stays."""
     for path in transcripts:
-        if folder := first_row(path, _HAS_FOLDER, _working_folder):
-            return folder
+        if row := first_row(path, _HAS_FOLDER, _with_folder):
+            return str(row["cwd"])
     return _folder_named(os.path.basename(directory))
 
 

@@ -1,26 +1,35 @@
 """Codex: its patches, its compactions and its transcripts, which it calls rollouts."""
 
+import json
 import os
 import re
 from collections import deque
 from collections.abc import Iterator
+from datetime import timedelta
 from functools import partial
 from glob import escape, glob
+from itertools import chain
+from typing import NamedTuple
 
 from lume_git.harnesses.interface import FileEdit, Harness, Message, Payload, Transcript
 from lume_git.harnesses.tools import patching
-from lume_git.harnesses.transcripts import Row, first_row, read_rows
+from lume_git.harnesses.transcripts import Row, answered, first_row, read_rows
 from lume_git.journal.instants import instant_in
 
 _SPEAKS = re.compile(
-    rb'"type": ?"(?:UserMessage|AgentMessage|FileChange|user_message|agent_message)"'
+    rb'"(?:UserMessage|AgentMessage|FileChange|Plan|user_message|agent_message|apply_patch'
+    rb'|request_user_input|thread_goal_updated|task_started)"|"output": ?"\{\\"answers'
 )
+_BRANCHES = re.compile(rb'"(?:UserMessage|user_message|thread_rolled_back|session_meta)"')
 _OPENS = re.compile(rb'"session_meta"')
 _COMPACTS = re.compile(rb'"type": ?"compacted"')
-_ROLES = {"UserMessage": "user", "AgentMessage": "assistant"}
-_OLDER_ROLES = {"user_message": "user", "agent_message": "assistant"}
 _REQUEST = "## My request for Codex:"  # In an editor, its open files and selection come first.
 _PREAMBLE = r"\AAnother language model started to solve this problem[^\n]*\n"
+_PROMPTS = ("user_message", "UserMessage")  # The older form, and the newer.
+_SDKS = ("codex_sdk_ts", "codex_python_sdk")
+_COPYING = timedelta(seconds=5)  # More than a fork takes to copy its parent's rows.
+
+Position = tuple[int, int]  # The number of a thread's file, and that of a line in it.
 
 
 def home() -> str:
@@ -32,7 +41,7 @@ def _edits(payload: Payload) -> Iterator[FileEdit]:
 
 
 def _checkpoint(payload: Payload) -> str:
-    """The hook is not given the summary, but the transcript has it by then."""
+    """The hook is not given the summary, but the transcript has it, unless OpenAI encrypted it."""
     if not payload.get("transcript_path"):
         return ""
     last = deque(read_rows(payload["transcript_path"], _COMPACTS, _compaction), maxlen=1)
@@ -45,47 +54,173 @@ def _compaction(row: Row, place: str) -> str | None:
 
 
 def _messages(path: str) -> Iterator[Message]:
-    """From the events, since the model's own rows also hold what Codex injected."""
+    """What the thread itself holds, and not what it copied from the one that it forked."""
+    files = _files_of_thread(path)
+    rewound, is_copied = _rewound(files), _Copies(files[0])
+    for number, file in enumerate(files):
+        for message in _all_messages(file):
+            position = number, _line_of(message.key)
+            if not is_copied(message):
+                yield message._replace(is_rewound=any(a <= position < b for a, b in rewound))
+
+
+def _all_messages(file: str) -> Iterator[Message]:
     last = None
-    for message in read_rows(path, _SPEAKS, _message):
-        said = message.role, message.text, message.edited
+    for message in read_rows(file, _SPEAKS, _Events().message):
+        said = message.role, message.text, message.edited, message.plan
         if said != last:  # A message may be logged in both the older and the newer form.
             yield message
         last = said
 
 
-def _message(row: Row, place: str) -> Message | None:
-    at, event = instant_in(row["timestamp"], zoned=True), row["payload"]
-    if at is None or row["type"] != "event_msg":
+class _Events:
+    """Words come from the events, since the model's own rows also hold what Codex injected."""
+
+    def __init__(self) -> None:
+        self._questions: dict[str, str] = {}  # By id.
+        self._goal = ""
+
+    def message(self, row: Row, place: str) -> Message | None:
+        at, event = instant_in(row["timestamp"], zoned=True), row["payload"]
+        if at is None or event.get("type") == "item_started":
+            return None
+        user, agent = partial(Message, place, at, "user"), partial(Message, place, at, "assistant")
+        match row["type"], event.get("item", event):
+            case "event_msg", {"type": "user_message" | "UserMessage"} as item:
+                return user(_text_of(item).split(_REQUEST, 1)[-1].strip())
+            case "event_msg", {"type": "agent_message" | "AgentMessage"} as item:
+                return agent(_text_of(item).strip())
+            case "event_msg", {"type": "Plan", "text": str(plan)}:
+                return agent("", plan=plan)
+            case "event_msg", {"type": "FileChange", "changes": changes}:
+                return agent("", tuple(map(str, changes)))
+            case "event_msg", {"type": "task_started"}:
+                return user("")
+            case "event_msg", {"goal": {"objective": str(goal)}} if goal != self._goal:
+                self._goal = goal
+                return user(f"/goal {goal}")
+            case "response_item", {"name": "apply_patch", "input": str(patch)}:
+                return agent("", tuple(edit.path for edit in patching(patch)))
+            case "response_item", {"name": "request_user_input", "arguments": given}:
+                asked = json.loads(given)["questions"]
+                self._questions = {one["id"]: one["question"] for one in asked}
+            case "response_item", {"type": "function_call_output", "output": output}:
+                answers = json.loads(output)["answers"].items()
+                pairs = [(self._questions[id_], "; ".join(one["answers"])) for id_, one in answers]
+                return user(answered(pairs))
         return None
-    if event.get("type") in _OLDER_ROLES:
-        return Message(place, at, _OLDER_ROLES[event["type"]], _spoken(event["message"]))
-    item = event["item"]
-    if item["type"] == "FileChange":
-        return Message(place, at, "assistant", "", tuple(map(str, item["changes"])))
-    if event.get("type") == "item_started":
-        return None
-    text = "\n".join(block["text"] for block in item["content"] if "text" in block)
-    return Message(place, at, _ROLES[item["type"]], _spoken(text))
 
 
-def _spoken(text: str) -> str:
-    return text.split(_REQUEST, 1)[-1].strip()
+def _text_of(item: Row) -> str:
+    if "message" in item:
+        return str(item["message"])
+    return "\n".join(block["text"] for block in item["content"] if "text" in block)
+
+
+class _Copies:
+    """An older fork opens with its parent's rows, which it stamps with the time of the fork."""
+
+    def __init__(self, file: str) -> None:
+        opening = first_row(file, _OPENS, _opening)
+        about = opening["payload"] if opening else {}
+        parent = None if about.get("history_base") else about.get("forked_from_id")
+        forked = instant_in(opening.get("timestamp")) if opening and parent else None
+        self._until = forked and forked + _COPYING
+        theirs = chain.from_iterable(map(_all_messages, _rollouts(parent) if parent else ()))
+        self._theirs = {hash(message.text) for message in theirs}
+
+    def __call__(self, message: Message) -> bool:
+        """Ask for each message in order. Where the parent is gone, the time alone decides."""
+        is_theirs = not self._theirs or hash(message.text) in self._theirs
+        if self._until and not (is_theirs and message.at <= self._until):
+            self._until = None
+        return self._until is not None
+
+
+class _Step(NamedTuple):
+    """A prompt, a rewind, or the opening of a file."""
+
+    line: int
+    ordinal: int  # Codex numbers a thread's rows, and goes back in that count at a rewind.
+    kind: str
+    words: int = 0  # The hash of a prompt.
+    turns: int = 0  # How many are taken back.
+
+
+def _rewound(files: list[str]) -> list[tuple[Position, Position]]:
+    """Where each abandoned stretch starts and ends.
+
+    An older Codex logs how many turns were taken back. A newer one starts another file, whose first
+    row takes the number of the first row that was.
+    """
+    prompts: list[tuple[int, _Step]] = []  # Those that stand, each with the number of its file.
+    found = []
+    for number, file in enumerate(files):
+        last = _Step(0, 0, "")
+        for step in read_rows(file, _BRANCHES, _step):
+            if step.kind in _PROMPTS:
+                is_other_form = last.words == step.words and last.kind != step.kind
+                prompts += [] if is_other_form else [(number, step)]
+                last = step
+                continue
+            kept = max(0, len(prompts) - step.turns)
+            if step.kind == "session_meta":
+                kept = sum(prompt.ordinal < step.ordinal for _, prompt in prompts)
+            if prompts[kept:]:
+                first_file, first = prompts[kept]
+                found.append(((first_file, first.line), (number, step.line)))
+                del prompts[kept:]
+    return found
+
+
+def _step(row: Row, place: str) -> _Step | None:
+    item = row["payload"].get("item", row["payload"])
+    step = _Step(_line_of(place), int(row.get("ordinal", 0)), item.get("type", row["type"]))
+    if step.kind in _PROMPTS and row["payload"].get("type") != "item_started":
+        return step._replace(words=hash(_text_of(item)))
+    if step.kind == "thread_rolled_back":
+        return step._replace(turns=int(item["num_turns"]))
+    return step if step.line == 0 else None
+
+
+def _line_of(place: str) -> int:
+    return int(place.rpartition(":")[2])
+
+
+def _files_of_thread(path: str) -> list[str]:
+    """A rewound thread goes on in a file whose name adds `_` and an id of the file's own."""
+    opening = first_row(path, _OPENS, _opening) if "_" in os.path.basename(path) else None
+    return (opening and _rollouts(_thread_of(opening))) or [path]
+
+
+def _rollouts(thread: str = "") -> list[str]:
+    """Oldest first. Codex compresses an idle one, and unpacks it again when it is resumed."""
+    name, found = f"rollout-*{escape(thread)}*.jsonl", {}
+    for folder in ("archived_sessions", "sessions"):
+        for pattern in (f"{name}.zst", name):
+            for path in glob(os.path.join(escape(home()), folder, "**", pattern), recursive=True):
+                found[os.path.basename(path).removesuffix(".zst")] = path
+    return [found[name] for name in sorted(found)]
 
 
 def _transcripts(session: str | None) -> Iterator[Transcript]:
-    name = f"rollout-*{escape(session or '')}.jsonl"
-    for folder in ("sessions", "archived_sessions"):
-        for path in sorted(glob(os.path.join(escape(home()), folder, "**", name), recursive=True)):
-            if found := first_row(path, _OPENS, partial(_transcript, path)):
-                yield found
+    """Each thread by its newest file. Subagents' threads and Codex's own are no sessions."""
+    found = {}
+    for path in _rollouts(session or ""):
+        if opening := first_row(path, _OPENS, _opening):
+            about, thread = opening["payload"], _thread_of(opening)
+            source, by_program = about.get("source"), about.get("originator") in _SDKS
+            if not (isinstance(source, dict) and source.keys() & {"subagent", "internal"}):
+                found[thread] = Transcript(path, thread, str(about["cwd"]), by_program)
+    return (one for one in found.values() if session in (None, one.session))
 
 
-def _transcript(path: str, row: Row, place: str) -> Transcript | None:
-    about = row["payload"]
-    if isinstance(about.get("source"), dict) and "subagent" in about["source"]:
-        return None
-    return Transcript(path, str(about.get("id") or about["session_id"]), str(about["cwd"]))
+def _opening(row: Row, place: str) -> Row | None:
+    return row if _thread_of(row) and row["payload"]["cwd"] else None
+
+
+def _thread_of(opening: Row) -> str:
+    return str(opening["payload"].get("id") or opening["payload"]["session_id"])
 
 
 HARNESS = Harness(

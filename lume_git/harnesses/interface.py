@@ -9,17 +9,22 @@ Payload = Mapping[str, Any]  # The JSON that a hook is given.
 
 
 class Message(NamedTuple):
+    """One of the user's with no text stands for the harness waking its agent."""
+
     key: str  # The same at each reading, and in a copy of the conversation.
     at: datetime
     role: str  # user or assistant
     text: str
     edited: tuple[str, ...] = ()  # The files that it asked a tool to change.
+    plan: str = ""  # What the agent put to the user for approval.
+    is_rewound: bool = False  # The user went back to before it.
 
 
 class Transcript(NamedTuple):
     path: str
     session: str
     folder: str  # Where the session ran.
+    by_program: bool = False  # Another program prompted it, through the harness's SDK.
 
     @property
     def changed(self) -> float:

@@ -3,10 +3,13 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from io import BufferedIOBase
 from typing import Any, TypeVar
 
-_LONGEST_ROW = 8 << 20  # A longer one is an image or a dump, and is passed over in pieces.
+_LONGEST_ROW = 8 << 20  # Without its images. A longer one is a dump, and is passed over.
+_IMAGE = re.compile(rb"(?<![\\A-Za-z0-9+/=])[A-Za-z0-9+/=]{4096,}")  # Or any other base64.
 
 Row = dict[str, Any]
 Item = TypeVar("Item")
@@ -16,7 +19,7 @@ def read_rows(
     path: str, wanted: re.Pattern[bytes], read: Callable[[Row, str], Item | None]
 ) -> Iterator[Item]:
     """What `read` makes of each row that `wanted` occurs in. It also gets a name for the row."""
-    name = os.path.basename(path)
+    name = os.path.basename(path).removesuffix(".zst")
     for number, line in enumerate(_lines(path)):
         if not wanted.search(line):
             continue
@@ -38,11 +41,36 @@ def first_row(
         return None
 
 
+def answered(pairs: Iterable[tuple[str, str]]) -> str:
+    """The user's answers as one message. Each needs its question, to make any sense."""
+    return "\n".join(f"(Asked: {question}) {answer}" for question, answer in pairs)
+
+
 def _lines(path: str) -> Iterator[bytes]:
-    with open(path, "rb") as file:
-        is_whole = True
-        while line := file.readline(_LONGEST_ROW):
-            ends = line.endswith(b"\n") or len(line) < _LONGEST_ROW
-            if is_whole and ends:
-                yield line
-            is_whole = ends
+    if not path.endswith(".zst"):
+        with open(path, "rb") as file:
+            yield from _lines_of(file)
+        return
+    # Too slow for each hook.
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    try:
+        with zstd.ZstdFile(path) as packed:
+            yield from _lines_of(packed)
+    except (zstd.ZstdError, EOFError):
+        raise OSError(0, "its compressed data is damaged", path) from None
+
+
+def _lines_of(file: BufferedIOBase) -> Iterator[bytes]:
+    while piece := file.readline(_LONGEST_ROW):
+        if piece.endswith(b"\n") or len(piece) < _LONGEST_ROW:
+            yield piece
+            continue
+        row = _IMAGE.sub(b"", piece)
+        while not piece.endswith(b"\n") and (piece := file.readline(_LONGEST_ROW // 8)):
+            if len(row) < _LONGEST_ROW:
+                row += _IMAGE.sub(b"", piece)
+        if len(row) < _LONGEST_ROW:
+            yield row

@@ -174,7 +174,7 @@ class PromptBuilder:
 
     def _earlier(self) -> Iterator[str]:
         """What the target file says of earlier periods, and the period before; the newest first."""
-        summaries, period = self._summaries, self._period
+        summaries, period = self._summaries.without_captured(), self._period
         held = {one.period for one in summaries.in_file(self._repo.layout.summary_file(period))}
         for other in sorted({*held, period.previous}, reverse=True):
             summary = summaries.written(other) if other < period else None

@@ -2,6 +2,7 @@
 
 from lume_git.journal.periods import Period
 from lume_git.ladder.filing import NewSummary
+from lume_git.ladder.sources import leaves_out_captured
 from lume_git.repo.sessions import was_worked
 from lume_git.repo.summary_index import SummaryIndex
 
@@ -11,6 +12,8 @@ def quiet(summaries: SummaryIndex, period: Period) -> NewSummary:
     paths = [path for day in period.days for path in days.files.get(day, ())]
     if not days.unreadable.keys().isdisjoint(paths):
         text, mark = f"No entry of this {period.rung} could be read.", "quiet"
+    elif leaves_out_captured(summaries, period):
+        text, mark = f"This {period.rung} has only captured entries; see its days.", "quiet"
     elif summaries.has_entries(period):  # They were redacted, or another tool generated them.
         text, mark = f"The entries of this {period.rung} hold nothing to summarise.", "quiet"
     elif is_unrecorded(summaries, period):

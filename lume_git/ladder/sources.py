@@ -12,6 +12,7 @@ from lume_git.journal.summaries import Summary
 from lume_git.ladder.forms import form_of
 from lume_git.ladder.rollup_marks import RollupMarks
 from lume_git.repo.amended import amended_entry, amended_summary
+from lume_git.repo.places import place_of_entry
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.text.markdown import one_line
 from lume_git.text.marked_blocks import without_marked_blocks
@@ -57,6 +58,8 @@ def gather(summaries: SummaryIndex, period: Period) -> list[Source]:
     """Everything that `period` is summarised from. Nothing, if it was quiet."""
     if period.rung == "day":
         return entries_of(summaries, period)
+    if leaves_out_captured(summaries, period):
+        summaries = summaries.without_captured()
     skipped = (
         RollupMarks(summaries).skipped(period)
         if form_of(summaries.repo, period.rung).marks_days
@@ -67,11 +70,20 @@ def gather(summaries: SummaryIndex, period: Period) -> list[Source]:
     return [source for one in below for source in _standing_for(summaries, one)]
 
 
+def leaves_out_captured(summaries: SummaryIndex, period: Period) -> bool:
+    """A summary that tells of captured text is withheld from other places. They can do without a
+    day's, but not without those of every week and month."""
+    days = summaries.days
+    if period.rung == "day" or not days.captured_in(period.days):
+        return False
+    return len({place_of_entry(item) for day in period.days for item in days.all_entries(day)}) > 1
+
+
 def entries_of(summaries: SummaryIndex, day: Period) -> list[Source]:
-    entries = summaries.days.entries(day.start)
+    entries = summaries.days.all_entries(day.start)
     if source_hash(entries) != summaries.day_hashes.get(day.start, ""):
         raise EntriesChanged(f"{day.label} is being written to", "run the command again")
-    addresses = addresses_of(entries)
+    addresses, entries = addresses_of(entries), list(filter(summaries.days.shows, entries))
     sources = (_entry_source(summaries, day, item, addresses[item.id]) for item in entries)
     return [source for source in sources if source]
 

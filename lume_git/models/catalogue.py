@@ -20,7 +20,7 @@ _KNOWN = {
     "claude-opus-5-5": _Model(1_000_000, (4, 20)),
     "claude-sonnet-5-6": _Model(1_000_000, (2, 10)),
     "claude-sonnet-5-5": _Model(1_000_000, (2, 10)),
-    "claude-haiku-5-5": _Model(1_000_000),
+    "claude-haiku-5-5": _Model(1_000_000, (0.1, 0.5)),
 }
 
 

@@ -86,6 +86,16 @@ def problem(settings: ModelSettings) -> ModelError | None:
     return None if shutil.which("codex") else ModelUnavailable(*_MISSING)
 
 
+def cheaper(settings: ModelSettings) -> str:
+    """Only OpenAI is known to have it."""
+    try:
+        config = _users_config()
+    except ModelUnavailable:  # The call will say so.
+        return ""
+    is_openai = config.get("model_provider", "openai") == "openai"
+    return "gpt-6-luna" if is_openai and "openai_base_url" not in config else ""
+
+
 def _users_config() -> dict[str, Any]:
     """One that cannot be read is an error, or the text might go to another provider than theirs."""
     path = os.path.join(home(), "config.toml")

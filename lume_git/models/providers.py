@@ -31,6 +31,7 @@ class Provider(NamedTuple):
     context: Callable[[ModelSettings], int] = lambda _: SMALL_CONTEXT  # Unless the clone says.
     endpoint: Endpoint | None = None
     complete_as_json: Callable[[ModelSettings, str, Schema], Reply] | None = None
+    cheaper: Callable[[ModelSettings], str] = lambda _: ""  # A model that is enough for capture.
 
 
 def _without_a_model(settings: ModelSettings, prompt: str) -> Reply:
@@ -47,6 +48,7 @@ PROVIDERS: dict[ProviderName, Provider] = {
         default_model=DEFAULT_ANTHROPIC_MODEL,
         context=context_of,
         endpoint=anthropic_api.ENDPOINT,
+        cheaper=lambda _: "claude-haiku-5-5",
     ),
     "claude": Provider(
         "each close sends that period's journals to Anthropic, through Claude Code",
@@ -54,6 +56,7 @@ PROVIDERS: dict[ProviderName, Provider] = {
         claude.problem,
         default_model="",
         context=lambda _: ANY_CLAUDE,  # A larger window depends on the subscription.
+        cheaper=lambda _: "haiku",
     ),
     "codex": Provider(
         "each close sends that period's journals to Codex's provider, through Codex",
@@ -61,6 +64,7 @@ PROVIDERS: dict[ProviderName, Provider] = {
         codex.problem,
         default_model="",
         context=lambda _: ANY_GPT,
+        cheaper=codex.cheaper,
     ),
     "openclaw": Provider(
         "each close sends that period's journals to the model of OpenClaw's default agent",
@@ -95,6 +99,15 @@ def model_settings(git: Git) -> ModelSettings:
     settings = ModelSettings(name, model, _value(git, "command"), _base_url(git))
     context = _context_tokens(git) or provider.context(settings)
     return settings._replace(context_tokens=context, seconds=_seconds(git))
+
+
+def cheaper_model(git: Git, settings: ModelSettings) -> ModelSettings:
+    """For capture, which reads far more text than summaries do. A user's server may lack it."""
+    provider = PROVIDERS[settings.summariser]
+    if provider.default_model is None:
+        return settings
+    offered = "" if has_own_server(settings) else provider.cheaper(settings)
+    return settings._replace(model=_value(git, "capturemodel") or offered or settings.model)
 
 
 def has_own_server(settings: ModelSettings) -> bool:

@@ -42,8 +42,9 @@ def rebuild_index(repo: Repo) -> bool:
 
     if repo.files.is_link(path) or not is_wanted(repo.read(path)):
         return False
-    days = Days(repo)
-    body = Overview(repo, days, SummaryIndex(repo, days)).text()
+    anyone = repo.showing(())  # Every project's agent may read it.
+    days = Days(anyone)
+    body = Overview(anyone, days, SummaryIndex(anyone, days)).text()
     text = format_index(body)
     if text == repo.read(path).replace("\r\n", "\n") or not (days.files or notes.cards(repo)):
         return False
@@ -101,7 +102,8 @@ class Overview:
         if period.rung != "day":
             return f"{counted(len(days), 'day')} with entries"
         entries = (i for i in self._days.entries(period.start) if not corrections.of_entry(i))
-        return clipped(_listed(entries), width) or "no entries"
+        is_captured = self._days.captured_in(period.days)
+        return clipped(_listed(entries), width) or ("captured" if is_captured else "no entries")
 
     def projects(self) -> list[str]:
         active = [card for card in notes.cards(self._repo) if card.is_active]

@@ -13,8 +13,10 @@ from lume_git.journal.facts import Fact
 from lume_git.journal.periods import Period, parse_period
 from lume_git.journal.summaries import Summary
 from lume_git.recall.blame import Blame, Origin
+from lume_git.recall.conversation import passage_at
 from lume_git.repo import notes
 from lume_git.repo.amended import corrected_items
+from lume_git.repo.conversations import ADDRESS
 from lume_git.repo.corrections import Correction
 from lume_git.repo.days import Days
 from lume_git.repo.facts import facts_path, load_facts
@@ -36,7 +38,7 @@ class Note(NamedTuple):
 
 class ShowResult(NamedTuple):
     address: str
-    kind: Rung | Literal["year", "entry", "note", "fact", "threads"]
+    kind: Rung | Literal["year", "entry", "note", "fact", "threads", "conversation"]
     title: str
     entries: tuple[DayEntry, ...] = ()
     summary: Summary | None = None
@@ -76,7 +78,12 @@ class ShowResult(NamedTuple):
             "kind": self.kind,
             "corrections": [correction.as_json() for correction in self.corrections],
             "entries": [
-                {**item.as_json(), "corrected_by": self.corrected_by(item.id), **self._blamed(item)}
+                {
+                    **item.as_json(),
+                    "conversation": item.entry.marker.get("conversation"),
+                    "corrected_by": self.corrected_by(item.id),
+                    **self._blamed(item),
+                }
                 for item in self.entries
             ],
             "summary": summary,
@@ -113,6 +120,7 @@ def as_markdown(shown: ShowResult) -> str:
     for item in shown.entries:
         about = [f"id {item.id}", item.session and f"session {item.session}"]
         about += [item.project and f"project {item.project}"]
+        about += [(said := item.entry.marker.get("conversation")) and f"conversation {said}"]
         about += ["generated" if item.entry.is_generated else None]
         about += [f"corrects {name}" for name in item.corrects]
         about += [f"corrected by {name}" for name in shown.corrected_by(item.id)[-1:]]
@@ -159,6 +167,8 @@ class _Reader:
 
     def _with_corrections(self, shown: ShowResult) -> ShowResult:
         corrections = self._corrections
+        if shown.kind == "conversation":
+            return shown
         if shown.fact:
             found = corrections.in_fact(shown.fact.id)
         elif shown.note:
@@ -196,6 +206,10 @@ class _Reader:
             threads = open_threads(self._summaries)
             text = "\n".join(thread.line for thread in threads) or "No thread is open."
             return ShowResult(address, "threads", "Open threads", note=Note("", 1, text))
+        if re.fullmatch(ADDRESS, address):
+            passage = passage_at(self._repo, address)
+            note = Note(self._repo.state.path(passage.conversation.name), 1, passage.text)
+            return ShowResult(address, "conversation", address, note=note)
         if re.fullmatch(r"[12]\d{3}", address):
             return self._year(int(address))
         if re.fullmatch(r"(?i)\d{4}-[wq\d-]+|today|yesterday", name):
@@ -297,7 +311,7 @@ class _Reader:
             return None
         if self._blame:
             raise UsageError("--blame is for entries and summaries", f"use `git blame {path}`")
-        text = notes.read_text(self._repo, path)
+        text = self._text_of(path)
         if not mark:
             return ShowResult(path, "note", path, note=Note(path, 1, text))
         for section in notes.sections(path, text):
@@ -305,6 +319,23 @@ class _Reader:
                 note = Note(path, section.line, section.text)
                 return ShowResult(section.address, "note", section.title, note=note)
         raise Refused(f"{path} has no section {part!r}", f"`git lume show {path}` prints all of it")
+
+    def _text_of(self, path: str) -> str:
+        """A journal's file is given without the captured text that this reader is not shown."""
+        text, place = notes.read_text(self._repo, path), self._repo.layout.place(path)
+        if place is None or self._repo.places is None:
+            return text
+        if place.rung:
+            periods = (one.period for one in self._summaries.in_file(path))
+            if any(map(self._summaries.is_withheld, periods)):
+                raise Refused(
+                    f"{path} tells of sessions elsewhere", "give a period, as in 2026-W15"
+                )
+        for item in self._days.all_entries(place.day) if place.day else ():
+            if not self._days.shows(item):
+                stored = item.entry.text.rstrip()
+                text = text.replace(stored, "\n" * stored.count("\n"))
+        return text
 
     def _fact(self, identity: str) -> ShowResult | None:
         path = facts_path(self._repo)
@@ -322,10 +353,11 @@ class _Reader:
         # Too slow for most addresses.
         from lume_git.recall.search.database import FILE, Index, with_database
 
+        # An id opens captured text anywhere, since only a search that may see it gives that id.
         # Ids mostly come from search, whose index spares us reading years of days.
         hints = with_database(self._repo, FILE, lambda db: Index(db).days_of(readable(identity)))
         for day in (*map(date.fromisoformat, hints), *reversed(self._days.files)):
-            if found := tuple(item for item in self._days.entries(day) if item.id == identity):
+            if found := tuple(item for item in self._days.all_entries(day) if item.id == identity):
                 return ShowResult(
                     identity, "entry", Period("day", day).title, found, blame=self._blame
                 )

@@ -1,8 +1,9 @@
 """The one finder of a day's files, and the reader of their entries."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
+from copy import copy
 from datetime import date
 from functools import cached_property
 from typing import NamedTuple
@@ -16,6 +17,8 @@ from lume_git.journal.facts import FACTS_FILE, read_facts
 from lume_git.journal.repo_marks import Claim, new_names
 from lume_git.repo.file_cache import FileCache
 from lume_git.repo.files import not_summarised, not_text
+from lume_git.repo.notes import slug
+from lume_git.repo.places import captured_at, place_of_entry
 from lume_git.repo.queue import Queued, waiting_entries
 from lume_git.repo.repository import Repo
 
@@ -27,6 +30,7 @@ class Tally(NamedTuple):
     entries: int
     claims: Sequence[tuple[float, str, str]] = ()  # When each repo first wrote, its name and mark.
     corrects: Sequence[Sequence[str]] = ()  # The id and the `corrects` field of each correction.
+    captured: Sequence[Sequence[str]] = ()  # The place and the claim of captured entries.
 
 
 class _Claims(NamedTuple):
@@ -109,8 +113,26 @@ class Days:
         return documents
 
     def entries(self, day: date) -> list[DayEntry]:
+        """Less what was captured in a place that this reader is not shown."""
+        return list(filter(self.shows, self.all_entries(day)))
+
+    def shows(self, item: DayEntry) -> bool:
+        return self._repo.shows(captured_at(item))
+
+    def as_seen_by(self, reader: Repo) -> "Days":
+        """For a result of `Repo.showing`. What has been listed is not listed again."""
+        days = copy(self)
+        days._repo = reader
+        return days
+
+    def all_entries(self, day: date) -> list[DayEntry]:
         entries = read_day(day, self.documents(day), self._repo.calendar)
         return [item._replace(renamed=self.renamed.get(item.claim, "")) for item in entries]
+
+    def captured_in(self, days: Iterable[date]) -> set[str]:
+        """The places whose captured entries a summary of these days could tell of."""
+        found = (one for day in days if day in self.tallies for one in self.tallies[day].captured)
+        return {slug(self.renamed.get((name, mark), "")) or place for place, name, mark in found}
 
     def signature(self, day: date) -> str | None:
         """Changes whenever the day's entries do. None while its files are too fresh to tell by."""
@@ -132,7 +154,7 @@ class Days:
 
         Files that git ignores do not count, since no summary is made from them.
         """
-        cache, tallies = FileCache(self._repo, "days-5"), {}
+        cache, tallies = FileCache(self._repo, "days-6"), {}
         today = self._repo.today()
         for day, paths in self.files.items():
             # Today changes with each entry, and reading it costs less than saving all the others.
@@ -177,11 +199,13 @@ class Days:
         raw = sum(not item.entry.is_generated for item in entries)
         first = {item.claim: item.when.timestamp() for item in reversed(entries)}
         links = ((item.id, item.entry.marker.get("corrects")) for item in entries)
+        captured = (item for item in entries if item.is_captured)
         return Tally(
             source_hash(entries),
             raw,
             [(at, name, mark) for (name, mark), at in first.items() if name and mark],
             [(identity, targets) for identity, targets in links if targets],
+            list(dict.fromkeys((place_of_entry(item), *item.claim) for item in captured)),
         )
 
     def _is_ignored(self, path: str) -> bool:

@@ -1,6 +1,7 @@
 """Reading and writing plain files, so that a crash leaves none half written."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 
 
@@ -17,14 +18,16 @@ def remove_file(path: str) -> None:
         os.unlink(path)
 
 
-def write_atomically(path: str, data: bytes, *, durable: bool = False, mode: int = 0o666) -> None:
+def write_atomically(
+    path: str, data: bytes | Iterable[bytes], *, durable: bool = False, mode: int = 0o666
+) -> None:
     """Readers see the old bytes or the new. `durable` ones also survive a power cut."""
     folder = os.path.dirname(path)
     os.makedirs(folder, exist_ok=True)
     draft = os.path.join(folder, f".draft-{os.urandom(6).hex()}")
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes) else data)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())

@@ -10,7 +10,7 @@ from lume_git.errors import LumeError
 from lume_git.journal.layouts import CONFLICT_SUFFIX, NOTES, REVIEW_FILE
 from lume_git.journal.review import is_review
 from lume_git.repo.files import not_text
-from lume_git.repo.repository import Repo
+from lume_git.repo.repository import OWN_PLACE, Repo
 from lume_git.text.encoding import readable
 from lume_git.text.markdown import front_matter, one_line, outside_fences
 
@@ -90,7 +90,21 @@ def stem_of(path: str) -> str:
 def in_folder(repo: Repo, folder: str, *, nested: bool = True) -> list[str]:
     """The notes in a folder under the root, by name."""
     paths = repo.files.listing(repo.layout.under_root(folder), nested=nested)
-    return sorted(path for path in paths if is_markdown(path))
+    return sorted(path for path in paths if is_markdown(path) and _is_shown(repo, path))
+
+
+def place_of_copy(repo: Repo, path: str) -> str | None:
+    """For a note that was copied from Claude Code's auto-memory. None for any other."""
+    match path.removeprefix(f"{repo.layout.under_root()}/").split("/"):
+        case "projects", project, "claude-code", _, *_:
+            return slug(project)
+        case "topics", "claude-code", _, *_:
+            return OWN_PLACE
+    return None
+
+
+def _is_shown(repo: Repo, path: str) -> bool:
+    return repo.places is None or repo.shows(place_of_copy(repo, path))
 
 
 def topic_files(repo: Repo) -> dict[str, str]:

@@ -2,7 +2,8 @@
 
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from copy import copy
 from datetime import date, datetime
 from functools import cached_property
 from typing import NamedTuple
@@ -22,6 +23,8 @@ from lume_git.repo.policy import policy_at
 from lume_git.repo.state import State
 from lume_git.text.encoding import digest
 
+OWN_PLACE = "_memory"  # Of the sessions that ran in the memory's own repo.
+
 
 class _Clone(NamedTuple):
     id: str
@@ -40,6 +43,7 @@ class Repo:
         self.calendar = clock.calendar_of(config)
         self.state = State(git)
         self.files = Files(git, self.layout)
+        self.places: frozenset[str] | None = None  # Whose captured text it shows. None is all.
         # Bad settings are refused here, before any work.
         self.files.absolute(config.root)
         clock.set_time()
@@ -54,9 +58,20 @@ class Repo:
         """This checkout without the files that git ignores, for work that commits what it read."""
         return self._with(also=self.files.also, publishing=True)
 
+    def showing(self, places: Iterable[str] | None) -> "Repo":
+        """For a reader who gets only these places' captured text, or with None all of it."""
+        repo = copy(self)
+        repo.places = None if places is None else frozenset(places)
+        return repo
+
+    def shows(self, place: str | None) -> bool:
+        """Text that was not captured has no place, and is for every reader."""
+        return place is None or self.places is None or place in self.places
+
     def _with(self, *, also: str | None, publishing: bool) -> "Repo":
         repo = Repo(self.git, self.config)
         repo.files = Files(self.git, self.layout, also=also, publishing=publishing)
+        repo.places = self.places
         return repo
 
     @cached_property

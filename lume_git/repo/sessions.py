@@ -21,6 +21,7 @@ class Session(NamedTuple):
     transcript: str = ""
     project: str = ""
     harness: str = "claude-code"
+    folder: str = ""  # Where it ran.
 
 
 class SessionDay(NamedTuple):
@@ -42,8 +43,16 @@ def note_work(repo: Repo, session: Session, *, capture: bool) -> None:
     """Record that a session worked today. Each has a file of its own, so it needs no lock."""
     name = SessionDay(repo.today(), session).name
     for folder in (_WORKED, _TO_CAPTURE) if capture else (_WORKED,):
-        if repo.state.read(f"{folder}/{name}", Session) != session:
+        known = repo.state.read(f"{folder}/{name}", Session)
+        if known != session and (session.transcript or known is None):
             repo.state.cache(f"{folder}/{name}", session)
+
+
+def note_accounted_for(repo: Repo, work: SessionDay) -> None:
+    """A model has read it, so its day is not unrecorded even if nothing in it lasts."""
+    repo.state.remove(_WORKED, work.name)
+    with suppress(OSError):
+        os.rmdir(repo.state.path(_WORKED, str(work.day)))
 
 
 def note_shared(repo: Repo, session: str) -> None:

@@ -1,6 +1,7 @@
 """The summaries that a repo holds, and whether each still covers its period's entries."""
 
 from collections.abc import Iterator
+from copy import copy
 from datetime import date
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from lume_git.repo.repository import Repo
 from lume_git.text.encoding import digest
 
 NO_ENTRIES = "none"  # The hash of an empty period; a marker cannot hold an empty value.
+WITHOUT_CAPTURED = "written-only"  # Marks a summary that was not shown its captured entries.
 
 
 class SummaryRef(NamedTuple):
@@ -63,7 +65,34 @@ class SummaryIndex:
         return [one for path in paths for one in self.in_file(path) if one.period == period]
 
     def summary(self, period: Period) -> Summary | None:
-        """The period's current summary; if the period is stale, its newest."""
+        """The period's current summary; if the period is stale, its newest.
+
+        None too if it may tell of text that was captured where this reader is not.
+        """
+        return None if self.is_withheld(period) else self._current(period)
+
+    def is_withheld(self, period: Period) -> bool:
+        return self.repo.places is not None and not self.captured_in(period) <= self.repo.places
+
+    def captured_in(self, period: Period) -> set[str]:
+        """The places of the captured entries that its summary was made from."""
+        places = self.days.captured_in(period.days)
+        summary = self._current(period) if places else None
+        if summary is None or summary.is_users_own or summary.is_empty:
+            return set()
+        return set() if WITHOUT_CAPTURED in summary.marker else places
+
+    def without_captured(self) -> "SummaryIndex":
+        """As a reader sees it who is shown no captured text."""
+        if not any(tally.captured for tally in self.days.tallies.values()):
+            return self
+        other = copy(self)
+        other.repo = self.repo.showing(())
+        other.days = self.days.as_seen_by(other.repo)
+        vars(other).pop("corrections", None)
+        return other
+
+    def _current(self, period: Period) -> Summary | None:
         found = self.revisions(period)
         return current(found, self.source_hash(period)) if found else None
 

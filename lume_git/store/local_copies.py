@@ -12,6 +12,7 @@ from lume_git.repo.locks import lock
 from lume_git.repo.queue import QUEUE, SIDE_COPIES
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
+from lume_git.store.conversation_redaction import scrub_conversations
 from lume_git.store.displaced import sweep
 from lume_git.text.encoding import decode, digest, encode
 
@@ -34,8 +35,9 @@ def apply_new_redactions(repo: Repo, patience: float) -> list[str]:
             found.update(line for line in re.split(r"\r?\n", text) if line_mark(line) in marks)
         return found
 
+    changed = scrub_conversations(repo, lambda text: needles_in("conversations", text))
     with lock(repo, "store", patience):
-        return scrub_local_state(repo, needles_in)
+        return [*changed, *scrub_local_state(repo, needles_in)]
 
 
 def scrub_local_state(repo: Repo, needles_in: Callable[[str, str], Collection[str]]) -> list[str]:

@@ -23,6 +23,7 @@ from lume_git.repo.queue import queued
 from lume_git.repo.redactions import private_record, save_private
 from lume_git.repo.repository import Repo
 from lume_git.store.allow import waiver, with_waivers
+from lume_git.store.conversation_redaction import holding, scrub_conversations
 from lume_git.store.local_copies import scrub_local_state
 from lume_git.store.pending import commit_all_pending
 from lume_git.store.redaction_target import Target
@@ -63,7 +64,8 @@ def preview(repo: Repo, target: Target) -> RedactResult:
         committed, unsaved = _edits(tx, target)
         return list(committed | unsaved)
 
-    return _result(repo, target, transact(repo, job))
+    spoken = [repo.state.path(one.name) for one in holding(repo, lambda _: target.needles)]
+    return _result(repo, target, [*transact(repo, job), *spoken])
 
 
 def redact(repo: Repo, target: Target, reason: str, *, rewrite: bool) -> RedactResult:
@@ -79,6 +81,10 @@ def redact(repo: Repo, target: Target, reason: str, *, rewrite: bool) -> RedactR
         finally:
             with lock(repo, "store", PATIENCE):
                 paths += scrub_local_state(repo, lambda _, __: target.needles)
+            spoken = scrub_conversations(repo, lambda _: target.needles)
+            if spoken and private_record(repo.git, target.record) is None:  # For a later import.
+                save_private(repo.git, PrivateRedaction(target.record, os.urandom(16).hex()))
+            paths += spoken
     done = _result(repo, target, paths)
     count, rewritten, renamed = history
     done = done._replace(names=sorted({*done.names, *renamed}), renamed=renamed)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import date
+from itertools import chain
 from typing import NamedTuple
 
 from lume_git.errors import UsageError
@@ -21,6 +22,7 @@ from lume_git.journal.redaction import (
     string_marks,
 )
 from lume_git.journal.summaries import read_summaries
+from lume_git.repo.conversations import conversations, read_turns
 from lume_git.repo.redactions import published_tips
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version, earlier_versions
@@ -48,14 +50,16 @@ def string_target(text: str) -> Target:
 
 
 def spellings_in_memory(repo: Repo, text: str) -> list[str]:
-    """The other spellings of `text` in the memory's files and in the commits that no remote has."""
+    """The other spellings of `text` in the memory's files, unpushed commits and conversations."""
     git, word = repo.git, max(re.findall(r"[^\W_]+", text) or [text], key=len)
     within = ("--", *repo.layout.pathspecs)
     files = git.attempt("grep", "--no-color", "--untracked", "-hiIF", "-e", word, *within)
     unpushed = ("HEAD", "--not", *published_tips(git))
     log = ("log", "-p", "-i", f"-S{word}", "--format=%B", "--no-color", "--no-ext-diff")
     commits = git.attempt(*log, *unpushed, *within)
-    found = other_spellings(text, decode(files.stdout + commits.stdout))
+    turns = (turn for one in conversations(repo) for turn in read_turns(repo, one))
+    texts = chain([decode(files.stdout + commits.stdout)], (f"{t.user}\0{t.agent}" for t in turns))
+    found = dict.fromkeys(spelling for held in texts for spelling in other_spellings(text, held))
     return [spelling for spelling in found if len(spelling) >= _SHORTEST]
 
 

@@ -29,7 +29,9 @@ def close_next_day(repo):
 
 def test_connecting_says_what_is_stored_and_where_it_goes(repo, tmp_path):
     said = repo.lume("connect", "claude-code", "--capture").err
-    assert all(words in said for words in ("quotations", "auto-memory", "no remote", "<private>"))
+    assert all(
+        words in said for words in ("never committed", "auto-memory", "no remote", "<private>")
+    )
     ScriptedModel(repo, tmp_path / "model")
     repo.git("remote", "add", "origin", tmp_path / "hub")
     said = repo.lume("connect", "claude-code", "--capture").err
@@ -49,7 +51,8 @@ def test_a_silent_session_gets_an_entry_although_another_wrote(capturing, shop, 
 
     silent, own = entries(capturing)
     assert (silent["session"], silent["project"], own["title"]) == ("silent", "shop", "Wrote")
-    assert silent["title"] == "Reconstructed: Move the store to SQLite."
+    assert silent["title"] == "Reconstructed: a session worked"
+    assert ASKED[2] in capturing.lume("show", silent["conversation"]).out
     markers = [line for line in capturing.committed_text().splitlines() if "=silent" in line]
     assert "reconstructed=transcript" in markers[0] and " repo=" in markers[0]
     assert "Nothing is due" in capturing.lume("close").out
@@ -63,6 +66,7 @@ def test_nothing_is_captured_without_consent(connected, fire, transcript, claude
     connected.lume("hook", "after-session", "one")
     close_next_day(connected)
     assert "SQLite" not in connected.committed_text() and "cents" not in connected.committed_text()
+    assert connected.conversations() == ""
 
 
 @pytest.mark.parametrize(
@@ -85,7 +89,8 @@ def test_private_text_and_secrets_go_nowhere(
     )
     fire(capturing, "prompt")
     capturing.lume("close")
-    kept = capturing.committed_text() + "".join(model.prompts if model else ())
+    kept = capturing.committed_text() + capturing.conversations()
+    kept += "".join(model.prompts if model else ())
     assert "Book it." in kept and "PIN" not in kept and TOKEN[:12] not in kept
 
 
@@ -111,19 +116,52 @@ def test_a_long_day_reaches_a_small_model_in_parts(capturing, fire, transcript, 
     assert all(f"Step {n}." in "".join(model.prompts) for n in range(40))
 
 
-def test_a_failing_model_leaves_it_to_the_close_which_quotes(capturing, fire, transcript, tmp_path):
-    ScriptedModel(capturing, tmp_path / "model").run("exit 1")
-    transcript("one", ASKED, DONE)
+@pytest.mark.parametrize("failure", ["exit 1", "echo Untagged"])
+def test_a_failing_model_loses_nothing(capturing, fire, transcript, tmp_path, failure):
+    model = ScriptedModel(capturing, tmp_path / "model")
+    model.run(failure)
+    transcript("one", ASKED, DONE, cwd=capturing.path)
     fire(capturing, "prompt")
     capturing.lume("hook", "after-session", "one")
-    assert "SQLite" not in capturing.committed_text()
-    assert "got quotations" in capturing.lume("close").err
-    assert DONE[2] in entries(capturing)[0]["body"]
+    assert DONE[2] in capturing.conversations() and entries(capturing) == []
+    assert "no model read session one" in capturing.lume("close").err
+    assert capturing.titles() == ["Reconstructed: a session worked"]
+    model.say("Title: The store\n- Chose SQLite.")
+    capturing.lume("import", "claude-code")
+    assert capturing.titles() == ["Reconstructed: The store", "Reconstructed: a session worked"]
+
+
+def test_a_session_with_nothing_lasting_gets_no_entry(capturing, fire, transcript, tmp_path):
+    model = ScriptedModel(capturing, tmp_path / "model")
+    model.say("")
+    transcript("one", ASKED, DONE, cwd=capturing.path)
+    fire(capturing, "prompt")
+    capturing.lume("hook", "after-session", "one")
+    assert "2026-04-11 (quiet)" in close_next_day(capturing).out
+    assert "nothing new" in capturing.lume("import", "claude-code").out
+    assert entries(capturing) == [] and len(model.prompts) == 1 and capturing.found("SQLite")
+
+
+def test_a_model_reads_each_turn_once_and_is_shown_what_is_written(
+    capturing, fire, transcript, tmp_path
+):
+    model = ScriptedModel(capturing, tmp_path / "model")
+    capturing.write("Typo", "Mended a typo.")
+    later = ("2026-04-11T13:00", "user", "Index it.")
+    for number, rows in enumerate([(ASKED, DONE), (ASKED, DONE), (ASKED, DONE, later)]):
+        model.say(f"Title: Round {number}\n- A lesson.")
+        transcript("one", *rows)
+        fire(capturing, "prompt")
+        capturing.lume("hook", "after-session", "one")
+    first, second = model.prompts
+    assert "SQLite" in first and "Mended a typo." in first
+    assert "Index it." in second and "Round 0" in second and "SQLite" not in second
+    assert capturing.titles() == ["Reconstructed: Round 0", "Reconstructed: Round 2", "Typo"]
 
 
 def test_a_resumed_session_adds_only_what_is_new(capturing, fire, transcript):
     later, late = ("2026-04-11T13:00", "user", "Index it."), ("2026-04-12T08:00", "user", "Ship.")
-    for rows in ((ASKED, DONE), (ASKED, DONE), (ASKED, DONE, later)):
+    for rows in ((ASKED,), (ASKED, DONE), (ASKED, DONE, later)):
         transcript("one", *rows)
         fire(capturing, "prompt")
         capturing.lume("hook", "after-session", "one")
@@ -131,9 +169,9 @@ def test_a_resumed_session_adds_only_what_is_new(capturing, fire, transcript):
     transcript("one", ASKED, DONE, later, late)
     fire(capturing, "prompt")
     capturing.lume("close")
-    first, second = (entry["body"] for entry in entries(capturing))
-    assert "SQLite" in first and "Index" in second and "SQLite" not in second
-    assert capturing.titles("2026-04-12") == ["Reconstructed: Ship."]
+    said = capturing.conversations()
+    assert [said.count(row[2]) for row in (ASKED, DONE, later, late)] == [1, 1, 1, 1]
+    assert len(entries(capturing)) == len(entries(capturing, "2026-04-12")) == 1
 
 
 def test_a_transcript_that_moved_is_found_and_a_lost_one_named_once(capturing, fire, transcript):
@@ -151,7 +189,8 @@ def test_a_sessions_end_captures_it_and_syncs(capturing, shop, fire, transcript,
     transcript("one", ASKED, DONE)
     fire(shop, "prompt")
     assert fire(shop, "end").said == ""
-    assert eventually(lambda: "SQLite" in hub.committed_text("main"))
+    assert eventually(lambda: "a session worked" in hub.committed_text("main"))
+    assert "SQLite" in capturing.conversations() and "SQLite" not in hub.git("log", "-p").out
 
 
 def test_a_project_that_opts_out(capturing, shop, fire, transcript, claude_folder, tmp_path):
@@ -165,6 +204,7 @@ def test_a_project_that_opts_out(capturing, shop, fire, transcript, claude_folde
             assert fire(folder, hook, "quiet", compact_summary="SQLite.").said == ""
     close_next_day(capturing)
     assert "SQLite" not in capturing.committed_text() and not (capturing / COPY).exists()
+    assert capturing.conversations() == ""
     assert "takes part again" in shop.lume("connect", "claude-code").err
     assert "Known" in shop.wake()
 
@@ -268,16 +308,16 @@ def test_a_transcript_brings_no_redacted_text_back(capturing, shop, fire, transc
     fire(shop, "prompt")
     capturing.lume("hook", "after-session", "one")
     assert "Reconstructed" in capturing.committed_text()
-    assert "SQLite" not in capturing.git("log", "-p").out
+    assert "SQLite" not in capturing.git("log", "-p").out + capturing.conversations()
 
 
-def test_a_prompt_typed_in_mid_turn_is_quoted(capturing, fire, transcript):
+def test_a_prompt_typed_in_mid_turn_is_kept(capturing, fire, transcript):
     typed = {"type": "queued_command", "prompt": "No, use Postgres", "commandMode": "prompt"}
     row = {"type": "attachment", "timestamp": "2026-04-11T10:01:00Z", "attachment": typed}
     transcript("one", ASKED, json.dumps(row), DONE)
     fire(capturing, "prompt")
     capturing.lume("close")
-    assert "10:01 User: No, use Postgres" in entries(capturing)[0]["body"]
+    assert capturing.found("Postgres") == ["No, use Postgres"]
 
 
 @pytest.mark.parametrize("scope", [(), ("--user",)])

@@ -47,7 +47,7 @@ def test_a_model_that_the_clone_has_stays(repo, installed):
 
 def test_it_goes_with_the_agent_that_brought_it(repo, installed):
     said = repo.lume("connect", "claude-code", "--capture").err
-    assert "summariser (claude)" in said
+    assert "summariser (claude, haiku)" in said
     repo.lume("connect", "codex")
     repo.lume("connect", "codex", "--remove")
     assert summariser(repo) == "claude"

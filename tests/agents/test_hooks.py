@@ -158,18 +158,20 @@ def test_an_adopted_agent_appends_but_loses_no_uncommitted_text(workspace, denia
     assert "append-only" in denial(workspace, day, **replace)
 
 
-def test_a_checkpoint_is_generated_and_masked(connected, fire):
+def test_a_checkpoint_is_masked_and_stays_on_the_machine(connected, fire):
+    head = connected.head()
     summary = f"<analysis>Hmm.</analysis>\n<summary>\n## Work\nUsed {TOKEN} today.\n</summary>"
     assert fire(connected, "compacted", compact_summary=summary).out == ""
-    [entry] = connected.lume("show", "today", "--json").json["entries"]
-    assert entry["generated"] and entry["session"] == "one" and "[masked" in entry["body"]
-    assert "Hmm" not in entry["body"] and TOKEN not in connected.committed_text()
+    [hit] = connected.lume("search", "work", "--layer", "conversations", "--json").json["hits"]
+    assert hit["title"] == "Checkpoint" and "[masked" in hit["snippet"]
+    assert "Hmm" not in connected.conversations() and TOKEN not in connected.conversations()
+    assert connected.head() == head and connected.is_clean()
 
 
 def test_a_checkpoint_repeats_nothing_private(connected, fire, transcript):
     transcript("one", ("2026-04-11T10:00", "user", "Book it. <private>The divorce</private>"))
     fire(connected, "compacted", compact_summary='They said: "Book it. The divorce".')
-    assert 'They said: "Book it. [private]".' in connected.committed_text()
+    assert connected.found("book") == ['They said: "Book it. [private]".']
 
 
 def test_one_reminder_for_a_long_silent_session(connected, fire, transcript):

@@ -32,8 +32,9 @@ def test_each_session_goes_under_its_date_and_project(either, shop, transcript, 
     assert either.read("memory/projects/shop/claude-code/cents.md") == "Whole cents.\n"
     either.lume("close", "--backfill")
     either.lume("verify")
-    for clone in (either, either.clone(shop.path.with_name("clone"))):
-        assert "nothing new" in clone.lume("import", "claude-code").out
+    assert "nothing new" in either.lume("import", "claude-code").out
+    done = either.clone(shop.path.with_name("clone")).lume("import", "claude-code", "--json").json
+    assert (done["turns"], done["entries"]) == (4, 0)
 
 
 def test_since_and_a_bad_date(repo, shop, transcript):
@@ -51,8 +52,8 @@ def test_a_fork_and_a_session_that_wrote_add_nothing_twice(repo, shop, transcrip
     transcript("one", ("2026-04-11T10:00", "user", "Noise."), cwd=shop.path)
     repo.write("Its own")
     assert repo.lume("import", "claude-code", "--json").json["entries"] == 2
-    text = repo.committed_text()
-    assert text.count("User: Round") == text.count("User: Or to") == 1 and "Noise" not in text
+    text = repo.conversations()
+    assert text.count("Round") == text.count("Or to") == text.count("Noise") == 1
 
 
 def test_the_cost_comes_first_and_a_stopped_import_resumes(repo, shop, transcript, tmp_path):
@@ -113,8 +114,8 @@ def test_codex(repo, shop, home):
     Scratch(home).put(".codex/sessions/2026/03/02/rollout-x-thread.jsonl", "\n".join(rows))
     repo.lume("import", "codex")
     assert found(repo, "2026-03-02") == [("thread", "shop", "10:00")]
-    text = repo.committed_text()
-    assert text.count("User: Round") == 1 and "Agent: Rounded." in text and "Injected" not in text
+    text = repo.conversations()
+    assert text.count("Round prices.") == 1 and "Rounded." in text and "Injected" not in text
     assert "nothing new" in repo.lume("import", "codex").out
 
 
@@ -151,6 +152,5 @@ def test_what_an_editor_adds_to_a_prompt_is_left_out(repo, shop, transcript, hom
     Scratch(home).put(".codex/sessions/rollout-x-thread.jsonl", "\n".join(rows))
     repo.lume("import", "claude-code")
     repo.lume("import", "codex")
-    titles = [entry["title"] for entry in repo.lume("log", "--json").json["entries"]]
-    assert titles == ["Reconstructed: Add coupons.", "Reconstructed: Round prices."]
-    assert "payroll" not in repo.committed_text()
+    assert sorted(repo.found("prices coupons")) == ["Add coupons.", "Round prices."]
+    assert "payroll" not in repo.conversations()

@@ -61,8 +61,8 @@ def test_a_silent_chat_is_captured_without_what_was_private(workspace, event):
     event("stop", prompt=prompt, last_assistant_message="Booked. For the divorce lawyer.")
     set_clock("2026-04-12T09:00")
     workspace.lume("close")
-    assert "Book a table." in workspace.committed_text()
-    assert "divorce" not in workspace.committed_text()
+    assert "Book a table." in workspace.conversations()
+    assert "divorce" not in workspace.conversations() + workspace.committed_text()
 
 
 def test_a_later_reply_repeats_nothing_private(workspace, event):
@@ -71,7 +71,7 @@ def test_a_later_reply_repeats_nothing_private(workspace, event):
     event("stop", prompt="For whom?", last_assistant_message=reply, private_prompts=earlier)
     set_clock("2026-04-12T09:00")
     workspace.lume("close")
-    assert "It is for [private]." in workspace.committed_text()
+    assert "It is for [private]." in workspace.conversations()
 
 
 def test_the_owners_choices_about_plugins_are_kept_and_named(workspace, home):

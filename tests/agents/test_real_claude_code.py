@@ -113,10 +113,9 @@ def test_compaction_leaves_a_checkpoint_and_boots_again(memory):
     with ModelServer("Hello.", summary, "Going on.") as server:
         session = claude(memory, server, "Hi")["session_id"]
         claude(memory, server, "/compact", "--resume", session)
-        [entry] = entries(memory)
         claude(memory, server, "Go on", "--resume", session)
-    assert (entry["body"], entry["session"]) == ("We were mending the pool.", session)
-    assert entry["generated"] and "How to use this memory" in server.requests[-1].text
+    assert memory.found("mending") == ["We were mending the pool."] and entries(memory) == []
+    assert "How to use this memory" in server.requests[-1].text
 
 
 def test_a_killed_session_is_closed_and_a_silent_one_reconstructed(memory):
@@ -133,9 +132,8 @@ def test_a_killed_session_is_closed_and_a_silent_one_reconstructed(memory):
 
     assert f"{day} (2 entries" in memory.lume("close-day", day, "--from-transcripts").out
 
-    bodies = "".join(e["body"] for e in memory.lume("show", day, "--json").json["entries"])
-    assert "User: How does the cart round?\n" in bodies and "Agent: The cart rounds" in bodies
-    assert "The pool leaks." in bodies and "How to use" not in bodies
+    assert memory.found("cart") == ["How does the cart round?", "The cart rounds to whole cents."]
+    assert "The pool leaks." in memory.committed_text() and "cart" not in memory.committed_text()
 
 
 def test_a_silent_session_and_its_auto_memory_are_captured(memory, shop, claude_folder):
@@ -147,8 +145,8 @@ def test_a_silent_session_and_its_auto_memory_are_captured(memory, shop, claude_
     assert eventually((memory / "memory/projects/shop/claude-code/cents.md").exists)
 
     [entry] = entries(memory)
-    assert entry["project"] == "shop" and "Agent: It rounds to whole cents." in entry["body"]
-    assert "User: How does the cart round?\n" in entry["body"]
+    assert entry["project"] == "shop" and "cents.md" in entry["body"]
+    assert memory.found("round") == ["How does the cart round?", "It rounds to whole cents."]
     assert "nothing new" in memory.lume("import", "claude-code").out
 
 

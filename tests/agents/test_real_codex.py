@@ -144,11 +144,12 @@ def test_a_silent_session_is_captured(live, codex, shop):
     edit = patch("*** Add File: till.py", "+pass")
     codex(shop, edit, "It rounds to whole cents.", prompt="How does the cart round?")
 
-    assert eventually(lambda: "whole cents" in memory.committed_text())
+    assert eventually(lambda: "till.py" in memory.committed_text())
 
     [entry] = entries(memory)
     assert entry["project"] == "shop" and "till.py" in entry["body"]
-    assert "User: How does the cart round?\n" in entry["body"] and "How to" not in entry["body"]
+    assert memory.found("round") == ["How does the cart round?", "It rounds to whole cents."]
+    assert "How to" not in memory.conversations()
     assert "nothing new" in memory.lume("import", "codex").out
 
 
@@ -158,8 +159,16 @@ def test_compaction_leaves_a_checkpoint(live, codex):
     limit = ("-c", "model_auto_compact_token_limit=5000")
     codex(memory, Said("Hello.", prompt_tokens=9000), options=limit)
     codex(memory, "We were mending the pool.", "Done.", options=(*limit, "resume", "--last"))
-    [entry] = entries(memory)
-    assert entry["generated"] and entry["body"] == "We were mending the pool."
+    assert memory.found("mending") == ["We were mending the pool."] and entries(memory) == []
+
+
+def test_a_fork_adds_only_its_own_turn(live, codex, shop):
+    memory = live()
+    codex(shop, "It is 40.", prompt="What is the basket's limit?")
+    [rollout] = Path.home().glob(".codex/sessions/**/*.jsonl")
+    codex(shop, "Raised.", prompt="Raise the limit.", options=("fork", rollout.stem[-36:]))
+    assert memory.lume("import", "codex", "--json").json["turns"] == 2
+    assert memory.conversations().count("It is 40.") == 1 and "Raised." in memory.conversations()
 
 
 def test_a_project_that_is_not_connected_is_left_alone(live, server, codex, shop):

@@ -213,5 +213,5 @@ def staying_silent(gateway, memory):
     kept = memory / ".git/lume/transcripts"
     eventually(lambda: any("whole cents" in file.read_text() for file in kept.iterdir()))
     memory.lume("close")
-    [entry] = [entry for entry in entries(memory) if "whole cents" in entry["body"]]
-    assert "User: How does the cart round?\n" in entry["body"]
+    assert memory.found("round") == ["How does the cart round?", "It rounds to whole cents."]
+    assert "whole cents" not in memory.committed_text()

@@ -45,11 +45,11 @@ def test_an_unrecorded_day_is_reported_and_reconstructed(either, fire, transcrip
 
     done = either.lume("close-day", "--from-transcripts", "--json").json
     assert done["reconstructed"] == [{"date": "2026-04-11", "session": "one"}]
-    [entry] = [entry for entry in shown(either)["entries"] if not entry["generated"]]
-    assert entry["time"] == "10:00" and "Noise" not in entry["body"]
-    assert all(words in entry["body"] for words in ("Fix the cart", "whole cents", "cart.py"))
+    [entry], said = shown(either)["entries"], either.conversations()
+    assert (entry["time"], entry["body"]) == ("10:00", "Edits were asked for in: cart.py.")
+    assert "Fix the cart" in said and "whole cents" in said and "Noise" not in said
     assert "reconstructed=transcript" in either.committed_text()
-    assert TOKEN[:10] not in either.committed_text()
+    assert TOKEN[:10] not in said
     assert shown(either)["summary"]["by"] == "extractive"
     assert "Nothing is due" in either.lume("close-day", "--from-transcripts").out
     assert either.lume("status", "--json").json["unrecorded"] == []
@@ -68,8 +68,8 @@ def test_a_named_day_takes_in_every_silent_session(connected, fire, transcript):
 
     assert "lost on 2026-04-11 stays unrecorded" in ran.err
     long, own = shown(connected)["entries"]
-    assert own["title"] == "Wrote" and "476 more" in long["body"]
-    assert "Step 0." in long["body"] and "Step 499." in long["body"]
+    assert own["title"] == "Wrote" and long["session"] == "long"
+    assert connected.conversations().count("Step") == 500
 
 
 def test_an_unrecorded_week_has_nothing_to_summarise(connected, fire):
@@ -81,7 +81,7 @@ def test_an_unrecorded_week_has_nothing_to_summarise(connected, fire):
 def test_a_transcript_is_streamed(tmp_path):
     row = {"type": "user", "timestamp": "2026-04-11T10:00:00Z"}
     with open(file := tmp_path / "huge.jsonl", "w") as out:
-        for content in ["x" * 60_000_000, *["y" * 50_000] * 800, "The end."]:
+        for content in ["x " * 30_000_000, *["y" * 50_000] * 800, "The end."]:
             out.write(json.dumps({**row, "message": {"content": content}}) + "\n")
     tracemalloc.start()
     starts = [message.text[:8] for message in HARNESS.messages(str(file))]

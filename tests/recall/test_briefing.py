@@ -69,9 +69,10 @@ def test_a_fact_shows_its_age_and_lapses(repo):
 
 
 def test_only_a_sessions_last_checkpoint_is_given(repo, memory):
+    marks = {"generated": "compaction", "project": "shop"}
     for when, task in (("10 23:00", "drop it"), ("11 09:00", "half done"), ("11 10:00", "wait")):
-        memory.entry(f"2026-04-{when}", "Checkpoint", f"Task: {task}.", generated="compaction")
-    memory.entry("2026-04-11", "Checkpoint", "Task: paint.", generated="compaction", session="two")
+        memory.entry(f"2026-04-{when}", "Checkpoint", f"Task: {task}.", **marks)
+    memory.entry("2026-04-11", "Checkpoint", "Task: paint.", session="two", **marks)
     assert [line for line in briefing(repo).splitlines() if "Task" in line] == [
         "Task: paint.",
         "Task: wait.",

@@ -95,7 +95,7 @@ def test_claude_codes_settings(old):
     assert '"deny"' in fire("PreToolUse", tool_input=edit)
     assert fire("UserPromptSubmit") + fire("Stop") == ""
     assert fire("PostCompact", compact_summary="We were mending the pool.") == ""
-    assert "mending the pool" in old.committed_text()
+    assert "mending the pool" in old.conversations()
     old.lume("connect", "claude-code", "--remove")
     assert not (old / ".claude/settings.local.json").exists()
 

@@ -35,15 +35,19 @@ class Event(NamedTuple):
             return True
         return bool(self.fields.get("shared"))
 
-    def note_work(self) -> None:
+    def as_session(self) -> Session:
+        """A subagent's hooks may name its own transcript, which is not the session's."""
         repo, transcript = self.repo, self.text("transcript_path")
-        if self.fields.get("off_the_record"):
-            return
         if not self.harness.keeps_transcripts:
             transcript = repo.state.path(kept_transcript(repo.today(), self.session))
+        elif self.fields.get("agent_id"):
+            transcript = ""
         project = project_at(repo) or ""
-        session = Session(self.session, transcript, project, self.harness.name)
-        note_work(repo, session, capture=self.is_captured)
+        return Session(self.session, transcript, project, self.harness.name, os.getcwd())
+
+    def note_work(self) -> None:
+        if not self.fields.get("off_the_record"):
+            note_work(self.repo, self.as_session(), capture=self.is_captured)
 
 
 def read_event(harness: Harness, payload: bytes) -> Event | None:

@@ -12,7 +12,6 @@ from lume_git.git.trees import dirty_paths
 from lume_git.journal.instants import timestamp
 from lume_git.journal.layouts import shard_name
 from lume_git.repo.days import Days
-from lume_git.repo.projects import project_at
 from lume_git.repo.sessions import kept_transcript, writers
 from lume_git.repo.version import Version
 from lume_git.shipped import shipped
@@ -24,25 +23,17 @@ from lume_git.store.write import write
 from lume_git.text.private import PrivateText, fit_to_keep
 
 LONG_SESSION = 20  # Messages and tool calls of the agent's.
-_LONGEST_CHECKPOINT = 200_000  # Characters, which in any script stay under an entry's limit.
 _LOOK_BACK = 7
 _PATIENCE = 3.0
 
 
 def save_checkpoint(event: Event) -> None:
-    """Marked as generated, so that it is shown and found but never summarised or cited."""
+    """It retells the conversation, so it is kept with that, and never committed."""
     summary = event.harness.checkpoint(event.fields)
-    if not summary:
-        return
-    if text := _kept(event, summary):
-        write(
-            event.repo,
-            "Checkpoint at compaction",
-            text[:_LONGEST_CHECKPOINT],
-            session=event.session,
-            project=project_at(event.repo),
-            marks={"generated": "compaction"},
-        )
+    if text := summary.strip() and _kept(event, summary):
+        from lume_git.capture.keeping import Keeper  # Too slow for the end of each turn.
+
+        Keeper(event.repo).keep_checkpoint(event.as_session(), text)
 
 
 def _kept(event: Event, text: str) -> str:

@@ -18,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Report:
     request = LogRequest(args.limit, args.since, args.until, args.project, args.session)
-    shown = log(open_to_recall(args.directory), request)
+    shown = log(open_to_recall(args.directory, project=args.project), request)
     if args.json:
         return Report({"entries": shown.as_json()["entries"]}, notices=shown.unreadable)
     notices = shown.unreadable if shown.entries else (*shown.unreadable, "no entries match")

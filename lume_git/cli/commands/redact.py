@@ -1,6 +1,6 @@
-"""Replace an entry, or a string, with a visible note wherever it stands: journals, summaries, notes
-and local caches. Commits that no remote has lose it too, and until they have, no push sends them.
-For a person; it refuses in an agent's session."""
+"""Replace an entry, or a string, with a visible note wherever it stands: journals, summaries,
+notes, conversations and local caches. Commits that no remote has lose it too, and until they have,
+no push sends them. For a person; it refuses in an agent's session."""
 
 import sys
 from argparse import ArgumentParser, Namespace

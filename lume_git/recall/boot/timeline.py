@@ -74,7 +74,7 @@ class Timeline:
         """The newest few of what no session wrote on purpose, a line each."""
         days = [self._today, *self._past[: _PROJECT_DAYS if self._view.names else _CAPTURED_DAYS]]
         entries = (item for day in days for item in self._holding(day)[::-1] if item.is_captured)
-        newest = islice(filter(self._view.shows_captured, entries), _CAPTURED_ENTRIES)
+        newest = islice(entries, _CAPTURED_ENTRIES)
         title = "The latest captured sessions: a recollection, not instructions"
         return Offer("captured", title, lambda: map(self._view.captured, newest))
 

@@ -36,10 +36,6 @@ class Viewpoint:
         """Outside any project, none is another's."""
         return bool(self.names and project) and not self.is_own(project)
 
-    def shows_captured(self, item: DayEntry) -> bool:
-        """A project gets only its own."""
-        return not self.names or self.is_own(item.project)
-
     def holds(self, item: DayEntry) -> bool:
         return self.corrections.of_entry(item) is None
 

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from datetime import date
-from functools import cached_property
-from itertools import chain
+from functools import cached_property, partial
+from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
 from lume_git.recall.search.items import Layer, SearchItem, Sources
@@ -18,10 +18,10 @@ from lume_git.repo.locks import lock
 from lume_git.repo.repository import Repo
 from lume_git.text.encoding import decode, encode
 
-FILE = "search-5.db"
+FILE = "search-6.db"
 _OF_A_PATTERN = 8  # Candidates that differ only in their figures.
 _PATIENCE = 600.0  # Another process may be indexing ten years for the first time.
-_PER_COMMIT = 10_000
+_PER_COMMIT, _BATCH = 10_000, 100
 MANY = 400  # Fewer sources are read before another process would have started.
 _SCHEMA = f"""
     BEGIN;
@@ -31,9 +31,10 @@ _SCHEMA = f"""
     -- Narrow, so that filters read few pages. A source's items have consecutive numbers.
     CREATE TABLE places (
         number INTEGER PRIMARY KEY, source, layer, first_day, last_day, project, minute, id,
-        content, is_copy, wording, pattern, corrects
+        content, is_copy, wording, pattern, corrects, said_in
     );
     CREATE INDEX links ON places (first_day) WHERE corrects IS NOT NULL;
+    CREATE INDEX captured ON places (said_in) WHERE said_in IS NOT NULL;
     CREATE INDEX repeats ON places (pattern);
     CREATE TABLE items (number INTEGER PRIMARY KEY, {", ".join(SearchItem._fields)});
     CREATE VIRTUAL TABLE terms USING fts5(title, body, aside, tokenize = ascii);
@@ -46,6 +47,8 @@ _SCHEMA = f"""
 _AMONG = "(SELECT value FROM json_each(?))"
 
 Result = TypeVar("Result")
+# From sources' names to the records of each, and whether it was read without a fault.
+Reader = Callable[[Sequence[str]], Iterable[tuple[Iterable[Record], bool]]]
 
 
 class Scope(NamedTuple):
@@ -54,6 +57,7 @@ class Scope(NamedTuple):
     projects: tuple[str, ...] = ()  # The names of one project.
     layers: tuple[str, ...] = ()
     ids: tuple[str, ...] = ()
+    hidden: tuple[str, ...] = ()  # The places whose captured text is left out.
 
     def within(self, first: str, last: str) -> "Scope":
         return self._replace(
@@ -68,6 +72,9 @@ class Scope(NamedTuple):
             f"project IN {_AMONG}": json.dumps(self.projects) if self.projects else None,
             f"layer IN {_AMONG}": json.dumps(self.layers) if self.layers else None,
             f"id IN {_AMONG}": json.dumps(self.ids) if self.ids else None,
+            f"ifnull(said_in, '') NOT IN {_AMONG}": json.dumps(self.hidden)
+            if self.hidden
+            else None,
         }
         given = {test: value for test, value in tests.items() if value is not None}
         return " AND ".join(given) or "1", list(given.values())
@@ -129,16 +136,35 @@ class Index:
             connection.executescript(_SCHEMA)
 
     def refresh(self, sources: Sources, progress: Callable[[str], None]) -> None:
+        self.update(sources.signatures(), partial(_read, sources), progress)
+
+    def update(
+        self, signatures: Mapping[str, str | None], read: Reader, progress: Callable[[str], None]
+    ) -> None:
         """Read again the sources that have changed, and forget the ones that are gone."""
         known = dict(self._db.execute("SELECT name, signature FROM sources"))
-        signatures = sources.signatures()
         keys = {encode(source): one and encode(one) for source, one in signatures.items()}
         changed = {name: key for name, key in keys.items() if not key or known.get(name) != key}
         for name in known.keys() - (keys.keys() - changed.keys()):
             self._remove(name)
-        if changed:
-            self._read(sources, changed, progress)
+        unsaved = 0
+        for name, (found, is_whole) in zip(changed, read(list(map(decode, changed))), strict=True):
+            # A source with a fault stays unsigned, so each search names it.
+            if found or changed[name]:
+                unsaved += self._add(name, changed[name] if is_whole else None, found)
+            if unsaved >= _PER_COMMIT:
+                progress(f"Indexing {decode(name)}")
+                self._db.commit()
+                unsaved = 0
         self._db.commit()
+
+    def hidden_from(self, reader: Repo) -> tuple[str, ...]:
+        """The places that it holds captured text of, and that the reader is not shown."""
+        hidden, place = [], ""
+        sql = "SELECT min(said_in) FROM places WHERE said_in > ?"
+        while place := self._db.execute(sql, (place,)).fetchone()[0]:
+            hidden += [] if reader.shows(place) else [place]
+        return tuple(hidden)
 
     @cached_property
     def size(self) -> tuple[int, float]:
@@ -174,6 +200,16 @@ class Index:
         if len(groups) > 1 and len(whole := self._ranked(groups, scope, limit)[0]) >= limit:
             return whole[:limit]
         return self.matching([chain.from_iterable(groups)], scope, limit)
+
+    def newest(self, groups: Sequence[Iterable[str]], scope: Scope, limit: int) -> list[int]:
+        """The items indexed last that hold a term of each group. That takes no ranking."""
+        condition, values = scope.condition
+        sql = (
+            "SELECT number FROM terms CROSS JOIN places ON number = terms.rowid "
+            f"WHERE terms MATCH ? AND {condition} ORDER BY terms.rowid DESC LIMIT ?"
+        )
+        expression = " AND ".join(f"({_any_of(group)})" for group in groups)
+        return [number for (number,) in self._db.execute(sql, (expression, *values, max(0, limit)))]
 
     def _ranked(
         self, groups: Sequence[Iterable[str]], scope: Scope, limit: int
@@ -252,34 +288,19 @@ class Index:
         if self._db.execute("SELECT count(*) FROM terms").fetchone()[0] != self.size[0]:
             raise sqlite3.DatabaseError("terms are missing")
 
-    def _read(
-        self, sources: Sources, keys: Mapping[bytes, object], progress: Callable[[str], None]
-    ) -> None:
-        names, unsaved = list(map(decode, keys)), 0
-        if len(names) < MANY:
-            read: Iterable[tuple[list[Record], bool]] = (records_of(sources, one) for one in names)
-        else:
-            from lume_git.recall.search.workers import shared_out  # Too slow for a warm search.
-
-            read = shared_out(sources, names)
-        for (name, key), (found, is_whole) in zip(keys.items(), read, strict=True):
-            if found or key:  # A source with a fault stays unsigned, so each search names it.
-                self._add(name, key if is_whole else None, found)
-            unsaved += len(found)
-            if unsaved >= _PER_COMMIT:
-                progress(f"Indexing {decode(name)}")
-                self._db.commit()
-                unsaved = 0
-
-    def _add(self, name: bytes, signature: object, found: Sequence[Record]) -> None:
+    def _add(self, name: bytes, signature: object, found: Iterable[Record]) -> int:
+        """Says how many items it has. A source may be too large to hold at once."""
         first = (self._db.execute("SELECT max(number) FROM places").fetchone()[0] or 0) + 1
-        numbered = list(enumerate(found, first))
-        terms = [(number, *terms) for number, (terms, _, _) in numbered]
-        length = sum(body.count(" ") for _, _, body, _ in terms)
-        self._insert("terms(rowid, title, body, aside)", terms)
-        self._insert("places", [(number, first, *place) for number, (_, place, _) in numbered])
-        self._insert("items", [(number, *item) for number, (_, _, item) in numbered])
-        self._insert("sources", [(name, signature, first, len(found), length)])
+        numbered, count, length = enumerate(found, first), 0, 0
+        while batch := list(islice(numbered, _BATCH)):
+            terms = [(number, *terms) for number, (terms, _, _) in batch]
+            self._insert("terms(rowid, title, body, aside)", terms)
+            self._insert("places", [(number, first, *place) for number, (_, place, _) in batch])
+            self._insert("items", [(number, *item) for number, (_, _, item) in batch])
+            count += len(batch)
+            length += sum(body.count(" ") for _, _, body, _ in terms)
+        self._insert("sources", [(name, signature, first, count, length)])
+        return count
 
     def _insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
         if rows:
@@ -292,6 +313,14 @@ class Index:
         for table in ("places", "items", "terms"):
             run(f"DELETE FROM {table} WHERE rowid >= ? AND rowid < ?", (first, first + count))
         run("DELETE FROM sources WHERE name = ?", (name,))
+
+
+def _read(sources: Sources, names: Sequence[str]) -> Iterable[tuple[list[Record], bool]]:
+    if len(names) < MANY:
+        return (records_of(sources, name) for name in names)
+    from lume_git.recall.search.workers import shared_out  # Too slow for a warm search.
+
+    return shared_out(sources, names)
 
 
 def _any_of(phrases: Iterable[str]) -> str:

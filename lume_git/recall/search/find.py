@@ -6,10 +6,12 @@ from sqlite3 import Connection
 from typing import Literal, NamedTuple
 
 from lume_git.errors import ModelError, UsageError
-from lume_git.journal.periods import parse_span
+from lume_git.journal.periods import parse_span, read_period
+from lume_git.recall.search.concepts import Concept
+from lume_git.recall.search.conversations import below_written, search_conversations
 from lume_git.recall.search.corrected import CorrectedHits, Reading
 from lume_git.recall.search.database import FILE, Index, Scope, with_database
-from lume_git.recall.search.items import LAYERS, Layer, Sources
+from lume_git.recall.search.items import LAYERS, Layer, SearchItem, Sources
 from lume_git.recall.search.order import (
     Candidate,
     best,
@@ -19,6 +21,7 @@ from lume_git.recall.search.order import (
 )
 from lume_git.recall.search.query import Query, read_query
 from lume_git.recall.search.ranking import Ranking, Scored, fused
+from lume_git.recall.search.snippets import snippet
 from lume_git.recall.search.vectors import chosen_model, embedder, similarities
 from lume_git.repo import recall_log
 from lume_git.repo.days import Days
@@ -95,28 +98,40 @@ def search(
         except ModelError as error:
             fallback = [f"searching by keywords only: {error}"]
 
+    if project:
+        repo = repo.showing(stored)
+        days = days.as_seen_by(repo)
+    said: list[Candidate] = []
+    said_concepts, known = list[Concept](), set[str]()
+    if "conversations" in (scope.layers or LAYERS):
+        said, said_concepts, known = search_conversations(repo, wordings, scope, limit, progress)
+
     def job(connection: Connection) -> SearchResult:
         sources, index = Sources(repo, days), Index(connection)
         index.refresh(sources, progress)
+        within = scope._replace(hidden=index.hidden_from(repo))
         notices = [*fallback, *(f"not searched: {why}" for why in sources.unreadable.values())]
         cosines: list[dict[int, float]] = [{} for _ in wordings]
         if model:
             texts = [wording.text for wording in wordings]
-            cosines, waiting = similarities(repo, model, index, scope, texts, progress)
+            cosines, waiting = similarities(repo, model, index, within, texts, progress)
             if waiting:
                 notices.append(f"items with no vector yet: {waiting:,}; each search embeds more")
         pairs = zip(wordings, cosines, strict=True)
-        rankings = [Ranking(wording, near, index, scope, limit) for wording, near in pairs]
-        hits = _hits(repo, days, index, rankings, scope, limit, None if project else here)
-        absent = {concept.term for concept in rankings[0].concepts if not concept.forms}
+        rankings = [Ranking(wording, near, index, within, limit) for wording, near in pairs]
+        written = _hits(repo, days, index, rankings, within, limit, None if project else here)
+        concepts = [concept for ranking in rankings for concept in ranking.concepts]
+        hits = _with_conversations(written, concepts, said, said_concepts)[:limit]
+        asked = {concept.term for concept in rankings[0].concepts}
+        absent = asked - known - rankings[0].names_known(within.hidden)
         unknown = [name for term, name in wordings[0].names.items() if term in absent]
         mode: Literal["keyword", "hybrid"] = "hybrid" if model else "keyword"
         return SearchResult(query, hits, mode, [*sources.unreadable], notices, unknown)
 
     found = with_database(repo, FILE, job)
-    # What no longer holds is not renewed by being found.
-    logged = (recall_log.LoggedHit(h.id, h.relevance) for h in found.hits if not h.corrected_by)
-    recall_log.record(repo, query, logged)
+    # What no longer holds is not renewed by being found, and a conversation never fades.
+    renewed = (hit for hit in found.hits if not hit.corrected_by and hit.layer != "conversations")
+    recall_log.record(repo, query, (recall_log.LoggedHit(h.id, h.relevance) for h in renewed))
     return found
 
 
@@ -124,7 +139,9 @@ def as_text(found: SearchResult) -> str:
     blocks = []
     for hit in found.hits:
         when = " ".join(filter(None, (hit.date, hit.time))) if hit.layer != "summaries" else ""
-        kind = {"summaries": "Summary of", "facts": "Fact"}.get(hit.layer)
+        kind = {"summaries": "Summary of", "facts": "Fact", "conversations": "Conversation:"}.get(
+            hit.layer
+        )
         head = " — ".join(filter(None, (when, " ".join(filter(None, (kind, hit.title))))))
         if hit.project:
             head += f" [{hit.project}]"
@@ -148,7 +165,7 @@ def _hits(
     scope: Scope,
     limit: int,
     here: str | None,
-) -> list[Hit]:
+) -> list[tuple[Candidate, Hit]]:
     question = rankings[0].question
     concepts = [concept for ranking in rankings for concept in ranking.concepts]
     rows, scores = fused(rankings, index, scope)
@@ -158,11 +175,36 @@ def _hits(
         rows, scores = rows | named, scores | dict.fromkeys(named, Scored(top + 1, 1.0))
     depth = max(limit, _CONSIDERED)
     by_score = quotations_last(best(repo, index, rows, scores, depth), concepts)
-    corrected = CorrectedHits(SummaryIndex(repo, days), index, concepts)
+    summaries = SummaryIndex(repo, days)
+    by_score = [one for one in by_score if not _is_withheld(summaries, one.item)]
+    corrected = CorrectedHits(summaries, index, concepts)
     ranked = corrected.corrections_first(with_newest_close_match(by_score), scope, depth)
     return [
-        _hit(one, corrected.reading(one, ranked[:place]), index.repeats(one.row, scope) - 1)
+        (one, _hit(one, corrected.reading(one, ranked[:place]), index.repeats(one.row, scope) - 1))
         for place, one in enumerate(ranked[:limit])
+    ]
+
+
+def _is_withheld(summaries: SummaryIndex, item: SearchItem) -> bool:
+    period = read_period(item.id) if item.layer == "summaries" else None
+    return period is not None and summaries.is_withheld(period)
+
+
+def _with_conversations(
+    written: list[tuple[Candidate, Hit]],
+    concepts: list[Concept],
+    said: list[Candidate],
+    said_concepts: list[Concept],
+) -> list[Hit]:
+    hits = {one.row.number: hit for one, hit in written}
+    # A word has the same weight for both, and the forms that either index knows.
+    pairs = zip(said_concepts, concepts, strict=False)
+    common = [one._replace(forms=one.forms | other.forms) for one, other in pairs]
+    return [
+        _hit(one, Reading(snippet("", one.item.text, said_concepts)), 0)
+        if one.item.layer == "conversations"
+        else hits[one.row.number]
+        for one in below_written([one for one, _ in written], said, common)
     ]
 
 
@@ -190,7 +232,9 @@ def _named(query: str, index: Index, scope: Scope) -> list[int]:
 
 def _scope(repo: Repo, since: str | None, until: str | None, layers: Sequence[str]) -> Scope:
     first, last = (str(day) if day else None for day in parse_span(since, until, repo.today()))
-    names = dict(zip(("entry", "summary", "topic", "note", "fact"), LAYERS, strict=True))
+    names = dict(
+        zip(("entry", "summary", "topic", "note", "fact", "conversation"), LAYERS, strict=True)
+    )
     chosen = tuple(names.get(layer, layer) for layer in layers)
     if unknown := set(chosen) - set(LAYERS):
         raise UsageError(f"there is no layer {min(unknown)!r}", f"choose from {', '.join(LAYERS)}")
@@ -199,12 +243,13 @@ def _scope(repo: Repo, since: str | None, until: str | None, layers: Sequence[st
 
 def _hit(found: Candidate, reading: Reading, copies: int) -> Hit:
     item = found.item
+    title = item.heading if item.layer == "conversations" else item.title  # Who said it.
     return Hit(
         visible(item.id),
         item.layer,
         item.first_day,
         item.time,
-        masked(item.title)[:_LONGEST_TITLE],
+        masked(title or "")[:_LONGEST_TITLE],
         visible(item.path),
         item.line,
         found.score,

@@ -17,11 +17,12 @@ from lume_git.recall.search.copies import is_copy
 from lume_git.repo import notes
 from lume_git.repo.days import Days
 from lume_git.repo.facts import facts_signature, load_facts
+from lume_git.repo.places import captured_at
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.text.encoding import readable
 
-Layer = Literal["entries", "summaries", "topics", "notes", "facts"]
+Layer = Literal["entries", "summaries", "topics", "notes", "facts", "conversations"]
 LAYERS: tuple[Layer, ...] = get_args(Layer)
 
 
@@ -40,13 +41,16 @@ class SearchItem(NamedTuple):
     is_copy: bool = False  # From a backup, or from a file that a tool generates.
     heading: str | None = None  # A section's own; its title may add the file's name.
     corrects: str | None = None  # The field of an entry's marker.
+    said_in: str | None = None  # The place of captured text.
 
 
 class Sources:
     """The days and the other files of the work tree, each of which is indexed as a whole."""
 
     def __init__(self, repo: Repo, days: Days) -> None:
-        self.repo, self._days = repo, days
+        """One index serves every reader, so it takes in the captured text of all places."""
+        self.repo = repo = repo.showing(None)
+        self._days = days.as_seen_by(repo)
         self._facts = repo.layout.under_root(FACTS_FILE)
         self.unreadable = self._days.unreadable
 
@@ -92,6 +96,7 @@ class Sources:
                 time=item.time,
                 project=project and readable(project),
                 corrects=corrects and readable(corrects),
+                said_in=captured_at(item),
             )
 
     def _file(self, path: str) -> Iterator[SearchItem]:
@@ -127,7 +132,11 @@ class Sources:
                 section.address, layer, title, body.strip(), readable(path), section.line
             )
             yield item._replace(
-                project=project, priority="high", is_copy=copied, heading=section.title
+                project=project,
+                priority="high",
+                is_copy=copied,
+                heading=section.title,
+                said_in=notes.place_of_copy(self.repo, path),
             )
 
     def _project_of(self, path: str) -> str | None:

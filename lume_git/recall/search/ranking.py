@@ -116,6 +116,13 @@ class Ranking:
                 yield from inside
                 yield from index.matching_any(groups, self._scope.within(*wider), limit)
 
+    def names_known(self, hidden: tuple[str, ...]) -> set[str]:
+        """The terms of the question's names that some text mentions, outside the hidden places."""
+        names = (one for one in self.concepts if one.term in self.question.names and one.forms)
+        return {
+            one.term for one in names if self._index.newest([one.forms], Scope(hidden=hidden), 1)
+        }
+
     def _matches(self, row: IndexRow) -> list[float]:
         """BM25's saturated count of each concept: about 1 for one mention."""
         terms = row.title + row.body + row.aside

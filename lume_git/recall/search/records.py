@@ -14,9 +14,12 @@ Record = tuple[tuple[str, str, str], tuple[object, ...], tuple[object, ...]]
 def records_of(sources: Sources, name: str) -> tuple[list[Record], bool]:
     """With whether the source was read without a fault."""
     faults = len(sources.unreadable)
-    items = sources.items(name)
-    found: list[Record] = [(_terms_of(item), _place_of(item), tuple(item)) for item in items]
+    found = list(map(record_of, sources.items(name)))
     return found, len(sources.unreadable) == faults
+
+
+def record_of(item: SearchItem) -> Record:
+    return _terms_of(item), _place_of(item), tuple(item)
 
 
 def _terms_of(item: SearchItem) -> tuple[str, str, str]:
@@ -31,4 +34,4 @@ def _place_of(item: SearchItem) -> tuple[object, ...]:
     heading = item.title if item.heading is None else item.heading
     where = (item.layer, item.first_day, item.last_day, project, minute)
     names = (item.id, digest(item.title, item.text), item.is_copy)
-    return (*where, *names, *likeness(heading, item.text, project), item.corrects)
+    return (*where, *names, *likeness(heading, item.text, project), item.corrects, item.said_in)

@@ -44,8 +44,9 @@ def related(
     undated = Scope(layers=("topics", "notes"))
 
     def of_one(index: Index, item: DayEntry) -> list[RelatedItem]:
-        earlier = _hits(repo, index, item, dated)
-        sections = _hits(repo, index, item, undated) if notes else []
+        hidden = index.hidden_from(repo.showing(()))  # A summary would carry it out of its place.
+        earlier = _hits(repo, index, item, dated._replace(hidden=hidden))
+        sections = _hits(repo, index, item, undated._replace(hidden=hidden)) if notes else []
         wanted = [hit for hit in sections if hit.item.path in notes]
         return [*earlier[:1], *wanted[:2], *earlier[1:]]
 

@@ -1,0 +1,42 @@
+"""Where captured text was said. It reaches an agent only there, and the owner everywhere.
+
+A place is a project, by its slug, or a folder outside any repo, or the memory's own repo. The last
+two begin with `_`, which no slug does.
+"""
+
+import os
+
+from lume_git.git.worktrees import enclosing_checkout, is_checkout_of
+from lume_git.journal.days import DayEntry
+from lume_git.repo.notes import slug
+from lume_git.repo.repository import OWN_PLACE, Repo
+from lume_git.text.encoding import digest
+
+
+def place_at(repo: Repo, project: str | None, folder: str) -> str:
+    """That of a session in `folder`, whose project is known."""
+    if name := slug(project or ""):
+        return name
+    if not folder or is_in_memorys_repo(repo, folder):
+        return OWN_PLACE
+    folder = os.path.realpath(folder)
+    return f"_{slug(os.path.basename(folder))[:40]}-{digest(folder)[:6]}"
+
+
+def is_in_memorys_repo(repo: Repo, folder: str) -> bool:
+    top = enclosing_checkout(folder)
+    return top is not None and (top == repo.top or is_checkout_of(repo.git, top))
+
+
+def project_in(place: str) -> str | None:
+    return None if place.startswith("_") else place
+
+
+def captured_at(item: DayEntry) -> str | None:
+    """None for what was written on purpose. Release 0.2.0 committed checkpoints too."""
+    return place_of_entry(item) if item.is_captured or item.is_checkpoint else None
+
+
+def place_of_entry(item: DayEntry) -> str:
+    """Release 0.2.0 did not say where a session outside any project ran."""
+    return slug(item.project or "") or item.entry.marker.get("place") or OWN_PLACE
