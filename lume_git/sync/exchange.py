@@ -25,7 +25,7 @@ from lume_git.sync.settle import Overruling, Settler
 from lume_git.sync.shards import fold_shards
 from lume_git.text.secrets import mask_secrets
 
-_ATTEMPTS = 10
+_ATTEMPTS = 100  # Each race has a winner, so as many clones as this all land.
 _SYNC_ALL = "syncs the whole repo with `git lume sync --all`"
 INBOX_KEY = "lume.inbox"  # For a host that takes no direct push to the memory's branch.
 INBOX = "refs/heads/lume-inbox"
@@ -89,7 +89,7 @@ class Exchange:
                 if is_first_time and commit != theirs:
                     self._result.news.append(self._where_it_went())
                 return
-            time.sleep(random.uniform(0, 0.1 * (attempt + 1)))
+            time.sleep(random.uniform(0, 0.2 * min(attempt + 1, 10)))
         raise RemoteError(f"the push lost {_ATTEMPTS} races", "run it again")
 
     def _tip(self) -> str:
