@@ -11,7 +11,7 @@ from lume_git.actions.close_result import CloseResult
 from lume_git.actions.curate import ProposeResult, propose_now, propose_text
 from lume_git.actions.opening import open_to_derive, open_to_read, open_to_recall, open_to_write
 from lume_git.actions.status import status
-from lume_git.actions.verify import verify_range
+from lume_git.actions.verify import audit
 from lume_git.actions.withheld import close_for_session, sync_for_session
 from lume_git.actions.write import write_entry
 from lume_git.curate.facts import FactResult, add_fact, retract_fact
@@ -240,7 +240,7 @@ class Memory:
     @closing_batches()
     def verify(self) -> VerifyResult:
         """Judge the whole history. All is well if `failures()` is empty."""
-        return verify_range(self._in_private(open_repo(self.path)).git)
+        return audit(self._in_private(open_repo(self.path)).git)
 
     def _open(self) -> Repo:
         return open_to_read(self.path)

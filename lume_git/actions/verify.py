@@ -8,13 +8,39 @@ from lume_git.errors import UsageError
 from lume_git.git.process import Git
 from lume_git.guard.findings import Finding, open_errors
 from lume_git.guard.history import VerifyResult, refuse_shallow, verify
-from lume_git.guard.others import with_other_memories
+from lume_git.guard.others import uncommitted_in_others, with_other_memories
 from lume_git.guard.ref_updates import check_move
 from lume_git.guard.worktree import check_everything, uncommitted_losses
 from lume_git.repo.branch import default_branches, full_name, tip_of
 from lume_git.repo.policy import policy_at
 from lume_git.repo.repository import Repo, memory_checkout
+from lume_git.repo.survey import survey_at
 from lume_git.setup.own_branch import own_branch_in_clone
+
+
+def audit(
+    git: Git,
+    revisions: str = "",
+    *,
+    pushed: bool = False,
+    default_branch: str | None = None,
+    assume: Config | None = None,
+    progress: Callable[[str], None] | None = None,
+) -> VerifyResult:
+    """The one answer of `verify`: the commits, the work tree, and what was not read."""
+    result = verify_range(
+        git,
+        revisions,
+        pushed=pushed,
+        default_branch=default_branch,
+        assume=assume,
+        progress=progress,
+    )
+    result = result._replace(survey=survey_at(git, result.tip, result.config))
+    if revisions or git.top is None or result.tip is None or result.tip != git.head():
+        return result
+    own = uncommitted_losses(Repo(git, result.config))
+    return result._replace(uncommitted=[*own, *uncommitted_in_others(git, result)])
 
 
 def verify_range(
@@ -99,10 +125,3 @@ def _own_branch_beside(git: Git, tip: str | None) -> str | None:
     """In a clone that nobody has set up, as in CI: the memory that has a branch of its own."""
     name = own_branch_in_clone(git) if tip and policy_at(git, tip) is None else None
     return tip_of(git, full_name(name)) if name else None
-
-
-def losses_in_work_tree(git: Git, result: VerifyResult) -> list[Finding]:
-    """What the next commit would lose, if the history that was judged is this checkout's."""
-    if git.top is None or result.tip is None or result.tip != git.head():
-        return []
-    return uncommitted_losses(Repo(git, result.config))

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable
 
+from lume_git.actions.verify import audit
 from lume_git.curate.approve import diff
 from lume_git.curate.proposals import load_backlog
-from lume_git.errors import Refused
+from lume_git.errors import LumeError, Refused
+from lume_git.guard.history import VerifyResult
+from lume_git.guard.worktree import uncommitted_losses
 from lume_git.health.checks import problems
 from lume_git.journal.proposals import Proposal
-from lume_git.recall.view.contents import Data, plain
-from lume_git.recall.view.history import history_of, without_history
+from lume_git.recall.view.contents import Contents
+from lume_git.recall.view.history import history_of
+from lume_git.recall.view.markup import Data, plain
 from lume_git.recall.view.page import build_page
 from lume_git.repo.days import Days
 from lume_git.repo.repository import Repo
@@ -22,15 +26,29 @@ def view(repo: Repo, *, history: bool, progress: Callable[[str], None]) -> str:
     """Without `history` the commits are not judged, and the page says so."""
     days = Days(repo)
     found = (problem for problem in problems(repo, days) if problem.check not in _SHOWN_OTHERWISE)
+    contents, backlog = Contents(repo, days), load_backlog(repo, days)
+    queued = (proposal for proposal in backlog.queued if not proposal.candidate)
     more = {
         "warnings": [plain(str(problem)) for problem in found],
-        "proposals": [_proposal(repo, one) for one in load_backlog(repo, days).waiting],
-        **(history_of(repo, progress) if history else without_history(repo)),
+        "proposals": [_proposal(repo, contents, proposal) for proposal in backlog.waiting],
+        "queued": [{"project": contents.project(proposal.project)} for proposal in queued],
+        **_history(repo, history, progress),
     }
-    return build_page(repo, days, more, progress)
+    return build_page(repo, contents, more, progress)
 
 
-def _proposal(repo: Repo, proposal: Proposal) -> Data:
+def _history(repo: Repo, is_wanted: bool, progress: Callable[[str], None]) -> Data:
+    why_not = "it was not asked for"
+    if is_wanted:
+        try:
+            return history_of(repo, audit(repo.git, progress=progress))
+        except LumeError as error:  # A shallow clone still gets its page.
+            why_not = plain(str(error))
+    result = VerifyResult([], 0, False, uncommitted=uncommitted_losses(repo))
+    return {**history_of(repo, result), "unchecked": why_not}
+
+
+def _proposal(repo: Repo, contents: Contents, proposal: Proposal) -> Data:
     try:
         change = diff(repo, proposal)
     except Refused as error:
@@ -39,7 +57,7 @@ def _proposal(repo: Repo, proposal: Proposal) -> Data:
         "id": proposal.id,
         "text": plain(revealed(proposal.text)),
         "why": plain(proposal.why),
-        "project": plain(proposal.project),
+        "project": contents.project(proposal.project),
         "change": plain(change),
         "evidence": [
             {"address": plain(f"{item.date}/{item.id}"), "text": plain(revealed(item.quote))}

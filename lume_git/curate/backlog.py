@@ -10,8 +10,6 @@ from typing import NamedTuple
 from lume_git.journal.periods import read_date
 from lume_git.journal.proposals import FROM_ENTRIES, UPKEEP, Ledger, Proposal, ProposalState
 from lume_git.repo.corrections import Correction, Corrections
-from lume_git.text.likeness import plain_statement
-from lume_git.text.statements import statements
 
 MOST_WAITING = 10
 MOST_CANDIDATES = 50
@@ -60,17 +58,11 @@ def withdrawn(proposals: Iterable[Proposal], corrections: Corrections) -> dict[s
     return found
 
 
-def is_restated(quote: str, correction: Correction) -> bool:
-    """Whether the correction has the quoted sentence again, as one that still holds."""
-    said = statements(correction.latest[-1].item.entry.body)
-    return {*map(plain_statement, statements(quote))} <= {*map(plain_statement, said)}
-
-
 def _outlives(proposal: Proposal, correction: Correction) -> bool:
     """Whether its words were said again, in the correction or on a later day."""
     last = correction.latest[-1].item
     return any(
-        item.id == last.id or item.date > str(last.day) or is_restated(item.quote, correction)
+        item.id == last.id or item.date > str(last.day) or correction.restates(item.quote)
         for item in proposal.evidence
     )
 

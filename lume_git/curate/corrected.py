@@ -1,11 +1,8 @@
 """Proposing to replace the lines of notes that an entry has corrected."""
 
-from collections.abc import Iterator
-
-from lume_git.curate.backlog import is_restated
 from lume_git.curate.proposal_builder import ProposalBuilder, as_line, evidence_of
-from lume_git.journal.corrections import item_text, key_of, places_of
-from lume_git.journal.proposals import CORRECTED, Ledger, Proposal
+from lume_git.journal.corrections import item_text, key_of
+from lume_git.journal.proposals import CORRECTED, Proposal
 from lume_git.repo import notes
 from lume_git.repo.corrections import Correction, Corrections
 from lume_git.text.marked_blocks import without_marked_blocks
@@ -13,34 +10,15 @@ from lume_git.text.secrets import masked
 from lume_git.text.visible import visible
 
 
-def replacements(
-    builder: ProposalBuilder, ledger: Ledger, corrections: Corrections
-) -> list[Proposal]:
+def replacements(builder: ProposalBuilder, corrections: Corrections) -> list[Proposal]:
     """A draft for each line of a note that was corrected, or was approved from corrected text."""
+    stated = [one for one in corrections.by_writers() if one.kind == "line"]
     drafts = []
-    for correction in corrections.by_writers():
-        for path, key in _lines_of(correction, ledger):
-            lines = notes.read_text(builder.repo, path).split("\n")
-            for place in places_of(key, lines)[:1]:
-                drafts.append(_replacement(builder, path, lines, place, correction))
+    for correction in (*stated, *(line for line, _ in corrections.approved_from_corrected)):
+        lines = notes.read_text(builder.repo, correction.address).split("\n")
+        place = correction.line - 1
+        drafts.append(_replacement(builder, correction.address, lines, place, correction))
     return drafts
-
-
-def _lines_of(correction: Correction, ledger: Ledger) -> Iterator[tuple[str, str]]:
-    """Each as its note and its key."""
-    if correction.kind == "line":
-        yield correction.address, correction.key
-        return
-    for approval in ledger.approvals:
-        proposal = ledger.proposals.get(approval.id)
-        quotes = (
-            [e.quote for e in proposal.evidence if e.id == correction.address] if proposal else []
-        )
-        is_wrong = any(
-            correction.covers(one) and not is_restated(one, correction) for one in quotes
-        )
-        if approval.edits and is_wrong:
-            yield approval.edits[0].path, key_of(approval.edits[0].new)
 
 
 def _replacement(
@@ -50,7 +28,7 @@ def _replacement(
     item, old = correction.latest[-1].item, item_text(lines, place)
     body = visible(masked(without_marked_blocks(item.entry.body)))
     said = words = as_line(body.strip().partition("\n\n")[0])
-    if correction.kind == "line" and correction.part:
+    if correction.part:
         words = as_line(old.replace(correction.text, said, 1))
     # A line that held for every project still does, wherever its correction was written.
     project = item.project if item.project and path == builder.card_of(item.project) else ""

@@ -4,7 +4,6 @@ from lume_git.curate.corrected import replacements
 from lume_git.curate.facts import checked_words
 from lume_git.curate.filing import FiledProposals, file_proposals, queue_proposals
 from lume_git.curate.proposal_builder import ProposalBuilder
-from lume_git.curate.proposals import load_ledger
 from lume_git.curate.review_file import drop_withdrawn
 from lume_git.errors import Refused
 from lume_git.journal.proposals import READ, STATED, Proposal
@@ -19,7 +18,7 @@ def propose(repo: Repo) -> FiledProposals:
     days, found = Days(repo), kept_rules(repo)
     builder = ProposalBuilder(repo, days)
     # First, so that a correction's words replace their line and are not added beside it.
-    drafts = replacements(builder, load_ledger(repo), Corrections(repo, days))
+    drafts = replacements(builder, Corrections(repo, days))
     drafts += (_drafted(repo, builder, rule) for rules in found.values() for rule in rules)
     filed = file_proposals(repo, drafts)
     for name in found:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lume_git.config import POLICY_FILE, RULES, Config, stricter
 from lume_git.errors import UsageError
@@ -22,6 +22,9 @@ from lume_git.repo.policy import layout_of, policy_at, policy_of_merge, read_pol
 from lume_git.repo.version import Version
 from lume_git.text.secrets import mask_secrets
 
+if TYPE_CHECKING:
+    from lume_git.repo.survey import Survey
+
 _LATEST = 4_000_000_000  # A commit may claim any date, even one that datetime cannot hold.
 
 
@@ -33,6 +36,8 @@ class VerifyResult(NamedTuple):
     config: Config = Config()  # Of the memory that was judged.
     others: Sequence[Config] = ()  # Of the repo's other memories, if they were audited too.
     strays: Collection[str] = ()  # The Markdown files, other than its days, that were deleted.
+    uncommitted: Sequence[Finding] = ()  # What the next commit of the work tree would lose.
+    survey: "Survey | None" = None  # What was read, and what was not.
 
     def failures(self, *, inherited: bool = False) -> list[Finding]:
         """A range fails on any open error; the whole history only on those that still matter.

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from lume_git.config import Rung
 from lume_git.errors import Refused, UsageError
+from lume_git.journal.corrections import item_around
 from lume_git.journal.days import DayEntry
 from lume_git.journal.facts import Fact
 from lume_git.journal.periods import Period, parse_period
@@ -15,7 +16,7 @@ from lume_git.journal.summaries import Summary
 from lume_git.recall.blame import Blame, Origin
 from lume_git.recall.conversation import passage_at
 from lume_git.repo import notes
-from lume_git.repo.amended import corrected_items
+from lume_git.repo.amended import corrections_in_note
 from lume_git.repo.conversations import ADDRESS
 from lume_git.repo.corrections import Correction
 from lume_git.repo.days import Days
@@ -189,16 +190,12 @@ class _Reader:
                 one for period in periods for one in corrections.between(period.start, period.end)
             ]
         if place and place.day:
-            found = corrections.on(place.day)
-            return [one for one in found if one.text.strip() in note.text]
-        found = corrections.in_note(note.path)
-        lines = notes.read_text(self._repo, note.path).split("\n") if found else []
-        first, last = note.line - 1, note.line - 1 + note.text.rstrip().count("\n")
-        return [
-            one
-            for one in found
-            if any(item.start <= last and first < item.stop for item in corrected_items(lines, one))
-        ]
+            return [one for one in corrections.on(place.day) if one.text.strip() in note.text]
+        text = notes.read_text(self._repo, note.path) if note.path else ""
+        lines, first = text.split("\n"), note.line - 1
+        shown = range(item_around(lines, first).start, note.line + note.text.rstrip().count("\n"))
+        found = corrections_in_note(self._repo, corrections, note.path, text)
+        return list(dict.fromkeys(one for line, one in found if line in shown))
 
     def _named(self, address: str) -> ShowResult:
         name, _, part = address.partition("#")

@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from lume_git.journal.citations import cited_in, without_citations
 from lume_git.journal.corrections import item_around, key_of, places_of
 from lume_git.journal.summaries import Summary
-from lume_git.repo.corrections import Correction, amended
-from lume_git.repo.notes import slug
+from lume_git.repo.corrections import Correction, Corrections, amended
+from lume_git.repo.notes import project_of, slug
+from lume_git.repo.repository import Repo
 from lume_git.text.clipping import clipped
 from lume_git.text.likeness import plain_statement
+from lume_git.text.markdown import fenced_lines
 from lume_git.text.statements import statements
 from lume_git.text.words import length, terms
 
 _LIST_MARK = r"\s*(?:(?:[-*+]|\d+[.)]) )?"
 _LONGEST_QUOTATION = 200
+_REPEATS_SPAN = timedelta(days=366)  # How far back the words of a corrected entry are sought.
 _SHORTEST_REPEAT = 3  # In words. A shorter sentence can mean something else each time.
 
 
@@ -47,6 +50,10 @@ class CorrectedWords:
         return text, applied
 
 
+def corrected_words(repo: Repo, corrections: Corrections) -> CorrectedWords:
+    return CorrectedWords(corrections.by_writers(repo.today() - _REPEATS_SPAN))
+
+
 def amended_entry(title: str, body: str, corrections: Sequence[Correction]) -> tuple[str, str]:
     title, _, body = amended(f"{title}\n{body}", corrections).partition("\n")
     return title, body
@@ -69,6 +76,23 @@ def amended_note(text: str, corrections: Sequence[Correction]) -> str:
     return "\n".join(lines)
 
 
+def corrections_in_note(
+    repo: Repo, corrections: Corrections, path: str, text: str
+) -> list[tuple[int, Correction]]:
+    """Each with its line, from 0: those of the note, and those of text that a line repeats."""
+    lines, project = text.split("\n"), project_of(repo, path)
+    found = [
+        (item.start, one)
+        for one in corrections.in_note(path)
+        for item in corrected_items(lines, one)
+    ]
+    repeats, fenced = corrected_words(repo, corrections), fenced_lines(text)
+    for number in set(range(len(lines))).difference(fenced, dict(found)):
+        _, applied = repeats.amend(lines[number], [slug(project)] if project else [], None)
+        found += [(number, one) for one in applied]
+    return sorted(found, key=lambda pair: pair[0])
+
+
 def without_corrected(text: str, corrections: Sequence[Correction]) -> str:
     """A note without the lines that a writer has corrected, and with nothing in their place."""
     lines = text.split("\n")
@@ -85,8 +109,7 @@ def corrected_items(lines: Sequence[str], correction: Correction) -> list[range]
 def amended_summary(summary: Summary, corrections: Sequence[Correction]) -> str:
     """A summary may have put the old text in any words, so nothing is taken out of it.
 
-    Writers' corrections come first. A model's inference follows the items that cite the entry:
-    those that share a word with the old statement, or else all of them.
+    Writers' corrections come first. A model's inference follows the items that cite the entry.
     """
     stored = summary.text.split("\n")
     lines, opening = list(stored), []
@@ -95,15 +118,20 @@ def amended_summary(summary: Summary, corrections: Sequence[Correction]) -> str:
         if not correction.is_inferred or "cited" not in summary.marker:
             opening.append(notice)
             continue
-        item = correction.item
-        addresses = {f"{item.day}#{item.id}", f"{item.day}#{item.time}"} if item else set()
-        addresses.add(str(correction.day))
-        citing = [n for n, line in enumerate(stored) if addresses.intersection(cited_in(line))]
-        old = set(terms(correction.text))
-        alike = [n for n in citing if old.intersection(terms(without_citations(stored[n])))]
-        for number in alike or citing:
+        for number in citing_lines(stored, correction):
             lines[number] += f" [{notice}]"
     return "\n\n".join([*dict.fromkeys(opening), "\n".join(lines)])
+
+
+def citing_lines(lines: Sequence[str], correction: Correction) -> list[int]:
+    """Of a summary's lines that cite the entry, those that share a word with the old statement, or
+    else all of them."""
+    item = correction.item
+    addresses = {f"{item.day}#{item.id}", f"{item.day}#{item.time}"} if item else set()
+    addresses.add(str(correction.day))
+    citing = [n for n, line in enumerate(lines) if addresses.intersection(cited_in(line))]
+    old = set(terms(correction.text))
+    return [n for n in citing if old.intersection(terms(without_citations(lines[n])))] or citing
 
 
 def news_to(summary: Summary, corrections: Sequence[Correction]) -> list[Correction]:

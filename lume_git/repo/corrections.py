@@ -4,23 +4,34 @@ A writer says so with `--corrects`, and the correction then stands in the old te
 model has inferred is only shown beside the old text.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
 from lume_git.errors import LumeError
-from lume_git.journal.corrections import Pointer, TargetKind, item_text, places_of, read_targets
+from lume_git.journal.corrections import (
+    Pointer,
+    TargetKind,
+    item_text,
+    key_of,
+    places_of,
+    read_targets,
+)
 from lume_git.journal.days import DayEntry
 from lume_git.journal.facts import Fact
 from lume_git.journal.inferences import Sequel
+from lume_git.journal.periods import read_date
+from lume_git.journal.proposals import PROPOSALS_FILE, Edit, Evidence, read_ledger
 from lume_git.repo import notes
 from lume_git.repo.days import Days
 from lume_git.repo.facts import load_facts
 from lume_git.repo.repository import Repo
 from lume_git.text.clipping import clipped
+from lume_git.text.likeness import plain_statement
 from lume_git.text.markdown import one_line
 from lume_git.text.quotations import Part, parts_quoted
+from lume_git.text.statements import statements
 
 CORRECTED, INFERRED = "Corrected (", "Later, as a model read it ("  # How notices start.
 _LONGEST_NOTICE = 600
@@ -91,6 +102,14 @@ class Correction(NamedTuple):
             return True
         return any(map(self.part.overlaps, parts_quoted(quotation, self.whole)))
 
+    def refutes(self, quotation: str) -> bool:
+        """Whether its writer has replaced those words, and has not said them again."""
+        return not self.is_inferred and self.covers(quotation) and not self.restates(quotation)
+
+    def restates(self, quotation: str) -> bool:
+        said = statements(self.latest[-1].item.entry.body)
+        return {*map(plain_statement, statements(quotation))} <= {*map(plain_statement, said)}
+
     def as_json(self) -> dict[str, object]:
         return {
             "kind": self.kind,
@@ -158,7 +177,36 @@ class Corrections:
         return self._resolved(self._by_place.get(identity, []))
 
     def in_note(self, path: str) -> list[Correction]:
-        return self._resolved(self._by_place.get(path, []))
+        """A rule that was approved from corrected words may be wrong too, so that is inferred."""
+        found = self._resolved(self._by_place.get(path, []))
+        for line, source in self.approved_from_corrected:
+            is_repeat = plain_statement(line.whole) == plain_statement(source.text)
+            if line.address == path and not is_repeat and all(one.key != line.key for one in found):
+                parts = parts_quoted(line.whole, line.whole)
+                found += [line._replace(part=part, is_inferred=True) for part in parts]
+        return found
+
+    @cached_property
+    def approved_from_corrected(self) -> list[tuple[Correction, Correction]]:
+        """Each line of a note whose evidence a writer has corrected, and that correction."""
+        found = []
+        for edit, evidence in self._approved() if self._correctors else ():
+            day = read_date(evidence.date)
+            for source in self.on(day) if day else self.in_fact(evidence.id):
+                is_wrong = source.address == evidence.id and source.refutes(evidence.quote)
+                if is_wrong and (line := self._text_at(Pointer(edit.path, key_of(edit.new)))):
+                    found.append((line._replace(by=source.by, latest=source.latest), source))
+        return found
+
+    def _approved(self) -> Iterator[tuple[Edit, Evidence]]:
+        try:
+            ledger = read_ledger(self._repo.read(self._repo.layout.under_root(PROPOSALS_FILE)))
+        except LumeError:
+            return  # Search and doctor name it.
+        for approval in ledger.approvals:
+            proposal = ledger.proposals.get(approval.id)
+            for evidence in proposal.evidence if proposal and approval.edits else ():
+                yield approval.edits[0], evidence
 
     def of_entry(self, item: DayEntry) -> Correction | None:
         """The one that replaces all of it."""

@@ -68,7 +68,7 @@ def terms(text: str, language: str = "en") -> list[str]:
 
 def is_stop_word(word: str, language: str = "en") -> bool:
     """Whether a result of `words` is only grammar, in `language` or in its script's language."""
-    return word in _stop_words(language)
+    return word in stop_words(language)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -117,7 +117,7 @@ def _listed(language: str) -> frozenset[str]:
 
 
 @cache
-def _stop_words(language: str) -> frozenset[str]:
+def stop_words(language: str) -> frozenset[str]:
     return _listed("en").union(_listed(language), *(_listed(code) for _, _, code in _SCRIPTS))
 
 

@@ -4,10 +4,10 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from scratch import TOKEN, eventually, set_clock
-from selenium.webdriver import ActionChains, Keys
+from pages import Page
+from scratch import TOKEN, set_clock
+from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
-from selenium.webdriver.support.select import Select
 
 pytestmark = pytest.mark.browsers
 TABLE = "|" + " Turnover of the quarter |" * 9 + "\n|" + "---|" * 9 + "\n|" + " 1,204,332 |" * 9
@@ -18,40 +18,6 @@ DAYS = {
     "See 2026-01-15#09:00, [[garden]] and [the gate](topics/garden.md#the-gate), not [it](x.md).\n",
     "2026-04-02": f"## 09:00 — Ferry\n\nThe ferry leaves at noon.\nThe key is {TOKEN}.\n",
 }
-
-
-class Page:
-    def __init__(self, browser, path):
-        self.browser = browser
-        browser.get(f"file://{path}")
-
-    def find(self, selector):
-        return self.browser.find_element(By.CSS_SELECTOR, selector)
-
-    def text(self):
-        return self.browser.execute_script("return document.querySelector('main').innerText")
-
-    def shows(self, words):
-        return eventually(lambda: words in self.text())
-
-    def go(self, address, words):
-        self.browser.execute_script("location.hash = arguments[0]", address)
-        self.shows(words)
-
-    def click(self, words, shown):
-        self.browser.find_element(By.PARTIAL_LINK_TEXT, words).click()
-        self.shows(shown)
-
-    def press(self, *keys):
-        ActionChains(self.browser).send_keys(*keys).perform()
-
-    def is_in_view(self, selector):
-        script = "const top = arguments[0].getBoundingClientRect().top; return [top, innerHeight]"
-        top, height = self.browser.execute_script(script, self.find(selector))
-        return 0 <= top < height
-
-    def fits(self):
-        return self.browser.execute_script("return document.body.scrollWidth <= innerWidth")
 
 
 @pytest.fixture
@@ -77,15 +43,15 @@ def page(plain, screen):
 def test_an_owner_reads_searches_and_follows_links(page):
     first = page.text()
     assert all(words in first for words in ("it is 6543", "☐ Tell Ann", "been lost", "1 proposal"))
-    assert first.index("Corrected on") < first.index("The port is 5432.")
+    assert first.index("Corrected on") < first.rindex("The port is 5432.")
 
     page.press("/", "WALRUS")
     page.shows(" results")  # The latest days hold the word too.
     assert "walrus is in" in page.text()
-    Select(page.find("#project")).select_by_visible_text("shop")
+    page.choose("shop")
     page.shows("1 result")
     assert "walrus is in" not in page.text()
-    Select(page.find("#project")).select_by_index(0)
+    page.choose("All projects")
     page.go("search/cafe", "Café")
 
     for tab, words in (("Facts", "boiler"), ("Proposals", "+- "), ("Notes", "garden.md")):

@@ -3,18 +3,18 @@ in a bare repo. A range fails on any open error; the whole history only on open 
 policy changes."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 
-from lume_git.actions.verify import losses_in_work_tree, verify_range
+from lume_git.actions.verify import audit
 from lume_git.cli.findings import annotation, findings_report, loss_total
 from lume_git.cli.history import add_guess_options, assumed_policy, restore_command
 from lume_git.cli.progress import progress
 from lume_git.cli.report import Report
 from lume_git.guard.findings import Finding
 from lume_git.guard.history import VerifyResult
-from lume_git.guard.others import uncommitted_in_others
 from lume_git.repo.policy import policy_at
 from lume_git.repo.repository import find_git
-from lume_git.repo.survey import Survey, survey_at
+from lume_git.repo.survey import Survey
 from lume_git.text.plurals import counted
 
 _NO_MEMORY = (
@@ -42,7 +42,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> Report:
     git, assume = find_git(args.directory), assumed_policy(args)
     with progress() as show:
-        result = verify_range(
+        result = audit(
             git,
             args.range or "",
             pushed=args.pushed,
@@ -51,10 +51,8 @@ def run(args: Namespace) -> Report:
             progress=show,
         )
     failures = result.failures(inherited=args.all)
-    survey = survey_at(git, result.tip, result.config)
-    uncommitted = []
-    if not args.range:
-        uncommitted = [*losses_in_work_tree(git, result), *uncommitted_in_others(git, result)]
+    survey, uncommitted = result.survey, result.uncommitted
+    assert survey is not None
     has_memory = survey.journals or survey.notes or result.findings or result.others
     if has_memory or policy_at(git, result.tip):
         closing = ["", f"Read {survey.read}.", *_not_guarded(result, survey)]
@@ -74,7 +72,7 @@ def _not_guarded(result: VerifyResult, survey: Survey) -> list[str]:
     return lines + [f"{item}." for item in survey.left_out if item.path not in audited]
 
 
-def _verdict(result: VerifyResult, failed: bool, uncommitted: list[Finding]) -> list[str]:
+def _verdict(result: VerifyResult, failed: bool, uncommitted: Sequence[Finding]) -> list[str]:
     findings = result.findings
     lines = [f"Not committed yet: {finding}; {finding.fix}." for finding in uncommitted]
     total = loss_total(findings, "No commit lost anything" if uncommitted else "Nothing was lost")

@@ -1,51 +1,30 @@
 """The memory's text as the page's data: periods with their entries, notes, facts and threads."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import lru_cache
-
-from markdown_it import MarkdownIt
 
 from lume_git.config import RUNGS
 from lume_git.errors import LumeError
+from lume_git.journal.citations import cited_in
 from lume_git.journal.days import DayEntry
 from lume_git.journal.periods import Period, read_period
+from lume_git.journal.summaries import Summary
+from lume_git.recall.view.markup import Data, html, inline, marked_up, plain
 from lume_git.repo import notes
-from lume_git.repo.amended import amended_note
+from lume_git.repo.amended import citing_lines, corrections_in_note, news_to
 from lume_git.repo.corrections import Correction
 from lume_git.repo.days import Days
 from lume_git.repo.facts import facts_path, load_facts
+from lume_git.repo.projects import names_of
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.repo.threads import open_threads
 from lume_git.text.clipping import clipped
-from lume_git.text.secrets import mask_secrets
-from lume_git.text.terminal import without_escapes
+from lume_git.text.markdown import front_matter
 
-Data = dict[str, object]
-# Text without any of this reads the same as Markdown, so the page needs no second copy of it.
-_MARKUP = re.compile(r"[\\`*_\[<&|~#>]|^(?:[ \t]|[-+=]|\d+[.)])| $", re.MULTILINE)
 _ID = re.compile(r"\b[0-9a-f]{12}\b")
-# HTML stays text, and an image is only a link.
-_MARKDOWN = MarkdownIt("js-default", {"html": False, "breaks": True}).disable("image")
-
-
-@lru_cache(maxsize=256)  # Names of sessions, projects and authors come again and again.
-def plain(text: str) -> str:
-    """Fit to be shown: no credential, and nothing that steers a terminal it is pasted into."""
-    return mask_secrets(without_escapes(re.sub("[\ud800-\udfff]", "\ufffd", text)))
-
-
-def marked_up(text: str) -> Data:
-    stored = plain(text)
-    if _MARKUP.search(stored):
-        return {"text": stored, "html": _html(stored)}
-    return {"text": stored}
-
-
-def _html(markdown: str) -> str:
-    html = re.sub(r"(<li>\s*(?:<p>)?)\[ \] ", r"\1☐ ", _MARKDOWN.render(markdown))
-    return re.sub(r"(<li>\s*(?:<p>)?)\[[xX]\] ", r"\1☑ ", html)
+_OLD_WORDS, _NEW_WORDS = 200, 600
 
 
 class Contents:
@@ -55,42 +34,60 @@ class Contents:
         self._faults: dict[str, LumeError] = {}
         self._entry_days: dict[str, str] = {}
         self._mentioned: set[str] = set()
-        self.projects: set[str] = set()
+        self._shown_names: dict[str, str] = {}  # By each slug under which a project is stored.
+        # How many entries of each project an address stands for. "" is no project.
+        self._counts: dict[str, Counter[str]] = {}
+        self._replaced_by: dict[str, list[Correction]] = {}
+        for correction in self._corrections.by_writers():
+            for word in correction.by:
+                if not word.part and correction.address in word.item.corrects:
+                    self._replaced_by.setdefault(word.item.id, []).append(correction)
+
+    @property
+    def projects(self) -> list[str]:
+        """Those of all that has been asked for so far."""
+        return sorted(set(self._shown_names.values()), key=str.casefold)
+
+    def project(self, name: str | None) -> str:
+        """One name for a project, however it was spelled and whatever a machine called it."""
+        if not name:
+            return ""
+        if notes.slug(name) not in self._shown_names:
+            self._shown_names |= dict.fromkeys(names_of(self._repo, self._days, name), plain(name))
+        return self._shown_names[notes.slug(name)]
 
     def periods(self, progress: Callable[[str], None]) -> tuple[Data, dict[str, Data]]:
         """What the calendar shows of each period; and by month, what opening one shows."""
-        summaries = self._summaries
+        entries = {}
+        for day in self._days.files:
+            progress(f"Rendering {day:%Y-%m}")
+            entries[str(day)] = list(map(self._entry, self._days.entries(day)))
         periods = {Period.containing(rung, day) for day in self._days.files for rung in RUNGS}
-        periods.update(filter(None, map(read_period, summaries.refs)))
+        periods.update(filter(None, map(read_period, self._summaries.refs)))
         marks: Data = {}
         months: dict[str, Data] = {}
-        for period in sorted(periods, key=lambda period: (period.start, period.rung)):
-            if period.rung == "month":
-                progress(f"Rendering {period.label}")
-            entries = self._days.entries(period.start) if period.rung == "day" else []
-            count = len(entries) or summaries.count_entries(period)
-            marks[period.label] = count, self._state(period)
+        ordered = sorted(periods, key=lambda period: (period.start, period.rung))
+        for period in (period for period in ordered if period.rung != "day"):
+            days = (self._counts.get(str(day), Counter()) for day in period.days)
+            self._counts[period.label] = sum(days, Counter())
+        for period in ordered:
+            marks[period.label] = self._counts.get(period.label, {}), self._state(period)
+            summary = self._summaries.summary(period)
             months.setdefault(period.start.isoformat()[:7], {})[period.label] = {
-                "summary": self._summary(period),
-                "entries": list(map(self._entry, entries)),
+                "summary": summary and self._summary(summary),
+                "entries": entries.get(period.label, []),
             }
         return marks, months
 
-    def notes(self) -> Data:
-        repo, texts = self._repo, Data()
+    def notes(self) -> dict[str, Data]:
+        repo, texts = self._repo, {}
         kinds = (None, "note", "stream")
         paths = sorted(p for p in notes.readable_paths(repo) if repo.layout.kind_of(p) in kinds)
         for path in dict.fromkeys([*notes.named_notes(repo), *paths]):
             try:
-                text = notes.read_text(repo, path)
+                texts[plain(path)] = self._note(path, notes.read_text(repo, path))
             except LumeError as error:
                 self._faults[path] = error
-                continue
-            self._mentioned.update(_ID.findall(text))
-            corrections = self._corrections.in_note(path)
-            current = notes.without_front_matter(amended_note(text, corrections))
-            html = _html(plain(current))
-            texts[plain(path)] = {"text": plain(text), "html": html, **_corrected(corrections)}
         return texts
 
     def facts(self) -> list[Data]:
@@ -107,8 +104,9 @@ class Contents:
                 "state": fact.state,
                 "day": str(self._repo.calendar.day_of(fact.at)) if fact.is_dated else None,
                 "until": fact.until and str(fact.until),
-                "project": self._project(fact.project),
-                **_corrected(self._corrections.in_fact(fact.id)),
+                "project": self.project(fact.project),
+                "replaced": self._corrections.of_fact(fact.id) is not None,
+                "corrected": self._notices(self._corrections.in_fact(fact.id)),
             }
             for fact in reversed(facts)
         ]
@@ -116,9 +114,10 @@ class Contents:
     def threads(self) -> list[Data]:
         return [
             {
-                "text": plain(f"{thread.text} [{thread.remark}]" if thread.remark else thread.text),
+                "html": inline(thread.text),
+                "remark": inline(thread.remark),
                 "address": f"{thread.day}/{plain(thread.entry)}",
-                "project": self._project(thread.project),
+                "project": self.project(thread.project),
             }
             for thread in open_threads(self._summaries)
         ]
@@ -134,28 +133,60 @@ class Contents:
     def _entry(self, item: DayEntry) -> Data:
         self._entry_days[item.id] = str(item.day)
         self._mentioned.update(_ID.findall(item.entry.body))
-        timed = item.entry.timed
+        timed, project = item.entry.timed, self.project(item.project)
+        for address in (str(item.day), f"{item.day}#{item.id}", f"{item.day}#{item.time}"):
+            self._counts.setdefault(address, Counter())[project] += 1
         fields = {
             "id": plain(item.id),
             "time": item.time,
             "letter": timed and timed[1],
             "title": plain(item.entry.title),
-            "project": self._project(item.project),
+            "project": project,
             "author": plain(item.author or ""),
             "session": plain(item.session or ""),
             "generated": item.entry.is_generated,
-            **_corrected(self._corrections.in_entry(item)),
+            "replaced": self._corrections.of_entry(item) is not None,
+            "corrected": self._notices(self._corrections.in_entry(item)),
+            "replaces": list(map(_old_words, self._replaced_by.get(item.id, ()))),
         }
         return {key: value for key, value in fields.items() if value} | marked_up(item.entry.body)
 
-    def _summary(self, period: Period) -> Data | None:
-        summary = self._summaries.summary(period)
-        if summary is None:
-            return None
+    def _note(self, path: str, text: str) -> Data:
+        self._mentioned.update(_ID.findall(text))
+        front = front_matter(text)
+        notices = [
+            {**notice, "line": line}
+            for line, correction in corrections_in_note(self._repo, self._corrections, path, text)
+            for notice in self._notices([correction])
+        ]
+        return {
+            "text": plain(text),
+            "html": html(plain("\n" * front.count("\n") + text[len(front) :])),
+            "project": self.project(notes.project_of(self._repo, path)),
+            "corrected": notices,
+        }
+
+    def _summary(self, summary: Summary) -> Data:
+        """A correction stands beside the items that cite its entry, or else at the end."""
         self._mentioned.update(_ID.findall(summary.text))
-        corrections = self._corrections.between(period.start, period.end)
-        label = "Outline" if summary.is_outline else f"Summary by {plain(summary.by)}"
-        return {"label": label, **marked_up(summary.text), **_corrected(corrections)}
+        period, text = summary.period, plain(summary.text)
+        lines, notices = text.split("\n"), []
+        for correction in news_to(summary, self._corrections.between(period.start, period.end)):
+            for line in citing_lines(lines, correction) or [len(lines)]:
+                found = self._notices([correction], with_old_words=True)
+                notices += [{**notice, "line": line} for notice in found]
+        cited = {number: cited_in(line) for number, line in enumerate(lines)}
+        return {
+            "label": "Outline" if summary.is_outline else f"Summary by {plain(summary.by)}",
+            "text": text,
+            "html": html(text),
+            "corrected": notices,
+            "projects": {
+                number: sorted({name for one in addresses for name in self._counts.get(one, ())})
+                for number, addresses in cited.items()
+                if addresses and self._shown_names
+            },
+        }
 
     def _state(self, period: Period) -> str:
         summary = self._summaries.summary(period)
@@ -167,19 +198,29 @@ class Contents:
             return "quiet" if "quiet" in summary.marker else "unrecorded"
         return "closed"
 
-    def _project(self, name: str | None) -> str | None:
-        if name:
-            self.projects.add(plain(name))
-        return name and plain(name)
+    def _notices(
+        self, corrections: Iterable[Correction], *, with_old_words: bool = False
+    ) -> list[Data]:
+        notices: dict[tuple[str, str], Data] = {}
+        for correction in corrections:
+            is_quoted = with_old_words or correction.part
+            was = inline(clipped(correction.text, _OLD_WORDS)) if is_quoted else ""
+            for word in correction.latest:
+                address = f"{word.item.day}/{plain(word.item.id)}"
+                notices[address, was] = {
+                    "address": address,
+                    "label": "Later, as a model read it," if word.part else "Corrected",
+                    "html": inline(clipped(word.words, _NEW_WORDS)),
+                    "was": was,
+                    "project": self.project(correction.project),
+                }
+        return list(notices.values())
 
 
-def _corrected(corrections: Iterable[Correction]) -> Data:
-    notices = {}
-    for correction in corrections:
-        for word in correction.latest:
-            item, text = word.item, clipped(word.words, 600)
-            label = "Later, as a model read it," if word.part else "Corrected"
-            text += f" (for “{clipped(correction.text, 200)}”)" if correction.part else ""
-            address = f"{item.day}/{plain(item.id)}"
-            notices[address, text] = {"address": address, "label": label, "text": text}
-    return {"corrected": list(notices.values())} if notices else {}
+def _old_words(correction: Correction) -> Data:
+    folders = {"entry": correction.day, "fact": "facts", "line": "notes"}
+    return {
+        "address": plain(f"{folders[correction.kind]}/{correction.address}"),
+        "where": plain(correction.address if correction.kind == "line" else str(correction.day)),
+        "html": inline(clipped(correction.text, _OLD_WORDS)),
+    }

@@ -20,6 +20,9 @@ const isGone = (loss) => loss.state === "gone";
 const lostDays = new Set(overview.losses.filter(isGone).map((loss) => loss.day).filter(Boolean));
 const days = [...new Set([...labels.filter((label) => label.length === 10), ...lostDays])].sort();
 
+const years = [...new Set([...days, overview.today].map((day) => day.slice(0, 4)))].sort().reverse();
+const reversed = (items) => [...items].reverse();
+
 const iso = (time) => new Date(time).toISOString().slice(0, 10);
 const weekday = (time) => (new Date(time).getUTCDay() + 6) % 7;
 const monday = (time) => time - weekday(time) * DAY;
@@ -70,7 +73,27 @@ function titleOf(label) {
 }
 
 const textOf = (label) => data(iso(spanOf(label)[0]).slice(0, 7))?.[label] ?? { entries: [] };
-const isDay = (text) => /^\d{4}-\d\d-\d\d$/.test(text) && !isNaN(Date.parse(text));
+const isDay = (text) => /^\d{4}-\d\d-\d\d$/.test(text) && !isNaN(Date.parse(text)) && iso(Date.parse(text)) === text;
+
+// The label or the year that some typed words name, if they do.
+function periodNamed(words) {
+  const ago = ["today", "yesterday"].indexOf(words.toLowerCase());
+  if (ago >= 0) return iso(Date.parse(overview.today) - ago * DAY);
+  const label = words.toUpperCase();
+  return (periods.has(label) || years.includes(label) || isDay(label)) && label;
+}
+
 
 const chosenProject = () => document.getElementById("project").value;
 const inProject = (item) => !chosenProject() || item.project === chosenProject();
+// A note, a fact or a thread of no project holds for all of them.
+const holdsHere = (item) => !item.project || inProject(item);
+// Whether a summary's item, which cites entries of these projects, is only about others.
+const isOthers = (projects) => Boolean(chosenProject() && projects && !projects.includes(chosenProject()));
+
+function countOf(label) {
+  const counts = periods.get(label)?.[0] ?? {};
+  return Object.entries(counts).reduce((sum, [project, count]) => sum + (inProject({ project }) ? count : 0), 0);
+}
+
+const isAbout = (label) => !chosenProject() || countOf(label) > 0;

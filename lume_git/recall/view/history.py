@@ -1,73 +1,76 @@
-"""What the page says of history: the text that was lost, and the changes that a person allowed."""
+"""What the page says of history: all that `verify` reports, and the changes that were allowed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 
-from lume_git.errors import LumeError
 from lume_git.guard.findings import Finding
-from lume_git.guard.history import verify
-from lume_git.guard.worktree import uncommitted_losses
+from lume_git.guard.history import VerifyResult, is_lasting
 from lume_git.journal.gate import Gate
 from lume_git.journal.instants import timestamp
 from lume_git.journal.layouts import Place
 from lume_git.journal.periods import read_date
 from lume_git.journal.withheld import Withheld
-from lume_git.recall.view.contents import Data, plain
+from lume_git.recall.view.markup import Data, plain
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
 from lume_git.text.markdown import MARKER_START
 from lume_git.text.secrets import mask_secrets
 
 _WITHHELD = "[a line that may hold a secret]"
-_MOST_LINES = 400
 
 
-def history_of(repo: Repo, progress: Callable[[str], None]) -> Data:
-    try:
-        result = verify(repo.git, progress=progress, remember=True)
-    except LumeError as error:  # A shallow clone still gets its page.
-        return {**without_history(repo), "unchecked": plain(str(error))}
-    findings = [finding for finding in reversed(result.findings) if finding.losses or finding.wipe]
-    return {"commits": result.commits, **_losses(repo, findings)}
+def history_of(repo: Repo, result: VerifyResult) -> Data:
+    tip = Version(repo.git, repo.layout, repo.git.head())
+    gate = Gate(tip.waivers, tip.unit, ())  # No version has seen them, so every redaction applies.
+    findings = [*result.uncommitted, *reversed(result.findings)]
+    dates = _dates(repo, findings)
+    losses, faults = [], []
+    for finding in findings:
+        about = _about(finding, gate, dates)
+        if finding.losses or finding.wipe:
+            losses.append(about | _loss(finding, gate, repo))
+        elif finding.needs_settling and is_lasting(finding):
+            faults.append(about | {"message": plain(finding.message), "code": finding.code})
+    return {
+        "commits": result.commits,
+        "losses": losses,
+        "faults": faults,
+        "unread": [plain(str(item)) for item in result.survey.unguarded] if result.survey else [],
+        "allowed": [
+            {"at": timestamp(one.at)[:10], "by": plain(one.by), "reason": plain(one.reason)}
+            for one in reversed(tip.waivers)
+        ],
+    }
 
 
-def without_history(repo: Repo) -> Data:
-    return {"unchecked": "it was not asked for", **_losses(repo, [])}
-
-
-def _losses(repo: Repo, committed: Sequence[Finding]) -> Data:
-    git = repo.git
-    tip = Version(git, repo.layout, git.head())
-    commits = "".join(f"{commit}\n" for commit in {finding.commit for finding in committed})
+def _dates(repo: Repo, findings: Sequence[Finding]) -> dict[str, str]:
+    commits = "".join(f"{commit}\n" for commit in {one.commit for one in findings} if commit)
     asked = ("log", "--no-walk", "--stdin", "--no-show-signature", "--format=%H %as")
-    rows = git.run(*asked, stdin=commits.encode()).decode().splitlines() if commits else []
-    dates = dict(row.split() for row in rows)
-    findings = (*uncommitted_losses(repo), *committed)
-    allowed = [
-        {"at": timestamp(one.at)[:10], "by": plain(one.by), "reason": plain(one.reason)}
-        for one in reversed(tip.waivers)
-    ]
-    losses = [
-        _loss(finding, tip) | {"date": dates.get(finding.commit or "")} for finding in findings
-    ]
-    return {"losses": losses, "allowed": allowed}
+    rows = repo.git.run(*asked, stdin=commits.encode()).decode().splitlines() if commits else []
+    return dict(row.split() for row in rows)
 
 
-def _loss(finding: Finding, tip: Version) -> Data:
-    # No version has seen the waivers, so every redaction applies.
-    gate, place = Gate(tip.waivers, tip.unit, ()), Place("note", finding.path)
+def _about(finding: Finding, gate: Gate, dates: Mapping[str, str]) -> Data:
+    return {
+        "path": plain(finding.path),
+        "commit": (finding.commit or "")[:12],
+        "date": dates.get(finding.commit or ""),
+        "author": plain(finding.author),
+        "subject": plain(gate.unredacted(Place("note", finding.path), finding.subject)),
+        "fix": plain(finding.fix),
+    }
+
+
+def _loss(finding: Finding, gate: Gate, repo: Repo) -> Data:
     state: str = "gone" if finding.needs_settling else finding.state
     if state in ("open", "inherited"):
         state = "reworded"
     lines = _lost_lines(finding) if state in ("gone", "reworded") else []
+    is_on_calendar = read_date(finding.unit) and repo.layout.place(finding.path)
     return {
-        "day": finding.unit if read_date(finding.unit) else None,
-        "path": plain(finding.path),
+        "day": finding.unit if is_on_calendar else None,
         "state": "allowed" if state == "waived" else state,
         "lines": finding.lines_lost,
-        "text": plain(gate.unredacted(place, "\n".join(lines[:_MOST_LINES]))),
-        "commit": (finding.commit or "")[:12],
-        "author": plain(finding.author),
-        "subject": plain(gate.unredacted(place, finding.subject)),
+        "text": plain(gate.unredacted(Place("note", finding.path), "\n".join(lines))),
     }
 
 

@@ -4,7 +4,11 @@ const FACT_STATES = { superseded: "replaced", retracted: "withdrawn", lapsed: "n
 const LOSS_STATES = { gone: "lost", restored: "brought back", allowed: "removed on purpose", reworded: "reworded" };
 
 function notesView() {
-  const folders = Map.groupBy(overview.notes, (path) => path.split("/").slice(0, -1).join("/"));
+  const folders = new Map();
+  for (const path of overview.notes.filter((path) => holdsHere(data("notes")?.[path] ?? {}))) {
+    const name = path.split("/").slice(0, -1).join("/");
+    folders.set(name, [...(folders.get(name) ?? []), path]);
+  }
   const folder = ([name, paths]) => [
     name && make("h2", {}, `${name}/`),
     make("div", { class: "links" }, paths.map((path) => link(`notes/${path}`, path.split("/").pop()))),
@@ -23,27 +27,30 @@ function noteView(address) {
   return [title(path.split("/").pop()), card];
 }
 
-function factsView() {
-  const facts = (data("facts") ?? []).filter((fact) => !fact.project || inProject(fact));
-  const holds = (fact) => fact.state === "active" && !fact.corrected;
+function factsView(id) {
+  const facts = (data("facts") ?? []).filter((fact) => holdsHere(fact) || fact.id === id);
+  const holds = (fact) => fact.state === "active" && !fact.replaced;
   const former = facts.filter((fact) => !holds(fact));
+  const list = (some, size) => paged(some, (fact) => factCard(fact, fact.id === id), Math.max(size, some.findIndex((fact) => fact.id === id) + 1));
   return [
     title("Facts"),
-    facts.some(holds) ? paged(facts.filter(holds), factCard, 100) : faint("None yet. Add one with ", command("git lume fact add"), "."),
-    former.length && [make("h2", {}, "No longer true"), paged(former, factCard, 20)],
+    facts.some(holds) ? list(facts.filter(holds), 100) : faint("None yet. Add one with ", command("git lume fact add"), "."),
+    former.length && [make("h2", {}, "No longer true"), list(former, 20)],
   ];
 }
 
-function factCard(fact) {
+function factCard(fact, isChosen) {
   const about = [fact.day && `noted on ${fact.day}`, fact.until && `until ${fact.until}`, fact.id];
   return make(
     "article",
-    {},
-    corrections(fact),
+    isChosen ? { class: "chosen", tabindex: "-1" } : {},
     make("p", { dir: "auto" }, fact.text, badge("project", fact.project), badge("stale", FACT_STATES[fact.state])),
+    fact.corrected.map(correction),
     faint(about.filter(Boolean).join(" · ")),
   );
 }
+
+const undecided = () => [...overview.proposals, ...overview.queued].filter(holdsHere).length;
 
 function proposalsView() {
   const line = (text) => make("span", { class: { "+": "added", "-": "removed" }[text[0]] }, `${text}\n`);
@@ -61,11 +68,13 @@ function proposalsView() {
       proposal.evidence.map(evidence),
       faint(command(`git lume approve ${proposal.id}`), " or ", command(`git lume reject ${proposal.id}`)),
     );
-  const proposals = overview.proposals.filter((proposal) => !proposal.project || inProject(proposal));
+  const proposals = overview.proposals.filter(holdsHere);
+  const queued = undecided() - proposals.length;
   return [
     title("Proposals"),
-    faint(proposals.length ? "Long-term memory changes only when you approve. You can also tick these in REVIEW.md." : "None waits."),
+    faint(undecided() ? "Long-term memory changes only when you approve. You can also tick these in REVIEW.md." : "None waits."),
     proposals.map(card),
+    queued && faint(`${counted(queued, "more is", "more are")} queued, and will show as others are decided.`),
   ];
 }
 
@@ -78,20 +87,28 @@ function historyView() {
   return [
     title("History"),
     faint(checked),
+    overview.unread.map((text) => faint(withCommands(text))),
+    paged(overview.faults, faultCard, 30),
     paged(losses, lossCard, 30),
     overview.allowed.length && [make("h2", {}, "Changes that were allowed"), paged(overview.allowed, allowed, 30)],
   ];
 }
 
+const origin = ({ commit, date, subject, author }) => faint(commit ? [`${date}, “`, make("bdi", {}, subject), `” by ${author}`] : "Not committed yet");
+
+function faultCard(fault) {
+  const advice = fault.code === "credential" ? "History holds it, so revoke it." : withCommands(fault.fix);
+  return make("article", { class: "fault" }, make("h3", {}, fault.path, badge("gone", fault.message)), origin(fault), faint(advice));
+}
+
 function lossCard(loss) {
   const isLinked = loss.day ? days.includes(loss.day) : overview.notes.includes(loss.path);
-  const remedy = loss.commit ? `git lume restore --history ${loss.commit}` : "git lume restore";
   return make(
     "article",
     { class: "loss" },
     make("h3", {}, isLinked ? link(loss.day ?? `notes/${loss.path}`, loss.path) : loss.path, badge(loss.state, `${counted(loss.lines, "line")} ${LOSS_STATES[loss.state]}`)),
-    faint(loss.commit ? [`${loss.date}, “`, make("bdi", {}, loss.subject), `” by ${loss.author}`] : "Not committed yet"),
+    origin(loss),
     loss.text && make("pre", { class: "stored lost-text", tabindex: "0" }, loss.text),
-    isGone(loss) && faint("To bring it back: ", command(remedy)),
+    isGone(loss) && faint(withCommands(loss.fix)),
   );
 }

@@ -1,9 +1,12 @@
 // The address after # says what is shown: a year, a period, DAY/ENTRY, notes/PATH, search/WORDS…
+// A hit adds ?WORDS, and opens where they stand.
 
 const main = document.querySelector("main");
 const query = document.getElementById("query");
 const project = document.getElementById("project");
-const address = () => decoded(location.hash.slice(1));
+const address = () => decoded(location.hash.slice(1).split("?")[0]);
+const sought = () => decoded(location.hash.split("?")[1] ?? "");
+const places = new Map(); // By the key that each step of the browser's history is given.
 
 // The tab to mark, and what to show.
 function viewOf(wanted) {
@@ -11,7 +14,7 @@ function viewOf(wanted) {
   const rest = more.join("/");
   if (first === "search" && rest) return ["", searchView(rest)];
   if (first === "notes") return [first, noteView(rest)];
-  if (first === "facts") return [first, factsView()];
+  if (first === "facts") return [first, factsView(rest)];
   if (first === "proposals") return [first, proposalsView()];
   if (first === "history") return [first, historyView()];
   if (years.includes(first)) return ["calendar", yearView(first)];
@@ -20,31 +23,77 @@ function viewOf(wanted) {
 }
 
 function draw() {
+  listsDrawn = 0;
   const [tab, view] = viewOf(address());
-  for (const anchor of document.querySelectorAll("nav a")) anchor.ariaCurrent = anchor.id === `tab-${tab}` ? "page" : null;
+  drawFrame(tab);
   main.replaceChildren(make("div", {}, view));
   document.title = `${main.querySelector("h1").firstChild.textContent} · ${overview.name}`;
 }
 
-// After a link: its target comes into view, and the keyboard carries on from there.
-function follow() {
+function drawFrame(current) {
+  // The browser would scroll to an element whose id is an address.
+  const tab = (name, to, text, count) => make("a", { id: `tab-${name}`, href: hashOf(to), "aria-current": name === current && "page" }, text, count && ` (${count})`);
+  document.querySelector("nav").replaceChildren(
+    tab("latest", "latest", "Latest"),
+    tab("calendar", (reversed(days).find(isAbout) ?? overview.today).slice(0, 4), "Calendar"),
+    tab("notes", "notes", "Notes"),
+    tab("facts", "facts", "Facts"),
+    tab("proposals", "proposals", "Proposals", undecided()),
+    tab("history", "history", "History", overview.losses.filter(isGone).length + overview.faults.length),
+  );
+  const counts = days.map(countOf).filter(Boolean);
+  const total = counts.reduce((sum, count) => sum + count, 0);
+  document.querySelector("footer").replaceChildren(
+    `${counted(total, "entry", "entries")} on ${counted(counts.length, "day")}, as of ${overview.made}. `,
+    make("span", { class: "keys" }, "Press / to search, and ← or → for the previous or next day."),
+  );
+}
+
+// Takes up the step of the browser's history that is now shown. Says whether it was shown before.
+function enterStep() {
+  place.scroll = scrollY;
+  const isKnown = places.has(history.state);
+  if (!isKnown) {
+    history.replaceState(Math.random(), "");
+    places.set(history.state, { scroll: 0, shown: [] });
+  }
+  place = places.get(history.state);
+  return isKnown;
+}
+
+// After a link, its target comes into view, and the keyboard carries on from there.
+function follow(isBack) {
   const pressed = main.contains(document.activeElement) && document.activeElement.id;
   query.value = address().startsWith("search/") ? address().slice(7) : "";
   draw();
   const chosen = main.querySelector(".chosen");
-  if (chosen) chosen.scrollIntoView();
+  const match = sought() && matchIn(chosen ?? main, sought());
+  if (match) match.classList.add("match");
+  if (isBack) scrollTo(0, place.scroll);
+  else if (chosen) chosen.scrollIntoView();
   else scrollTo(0, 0);
+  if (match && !isBack && match.getBoundingClientRect().bottom > innerHeight) match.scrollIntoView();
   const again = pressed && document.getElementById(pressed);
   (chosen || again || main.querySelector("h1")).focus({ preventScroll: true });
 }
 
 function searchAsTyped() {
-  const words = query.value.trim();
-  const target = words ? hashOf(`search/${words}`) : "#";
+  const typed = query.value.trim();
+  const target = hashOf(typed ? `search/${typed}` : "latest");
   // One search is one step of the browser's history, however many keys it took.
   if (address().startsWith("search/")) history.replaceState(null, "", target);
   else history.pushState(null, "", target);
+  enterStep();
   draw();
+}
+
+// The choice outlasts a reload, unless the browser allows this file no storage.
+function keepProject() {
+  try {
+    const key = `project ${location.pathname}`;
+    project.value = overview.projects.find((name) => name === sessionStorage.getItem(key)) ?? "";
+    project.addEventListener("change", () => sessionStorage.setItem(key, project.value));
+  } catch {}
 }
 
 function shortcut(event) {
@@ -60,24 +109,9 @@ function shortcut(event) {
 }
 
 function start() {
-  // The browser would scroll to an element whose id is an address.
-  const tab = (name, to, text, count) => make("a", { id: `tab-${name}`, href: hashOf(to) }, text, count && ` (${count})`);
-  document.querySelector("nav").append(
-    tab("latest", "", "Latest"),
-    tab("calendar", (days.at(-1) ?? overview.today).slice(0, 4), "Calendar"),
-    tab("notes", "notes", "Notes"),
-    tab("facts", "facts", "Facts"),
-    tab("proposals", "proposals", "Proposals", overview.proposals.length),
-    tab("history", "history", "History", overview.losses.filter(isGone).length),
-  );
   project.append(...overview.projects.map((name) => make("option", { value: name }, name)));
   project.hidden = !overview.projects.length;
-  const total = counts.reduce((sum, count) => sum + count, 0);
-  document.querySelector("footer").append(
-    `${counted(total, "entry", "entries")} on ${counted(counts.length, "day")}, as of ${overview.made}. `,
-    make("span", { class: "keys" }, "Press / to search, and ← or → for the previous or next day."),
-  );
-
+  keepProject();
   let typing;
   query.addEventListener("input", () => {
     clearTimeout(typing);
@@ -86,16 +120,17 @@ function start() {
   query.form.addEventListener("submit", (event) => {
     event.preventDefault();
     clearTimeout(typing);
-    const words = query.value.trim();
-    if (periods.has(words) || years.includes(words) || isDay(words)) location.hash = words;
+    const named = periodNamed(query.value.trim());
+    if (named) location.hash = named;
     else searchAsTyped();
   });
   project.addEventListener("change", draw);
   addEventListener("keydown", shortcut);
-  addEventListener("hashchange", follow);
+  addEventListener("hashchange", () => follow(enterStep()));
   // Older months load after this script has run.
-  addEventListener("DOMContentLoaded", () => (address() && document.activeElement !== query ? follow() : draw()));
+  addEventListener("DOMContentLoaded", () => (address() && document.activeElement !== query ? follow(false) : draw()));
   history.scrollRestoration = "manual";
+  enterStep();
   draw();
 }
 

@@ -9,9 +9,10 @@ from html import escape
 from importlib.resources import files
 from string import Template
 
-from lume_git.recall.view.contents import Contents, plain
-from lume_git.repo.days import Days
+from lume_git.recall.view.contents import Contents
+from lume_git.recall.view.markup import plain
 from lume_git.repo.repository import Repo
+from lume_git.text.words import stop_words
 
 GENERATOR = '<meta name="generator" content="lume-git">'
 _SCRIPTS = ("data", "text", "calendar", "periods", "lists", "search", "page")
@@ -19,23 +20,23 @@ _MONTHS_FIRST = 2  # These come before the script, so the page shows before the 
 
 
 def build_page(
-    repo: Repo, days: Days, more: Mapping[str, object], progress: Callable[[str], None]
+    repo: Repo, contents: Contents, more: Mapping[str, object], progress: Callable[[str], None]
 ) -> str:
     """`more` joins the overview: what the folders above this one know."""
-    contents = Contents(repo, days)
     marks, months = contents.periods(progress)
     texts, name = contents.notes(), plain(os.path.basename(repo.top))
-    facts = contents.facts()  # Before the projects are listed, since one may have only facts.
+    facts, threads = contents.facts(), contents.threads()
     overview = {
         "name": name,
         "made": f"{repo.now():%Y-%m-%d %H:%M %Z}",
         "today": repo.today().isoformat(),
         "root": repo.layout.under_root(),
         "periods": marks,
-        "projects": sorted(contents.projects),
+        "projects": contents.projects,
         "notes": list(texts),
         "cited": contents.cited(),
-        "threads": contents.threads(),
+        "threads": threads,
+        "stopWords": sorted(stop_words(repo.config.language or "en")),
         "unreadable": contents.unreadable(),
         **more,
     }

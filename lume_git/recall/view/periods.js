@@ -4,12 +4,12 @@ const LATEST_DAYS = 5;
 let lastDayShown = "";
 
 function latestView() {
-  const threads = overview.threads.filter(inProject);
-  const thread = ({ text, address, project }) =>
-    make("li", { dir: "auto" }, link(address, text), badge("project", project), " ", make("span", { class: "faint" }, address.slice(0, 10)));
+  const threads = overview.threads.filter(holdsHere);
+  const thread = ({ html, remark, address, project }) =>
+    make("li", { dir: "auto" }, link(address, words(html)), remark && [" [", words(remark), "]"], badge("project", project), " ", make("span", { class: "faint" }, address.slice(0, 10)));
   const hasEntries = (day) => textOf(day).entries.some(inProject);
   const latest = [];
-  for (const day of days.toReversed()) if (latest.length < LATEST_DAYS && hasEntries(day)) latest.push(day);
+  for (const day of reversed(days)) if (latest.length < LATEST_DAYS && hasEntries(day)) latest.push(day);
   const day = (label) => [
     make("h2", {}, link(label, titleOf(label))),
     paged(textOf(label).entries.filter(inProject).reverse(), (entry) => entryCard(entry, label), 10),
@@ -27,9 +27,10 @@ function attention() {
   const lines = gone.reduce((sum, loss) => sum + loss.lines, 0);
   const items = [
     gone.length && link("history", `${counted(lines, "line has", "lines have")} been lost`),
-    overview.proposals.length && link("proposals", `${counted(overview.proposals.length, "proposal waits", "proposals wait")} for you`),
+    overview.faults.length && link("history", `${counted(overview.faults.length, "other fault is", "other faults are")} open`),
+    undecided() && link("proposals", `${counted(undecided(), "proposal waits", "proposals wait")} for you`),
     ...overview.unreadable.map((why) => `Not shown: ${why}`),
-    ...overview.warnings.map((text) => text.split("`").map((part, n) => (n % 2 ? command(part) : part))),
+    ...overview.warnings.map(withCommands),
   ].filter(Boolean);
   const list = make("ul", {}, items.map((item) => make("li", {}, item)));
   return items.length && make("section", { class: "card attention" }, make("h2", {}, "Needs attention"), list);
@@ -41,7 +42,7 @@ function entryCard(entry, day, isChosen = false) {
     make("h3", { dir: "auto" }, link(`${day}/${entry.id}`, entry.time && make("time", {}, entry.time, " "), entry.title ?? "Notes"), badge("project", entry.project), entry.generated && badge("", "written by a program")),
     faint(about.filter(Boolean).join(" · ")),
   ];
-  const marks = ["entry", entry.corrected && "replaced", isChosen && "chosen"];
+  const marks = ["entry", entry.replaced && "replaced", isChosen && "chosen"];
   return textCard({ class: marks.filter(Boolean).join(" "), tabindex: isChosen && "-1" }, head, entry, day);
 }
 
@@ -49,9 +50,9 @@ function entryCard(entry, day, isChosen = false) {
 function periodView(label, part) {
   const rung = rungOf(label);
   const { summary, entries } = textOf(label);
-  const [count, state] = periods.get(label) ?? [0, ""];
+  const state = periods.get(label)?.[1];
   const shown = entries.filter((entry) => inProject(entry) || isNamed(entry, part));
-  const peers = rung === "day" ? days : labels.filter((other) => rungOf(other) === rung);
+  const peers = (rung === "day" ? days : labels.filter((other) => rungOf(other) === rung)).filter(isAbout);
   const step = (rel, other, text) => other && make("a", { id: rel, rel, href: hashOf(other), title: titleOf(other) }, text);
   if (rung === "day") lastDayShown = label;
   return [
@@ -59,18 +60,18 @@ function periodView(label, part) {
     make(
       "div",
       { class: "links" },
-      step("prev", peers.findLast((other) => other < label), "‹ Previous"),
+      step("prev", reversed(peers).find((other) => other < label), "‹ Previous"),
       step("next", peers.find((other) => other > label), "Next ›"),
       overlapping(label, { day: ["week", "month"], week: ["month"], month: ["quarter"], quarter: [] }[rung]).map((other) => link(other, titleOf(other))),
       link(label.slice(0, 4), label.slice(0, 4)),
     ),
     overview.losses.filter((loss) => loss.day === label).map(lossCard),
-    summary && textCard({ class: "summary" }, faint(summary.label), summary, label),
-    overlapping(label, { day: [], week: ["day"], month: ["week"], quarter: ["month"] }[rung]).map(partLine),
+    summary && isAbout(label) && textCard({ class: "summary" }, faint(summary.label), summary, label),
+    overlapping(label, { day: [], week: ["day"], month: ["week"], quarter: ["month"] }[rung]).filter(isAbout).map(partLine),
     rung === "month" && make("div", { class: "months" }, monthGrid(label)),
     shown.map((entry) => entryCard(entry, label, part && isNamed(entry, part))),
     shown.length < entries.length && faint(`Of other projects, not shown: ${counted(entries.length - shown.length, "entry", "entries")}.`),
-    !count && !summary && faint("No entries."),
+    !countOf(label) && !(summary && isAbout(label)) && faint(chosenProject() ? "No entries of this project." : "No entries."),
   ];
 }
 
@@ -83,6 +84,6 @@ function overlapping(label, rungs) {
 
 function partLine(label) {
   const titles = textOf(label).entries.filter(inProject).map((entry) => entry.title).filter(Boolean);
-  const about = [counted(periods.get(label)[0], "entry", "entries"), ...new Set(titles)].slice(0, 6).join(" · ");
+  const about = [counted(countOf(label), "entry", "entries"), ...new Set(titles)].slice(0, 6).join(" · ");
   return make("div", { class: "part" }, link(label, titleOf(label)), faint(about));
 }

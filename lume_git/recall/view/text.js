@@ -20,16 +20,34 @@ const title = (...text) => make("h1", { tabindex: "-1", dir: "auto" }, text);
 const counted = (n, one, many = `${one}s`) => `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
 const slug = (text) => (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join("-");
 
+const withCommands = (text) => text.split("`").map((part, n) => (n % 2 ? command(part) : part));
+
+// A few words that the Markdown renderer has made into HTML. Their own links are dropped.
+function words(html) {
+  const element = make("bdi", {});
+  element.innerHTML = html;
+  for (const anchor of element.querySelectorAll("a")) anchor.replaceWith(...anchor.childNodes);
+  return element;
+}
+
+// How a step of the browser's history was left: how far it was scrolled, and each list opened.
+let place = { scroll: 0, shown: [] };
+let listsDrawn = 0;
+
 // The first few of `items`, and a button for the next ones.
 function paged(items, render, size) {
-  const rest = items.slice(size);
-  const more = (event) => {
-    const [first, ...others] = paged(rest, render, size).flat(Infinity).filter(Boolean);
-    event.target.replaceWith(first, ...others);
-    first.querySelector("a, button")?.focus({ preventScroll: true });
+  const list = listsDrawn++;
+  const between = (start, end) => {
+    const more = (event) => {
+      place.shown[list] = end + size;
+      const [first, ...others] = between(end, end + size).flat(Infinity).filter(Boolean);
+      event.target.replaceWith(first, ...others);
+      first.querySelector("a, button")?.focus({ preventScroll: true });
+    };
+    const button = items.length > end && make("button", { class: "more", click: more }, `Show more (${(items.length - end).toLocaleString("en")})`);
+    return [items.slice(start, end).map((item) => render(item)), button];
   };
-  const button = rest.length && make("button", { class: "more", click: more }, `Show more (${rest.length.toLocaleString("en")})`);
-  return [items.slice(0, size).map(render), button];
+  return between(0, place.shown[list] ?? size);
 }
 
 // `from` is where the text stands: a note's path, or a period.
@@ -47,7 +65,34 @@ function rendered(item, from) {
   }
   for (const anchor of box.querySelectorAll("a")) redirect(anchor, from);
   linkCitations(box, from);
+  arrange(box, item);
   return box;
+}
+
+// Puts each correction beside the words that it is about, and leaves out other projects' items.
+function arrange(box, item) {
+  const blocks = reversed([...box.querySelectorAll("[data-line]")]);
+  const blockAt = (line) => blocks.find((block) => Number(block.dataset.line) <= line);
+  const lineCount = item.text.split("\n").length;
+  for (const notice of (item.corrected ?? []).filter((notice) => !item.projects || inProject(notice))) {
+    const block = notice.line < lineCount && blockAt(notice.line);
+    if (!("line" in notice)) box.prepend(correction(notice));
+    else if (!block) box.append(correction(notice));
+    else if (block.matches("li")) block.append(correction(notice));
+    else block.after(correction(notice));
+  }
+  const cited = new Map();
+  for (const [line, projects] of Object.entries(item.projects ?? {})) {
+    const block = blockAt(Number(line))?.closest("li") ?? blockAt(Number(line));
+    cited.set(block, [...(cited.get(block) ?? []), ...projects]);
+  }
+  const others = [...cited.keys()].filter((block) => block && isOthers(cited.get(block)));
+  for (const block of others) block.remove();
+  for (const element of others.length ? reversed([...box.querySelectorAll("ul, ol, h1, h2, h3, h4")]) : []) {
+    const next = element.nextElementSibling;
+    const isEmpty = element.matches("ul, ol") ? !element.children.length : !next || (next.matches("h1, h2, h3, h4") && next.tagName <= element.tagName);
+    if (isEmpty) element.remove();
+  }
 }
 
 // A card whose text can be switched to exactly what is stored.
@@ -60,13 +105,15 @@ function textCard(attributes, head, item, from) {
     event.target.setAttribute("aria-pressed", shown.hidden);
   };
   const button = item.html && make("button", { "aria-pressed": "false", click: toggle }, "Stored text");
-  return make("article", attributes, make("div", { class: "head" }, make("div", {}, head), button), corrections(item), shown, stored);
+  return make("article", attributes, make("div", { class: "head" }, make("div", {}, head), button), shown, stored, (item.replaces ?? []).map(replacement));
 }
 
-function corrections(item) {
-  return (item.corrected ?? []).map(({ address, label, text }) =>
-    make("p", { class: "correction" }, link(address, `${label} on ${address.slice(0, 10)}`), ": ", make("bdi", {}, text)),
-  );
+function correction({ address, label, html, was }) {
+  return make("p", { class: "correction" }, link(address, `${label} on ${address.slice(0, 10)}`), ": ", words(html), was && [" (for “", words(was), "”)"]);
+}
+
+function replacement({ address, where, html }) {
+  return make("p", { class: "correction" }, link(address, `Replaces ${where}`), ": ", words(html));
 }
 
 const OUTSIDE = { target: "_blank", rel: "noreferrer" };
@@ -98,7 +145,7 @@ function addressOf(path, from, section) {
   for (const candidate of [...folders.map((folder) => joined(folder, path)), joined(overview.root, inside), inside]) {
     if (overview.notes.includes(candidate)) return section ? `notes/${candidate}#${section}` : `notes/${candidate}`;
   }
-  const label = path.split("/").pop().replaceAll("_", "-").match(/^\d{4}-(\d\d-\d\d|W\d\d|Q\d|\d\d)/)?.[0];
+  const label = path.split("/").pop().replace(/_/g, "-").match(/^\d{4}-(\d\d-\d\d|W\d\d|Q\d|\d\d)/)?.[0];
   return periods.has(label) && label;
 }
 
@@ -113,11 +160,11 @@ function joined(folder, path) {
 
 const CITATION = new RegExp(
   [
-    /(?<url>https?:\/\/[\w.:@-]+(?:[/?#](?:[\w~%+=&/?#.,:;@!$*-]|\(\w*\))*)?(?<![.,:;!?*]))/,
+    /(?<url>https?:\/\/(?:[\w~%+=&/?#.,:;@!$*-]|\(\w*\))*(?:[\w~%+=&/#@$-]|\(\w*\)))/,
     /\[\[(?<name>[^\]|#]+)[^\]]*\]\]/,
-    /(?<![\w./-])(?<path>[\w./-]+\.md)\b(?::\d+|#(?<section>[\w-]+))?/,
+    /(?<path>[\w./-]{1,200}\.md)\b(?::\d+|#(?<section>[\w-]+))?/,
     /\b(?<label>\d{4}-(?:\d\d-\d\d|W\d\d|Q\d))(?:#(?<part>\d\d:\d\d[a-z]*|\w+))?/,
-    /(?<=\()(?<time>\d\d:\d\d[a-z]*)(?=\))/,
+    /\((?<time>\d\d:\d\d[a-z]*)\)/,
     /\b(?<id>[0-9a-f]{12})\b/,
   ].map((one) => one.source).join("|"),
   "g",

@@ -1,0 +1,176 @@
+"""The page says what `show`, boot and `verify` say, for one project or for all."""
+
+import pytest
+from pages import Page
+from scratch import TOKEN, eventually, set_clock
+from selenium.webdriver import Keys
+from snapshots import run_once
+
+pytestmark = pytest.mark.browsers
+RULE = "Always deploy the shop on Fridays."
+SUMMARY = """<summary>
+### Work
+- The shop deploys on Fridays. [1]
+- The till was mended. [2]
+### Garden
+- Beans were sown. [3]
+</summary>"""
+TABLE = "| Item | Price |\n|---|--:|\n| Tea | 3 |"
+
+
+@pytest.fixture
+@run_once
+def two_projects(repo):
+    def write(title, body, project, *more):
+        done = repo.lume("write", title, "-m", body, "--project", project, *more, "--json")
+        return done.json["id"]
+
+    set_clock("2026-04-08T09:00")
+    old = write("Deploys", RULE, "shop")
+    set_clock("2026-04-08T10:00")
+    write("Till", f"The till was mended.\n\n- [ ] Order **paper** rolls\n\n{TABLE}", "Shop")
+    set_clock("2026-04-08T11:00")
+    write("Beans", "Beans were sown.\n\n- [ ] Water the beans", "garden")
+    set_clock("2026-04-09T11:00")
+    write("Peas", "The walrus ate the peas.", "garden")
+    repo.lume("close-day", "2026-04-08", "--dry-run")
+    repo.lume("close-day", "2026-04-08", "--reply", "-", stdin=SUMMARY)
+    repo.lume("propose", RULE, "--project", "")
+    repo.lume("approve", repo.lume("review", "--json").json["proposals"][0]["id"])
+    walrus = "# Walrus\n\n" + "Nothing here.\n\n" * 80 + "A walrus may sleep in the kiln.\n"
+    cards = {"memory/projects/garden.md": "# Garden\n", "memory/projects/shop.md": "# Shop\n"}
+    repo.commit({**cards, "memory/topics/walrus.md": walrus})
+    repo.lume("fact", "add", "The boiler is red.", "--project", "")
+    repo.lume("fact", "add", "The boiler of the shed is green.", "--project", "garden")
+    set_clock("2026-04-10T09:00")
+    write("Deploys move", "Deploy the shop on **Mondays** only.", "shop", "--corrects", old)
+    set_clock("2026-04-11T09:00")
+    return repo
+
+
+def opened(repo, browser):
+    browser.get("about:blank")
+    return Page(browser, repo.lume("view").out.strip())
+
+
+def test_a_project_gets_its_own_and_what_holds_for_all(two_projects, browser):
+    page = opened(two_projects, browser)
+    assert page.texts("#project option") == ["All projects", "garden", "shop"]
+    page.choose("shop")
+    browser.refresh()
+    page.shows("Till")
+    boot = two_projects.lume("boot", "--project", "shop").out
+    for words in ("Order", "Water the beans", "Mondays", "walrus ate"):
+        assert (words in page.text()) == (words in ("Order", "Mondays"))
+    assert "Order" in boot and "Mondays" in boot and "Water the beans" not in boot
+    logged = two_projects.lume("log", "--project", "shop", "--json").json["entries"]
+    assert page.find("footer").text.startswith(f"{len(logged)} entries on 2 days")
+    assert page.find(".card li strong").text == "paper"
+
+    page.go("2026-04-08", "The till was mended")
+    assert "Beans" not in page.text() and "Garden" not in page.text()
+    page.go("2026", "few entries")
+    assert page.texts("a.day") == ["8", "10"]
+    page.go("notes", "shop.md")
+    assert "garden.md" not in page.text() and "MEMORY.md" in page.text()
+    page.go("search/boiler", "is red")
+    assert "green" not in page.text()
+
+
+def test_a_correction_stands_beside_what_it_replaces_and_each_leads_to_the_other(
+    two_projects, browser
+):
+    page = opened(two_projects, browser)
+    for command in (["boot"], ["show", "MEMORY.md"]):
+        assert "Corrected (2026-04-10, shop" in two_projects.lume(*command).out
+    page.go("notes/MEMORY.md", RULE)
+    assert page.find(".text li .correction strong").text == "Mondays"
+    page.go("search/when do we deploy the shop?", "results")
+    assert page.texts(".hit h3")[0].startswith("Deploys move")
+    assert all("Corrected on" in hit for hit in page.texts(".hit") if RULE in hit)
+
+    page.go("2026-04-08", "Summary by")
+    items = page.texts(".summary li")
+    assert ["Corrected on 2026-04-10" in item for item in items] == [True, False, False]
+    shown = two_projects.lume("show", "2026-04-08", "--json").json["entries"]
+    replaced = [one["title"] for one in shown if one["corrected_by"]]
+    assert [one.split()[1].removesuffix("shop") for one in page.texts(".replaced h3")] == replaced
+    page.click("Corrected on", "Friday 10 April")
+    assert f"Replaces 2026-04-08: {RULE}" in page.find("article.chosen").text
+    page.click("Replaces", "Wednesday 8 April")
+    assert RULE in page.find("article.chosen").text
+
+
+def test_a_question_finds_the_best_match_and_back_returns_to_the_same_place(two_projects, browser):
+    page = opened(two_projects, browser)
+    page.go("search/Where can a walrus sleep tonight?", "results")
+    assert page.texts(".hit h3")[0] == "memory/topics/walrus.md"
+    page.click("walrus.md", "Nothing here")
+    assert page.is_in_view(".match") and "kiln" in page.find(".match").text
+    left = browser.execute_script("return scrollY")
+    page.go("facts", "boiler")
+    browser.back()
+    page.shows("Nothing here")
+    assert browser.execute_script("return scrollY") == left > 0
+
+    for typed, shown in (("yesterday", "Friday 10 April"), ("2026-02-31", "no such date")):
+        page.press("/", typed, Keys.ENTER)
+        page.shows(shown)
+    assert "March" not in page.text()
+
+
+def test_back_opens_a_list_as_far_as_it_was(repo, browser):
+    repo.write("Tasks", "\n".join(f"- [ ] Task number {n}" for n in range(12)))
+    page = opened(repo, browser)
+    page.find("button.more").click()
+    page.go("facts", "None yet")
+    browser.back()
+    assert eventually(lambda: page.texts(".card li")) and len(page.texts(".card li")) == 10
+
+
+def test_history_has_all_that_verify_reports(plain, browser):
+    many = "## 09:00 — Long\n\n" + "".join(f"Line number {n}.\n" for n in range(450))
+    other = {f"bot/memory/2026-04-0{n}.md": f"## 09:00 — Bot\n\nBot line {n}.\n" for n in (1, 2, 3)}
+    own = {f"memory/2026-04-0{n}.md": f"## 09:00 — Own\n\nOwn line {n}.\n" for n in (2, 3, 4, 5)}
+    plain.commit({"memory/2026-04-01.md": many, **own, **other})
+    plain.commit({"memory/2026-04-01.md": None, "bot/memory/2026-04-01.md": "## 10:00 — New\n"})
+    plain.lume("init", "--root", "memory", "--timezone", "UTC")
+    plain.commit({"memory/topics/ci.md": f"The token is {TOKEN}\n"}, verify=False)
+    findings = plain.lume("verify", "--json", status=1).json["findings"]
+    page = opened(plain, browser)
+    page.go("history", "Checked")
+    assert len(page.texts(".loss, .fault")) == len(findings) == 3
+    text = browser.execute_script("return document.querySelector('main').textContent")
+    assert all(words in text for words in ("Line number 449.", "Bot line 1.", "a credential"))
+    assert TOKEN not in text
+
+
+def test_queued_proposals_count_tables_align_and_tab_reaches_weeks(two_projects, browser):
+    for number in range(12):
+        two_projects.lume("propose", f"Always feed animal {number} first.", "--project", "")
+    page = opened(two_projects, browser)
+    assert "12 proposals wait" in page.text()
+    page.go("proposals", "2 more are queued")
+    page.go("2026-04-08", "Price")
+    assert page.find("td:last-child").value_of_css_property("text-align") == "right"
+    page.go("2026", "few entries")
+    reached = []
+    for _ in range(3):
+        page.press(Keys.TAB)
+        reached.append(browser.switch_to.active_element.text)
+    assert {"April 2026", "W15"} <= set(reached)
+
+
+def test_it_needs_nothing_that_browsers_of_2021_lack(two_projects, browser):
+    methods = ("at", "findLast", "toReversed", "toSorted")
+    gone = "".join(f"delete Array.prototype.{name};" for name in methods)
+    script = browser.script.pin(f"() => {{ {gone} delete Map.groupBy; delete Object.groupBy; }}")
+    try:
+        page = opened(two_projects, browser)
+        assert browser.execute_script("return typeof Map.groupBy") == "undefined"
+        views = {"2026": "few", "2026-04-08": "Till", "notes": "shop.md", "search/till": "mended"}
+        for address, words in views.items():
+            page.go(address, words)
+    finally:
+        browser.script.unpin(script)
+    assert not any(new in browser.page_source for new in ("light-dark(", "color-mix(", "(?<!"))
