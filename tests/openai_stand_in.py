@@ -14,6 +14,7 @@ from typing import NamedTuple
 class Call(NamedTuple):
     name: str
     given: dict | str  # Text for a free-form tool, such as Codex's `apply_patch`.
+    namespace: str = ""
 
 
 class Said(NamedTuple):
@@ -105,6 +106,7 @@ def _response(turn, name):
     else:
         given = json.dumps(turn.given)
         item = {"type": "function_call", "call_id": name, "name": turn.name, "arguments": given}
+        item |= {"namespace": turn.namespace} if turn.namespace else {}
     tokens = turn.prompt_tokens if isinstance(turn, Said) else 100
     usage = {"input_tokens": tokens, "output_tokens": 10, "total_tokens": tokens + 10}
     yield {"type": "response.created", "response": {"id": name}}

@@ -6,9 +6,13 @@ from lume_git.shipped import shipped
 EVERYDAY_COMMANDS = ("write", "search", "show", "log", "boot", "fact add", "fact list", "propose")
 
 
-def habits(now: str, lume: str = "git lume") -> str:
-    """`now` says where the work in hand is kept. `lume` is the command that finds the memory."""
-    return shipped("prompts/agent-habits.md").format(lume=lume, now=now)
+def habits(now: str | None, lume: str = "git lume") -> str:
+    """`now` says where the work in hand is kept; a subagent leaves that to its parent.
+
+    `lume` is the command that finds the memory.
+    """
+    lines = shipped("prompts/agent-habits.md").splitlines(keepends=True)
+    return "".join(line for line in lines if now or "{now}" not in line).format(lume=lume, now=now)
 
 
 def lesson(now: str, lume: str = "git lume") -> str:

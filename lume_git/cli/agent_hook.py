@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 from lume_git.agents.hooks.event import Event, read_event
 from lume_git.agents.hooks.joining import is_spare, join
-from lume_git.agents.hooks.tool_use import denial
+from lume_git.agents.hooks.opened_files import briefings, files_read
+from lume_git.agents.hooks.tool_use import denial, edits_of
 from lume_git.cli.report import Report
 from lume_git.errors import UsageError, as_lume_error
 from lume_git.harnesses.served import HARNESSES
@@ -43,6 +44,13 @@ def _answer(name: str, event: Event) -> str:
         if name in parts:
             return wake_in_parts(event, parts[name])
         return _specific("SessionStart", additionalContext=wake(event))
+    if name == "read":
+        return _about(event, files_read(event))
+    if name == "subagent":
+        # Too slow for the hook that runs at each prompt.
+        from lume_git.agents.hooks.waking import wake_subagent
+
+        return _specific("SubagentStart", additionalContext=wake_subagent(event))
     if name == "end":
         # Too slow for the hook that runs at each prompt.
         from lume_git.agents.hooks.background import start_lume
@@ -56,7 +64,13 @@ def _answer(name: str, event: Event) -> str:
         return _record(name, event)
     if reason := denial(event):
         return _specific("PreToolUse", permissionDecision="deny", permissionDecisionReason=reason)
-    return ""
+    return _about(event, [edit.path for edit in edits_of(event)])
+
+
+def _about(event: Event, files: list[str]) -> str:
+    """It gives no decision, so the harness's own rules still say whether the tool may run."""
+    text = briefings(event, files) if files else ""
+    return text and _specific("PreToolUse", additionalContext=text)
 
 
 def _record(name: str, event: Event) -> str:

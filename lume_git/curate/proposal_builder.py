@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from lume_git.journal.days import DayEntry
 from lume_git.journal.note_edits import applied, link_to
-from lume_git.journal.proposals import Edit, Evidence, Proposal, line_count
+from lume_git.journal.proposals import RULES_SECTION, Edit, Evidence, Proposal, line_count
 from lume_git.repo import notes
 from lume_git.repo.days import Days
 from lume_git.repo.projects import card_path
@@ -14,7 +14,6 @@ from lume_git.repo.repository import Repo
 from lume_git.text.markdown import one_line
 from lume_git.text.statements import wording
 
-RULES_SECTION = "## Standing rules"
 TOPICS_SECTION = "## Topics"
 _BULLET = r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+"
 

@@ -5,16 +5,17 @@ from typing import NamedTuple
 
 
 class ShellSigns(NamedTuple):
-    session: str = ""  # The variable that holds the session's id.
+    session: tuple[str, ...] = ()  # The variables that hold the session's id, the best first.
     others: tuple[str, ...] = ()
 
 
 SIGNS = {
-    "claude-code": ShellSigns("CLAUDE_CODE_SESSION_ID", ("CLAUDECODE",)),
-    "codex": ShellSigns("CODEX_THREAD_ID", ("CODEX_SESSION_ID", "CODEX_SANDBOX")),
+    "claude-code": ShellSigns(("CLAUDE_CODE_SESSION_ID",), ("CLAUDECODE",)),
+    # A subagent has a thread of its own, and its parent's session.
+    "codex": ShellSigns(("CODEX_SESSION_ID", "CODEX_THREAD_ID"), ("CODEX_SANDBOX",)),
     "openclaw": ShellSigns(others=("OPENCLAW_SHELL",)),  # lume's plugin sets `LUME_SESSION`.
-    "cursor": ShellSigns("CURSOR_CONVERSATION_ID", ("CURSOR_AGENT",)),
-    "gemini": ShellSigns("GEMINI_SESSION_ID", ("GEMINI_CLI",)),
+    "cursor": ShellSigns(("CURSOR_CONVERSATION_ID",), ("CURSOR_AGENT",)),
+    "gemini": ShellSigns(("GEMINI_SESSION_ID",), ("GEMINI_CLI",)),
     "opencode": ShellSigns(others=("OPENCODE",)),
     "any": ShellSigns(others=("AI_AGENT",)),
 }
@@ -22,7 +23,7 @@ SIGNS = {
 
 def harness_session() -> str | None:
     """The id of the agent's session that this process runs in, if its harness gives one."""
-    ids = (os.environ.get(signs.session) for signs in SIGNS.values())
+    ids = (os.environ.get(name) for signs in SIGNS.values() for name in signs.session)
     return next(filter(None, ids), None)
 
 

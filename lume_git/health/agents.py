@@ -68,6 +68,10 @@ def _loose(connection: Connection) -> Iterator[Problem]:
     elif python and not has_lume(python):
         message = f"the hooks in {file} call {python}, which is gone or lacks lume"
         yield Problem("connection", message, fix)
+    elif b" edit || " in data and b" subagent || " not in data:  # As release 0.2.0 wrote them.
+        message = f"{file} lacks the hooks that brief subagents and bring a file's entries"
+        fix = f"run `git lume connect {connection.harness}` again, with the flags that you used"
+        yield Problem("connection", message, fix, "note")
 
 
 def _interpreter(value: object) -> str | None:

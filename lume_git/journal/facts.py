@@ -52,6 +52,7 @@ class Fact(NamedTuple):
     corrected_by: tuple[str, ...] = ()  # Entries. Only `Corrections` can fill this in.
     repo: str = ""  # The mark of its project's repo.
     code: CodeMark = NO_CODE
+    code_changes: str = ""  # What has become of its files. Only `CodeChanges` can fill this in.
 
     @property
     def is_dated(self) -> bool:

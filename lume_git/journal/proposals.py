@@ -13,6 +13,7 @@ from lume_git.text.encoding import digest
 
 PROPOSALS_FILE = "proposals.jsonl"
 MEMORY_FILE = "MEMORY.md"
+RULES_SECTION = "## Standing rules"  # Of that file or a card. Approved rules go there.
 SCHEMA = 1
 ProposalKind = Literal[
     "durable", "topic", "supersedes", "rotate", "move", "retune", "archive", "retract", "decision"

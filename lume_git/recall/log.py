@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lume_git.errors import UsageError
 from lume_git.journal.days import DayEntry
 from lume_git.journal.periods import parse_span
+from lume_git.recall.about_file import AboutFile
 from lume_git.recall.show import ShowResult
 from lume_git.repo.corrections import Corrections
 from lume_git.repo.days import Days
@@ -23,6 +24,7 @@ class LogRequest(NamedTuple):
     until: str | None = None
     project: str | None = None
     session: str | None = None
+    file: str | None = None
 
 
 def log(repo: Repo, request: LogRequest) -> ShowResult:
@@ -51,12 +53,14 @@ def as_lines(shown: ShowResult) -> str:
 def _matching(repo: Repo, days: Days, request: LogRequest) -> Iterator[DayEntry]:
     first, last = parse_span(request.since, request.until, repo.today())
     names, session = names_of(repo, days, request.project), request.session
+    about = None if request.file is None else AboutFile(repo, days, request.file, request.project)
     for day in reversed(days.files):
         if not (first or date.min) <= day <= (last or date.max):
             continue
         for item in reversed(days.entries(day)):
             in_project = not request.project or slug(item.project or "") in names
-            if in_project and (not session or _is_session(item.session or "", session)):
+            in_session = not session or _is_session(item.session or "", session)
+            if in_project and in_session and (not about or about.is_subject_of(item)):
                 yield item
 
 

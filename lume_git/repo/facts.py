@@ -13,9 +13,13 @@ def facts_path(repo: Repo) -> str:
     return repo.layout.under_root(FACTS_FILE)
 
 
-def load_facts(repo: Repo) -> Facts:
+def facts_text(repo: Repo) -> str:
     waiting = _queued_lines(repo)  # First: a fact leaves the queue only after it is in the log.
-    facts = read_facts(with_lines(repo.read(facts_path(repo)), waiting), repo.today())
+    return with_lines(repo.read(facts_path(repo)), waiting)
+
+
+def load_facts(repo: Repo) -> Facts:
+    facts = read_facts(facts_text(repo), repo.today())
     renamed = Days(repo).renamed if any(fact.repo for fact in facts.all) else {}
     if not renamed:
         return facts

@@ -161,6 +161,8 @@ def test_everyday_use_needs_no_permission(memory, shop, scope):
         ("Bash", {"command": "git lume fact add 'The ferry leaves at nine'"}),
         ("Bash", {"command": "git lume search 'boat' --also 'ferry'"}),
         ("Bash", {"command": "git lume boot"}),
+        ("Bash", {"command": "git lume propose 'Round once' --project ''"}),
+        ("Bash", {"command": "git lume log --file cart.py"}),
         ("Write", {"file_path": now, "content": "Mending the cart.\n"}),
         ("Read", {"file_path": now}),
         ("Edit", {"file_path": now, "old_string": "cart", "new_string": "till"}),
@@ -284,3 +286,34 @@ def test_a_slash_command_is_quoted_as_a_prompt(memory):
     memory.lume("import", "claude-code")
     [entry] = entries(memory)
     assert entry["title"] == "Reconstructed: /mend the cart" and "with care" not in entry["body"]
+
+
+def test_a_file_brings_its_entries_once(memory, shop):
+    shop.lume("-C", memory.path, "connect", "claude-code")
+    shop.commit({"till.py": "pass\n", "other.py": "pass\n"})
+    for name in ("cart.py", "till.py"):
+        shop.lume("-C", memory.path, "write", "Rule", "-m", f"{name} must round once.")
+    shop.commit({"cart.py": "changed\n"})
+    calls = [
+        ("Read", {"file_path": str(shop / "other.py")}),
+        ("Read", {"file_path": str(shop / "cart.py")}),
+        ("Edit", {"file_path": str(shop / "cart.py"), "old_string": "changed", "new_string": "x"}),
+        ("Bash", {"command": "cat till.py"}),
+    ]
+    with ModelServer(*(Answer(tool=call) for call in calls), "Done.") as server:
+        denied = claude(shop, server, "Work")["permission_denials"]
+    counts = [request.text.count("kept by lume, on ") for request in server.requests]
+    assert counts == [0, 0, 1, 1, 2] and [one["tool_name"] for one in denied] == ["Edit"]
+    briefing = server.requests[2].text.partition("kept by lume, on cart.py")[2]
+    assert "cart.py must round once." in briefing and "cart.py has changed since" in briefing
+
+
+def test_a_subagent_wakes_and_writes_to_its_parents_session(memory):
+    memory.put("MEMORY.md", "- Never push on a Friday.\n")
+    task = {"description": "Look", "prompt": "Look at the pool", "run_in_background": False}
+    script = (Answer(tool=("Agent", task)), writing("Pool"), "It leaks.", "Done.")
+    with ModelServer(*script) as server:
+        session = claude(memory, server, "Delegate")["session_id"]
+    seen = server.requests[1].text
+    assert "Delegate" not in seen and "on a Friday" in seen and "git lume search" in seen
+    assert [entry["session"] for entry in entries(memory)] == [session]

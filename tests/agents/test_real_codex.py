@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from openai_stand_in import Call, OpenAIStandIn, Said, Whole
+from openai_stand_in import Call, OpenAIStandIn, Said, Whole, strings
 from scratch import Scratch, eventually, set_clock
 
 pytestmark = pytest.mark.agents
@@ -209,3 +209,49 @@ def test_its_model_closes_a_day_with_no_tools_hooks_or_servers(repo, server, hom
     assert not body.get("tools") and not any(item.get("tools") for item in body["input"])
     assert not (tmp_path / "started").exists() and not list(home.glob(".codex/sessions/**/*.jsonl"))
     assert "I looked up the ferry." in repo.lume("show", "2026-04-11").out
+
+
+def test_a_file_brings_its_entries_once(live, server, codex, shop):
+    memory = live()
+    shop.lume("-C", memory.path, "connect", "codex")
+    shop.commit({"till/app.py": "pass\n", "till/tax.py": "pass\n", "other.py": "pass\n"})
+    for name in ("cart.py", "till/app.py", "till/tax.py"):
+        shop.lume("write", "Rule", "-m", f"{name} must round once.")
+    codex(
+        shop,
+        shell("cat other.py"),
+        shell("sed -n 1,9p cart.py"),
+        patch("*** Update File: cart.py", "@@", "-pass", "+x"),
+        patch("*** Update File: till/app.py", "@@", "-pass", "+x"),
+        Call("exec_command", {"cmd": "cat tax.py", "workdir": str(shop / "till")}),
+        "Done.",
+    )
+    assert [server.seen(n).count("kept by lume, on ") for n in range(6)] == [0, 0, 1, 1, 2, 3]
+    assert "on cart.py:\n- Rule: cart.py must round once." in server.seen(2)
+    assert shop.read("till/app.py") == "x\n"
+
+
+def test_a_subagent_wakes_and_writes_to_its_parents_session(live, server, codex):
+    memory = live()
+    memory.lume("connect", "codex")
+    memory.commit({"MEMORY.md": "- Never push on a Friday.\n"})
+    task = {"task_name": "pool", "message": "Look at the pool", "fork_turns": "none"}
+    parent = [
+        Call("spawn_agent", task, "collaboration"),
+        Call("wait_agent", {"timeout_ms": 60_000}, "collaboration"),
+        shell("git lume write Parent -m Delegated."),
+    ]
+    child, woke_with = [shell(WRITE)], []
+
+    def turn(body):
+        is_parent = "Delegate it" in strings(body)
+        woke_with.extend([] if is_parent else [strings(body)])
+        script = parent if is_parent else child
+        return script.pop(0) if script else "Done."
+
+    codex(memory, turn, prompt="Delegate it", options=("--enable", "multi_agent_v2"))
+
+    assert "on a Friday" in woke_with[0] and "git lume search" in woke_with[0]
+    assert "== It is " not in woke_with[0]
+    sessions = {entry["title"]: entry["session"] for entry in entries(memory)}
+    assert sessions["Pool"] == sessions["Parent"]

@@ -106,8 +106,16 @@ def _set_hooks(
     settings: files.Settings, request: ConnectRequest, make: Callable[..., files.Settings]
 ) -> None:
     start = [make(HARNESS.name, f"start {part}", 60) for part in range(1, HARNESS.parts + 1)]
-    tools = "Write|Edit|MultiEdit"
-    set_hooks(settings, HARNESS.name, start=start, tools=tools, remind=request.remind, hook=make)
+    reads, edits = "Read|Bash|NotebookEdit", "Write|Edit|MultiEdit"
+    set_hooks(
+        settings,
+        HARNESS.name,
+        start=start,
+        reads=reads,
+        edits=edits,
+        remind=request.remind,
+        hook=make,
+    )
 
 
 def _for_team(repo: Repo, request: ConnectRequest) -> files.Settings:

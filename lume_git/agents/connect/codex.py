@@ -25,6 +25,7 @@ from lume_git.repo.connections import Connection, connections, remove_connection
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.repository import Repo
+from lume_git.setup.launch import lume_command
 from lume_git.text.encoding import decode
 
 _WRITABLE = "sandbox_workspace_write.writable_roots"
@@ -41,7 +42,14 @@ def connect(repo: Repo, request: ConnectRequest) -> ConnectResult:
         raise UsageError(cause, "connect in a git repo with no memory of its own, or add --user")
     # Without the limit of 0, Codex would cut the middle out of the context.
     start = [{**hook(HARNESS.name, "start", 60), "additionalContextLimit": 0}]
-    set_hooks(settings, HARNESS.name, start=start, tools="apply_patch", remind=request.remind)
+    set_hooks(
+        settings,
+        HARNESS.name,
+        start=start,
+        reads="Bash",
+        edits="apply_patch",
+        remind=request.remind,
+    )
     changed = files.save_json(_file(_HOOKS), settings)
     files.put_file(_file(_RULES), _rules())
     if request.user or has_own_branch(repo.git) or not is_own_project(repo):
@@ -104,5 +112,7 @@ def _save_config(config: tomlkit.TOMLDocument) -> None:
 
 
 def _rules() -> str:
-    patterns = (json.dumps(["git", "lume", *command.split()]) for command in EVERYDAY_COMMANDS)
+    """Where `git-lume` is not on PATH, the habits teach the longer way to start lume."""
+    starts = (["git", "lume"], lume_command())
+    patterns = (json.dumps([*s, *command.split()]) for s in starts for command in EVERYDAY_COMMANDS)
     return "".join(f'prefix_rule(pattern={one}, decision="allow")\n' for one in patterns)

@@ -1,7 +1,7 @@
 """lume's hooks in a settings file of Claude Code's shape, which Codex shares."""
 
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from lume_git.agents.connect.files import Settings, load_json, not_settings, set_value
 from lume_git.repo.connections import COMMITTED, is_lumes_hook
@@ -39,27 +39,32 @@ def set_hooks(
     harness: str,
     *,
     start: list[Settings],
-    tools: str,
+    reads: str,
+    edits: str,
     remind: bool,
     hook: Callable[[str, str, int], Settings] = hook,
 ) -> None:
-    """`tools` matches the names of those that edit files."""
+    """`reads` and `edits` match the names of the tools that do so to files."""
     at_stop = ["stop", "remind"] if remind else ["stop"]
-    ours: Settings = {
-        "SessionStart": {"hooks": start},
-        "UserPromptSubmit": {"hooks": [hook(harness, "prompt", 10)]},
-        "PreToolUse": {"matcher": tools, "hooks": [hook(harness, "edit", 30)]},
-        "PostCompact": {"hooks": [hook(harness, "compacted", 60)]},
-        "Stop": {"hooks": [hook(harness, name, 30) for name in at_stop]},
-        "SessionEnd": {"hooks": [hook(harness, "end", 3)]},
+    ours: dict[str, list[Settings]] = {
+        "SessionStart": [{"hooks": start}],
+        "SubagentStart": [{"hooks": [hook(harness, "subagent", 30)]}],
+        "UserPromptSubmit": [{"hooks": [hook(harness, "prompt", 10)]}],
+        "PreToolUse": [
+            {"matcher": edits, "hooks": [hook(harness, "edit", 30)]},
+            {"matcher": reads, "hooks": [hook(harness, "read", 10)]},
+        ],
+        "PostCompact": [{"hooks": [hook(harness, "compacted", 60)]}],
+        "Stop": [{"hooks": [hook(harness, name, 30) for name in at_stop]}],
+        "SessionEnd": [{"hooks": [hook(harness, "end", 3)]}],
     }
     hooks = settings.setdefault("hooks", {})
     # Those that are there already keep their place, by which Codex knows the ones it trusts.
-    for event, group in ours.items():
+    for event, wanted in ours.items():
         groups = hooks.setdefault(event, [])
-        if group not in groups:
-            _drop_ours(groups, harness)
-            groups.append(group)
+        if missing := [group for group in wanted if group not in groups]:
+            _drop_ours(groups, harness, keep=wanted)
+            groups += missing
 
 
 def remove_hooks(settings: Settings, harness: str) -> bool:
@@ -72,9 +77,9 @@ def remove_hooks(settings: Settings, harness: str) -> bool:
     return had_any
 
 
-def _drop_ours(groups: list[Settings], harness: str) -> bool:
+def _drop_ours(groups: list[Settings], harness: str, keep: Sequence[Settings] = ()) -> bool:
     had_any = False
-    for group in list(groups):
+    for group in [group for group in groups if group not in keep]:
         present = group.get("hooks", [])
         others = [one for one in present if not is_lumes_hook(str(one.get("command")), harness)]
         if others != present:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from lume_git.agents.hooks.event import Event
+from lume_git.agents.hooks.opened_files import TOLD
 from lume_git.journal.layouts import shard_name
 from lume_git.recall.boot.budget import Section
 from lume_git.repo.repository import Repo
@@ -38,7 +39,8 @@ def note_told(event: Event, sections: Sequence[Section]) -> None:
     # Only a note's latest text counts as told, in case it goes back to an earlier one.
     earlier = {key for key in _told(event) if not key.startswith("whole")}
     event.repo.state.cache(_name(event), sorted({*earlier, *pieces, *map(_whole, sections)}))
-    _forget_old(event.repo)
+    _forget_old(event.repo, _FOLDER)
+    _forget_old(event.repo, TOLD)
 
 
 def _told(event: Event) -> set[str]:
@@ -59,8 +61,8 @@ def _whole(section: Section) -> str:
     return f"whole-{_key(''.join(section.pieces))}"
 
 
-def _forget_old(repo: Repo) -> None:
-    for name in repo.state.names(_FOLDER):
+def _forget_old(repo: Repo, folder: str) -> None:
+    for name in repo.state.names(folder):
         with suppress(OSError):
-            if time.time() - os.path.getmtime(repo.state.path(_FOLDER, name)) > _KEPT_FOR:
-                repo.state.remove(_FOLDER, name)
+            if time.time() - os.path.getmtime(repo.state.path(folder, name)) > _KEPT_FOR:
+                repo.state.remove(folder, name)

@@ -16,12 +16,17 @@ from lume_git.text.encoding import decode
 _HOW_TO_WRITE = "run `git lume write TITLE -m TEXT`"
 
 
-def denial(event: Event) -> str | None:
-    """The reason to refuse, in words for the agent."""
-    edits = [
-        edit._replace(path=_absolute(event, edit.path), moved_to=_absolute(event, edit.moved_to))
+def edits_of(event: Event) -> list[FileEdit]:
+    """With absolute paths."""
+    return [
+        edit._replace(path=absolute(event, edit.path), moved_to=absolute(event, edit.moved_to))
         for edit in event.harness.edits(event.fields)
     ]
+
+
+def denial(event: Event) -> str | None:
+    """The reason to refuse, in words for the agent."""
+    edits = edits_of(event)
     files = (file for edit in edits for file in (edit.path, edit.moved_to) if file)
     checkouts = {repo.top: repo for repo in (_checkout_holding(event.repo, f) for f in files)}
     found = [why for repo in checkouts.values() for why in _objections(repo, edits, event.session)]
@@ -63,7 +68,7 @@ def _objections(repo: Repo, edits: list[FileEdit], session: str) -> Iterator[str
             yield f"{path} does not hold the old text exactly; to add an entry, {_HOW_TO_WRITE}"
 
 
-def _absolute(event: Event, path: str) -> str:
+def absolute(event: Event, path: str) -> str:
     if not path:
         return ""
     folder = event.text("workspace_cwd") or event.text("cwd")

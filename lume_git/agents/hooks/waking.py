@@ -35,6 +35,8 @@ _STILL_SYNCING = (
 _PATIENCE = 40.0
 _FOLDER = "cache/waking"
 _FRESH_FOR = 60.0
+_OPENING, _LAUNCHER = "Your memory, kept by lume.", "bin/git-lume"
+_FOR_A_SUBAGENT = 3_990  # Characters. With the line breaks between its parts, at most 4,000.
 
 
 def wake(event: Event) -> str:
@@ -42,7 +44,7 @@ def wake(event: Event) -> str:
     sections = _sections(event, _sync(event.repo, time.time()), None)
     news = untold(event, sections)
     note_told(event, sections)
-    return "\n\n".join(["Your memory, kept by lume.", *(section.text for section in news)])
+    return "\n\n".join([_OPENING, *(section.text for section in news)])
 
 
 def wake_in_parts(event: Event, part: int) -> str:
@@ -66,6 +68,24 @@ def wake_in_parts(event: Event, part: int) -> str:
         # Each hook is on its own now, so none may go by what another has noted as told.
         afresh = event._replace(fields={**event.fields, "source": "startup"})
         return _parts(afresh, [])[part - 1]
+
+
+def wake_subagent(event: Event) -> str:
+    """Its parent has synced, and gives it its task, so it gets only the rules and the habits."""
+    # Too slow for five of the six hooks.
+    from lume_git.actions.opening import as_seen_from_here
+    from lume_git.recall.boot.standing import standing_rules
+
+    project = project_at(event.repo)
+    repo = as_seen_from_here(event.repo.for_reading(), project)
+    is_put_on_path = event.harness.name == "claude-code" and repo.state.has(_LAUNCHER)
+    opening = f"{_OPENING}\n\n{_habits(None, is_put_on_path=is_put_on_path).text}"
+    room, shared = (
+        _FOR_A_SUBAGENT - utf16_length(opening),
+        is_shared_session(repo, event.text("session_id")),
+    )
+    sections = standing_rules(repo, project, room, shared=shared)
+    return "\n\n".join([opening, *(section.text for section in sections)])
 
 
 def _sync(repo: Repo, started: float) -> list[str]:
@@ -112,9 +132,13 @@ def _sections(event: Event, about_sync: list[str], max_chars: int | None) -> lis
     if "AGENTS.md" in shown:  # It holds the habits.
         return sections
     now = os.path.join(repo.top, now_path(repo, project))
-    is_found = _is_on_path() or os.environ.get("CLAUDE_ENV_FILE")
+    return [_habits(now, is_put_on_path="CLAUDE_ENV_FILE" in os.environ), *sections]
+
+
+def _habits(now: str | None, *, is_put_on_path: bool) -> Section:
+    is_found = is_put_on_path or _is_on_path()
     lines = habits(now) if is_found else habits(now, shlex.join(lume_command()))
-    return [Section("habits", "How to use this memory", (lines,)), *sections]
+    return Section("habits", "How to use this memory", (lines,))
 
 
 def _is_on_path() -> bool:
@@ -134,5 +158,5 @@ def _put_lume_on_path(repo: Repo) -> None:
         return
     script = f'#!/bin/sh\nexec {shlex.join(lume_command())} "$@"\n'
     with suppress(OSError), open(exports, "a", encoding="utf-8") as file:
-        repo.state.write("bin/git-lume", os.fsencode(script), mode=0o777)
+        repo.state.write(_LAUNCHER, os.fsencode(script), mode=0o777)
         file.write(f'export PATH="$PATH":{shlex.quote(repo.state.path("bin"))}\n')

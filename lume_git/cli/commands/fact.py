@@ -9,6 +9,7 @@ from lume_git.cli.report import Report
 from lume_git.curate.facts import add_fact, retract_fact
 from lume_git.journal.decay import PRIORITIES
 from lume_git.journal.facts import Fact
+from lume_git.repo.code_changes import CodeChanges
 from lume_git.repo.corrections import Corrections
 from lume_git.repo.days import Days
 from lume_git.repo.facts import facts_path, load_facts, strengths
@@ -71,10 +72,12 @@ def run(args: Namespace) -> Report:
 
 def _listing(repo: Repo, everything: bool) -> Report:
     facts = load_facts(repo)
-    corrections = Corrections(repo, Days(repo))
+    days = Days(repo)
+    corrections = Corrections(repo, days)
     shown = list(map(corrections.marked, facts.all))
     if not everything:
         shown = [fact for fact in shown if fact.state == "active" and not fact.corrected_by]
+    shown = list(map(CodeChanges(repo, days).marked, shown))
     left, rows = strengths(repo, shown), map(_row, shown)
     listed = [{**fact.as_json(), "strength": round(left[fact.id], 3)} for fact in shown]
     data = {"facts": listed, "unknown_lines": facts.unknown_lines}
@@ -89,7 +92,7 @@ def _listing(repo: Repo, everything: bool) -> Report:
 
 
 def _row(fact: Fact) -> str:
-    about = [fact.project, fact.until and f"until {fact.until}"]
+    about = [fact.project, fact.until and f"until {fact.until}", fact.code_changes]
     if fact.state != "active":
         about.append(fact.state)
     elif fact.corrected_by:

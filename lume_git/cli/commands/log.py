@@ -14,10 +14,11 @@ def configure(parser: ArgumentParser) -> None:
     add("--until", metavar="DATE", help="up to the end of this one")
     add("--project", metavar="NAME", help="only this project's")
     add("--session", metavar="ID", help="only this session's")
+    add("--file", metavar="PATH", help="only those about this file of the code, under any name")
 
 
 def run(args: Namespace) -> Report:
-    request = LogRequest(args.limit, args.since, args.until, args.project, args.session)
+    request = LogRequest(args.limit, args.since, args.until, args.project, args.session, args.file)
     shown = log(open_to_recall(args.directory, project=args.project), request)
     if args.json:
         return Report({"entries": shown.as_json()["entries"]}, notices=shown.unreadable)

@@ -28,6 +28,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--since", metavar="DATE", help="from this day, week, month, quarter or year on")
     add("--until", metavar="DATE", help="up to the end of this one")
     add("--project", metavar="NAME", help="only this project's entries, facts and card")
+    add("--file", metavar="PATH", help="only what is about this file of the code, under any name")
     add("--layer", action="append", help=f"only these; repeat it for several: {', '.join(LAYERS)}")
     add("--batch", action="store_true", help="a query a line in, a JSON object a line out")
 
@@ -60,6 +61,7 @@ def _search(repo: Repo, query: str, args: Namespace) -> SearchResult:
             since=args.since,
             until=args.until,
             project=args.project,
+            file=args.file,
             layers=[layer for given in args.layer or () for layer in given.split(",")],
             here=project_at(repo),
             progress=show,

@@ -1,12 +1,16 @@
 """One search, from the question to its hits and the recall log."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
 from sqlite3 import Connection
 from typing import Literal, NamedTuple
 
 from lume_git.errors import ModelError, UsageError
+from lume_git.journal.days import DayEntry
+from lume_git.journal.facts import Fact
 from lume_git.journal.periods import parse_span, read_period
+from lume_git.recall.about_file import AboutFile
 from lume_git.recall.search.concepts import Concept
 from lume_git.recall.search.conversations import below_written, search_conversations
 from lume_git.recall.search.corrected import CorrectedHits, Reading
@@ -24,7 +28,10 @@ from lume_git.recall.search.ranking import Ranking, Scored, fused
 from lume_git.recall.search.snippets import snippet
 from lume_git.recall.search.vectors import chosen_model, embedder, similarities
 from lume_git.repo import recall_log
+from lume_git.repo.code_changes import CodeChanges
 from lume_git.repo.days import Days
+from lume_git.repo.facts import load_facts
+from lume_git.repo.file_days import refresh_table
 from lume_git.repo.projects import names_of
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
@@ -52,6 +59,7 @@ class Hit(NamedTuple):
     project: str | None = None
     corrected_by: Sequence[str] = ()  # The entries that replace it, or what its snippet quoted.
     later: Sequence[str] = ()  # The entries that a model read as replacing some of it.
+    code_changes: str | None = None  # What has become of its files.
 
 
 class SearchResult(NamedTuple):
@@ -76,13 +84,16 @@ def search(
     since: str | None = None,
     until: str | None = None,
     project: str | None = None,
+    file: str | None = None,
     layers: Sequence[str] = (),
     here: str | None = None,
     progress: Callable[[str], None] = lambda _: None,
 ) -> SearchResult:
     """`also` holds other wordings of the query. `since` and `until` are periods as a user names
-    them, and both are included. `project` is a filter, whereas `here` is where the asker works."""
-    query = visible(readable(query)).strip()
+    them, and both are included. `project` is a filter, whereas `here` is where the asker works.
+    `file` is a filter too, and with no query it gives all that is about the file."""
+    asked_for = visible(readable(query)).strip()
+    query = asked_for or visible(readable(file or "")).strip()
     if not query:
         raise UsageError("the query is empty", "say in a few words what to look for")
     if limit < 1:
@@ -101,9 +112,14 @@ def search(
     if project:
         repo = repo.showing(stored)
         days = days.as_seen_by(repo)
+    refresh_table(repo, days)
+    if file is not None:
+        scope = scope._replace(ids=_ids_about(AboutFile(repo, days, file, project)))
+        if not scope.ids:
+            return SearchResult(query, [], "keyword", [], [])
     said: list[Candidate] = []
     said_concepts, known = list[Concept](), set[str]()
-    if "conversations" in (scope.layers or LAYERS):
+    if file is None and "conversations" in (scope.layers or LAYERS):
         said, said_concepts, known = search_conversations(repo, wordings, scope, limit, progress)
 
     def job(connection: Connection) -> SearchResult:
@@ -119,7 +135,10 @@ def search(
                 notices.append(f"items with no vector yet: {waiting:,}; each search embeds more")
         pairs = zip(wordings, cosines, strict=True)
         rankings = [Ranking(wording, near, index, within, limit) for wording, near in pairs]
-        written = _hits(repo, days, index, rankings, within, limit, None if project else here)
+        named = _named(query, index, within) if asked_for else index.named(within.ids, within)
+        written = _hits(
+            repo, days, index, rankings, within, limit, None if project else here, named
+        )
         concepts = [concept for ranking in rankings for concept in ranking.concepts]
         hits = _with_conversations(written, concepts, said, said_concepts)[:limit]
         asked = {concept.term for concept in rankings[0].concepts}
@@ -129,6 +148,8 @@ def search(
         return SearchResult(query, hits, mode, [*sources.unreadable], notices, unknown)
 
     found = with_database(repo, FILE, job)
+    remarks = CodeChanges(repo, days, file).remarks(_stored(repo, days, found.hits))
+    found = found._replace(hits=[h._replace(code_changes=remarks.get(h.id)) for h in found.hits])
     # What no longer holds is not renewed by being found, and a conversation never fades.
     renewed = (hit for hit in found.hits if not hit.corrected_by and hit.layer != "conversations")
     recall_log.record(repo, query, (recall_log.LoggedHit(h.id, h.relevance) for h in renewed))
@@ -147,6 +168,8 @@ def as_text(found: SearchResult) -> str:
             head += f" [{hit.project}]"
         if hit.corrected_by:
             head += f" [corrected by {', '.join(hit.corrected_by)}]"
+        if hit.code_changes:
+            head += f" [{hit.code_changes}]"
         where = f"{hit.path}:{hit.line}, relevance {hit.relevance:.2f}, id {hit.id}"
         if hit.copies:
             where += f", and {hit.copies:,} more with the same text"
@@ -165,12 +188,13 @@ def _hits(
     scope: Scope,
     limit: int,
     here: str | None,
+    by_address: Sequence[int],
 ) -> list[tuple[Candidate, Hit]]:
     question = rankings[0].question
     concepts = [concept for ranking in rankings for concept in ranking.concepts]
     rows, scores = fused(rankings, index, scope)
     scores = by_project(rows, scores, question.text, here)
-    if named := index.rows(_named(question.text, index, scope), scope):
+    if named := index.rows(by_address, scope):
         top = max((scored.score for scored in scores.values()), default=0.0)
         rows, scores = rows | named, scores | dict.fromkeys(named, Scored(top + 1, 1.0))
     depth = max(limit, _CONSIDERED)
@@ -183,6 +207,19 @@ def _hits(
         (one, _hit(one, corrected.reading(one, ranked[:place]), index.repeats(one.row, scope) - 1))
         for place, one in enumerate(ranked[:limit])
     ]
+
+
+def _ids_about(about: AboutFile) -> tuple[str, ...]:
+    return (*(item.id for item in about.entries()), *(fact.id for fact in about.facts()))
+
+
+def _stored(repo: Repo, days: Days, hits: Sequence[Hit]) -> Iterator[DayEntry | Fact]:
+    """The entries and facts among `hits`."""
+    ids = {hit.id for hit in hits}
+    for day in {hit.date for hit in hits if hit.layer == "entries" and hit.date}:
+        yield from (item for item in days.entries(date.fromisoformat(day)) if item.id in ids)
+    if any(hit.layer == "facts" for hit in hits):
+        yield from (fact for fact in load_facts(repo).active if fact.id in ids)
 
 
 def _is_withheld(summaries: SummaryIndex, item: SearchItem) -> bool:

@@ -1,0 +1,77 @@
+"""When a tool first reads or edits a file: what the memory holds about that file.
+
+Most files have nothing, and that must be found out quickly, so little is imported here.
+"""
+
+import os
+import re
+from contextlib import suppress
+
+from lume_git.agents.hooks.event import Event
+from lume_git.agents.hooks.tool_use import absolute
+from lume_git.errors import LumeError
+from lume_git.git.process import Git
+from lume_git.git.worktrees import enclosing_checkout
+from lume_git.repo.code_history import content_id, moves
+from lume_git.repo.file_days import days_with, has_facts_with, keys_for
+from lume_git.repo.repository import Repo
+from lume_git.repo.sessions import is_shared_session
+from lume_git.text.encoding import digest
+from lume_git.text.file_names import file_names
+
+TOLD = "told-files"
+_MOST_BRIEFED = 5  # In one answer, which a harness cuts at 10,000 characters.
+_MOST_FILES = 50
+
+
+def files_read(event: Event) -> list[str]:
+    """A shell command counts as reading each file that it names. Codex has no other way to read."""
+    given = event.fields["tool_input"]
+    if path := given.get("file_path") or given.get("notebook_path"):
+        return [absolute(event, path)]
+    command = str(given.get("command") or "")
+    folders = ["", *re.findall(r"""\bcd +["']?([^\s;&"']+)""", command)]
+    names = dict.fromkeys([*file_names(command), *re.split(r"[\s;&|<>()]+", command)])
+    paths = (absolute(event, os.path.join(folder, name)) for folder in folders for name in names)
+    return list(filter(os.path.isfile, paths))
+
+
+def briefings(event: Event, files: list[str]) -> str:
+    """Each file is told of once in a session, and once to each of its subagents."""
+    repo, found = event.repo.for_reading(), list[str]()
+    if is_shared_session(repo, event.text("session_id")):
+        return ""
+    checkouts: dict[str, Git] = {repo.top: repo.git}
+    for file in list(dict.fromkeys(map(os.path.realpath, files)))[:_MOST_FILES]:
+        told = f"{TOLD}/{digest(event.session, event.text('agent_id'), file)[:24]}"
+        top = enclosing_checkout(file)
+        if top is None or repo.state.has(told) or len(found) == _MOST_BRIEFED:
+            continue
+        with suppress(LumeError):  # Nothing is known of a repo that git will not open.
+            git = checkouts[top] = checkouts.get(top) or Git(top)
+            text = _briefing(repo, file) if _may_be_known(repo, git, file) else ""
+            if text and _is_first_to_note(repo, told):
+                found.append(text)
+    return "\n\n".join(found)
+
+
+def _may_be_known(repo: Repo, git: Git, file: str) -> bool:
+    path, moved = os.path.relpath(file, git.cwd), moves(git, repo.state, in_a_hurry=True)
+    keys = keys_for(git.cwd, path, moved, content_id(git, file))
+    return bool(days_with(repo, keys)) or has_facts_with(repo, keys)
+
+
+def _briefing(repo: Repo, file: str) -> str:
+    from lume_git.actions.file_briefing import brief_on_file  # Too slow for each file.
+
+    return brief_on_file(repo, file)
+
+
+def _is_first_to_note(repo: Repo, name: str) -> bool:
+    """Tools run side by side, and so do their hooks."""
+    try:
+        repo.state.make_folder(repo.state.path(TOLD))
+        open(repo.state.path(name), "x").close()
+    except OSError as error:  # On a full disk, it is better said twice than never.
+        return not isinstance(error, FileExistsError)
+    return True

@@ -1,0 +1,90 @@
+"""Which days may have entries about a file, so that no other day needs to be read.
+
+A table holds a line for each day, with the paths and content ids of its entries' files. It is plain
+text, since the hook before each tool searches it and has no time to parse it.
+"""
+
+import os
+import re
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from datetime import date, timedelta
+
+from lume_git.journal.days import DayEntry
+from lume_git.journal.facts import Fact, read_facts
+from lume_git.journal.periods import read_date
+from lume_git.repo.days import Days
+from lume_git.repo.disk import read_bytes
+from lume_git.repo.facts import facts_text
+from lume_git.repo.repository import Repo
+from lume_git.text.encoding import decode, encode
+from lume_git.text.file_names import file_names
+
+_TABLE = "cache/file-days-1"
+_DAYS_WITHOUT_A_TABLE = 30
+
+
+def unrecorded_names(about: DayEntry | Fact) -> list[str]:
+    """What may be paths in a text that was stored with no record of the code."""
+    if about.code.commit or any(file.content for file in about.code.files):
+        return []
+    return file_names(about.text if isinstance(about, Fact) else about.quotable)
+
+
+def keys_in(texts: Iterable[DayEntry | Fact]) -> set[str]:
+    keys: set[str] = set()
+    for one in texts:
+        keys.update(unrecorded_names(one), *one.code.files)
+    return keys - {""}
+
+
+def keys_for(top: str, path: str, moves: dict[str, str], content: str) -> set[str]:
+    """All by which a text can mean the file: its content, and each ending of each of its paths."""
+    keys = {content}
+    for name in (path, *(old for old, new in moves.items() if new == path)):
+        parts = name.split("/")
+        keys.update(["/".join(parts[n:]) for n in range(len(parts))], [os.path.join(top, name)])
+    return keys - {""}
+
+
+def refresh_table(repo: Repo, days: Days) -> None:
+    """Only the days that have changed are read."""
+    old = _table(repo)
+    known = {line.partition("\0")[0]: line for line in old.split("\n")}
+    lines = [str(repo.today())]
+    for day, tally in days.tallies.items():
+        head = f"{day} {tally.hash}"
+        line = known.get(head) if tally.hash else None
+        lines.append(line or "\0".join([head, *sorted(keys_in(days.all_entries(day))), ""]))
+    if (new := "\n".join(lines)) != old:
+        with suppress(OSError):
+            repo.state.write(_TABLE, encode(new))
+
+
+def days_with(repo: Repo, keys: Collection[str]) -> list[date]:
+    """The newest first. The table is not renewed, so the days since it was are read instead."""
+    table, found = _table(repo), set()
+    for key in keys:
+        position = table.find(f"\0{key}\0")
+        while position >= 0:
+            start = table.rfind("\n", 0, position) + 1
+            found.add(read_date(table[start : start + 10]))
+            position = table.find(f"\0{key}\0", position + 1)
+    renewed = read_date(table[:10])
+    days = Days(repo, since=renewed - timedelta(days=1) if renewed else None)
+    for day in list(days.files)[-_DAYS_WITHOUT_A_TABLE:]:
+        if not keys_in(days.all_entries(day)).isdisjoint(keys):
+            found.add(day)
+    return sorted(filter(None, found), reverse=True)
+
+
+def has_facts_with(repo: Repo, keys: Collection[str]) -> bool:
+    """A record is parsed only if it holds a plain word of a file's name, which no escape alters."""
+    names = (key.rpartition("/")[2] for key in keys)
+    words = {max(re.findall(r"[A-Za-z0-9]*", name), key=len) for name in names}
+    lines = (line for line in facts_text(repo).split("\n") if any(word in line for word in words))
+    return not keys_in(read_facts("\n".join(lines)).all).isdisjoint(keys)
+
+
+def _table(repo: Repo) -> str:
+    return decode(read_bytes(repo.state.path(_TABLE)) or b"")
