@@ -65,18 +65,22 @@ class _Prose:
 
 
 def build(path: str | Path, years: float = 10) -> None:
+    save(path, History(round(365 * years)))
+
+
+def save(path: str | Path, history: "History") -> None:
     """Make the repo at `path`, with its work tree checked out."""
     git = ["git", "-C", str(path)]
     subprocess.run(["git", "init", "-q", "-b", "main", "--object-format=sha1", path], check=True)
     pack = _Pack()
-    for commit in _History(round(365 * years)).commits():
+    for commit in history.commits():
         pack.commit(*commit)
     pack.save(Path(path, ".git/objects/pack"))
     subprocess.run([*git, "update-ref", "refs/heads/main", pack.head], check=True)
     subprocess.run([*git, "checkout", "-q", "-f", "main"], check=True)
 
 
-class _History:
+class History:
     def __init__(self, days: int) -> None:
         self._days = [LAST_DAY - timedelta(days=n) for n in reversed(range(days))]
         self._policy = f'format = 1\nlayout = "lume"\ntimezone = "UTC"\nsince = {self._days[0]}\n'
