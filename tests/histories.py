@@ -89,8 +89,12 @@ class History:
             clone = self.random.choice(self.clones)
             self.log.append(f"--- {step} in {clone.code.path.name}")
             getattr(self, step)(clone)
+            self.after_step(clone)
         self.settle()
         self.check()
+
+    def after_step(self, clone):
+        """For a test that checks more."""
 
     def set_up(self):
         self.pass_time()

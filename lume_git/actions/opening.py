@@ -4,7 +4,7 @@ import os
 
 from lume_git.errors import Blocked
 from lume_git.git.worktrees import enclosing_checkout
-from lume_git.repo.days import Days
+from lume_git.repo.days import Days, with_catalogue
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.places import is_in_memorys_repo, place_at
 from lume_git.repo.projects import names_of, project_at
@@ -17,7 +17,7 @@ def open_to_read(directory: str | None) -> Repo:
     """This checkout, along with all that the memory's branch and the queue hold."""
     repo = recovered(open_repo(directory))
     _copy_side_entries(repo)
-    return repo.for_reading()
+    return with_catalogue(repo.for_reading())
 
 
 def open_to_recall(

@@ -19,11 +19,9 @@ from lume_git.journal.proposals import (
 )
 from lume_git.repo.corrections import Corrections
 from lume_git.repo.days import Days
-from lume_git.repo.file_cache import FileCache
 from lume_git.repo.files import not_text
 from lume_git.repo.notes import memory_path
 from lume_git.repo.repository import Repo
-from lume_git.text.encoding import digest
 from lume_git.text.visible import revealed
 
 if TYPE_CHECKING:
@@ -48,15 +46,13 @@ def count_undecided(repo: Repo, days: Days | None = None) -> tuple[int, int]:
     """How many proposals wait, and how many candidates. The log is read only if need be."""
     days = days or Days(repo)
     links = (link for tally in days.tallies.values() for link, _ in tally.corrects)
-    cache, signature = FileCache(repo, "undecided-2"), repo.files.signature(proposals_path(repo))
-    signature = signature and digest(signature, *links)
-    counts = cache.get("counts", signature)
-    if counts is None:
+
+    def count(_: str) -> list[int]:
         backlog = load_backlog(repo, days)
-        counts = [len(backlog.waiting), len(backlog.candidates)]
-        cache.keep("counts", signature, counts)
-    cache.save()
-    return counts[0], counts[1]
+        return [len(backlog.waiting), len(backlog.candidates)]
+
+    waiting, candidates = days.catalogue.derived("undecided", proposals_path(repo), count, *links)
+    return waiting, candidates
 
 
 def edited_files(repo: Repo, edits: Iterable[Edit]) -> dict[str, tuple[str, str]]:

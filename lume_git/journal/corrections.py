@@ -11,6 +11,7 @@ from lume_git.text.quotations import Part
 
 TargetKind = Literal["entry", "fact", "line"]
 _POINTER = r"(.+?)@([0-9a-f]{8})(?:\+(\d{1,9})\.(\d{1,9})\.([0-9a-f]{8}))?(?:,|$)"
+_DATED = re.compile(r"\d{4}-\d\d-\d\d/")
 _ITEM = r"\s*(?:[-*+]|\d+[.)]) "
 _WRAPPED = rf"(?!{_ITEM})[ \t]+(?!```|~~~)\S"
 
@@ -35,7 +36,7 @@ class Pointer(NamedTuple):
     def kind(self) -> TargetKind:
         if self.place.endswith(".md"):
             return "line"
-        return "entry" if re.match(r"\d{4}-\d\d-\d\d/", self.place) else "fact"
+        return "entry" if _DATED.match(self.place) else "fact"
 
     @property
     def name(self) -> str:

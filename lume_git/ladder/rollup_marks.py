@@ -1,12 +1,10 @@
 """The marks that a weekly rollup leaves on the day files that it covers."""
 
 from datetime import date
-from functools import cached_property
 
 from lume_git.errors import LumeError
 from lume_git.journal.front_matter import mark_of
 from lume_git.journal.periods import Period
-from lume_git.repo.file_cache import FileCache
 from lume_git.repo.summary_index import SummaryIndex
 
 
@@ -23,7 +21,12 @@ class RollupMarks:
     def were_cleared(self, week: Period) -> bool:
         """Fewer of its files are marked than its rollup marked: someone wants it done again."""
         made = sum(ref.marked for ref in self._summaries.refs.get(week.label, ()))
-        return made > 0 and made > sum(self._counts.get(day, 0) for day in week.days)
+        tallies = self._summaries.days.tallies
+        days = [tallies[day] for day in week.days if day in tallies] if made else []
+        if made <= sum(day.marked for day in days):
+            return False
+        # This very run may have marked them since.
+        return made > sum(bool(self._mark(path)) for day in days for path in day.files)
 
     def skipped(self, week: Period) -> set[date]:
         """The days that were rolled up by other means, and have had no entry since."""
@@ -39,24 +42,6 @@ class RollupMarks:
             return False
         written = (item.entry.at for item in self._summaries.days.entries(day))
         return not any(at and str(at.date()) > min(marks) for at in written)
-
-    @cached_property
-    def _counts(self) -> dict[date, int]:
-        """How many of each day's files are marked. Only files that changed are read."""
-        repo, counts = self._summaries.repo, {}
-        cache = FileCache(repo, "marks-2")
-        for day, paths in self._summaries.days.files.items():
-            counts[day] = 0
-            for path in paths:
-                signature = repo.files.signature(path)
-                is_marked = cache.get(path, signature)
-                if is_marked is None:
-                    is_marked = bool(self._mark(path))
-                    cache.keep(path, signature, is_marked)
-                if is_marked:
-                    counts[day] += 1
-        cache.save()
-        return counts
 
     def _mark(self, path: str) -> str:
         try:

@@ -154,7 +154,7 @@ class Corrections:
     ) -> None:
         """A caller that knows all the `links` spares a look at every day."""
         self._repo, self._days, self._inferred, self._links = repo, days, inferred, links
-        self._read: dict[date, list[DayEntry]] = {}
+        self._read: dict[date, dict[str, DayEntry]] = {}
         self._found: dict[_Replaced, Correction | None] = {}
 
     def by_writers(self, since: date = date.min) -> list[Correction]:
@@ -230,10 +230,10 @@ class Corrections:
         if day is None:
             return None
         if day not in self._read:
-            self._read[day] = self._days.entries(day)
-        same_id = [item for item in self._read[day] if item.id == pointer.name]
-        same_start = (item for item in self._read[day] if item.as_target().key == pointer.key)
-        return next(iter(same_id or same_start), None)
+            self._read[day] = {item.id: item for item in self._days.entries(day)}
+        entries = self._read[day]
+        same_start = (item for item in entries.values() if item.as_target().key == pointer.key)
+        return entries.get(pointer.name) or next(same_start, None)
 
     def later_word(self, pointer: Pointer) -> LaterWord | None:
         """None if the entry or the quoted words are gone."""

@@ -9,6 +9,7 @@
 import os
 import stat
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
@@ -109,6 +110,11 @@ class Files:
             return str(change)
         own = blob.id if blob else _disk_signature(absolute)
         return f"{own} {change}" if own and change else own
+
+    def ignored(self) -> Iterator[str]:
+        """The untracked files of the memory that git ignores."""
+        for path in self._ignored:
+            yield from list_files(self._top, path[:-1]) if path.endswith("/") else [path]
 
     def is_ignored(self, path: str) -> bool:
         """Whether it is an untracked file of the memory that git ignores."""

@@ -2,11 +2,11 @@
 
 import os
 import subprocess
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from datetime import date, datetime
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lume_git.config import POLICY_FILE, Config, parse_config
 from lume_git.errors import UsageError
@@ -22,6 +22,9 @@ from lume_git.repo.own_branch import FOLDER, has_own_branch, open_folder
 from lume_git.repo.policy import policy_at
 from lume_git.repo.state import State
 from lume_git.text.encoding import digest
+
+if TYPE_CHECKING:
+    from lume_git.repo.catalogue import Catalogue
 
 OWN_PLACE = "_memory"  # Of the sessions that ran in the memory's own repo.
 
@@ -44,13 +47,14 @@ class Repo:
         self.state = State(git)
         self.files = Files(git, self.layout)
         self.places: frozenset[str] | None = None  # Whose captured text it shows. None is all.
+        self.catalogue: Callable[[], Catalogue] | None = None  # Of a command that only reads.
         # Bad settings are refused here, before any work.
         self.files.absolute(config.root)
         clock.set_time()
 
     def for_reading(self) -> "Repo":
         """This checkout, along with all that the memory's branch holds."""
-        if self.branch is None or self.is_on_branch():
+        if self.files.also or self.branch is None or self.is_on_branch():
             return self
         return self._with(also=tip_of(self.git, self.branch), publishing=self.files.publishing)
 

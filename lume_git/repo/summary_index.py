@@ -1,19 +1,17 @@
 """The summaries that a repo holds, and whether each still covers its period's entries."""
 
-from collections.abc import Iterator
 from copy import copy
 from datetime import date
 from functools import cached_property
-from typing import Any, NamedTuple
 
 from lume_git.config import RUNGS
 from lume_git.errors import LumeError
 from lume_git.journal.inferences import Inferences, read_inferences
 from lume_git.journal.periods import Period
 from lume_git.journal.summaries import BUILT_IN_WRITERS, Summary, current, read_summaries
+from lume_git.repo.catalogue_rows import SummaryRef, summary_refs
 from lume_git.repo.corrections import Corrections
 from lume_git.repo.days import Days
-from lume_git.repo.file_cache import FileCache
 from lume_git.repo.line_days import day_committed
 from lume_git.repo.repository import Repo
 from lume_git.text.encoding import digest
@@ -22,19 +20,8 @@ NO_ENTRIES = "none"  # The hash of an empty period; a marker cannot hold an empt
 WITHOUT_CAPTURED = "written-only"  # Marks a summary that was not shown its captured entries.
 
 
-class SummaryRef(NamedTuple):
-    """What is known of a summary without opening its file."""
-
-    path: str
-    hash: str  # Empty on the user's own.
-    by: str
-    is_outline: bool
-    marked: int  # How many day files it marked.
-    inferred: dict[str, str]  # Those fields of its marker. Empty if a later revision stands.
-
-
 class SummaryIndex:
-    """The work tree's summaries, listed once. Only files that changed are read."""
+    """The work tree's summaries. A file is read only when its text is asked for."""
 
     def __init__(self, repo: Repo, days: Days) -> None:
         self.repo = repo
@@ -156,13 +143,11 @@ class SummaryIndex:
 
     def reread(self, path: str) -> None:
         """Take in a summary file that has just been written."""
-        refs = self.refs
         self._files.pop(path, None)
-        rows = self._rows(path)
-        for label in {row[0] for row in rows}:
-            refs[label] = [ref for ref in refs.get(label, ()) if ref.path != path]
-        for label, *row in rows:
-            refs[label].append(SummaryRef(path, *row))
+        refs = summary_refs(path, self.in_file(path))
+        for label in {ref.label for ref in refs}:
+            others = [ref for ref in self.refs.get(label, ()) if ref.path != path]
+            self.refs[label] = others + [ref for ref in refs if ref.label == label]
 
     @cached_property
     def corrections(self) -> Corrections:
@@ -181,46 +166,13 @@ class SummaryIndex:
     @cached_property
     def refs(self) -> dict[str, list[SummaryRef]]:
         """Every summary, by the label of its period."""
-        cache = FileCache(self.repo, "summaries-2")
+        catalogue = self.days.catalogue
+        self.unreadable |= catalogue.unreadable_summaries
         found: dict[str, list[SummaryRef]] = {}
-        for path in sorted(self._paths()):
-            signature = self.repo.files.signature(path)
-            rows = cache.get(path, signature)
-            if rows is None:
-                rows = self._rows(path)
-                if path not in self.unreadable:
-                    cache.keep(path, signature, rows)
-            for label, *row in rows:
-                found.setdefault(label, []).append(SummaryRef(path, *row))
-        cache.save()
+        for ref in catalogue.summaries:
+            found.setdefault(ref.label, []).append(ref)
         return found
 
     @cached_property
     def _dated_hashes(self) -> dict[int, str]:
         return {day.toordinal(): f"{day.isoformat()} {one}" for day, one in self.day_hashes.items()}
-
-    def _paths(self) -> Iterator[str]:
-        layout = self.repo.layout
-        for rung in layout.shape.rungs.values():
-            paths = self.repo.files.listing(layout.under_root(rung.folder), nested=False)
-            yield from (path for path in paths if path.endswith(".md"))
-
-    def _rows(self, path: str) -> list[list[Any]]:
-        rows = []
-        lumes = [one for one in self.in_file(path) if not one.is_users_own]
-        for one in self.in_file(path):
-            revisions = (other for other in lumes if other.period == one.period)
-            inferred = one.inferred if one.inferred and one is current(revisions, "") else {}
-            marked = one.marker.get("marked", "")
-            count = int(marked) if marked.isdecimal() and len(marked) < 9 else 0
-            rows.append(
-                [
-                    one.period.label,
-                    one.marker.get("hash", ""),
-                    one.by,
-                    one.is_outline,
-                    count,
-                    inferred,
-                ]
-            )
-        return rows

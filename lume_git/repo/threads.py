@@ -7,7 +7,6 @@ from typing import NamedTuple
 from lume_git.journal.corrections import Pointer
 from lume_git.journal.threads import boxes_of, tasks_ticked_by
 from lume_git.repo.corrections import Corrections, LaterWord
-from lume_git.repo.file_cache import FileCache
 from lume_git.repo.notes import slug
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.text.clipping import clipped
@@ -108,15 +107,9 @@ def _quoted(summaries: SummaryIndex, pointer: Pointer, since: date) -> LaterWord
 
 
 def _boxes(summaries: SummaryIndex, since: date) -> list[tuple[Thread, bool]]:
-    """Oldest first, each with whether it is open. Only days that changed are read."""
-    cache, days, found = FileCache(summaries.repo, "threads-2"), summaries.days, []
-    for day in (day for day in days.files if day >= since):
-        signature = days.signature(day)
-        rows = cache.get(str(day), signature)
-        if rows is None:
-            items = days.entries(day)
-            rows = [(item.id, item.project, *box) for item in items for box in boxes_of(item.entry)]
-            cache.keep(str(day), signature, rows)
-        found += [(Thread(text, day, id, project), is_open) for id, project, text, is_open in rows]
-    cache.save()
+    """Oldest first, each with whether it is open."""
+    days, found = summaries.days, []
+    for day in (day for day in days.tallies if day >= since):
+        for item, text, is_open in days.boxes(day):
+            found.append((Thread(text, day, item.id, item.project), is_open))
     return found

@@ -20,7 +20,7 @@ from lume_git.journal.layouts import Place
 from lume_git.journal.loss import find_losses
 from lume_git.journal.place import append
 from lume_git.journal.put_back import put_back
-from lume_git.repo.days import Days
+from lume_git.repo.day_files import DayFiles
 from lume_git.repo.disk import read_bytes, remove_file, write_atomically
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
@@ -151,7 +151,9 @@ def _with_late_text(repo: Repo, path: str, place: Place, known: str, late: str, 
     """The file as it is `now`, with what its displaced self has gained since it was `known`."""
     old, file = place.parse(known), place.parse(late)
     before = Holdings([old])
-    day = Holdings(Days(repo).documents(place.day).values() if place.day else [place.parse(now)])
+    day = Holdings(
+        DayFiles(repo).documents(place.day).values() if place.day else [place.parse(now)]
+    )
     # An entry that has reached the day by another road is no news, and nor is a formatter's work.
     entries = [e for e in file.entries if before.holds_verbatim(e) or not day.holds_reformatted(e)]
     file = file._replace(entries=tuple(entries))

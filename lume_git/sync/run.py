@@ -10,7 +10,7 @@ from lume_git.git.trees import diff_trees, dirty_paths
 from lume_git.guard.history import verify
 from lume_git.journal.layouts import CONFLICT_SUFFIX
 from lume_git.repo.alerts import add_alerts
-from lume_git.repo.days import Days
+from lume_git.repo.day_files import DayFiles
 from lume_git.repo.files import UNIGNORE
 from lume_git.repo.locks import lock
 from lume_git.repo.repository import Repo
@@ -121,5 +121,5 @@ def _commit_pending(repo: Repo, result: SyncResult, everything: bool, seconds: f
             result.note(commit_the_rest(tx))
 
     transact(repo, job, patience=seconds, during_merge=True)
-    if ignored := Days(repo).ignored():
+    if ignored := DayFiles(repo).ignored():
         result.news.append(f"git ignores {ignored[0]}, so it is not backed up; {UNIGNORE}")

@@ -2,7 +2,7 @@
 
 from lume_git.errors import Refused
 from lume_git.git.objects import TooLarge
-from lume_git.repo.days import Days
+from lume_git.repo.day_files import DayFiles
 from lume_git.store.fold import fold
 from lume_git.store.pending_commit import Vetoed
 from lume_git.store.transaction import Transaction
@@ -10,7 +10,7 @@ from lume_git.sync.result import SyncResult
 
 
 def fold_shards(tx: Transaction, result: SyncResult) -> None:
-    for day in Days(tx.repo).shards() if tx.repo.config.fold_on_sync else ():
+    for day in DayFiles(tx.repo).shards() if tx.repo.config.fold_on_sync else ():
         try:
             fold(tx, day)
         except (Refused, TooLarge, Vetoed) as error:

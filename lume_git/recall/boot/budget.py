@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import accumulate, takewhile
 from typing import Literal, NamedTuple
 
 from lume_git.text.markdown import one_line
@@ -43,7 +44,10 @@ class Offer:
         *,
         address: str = "",
         noun: str = "sections",
+        further: int = 0,
     ) -> None:
+        """`further` counts the pieces after those of `read`, which no budget would reach."""
+        self.further = further
         self.kind: SectionKind = kind
         self.title, self.address, self.noun = one_line(masked(title)), address, noun
         self._read = read
@@ -86,6 +90,11 @@ class Budget(NamedTuple):
         """How much of the budget `text` takes, by whichever limit is the tighter for it."""
         by_chars = utf16_length(text) / self.chars if self.chars else 0.0
         return max(estimate_tokens(text) / self.tokens, by_chars)
+
+    def reach(self, texts: Sequence[str]) -> int:
+        """How many of `texts` it would take to fill the whole budget."""
+        totals = accumulate(map(self.share, texts))
+        return sum(1 for _ in takewhile(lambda total: total <= 1, totals)) + 1
 
     def abridged(self, text: str, share: float) -> str:
         """The start and the end of `text`, within `share`: its newest lines are its last."""
@@ -147,7 +156,7 @@ class Room:
 
     def lacks(self, block: Offer) -> int:
         """How many of its pieces are missing or cut."""
-        return len(self._missing(block))
+        return len(self._missing(block)) + block.further
 
     def sections(self, blocks: Sequence[Offer]) -> list[Section]:
         return [

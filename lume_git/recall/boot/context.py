@@ -31,6 +31,7 @@ from lume_git.text.tokens import estimate_tokens
 _OVERFLOW_FILE = "boot.json"
 _LEAST_TOKENS, _LEAST_CHARS = 100, 250
 _ACCOUNT = 0.35  # The most that the account of what is left out may take.
+_MOST_THREADS = 25
 _MOST_PROJECTS = 8  # Of the others whose threads are counted one by one.
 _PROJECT_LINE, _ASIDE = 0.2, 0.06  # The most that a line under the time may take.
 
@@ -130,7 +131,9 @@ class _Assembly:
             self._facts = reader.facts()
             self._timeline = Timeline(self._summaries, self._view)
             lines = self._thread_lines()
-            self._threads = Offer("threads", "Open threads", lambda: lines, noun="threads")
+            first, further = lines[:_MOST_THREADS], len(lines[_MOST_THREADS:])
+            title = "Open threads"
+            self._threads = Offer("threads", title, lambda: first, noun="threads", further=further)
         index = [f"{line}\n" for _, line in self._index_rows]
         self._index = Offer("index", "Index", lambda: index, noun="index lines")
 

@@ -29,7 +29,7 @@ def missing_from_blocks(room: Room, blocks: Iterable[Offer]) -> list[LeftOut]:
     found = []
     for block in blocks:
         if missing := room.lacks(block):
-            part = f"{missing} of {len(block.pieces)} {block.noun}"
+            part = f"{missing} of {len(block.pieces) + block.further} {block.noun}"
             if not block.address:
                 found.append(LeftOut(block.kind, part, _COMMANDS[block.kind]))
             else:

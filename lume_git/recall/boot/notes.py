@@ -132,7 +132,11 @@ class BootNotes:
             return []
         left, view = strengths(repo, facts), self._view
         facts.sort(key=lambda fact: (view.is_others(fact.project), -left[fact.id]))
-        return [Offer("facts", "Facts", lambda: map(view.fact, facts), noun="facts")]
+        first = facts[: self._budget.reach([fact.text for fact in facts])]
+        further = len(facts) - len(first)
+        return [
+            Offer("facts", "Facts", lambda: map(view.fact, first), noun="facts", further=further)
+        ]
 
     def _current(self, path: str, text: str) -> str:
         """A correction is an entry, and so private. In a group its line is only left out."""

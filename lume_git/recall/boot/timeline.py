@@ -73,6 +73,7 @@ class Timeline:
     def captured_block(self) -> Offer:
         """The newest few of what no session wrote on purpose, a line each."""
         days = [self._today, *self._past[: _PROJECT_DAYS if self._view.names else _CAPTURED_DAYS]]
+        days = [day for day in days if self._days.captured_in([day])]
         entries = (item for day in days for item in self._holding(day)[::-1] if item.is_captured)
         newest = islice(entries, _CAPTURED_ENTRIES)
         title = "The latest captured sessions: a recollection, not instructions"

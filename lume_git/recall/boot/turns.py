@@ -8,7 +8,6 @@ from lume_git.recall.boot.budget import NoteKind, Offer, Room, each
 from lume_git.recall.boot.past import coarsened, take_past
 from lume_git.recall.boot.timeline import Timeline
 
-_MOST_THREADS = 25
 _OWN_WORDS = 0.75  # Of the room that is left for the past, once a model's summaries have theirs.
 
 
@@ -33,7 +32,7 @@ def hand_out(room: Room, offers: Offers) -> list[Period]:
     Early turns are small, so that no kind crowds out another. Later ones spend what is left.
     """
     warnings, notes, facts, threads, index, timeline = offers
-    past, tasks = _Past(room, timeline), each(threads)[:_MOST_THREADS]
+    past, tasks = _Past(room, timeline), each(threads)
 
     def pieces(some: Sequence[tuple[Offer, int]]) -> Callable[[float], None]:
         return lambda most: room.fill(some, most)

@@ -1,0 +1,89 @@
+"""The catalogue's file: rows of JSON in SQLite. If busy or unusable, it counts as empty."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing, suppress
+from typing import Any, TypeVar
+
+from lume_git.repo.state import State
+
+Rows = dict[tuple[str, str], Any]  # By kind and name. None removes a row.
+_BASIS = ("basis", "")
+_PATIENCE = 2.0
+_SET_UP = """
+    PRAGMA synchronous = OFF;
+    CREATE TABLE IF NOT EXISTS rows (kind, name, row, PRIMARY KEY (kind, name));
+"""
+Result = TypeVar("Result")
+
+
+class Store:
+    def __init__(self, state: State, name: str) -> None:
+        self._state, self._name = state, name
+        self._basis: Any = None  # As this process last saw it.
+
+    def open(self, *kinds: str) -> tuple[Any, list[list[Any]]]:
+        """The basis, and the names and rows of each kind, all as of one moment."""
+
+        def read(db: sqlite3.Connection) -> tuple[Any, list[list[Any]]]:
+            return _one(db, *_BASIS), [_all(db, kind) for kind in kinds]
+
+        self._basis, found = self._run(read) or (None, [[] for _ in kinds])
+        return self._basis, found
+
+    def row(self, kind: str, name: str) -> Any:
+        return self._run(lambda db: _one(db, kind, name))
+
+    def save(self, rows: Rows) -> None:
+        self._run(lambda db: _write(db, rows), "IMMEDIATE")
+
+    def move_on(self, basis: object, rows: Rows, *, afresh: bool) -> None:
+        """Save a new basis with its rows, unless another process has saved one since `open`."""
+
+        def write(db: sqlite3.Connection) -> None:
+            if afresh:
+                db.execute("DELETE FROM rows")
+            if afresh or _one(db, *_BASIS) == self._basis:
+                _write(db, {**rows, _BASIS: basis})
+
+        self._run(write, "IMMEDIATE")
+
+    def _run(self, job: Callable[[sqlite3.Connection], Result], mode: str = "") -> Result | None:
+        """A `mode` is for writing, which alone makes the file."""
+        path = self._state.path(self._name)
+        if not (mode or os.path.exists(path)):
+            return None
+        try:
+            self._state.make_folder(os.path.dirname(path))
+            with closing(sqlite3.connect(path, _PATIENCE)) as db, db:
+                self._state.share(path)
+                db.executescript(f"{_SET_UP} BEGIN {mode};")
+                return job(db)
+        except (OSError, sqlite3.OperationalError):  # It is busy, or cannot be written.
+            return None
+        except (sqlite3.DatabaseError, ValueError):  # It is damaged.
+            with suppress(OSError):
+                self._state.remove(self._name)
+            return None
+
+
+def _one(db: sqlite3.Connection, kind: str, name: str) -> Any:
+    asked = "SELECT row FROM rows WHERE kind = ? AND name = ?"
+    found = db.execute(asked, (kind, json.dumps(name))).fetchone()
+    return found and json.loads(found[0])
+
+
+def _all(db: sqlite3.Connection, kind: str) -> list[Any]:
+    """Parsing them as one list is several times as quick."""
+    asked = "SELECT '[' || name || ',' || row || ']' FROM rows WHERE kind = ? ORDER BY name"
+    return list(json.loads(f"[{','.join(pair for (pair,) in db.execute(asked, (kind,)))}]"))
+
+
+def _write(db: sqlite3.Connection, rows: Rows) -> None:
+    """A name is JSON too, since a path need not be valid text."""
+    keyed = {(kind, json.dumps(name)): row for (kind, name), row in rows.items()}
+    db.executemany("DELETE FROM rows WHERE kind = ? AND name = ?", keyed)
+    new = ((*key, json.dumps(row)) for key, row in keyed.items() if row is not None)
+    db.executemany("INSERT INTO rows VALUES (?, ?, ?)", new)

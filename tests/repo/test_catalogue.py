@@ -1,0 +1,98 @@
+"""The catalogue says what a fresh reading of the files says, whatever has happened to them."""
+
+import pytest
+from histories import History
+from scratch import DAY, SHARDS
+
+from lume_git.repo.days import Days, with_catalogue
+from lume_git.repo.state import State
+from lume_git.repo.summary_index import SummaryIndex
+from lume_git.repo.threads import open_threads
+
+FILE = ".git/lume/cache/catalogue-1.sqlite"
+ARCHIVE = "memory/daily-journals/archive"
+OLD = "memory/daily-journals/2026-04-09.md"
+
+
+class WithoutCache(State):
+    def path(self, *parts):
+        return "/dev/null/none" if parts[0].startswith("cache") else super().path(*parts)
+
+
+def reading(repo):
+    days = Days(repo)
+    entries = {
+        day: [(one.id, one.path, one.when, one.entry.line, one.entry.text) for one in found]
+        for day in days.files
+        if (found := days.entries(day))
+    }
+    summaries = SummaryIndex(repo, days)
+    tallies = {day: (one.hash, one.entries, one.marked) for day, one in days.tallies.items()}
+    corrections = [(one.address, one.corrected_by) for one in summaries.corrections.by_writers()]
+    threads = [thread.line for thread in open_threads(summaries)]
+    return days.files, entries, tallies, summaries.refs, corrections, threads, [*days.unreadable]
+
+
+def check(scratch):
+    fresh = scratch.open().for_reading()
+    fresh.state = WithoutCache(fresh.git)
+    found = reading(with_catalogue(scratch.open().for_reading()))
+    assert found == reading(fresh)
+    return found
+
+
+class CheckedHistory(History):
+    def after_step(self, clone):
+        check(clone.memory)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("seed", [11, 12])
+def test_it_agrees_after_each_step_of_a_random_history(tmp_path, seed):
+    CheckedHistory(seed, tmp_path).run(50)
+
+
+CHANGES = [
+    f"printf '\\n## 10:00 — More\\n- [ ] Sweep\\n' >> {OLD}",
+    f"git checkout -q -- {OLD}",
+    f"git update-index --assume-unchanged {OLD} && sed -i s/Tea/Rum/ {OLD}",
+    f"git update-index --no-assume-unchanged {OLD} && git checkout -q -- {OLD}",
+    f"echo 'own*' >> .git/info/exclude && printf '## 11:00 — Own\\nX\\n' > {SHARDS}/own.md",
+    f": > .git/info/exclude && printf '\\0' > {DAY}",
+    f"rm {DAY} && mkdir {ARCHIVE} && git mv {OLD} {ARCHIVE}",
+    "git commit -qm moved --no-verify && git switch -qc side HEAD~3",
+    "git switch -q main && rm -r memory/weekly-journals",
+    "git reset -q --hard && git sparse-checkout set src",
+    f"git sparse-checkout disable && echo rubbish > {FILE}",
+    "sed -i 's/^timezone.*/timezone = \"Asia\\/Tokyo\"/' .lume.toml",
+]
+
+
+def test_it_follows_what_git_says_and_what_git_was_told_to_pass_over(repo):
+    old = repo.write("Tea", "Tea at four.\n\n- [ ] Buy milk", at="2026-04-09T09:00")["id"]
+    repo.write("Lunch", at="2026-04-11T09:00")
+    repo.lume("close", "--backfill")
+    repo.lume("write", "Coffee", "-m", "Coffee at four.", "--corrects", old)
+    readings = [check(repo)]
+    for change in CHANGES:
+        repo.run("sh", "-c", change)
+        readings.append(check(repo))
+        assert check(repo) == readings[-1], change
+    assert len(set(map(repr, readings))) > len(CHANGES) / 2
+
+
+def test_a_file_that_changes_after_the_opening_is_read_whole(repo):
+    path = repo.write("Tea", "Tea at four.")["path"]
+    days = Days(with_catalogue(repo.open()))
+    (today,) = days.files
+    repo.put(path, "## 08:00 — Early\n\nUp.\n\n" + repo.read(path))
+    assert [item.entry.body for item in days.entries(today)] == ["Up.", "Tea at four."]
+
+
+def test_neither_a_write_nor_a_hook_opens_it(repo):
+    (repo / FILE).unlink(missing_ok=True)
+    repo.git("lume", "write", "Tea", "-m", "At four.")
+    repo.commit({f"{SHARDS}/hand.md": "## 09:00 — Hand\n\nTyped.\n"})
+    assert not (repo / FILE).exists()
+    repo.lume("status")
+    assert (repo / FILE).exists()
