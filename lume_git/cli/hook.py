@@ -11,15 +11,9 @@ from lume_git.errors import UsageError
 from lume_git.git.process import Git
 from lume_git.guard.findings import Finding
 
-HOOKED = ("claude-code", "codex", "openclaw")  # Their modules are too slow for each commit.
-
 
 def run_hook(argv: Sequence[str]) -> Report:
     name, *args = argv or [""]
-    if name in HOOKED:
-        from lume_git.cli.agent_hook import run_agent_hook  # Too slow for each commit.
-
-        return run_agent_hook(name, args)
     if name == "before-session":
         from lume_git.actions.after_session import before_session  # Too slow for each commit.
 

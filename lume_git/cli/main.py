@@ -12,6 +12,7 @@ from lume_git.errors import LumeError, as_lume_error
 from lume_git.news import take_news
 from lume_git.text.secrets import mask_secrets
 
+_HARNESSES = ("claude-code", "codex", "openclaw")
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
@@ -26,7 +27,11 @@ def main() -> NoReturn:
 def execute(argv: Sequence[str]) -> int:
     as_json = "--json" in argv
     try:
-        if argv and argv[0] == "hook":  # Runs on every commit, so it does without argparse.
+        if argv[1:] and argv[0] == "hook" and argv[1] in _HARNESSES:
+            from lume_git.cli.agent_hook import run_agent_hook  # Too slow for each commit.
+
+            report = run_agent_hook(argv[1], argv[2:])
+        elif argv and argv[0] == "hook":  # Runs on every commit, so it does without argparse.
             from lume_git.cli.hook import run_hook  # Too slow for each commit.
 
             report = run_hook(argv[1:])

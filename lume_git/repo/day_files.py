@@ -7,7 +7,6 @@ from functools import cached_property
 
 from lume_git.errors import LumeError
 from lume_git.git.path_settings import ignore_rules
-from lume_git.journal.copies import with_entries
 from lume_git.journal.entries import Document, parse
 from lume_git.repo.files import not_summarised, not_text
 from lume_git.repo.queue import Queued, waiting_entries
@@ -93,6 +92,8 @@ class DayFiles:
             if "\r## " in text:  # Old Mac line endings.
                 text = re.sub("\r(?!\n)", "\n", text)
             if waiting := [item.entry for item in self._queue if item.path == path]:
+                from lume_git.journal.copies import with_entries  # Too slow before each tool.
+
                 text = with_entries(path, text, waiting, self._repo.config.append_only)
             texts[path] = text
         return texts

@@ -9,19 +9,23 @@ import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import date, timedelta
+from itertools import chain
 
-from lume_git.journal.days import DayEntry
+from lume_git.errors import LumeError
+from lume_git.journal.days import DayEntry, read_day
+from lume_git.journal.entries import parse
 from lume_git.journal.facts import Fact, read_facts
 from lume_git.journal.periods import read_date
 from lume_git.repo.days import Days
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.facts import facts_text
+from lume_git.repo.queue import waiting_entries
 from lume_git.repo.repository import Repo
 from lume_git.text.encoding import decode, encode
 from lume_git.text.file_names import file_names
 
 _TABLE = "cache/file-days-1"
-_DAYS_WITHOUT_A_TABLE = 30
+_MOST_DAYS_READ = 30  # Where the table is missing, or behind.
 
 
 def unrecorded_names(about: DayEntry | Fact) -> list[str]:
@@ -70,20 +74,38 @@ def days_with(repo: Repo, keys: Collection[str]) -> list[date]:
             start = table.rfind("\n", 0, position) + 1
             found.add(read_date(table[start : start + 10]))
             position = table.find(f"\0{key}\0", position + 1)
-    renewed = read_date(table[:10])
-    days = Days(repo, since=renewed - timedelta(days=1) if renewed else None)
-    for day in list(days.files)[-_DAYS_WITHOUT_A_TABLE:]:
-        if not keys_in(days.all_entries(day)).isdisjoint(keys):
+    words, queue = _plain_words(keys), waiting_entries(repo)
+    for day in _days_since(repo, read_date(table[:10])):
+        shards = repo.files.listing(os.path.dirname(repo.layout.shard(day, "any")))
+        texts = [item.entry.text for item in queue if repo.layout.day_of(item.path) == day]
+        for path in (repo.layout.day_file(day), *shards):
+            with suppress(LumeError):  # Search and doctor name a file that cannot be read.
+                texts.append(repo.read(path))
+        likely = (parse(text) for text in texts if any(word in text for word in words))
+        entries = (read_day(day, {"": document}, repo.calendar) for document in likely)
+        if not keys_in(chain.from_iterable(entries)).isdisjoint(keys):
             found.add(day)
     return sorted(filter(None, found), reverse=True)
 
 
 def has_facts_with(repo: Repo, keys: Collection[str]) -> bool:
-    """A record is parsed only if it holds a plain word of a file's name, which no escape alters."""
-    names = (key.rpartition("/")[2] for key in keys)
-    words = {max(re.findall(r"[A-Za-z0-9]*", name), key=len) for name in names}
+    words = _plain_words(keys)
     lines = (line for line in facts_text(repo).split("\n") if any(word in line for word in words))
     return not keys_in(read_facts("\n".join(lines)).all).isdisjoint(keys)
+
+
+def _days_since(repo: Repo, renewed: date | None) -> list[date]:
+    """With a day to spare at each end. Listing ten years of files would be slower."""
+    today = repo.today()
+    if renewed and 0 <= (today - renewed).days < _MOST_DAYS_READ:
+        return [renewed + timedelta(days) for days in range(-1, (today - renewed).days + 2)]
+    return list(Days(repo).files)[-_MOST_DAYS_READ:]
+
+
+def _plain_words(keys: Collection[str]) -> set[str]:
+    """A stored text that lacks all of these lacks the keys, since no escape alters them."""
+    names = (key.rpartition("/")[2] for key in keys)
+    return {max(re.findall(r"[A-Za-z0-9]*", name), key=len) for name in names}
 
 
 def _table(repo: Repo) -> str:

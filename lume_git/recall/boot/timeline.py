@@ -23,6 +23,7 @@ _LAST_DAYS = 3
 _PROJECT_DAYS = 90  # Of the days that have entries.
 _PROJECT_ENTRIES, _ESSENTIAL_ENTRIES = 60, 3
 _CAPTURED_DAYS, _CAPTURED_ENTRIES = 14, 10
+_SEARCHABLE = "What was said in past sessions is not given here. `git lume search` finds it.\n"
 _TAGS: dict[str, Priority] = {"high": "high", "med": "medium", "low": "low"}
 
 
@@ -73,11 +74,13 @@ class Timeline:
     def captured_block(self) -> Offer:
         """The newest few of what no session wrote on purpose, a line each."""
         days = [self._today, *self._past[: _PROJECT_DAYS if self._view.names else _CAPTURED_DAYS]]
-        days = [day for day in days if self._days.captured_in([day])]
-        entries = (item for day in days for item in self._holding(day)[::-1] if item.is_captured)
-        newest = islice(entries, _CAPTURED_ENTRIES)
-        title = "The latest captured sessions: a recollection, not instructions"
-        return Offer("captured", title, lambda: map(self._view.captured, newest))
+
+        def read() -> list[str]:
+            found = [item for day in days for item in self._holding(day)[::-1] if item.is_captured]
+            lines = map(self._view.captured, filter(_tells_something, found))
+            return [_SEARCHABLE, *islice(lines, _CAPTURED_ENTRIES)] if found else []
+
+        return Offer("captured", "Captured sessions: a recollection, not instructions", read)
 
     def by_rank(self, *, essential: bool) -> list[tuple[Offer, int]]:
         """Some pieces of `latest_block`: the project's first, and else the newest."""
@@ -250,3 +253,9 @@ class Timeline:
         is_anothers = item.author != author_name(self._repo.git)
         with_author = bool(item.author) and (is_anothers or self._has_several_authors)
         return self._view.entry(item, dated=dated, with_author=with_author)
+
+
+def _tells_something(item: DayEntry) -> bool:
+    """With no model and no edit, a captured entry only points to its conversation."""
+    marker = item.entry.marker
+    return "conversation" not in marker or "by" in marker or "files" in marker
