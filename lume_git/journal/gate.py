@@ -22,6 +22,7 @@ from lume_git.journal.redaction import (
     Redaction,
     blanked,
     entry_mark,
+    found_by_any,
     line_mark,
     own_words,
     scrubbed,
@@ -183,8 +184,7 @@ class Gate:
 
     def copied(self, text: str) -> str:
         """Text that lume takes from elsewhere unasked, less every string that was ever redacted."""
-        found = (redaction.found_in(text) for redaction, _ in self._redactions)
-        return scrubbed(text, set().union(*found))
+        return scrubbed(text, found_by_any([one for one, _ in self._redactions], text))
 
     def _growth(self, entry: Entry, redacted: Sequence[str]) -> list[str]:
         """The lines that somebody has added to a blanked entry, and that say something else."""

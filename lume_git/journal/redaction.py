@@ -58,6 +58,16 @@ class Redaction(NamedTuple):
         return found if (is_same and (is_most or is_telling)) or (is_most and is_telling) else []
 
 
+def found_by_any(redactions: Collection[Redaction], text: str) -> set[str]:
+    """As `found_in` of each, but a stretch of `text` is hashed once for them all."""
+    found: set[str] = set()
+    for entry in ("", "any"):
+        alike = (one for one in redactions if bool(one.entry) == bool(entry))
+        if strings := tuple(string for one in alike for string in one.strings):
+            found |= Redaction(strings, (), entry=entry).found_in(text)
+    return found
+
+
 class PrivateRedaction(NamedTuple):
     """What only the redacting clone knows. Its waiver names no text that no remote has had."""
 

@@ -35,7 +35,8 @@ from lume_git.setup.hooks import (
 from lume_git.setup.policy import Choices, first_policy, revised_policy
 from lume_git.shipped import shipped
 from lume_git.store.left_alone import filtered_paths, ignored_paths, why_filtered
-from lume_git.store.transaction import Transaction, transact
+from lume_git.store.local_copies import apply_new_redactions
+from lume_git.store.transaction import PATIENCE, Transaction, transact
 from lume_git.sync.scope import WHOLE_KEY, are_starter_files
 from lume_git.text.encoding import decode
 from lume_git.text.plurals import first_few
@@ -99,6 +100,7 @@ def init(git: Git, options: Options) -> InitResult:
     repo = Repo(git, repo.config)
     mode, notices = _set_up_hooks(repo, mode)
     install_driver(repo)
+    apply_new_redactions(repo, PATIENCE)  # Now, while a new clone has nothing to search.
     return InitResult(repo, not existing, adopted, mode, _summariser(repo, options), notices)
 
 

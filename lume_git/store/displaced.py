@@ -7,8 +7,9 @@ descriptor. So a file is renamed into `.git/lume/kept/`, and swept for new text 
 import errno
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from glob import escape, glob
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -122,6 +123,15 @@ def sweep(repo: Repo, names: Iterable[str] | None = None) -> None:
         elif data is None or time.time() - os.lstat(file).st_ctime > _KEPT_FOR:
             remove_file(file)
             repo.state.remove("kept", f"{name}.json")
+
+
+def outdated_text(repo: Repo, folder: str) -> Iterator[tuple[str, str]]:
+    """Each kept file of a folder, with its lines that are no longer committed at its path."""
+    for file in {name.removesuffix(".json") for name in glob(f"{escape(folder)}/*")}:
+        record = repo.state.read(f"{file}.json", _Displaced) or _Displaced("", None)
+        standing = set(decode(repo.git.read(f"HEAD:{record.path}") or b"").split("\n"))
+        rows = [*decode(content_at(file) or b"").split("\n"), *(record.text or "").split("\n")]
+        yield file, "\n".join(row for row in dict.fromkeys(rows) if row not in standing)
 
 
 def _without_record(repo: Repo, name: str, data: bytes | None) -> _Displaced:

@@ -6,18 +6,18 @@ import shutil
 from collections.abc import Callable, Collection
 from glob import escape, glob
 
-from lume_git.journal.redaction import Redaction, line_mark, scrubbed
+from lume_git.journal.redaction import Redaction, found_by_any, line_mark, scrubbed
 from lume_git.repo.disk import read_bytes, remove_file, write_atomically
 from lume_git.repo.locks import lock
 from lume_git.repo.queue import QUEUE, SIDE_COPIES
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
 from lume_git.store.conversation_redaction import scrub_conversations
-from lume_git.store.displaced import sweep
+from lume_git.store.displaced import outdated_text, sweep
 from lume_git.text.encoding import decode, digest, encode
 
 _APPLIED = "redactions-applied.json"
-_FOLDERS = ("held", "kept", QUEUE, SIDE_COPIES, "logs", "transcripts")
+_FOLDERS = ("held", QUEUE, SIDE_COPIES, "logs", "transcripts")
 
 
 def apply_new_redactions(repo: Repo, patience: float) -> list[str]:
@@ -29,7 +29,7 @@ def apply_new_redactions(repo: Repo, patience: float) -> list[str]:
         return []
 
     def needles_in(folder: str, text: str) -> set[str]:
-        found = {string for redaction in new for string in redaction.found_in(text)}
+        found = found_by_any(new, text)
         if folder in ("held", "kept"):  # Whole files, so an entry's short lines are there too.
             marks = {mark for redaction in new for mark in redaction.lines}
             found.update(line for line in re.split(r"\r?\n", text) if line_mark(line) in marks)
@@ -49,15 +49,16 @@ def scrub_local_state(repo: Repo, needles_in: Callable[[str, str], Collection[st
     changed = []
     for top in (repo.state.dir, *repo.state.linked_dirs()):
         shutil.rmtree(os.path.join(top, "cache"), ignore_errors=True)
+        for file, text in outdated_text(repo, os.path.join(top, "kept")):
+            if scrubbed(text, needles_in("kept", text)) != text:
+                remove_file(file)
+                remove_file(f"{file}.json")
         for folder in _FOLDERS:
             files = glob(os.path.join(escape(top), folder, "**"), recursive=True)
             for file in filter(os.path.isfile, files):
                 text = decode(read_bytes(file) or b"")
                 clean = scrubbed(text, needles_in(folder, text))
-                if clean != text and folder == "kept":
-                    remove_file(file.removesuffix(".json"))
-                    remove_file(file.removesuffix(".json") + ".json")
-                elif clean != text:
+                if clean != text:
                     write_atomically(file, encode(clean), mode=0o600)
                     changed += [file] if folder != "logs" else []
     repo.state.cache(_APPLIED, list(_on_the_branch(repo)))

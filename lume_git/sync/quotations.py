@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from lume_git.journal.layouts import Place
 from lume_git.journal.proposals import PROPOSALS_FILE
-from lume_git.journal.redaction import scrubbed
+from lume_git.journal.redaction import found_by_any, scrubbed
 from lume_git.repo.version import Version
 from lume_git.text.encoding import decode, encode
 
@@ -19,7 +19,7 @@ def without_quotations(tip: Version, before: Version, paths: Iterable[str]) -> d
     for path in (path for path in paths if _is_derived(tip.layout.place(path))):
         text = tip.text(path) or ""
         rows = set(text.split("\n")).difference((before.text(path) or "").split("\n"))
-        found = {string for one in redactions for row in rows for string in one.found_in(row)}
+        found = {string for row in rows for string in found_by_any(redactions, row)}
         clean = scrubbed(text, [string for string in found if not _is_written_again(tip, string)])
         if clean != text:
             edits[path] = clean
