@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from lume_git.actions.close import Progress, close
+from lume_git.actions.memories import Memories
+from lume_git.actions.sending import send_at_once
 from lume_git.actions.steps import StepResult, is_on, run_rituals
 from lume_git.curate.dream import Dream, dream
 from lume_git.curate.filing import file_proposals, offered
@@ -59,9 +61,16 @@ def propose_now(
     return ProposeResult(offered(backlog, new), read, transient, by, notices, *counts)
 
 
-def propose_text(repo: Repo, text: str, project: str | None, session: str | None) -> ProposeResult:
+def propose_text(
+    nearest: Repo, text: str, project: str | None, session: str | None, *, private: bool = False
+) -> ProposeResult:
+    repo, here, named = Memories(nearest, session).to_write(project, private=private)
+    project = here if project is None else named
     proposals = propose_rule(repo, text, project, session).proposals
     notices = [] if proposals else ["the memory says that already, or it was proposed before"]
+    if repo.top != nearest.top:
+        notices.append(f"it is for your personal memory, so review it in {repo.top}")
+    notices += send_at_once(repo)
     backlog = load_backlog(repo.for_reading())
     counts = len(backlog.waiting), len(backlog.queued)
     return ProposeResult(proposals, 0, 0, "session", notices, *counts)

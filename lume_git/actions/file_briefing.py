@@ -12,7 +12,7 @@ from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
 
 
-def brief_on_file(repo: Repo, file: str) -> str:
+def brief_on_file(repo: Repo, file: str, share: float = 1.0) -> str:
     """Empty for another project's file. Outside any project, none is another's."""
     here, project = project_at(repo), project_at(repo, file)
     if here not in (None, project) or has_opted_out(os.path.dirname(file)):
@@ -20,4 +20,4 @@ def brief_on_file(repo: Repo, file: str) -> str:
     repo = as_seen_from_here(repo, here)
     days = Days(repo)
     about = AboutFile(repo, days, file, project)
-    return file_briefing(about, SummaryIndex(repo, days).corrections)
+    return file_briefing(about, SummaryIndex(repo, days).corrections, repo.label, share)

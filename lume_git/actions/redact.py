@@ -1,8 +1,13 @@
 """Redacting on a person's word: finding the entry that they name, and renewing the index after."""
 
+import os
 import re
+from contextlib import suppress
 from datetime import date
+from functools import partial, reduce
 
+from lume_git.actions.memories import Memories
+from lume_git.actions.opening import open_to_decide
 from lume_git.errors import Refused, UsageError
 from lume_git.guard.history import verify
 from lume_git.journal.days import DayEntry, derived_id
@@ -17,6 +22,29 @@ from lume_git.store.conversation_redaction import redact_turn
 from lume_git.store.redact import RedactResult, preview, redact
 from lume_git.store.redaction_target import Target, entry_target, spellings_in_memory, string_target
 from lume_git.store.unpublished import is_in_history
+
+
+def redact_where_held(
+    repo: Repo, *, address: str | None, text: str, reason: str, dry_run: bool, rewrite: bool
+) -> RedactResult:
+    """In a team's memory and the personal one. One that does not hold the text is not touched."""
+    run = partial(redact_now, address=address, text=text, reason=reason, rewrite=rewrite)
+    personal = Memories(repo).personal
+    if personal is None:
+        return run(repo, dry_run=dry_run)
+    holders = []
+    for memory in (repo, open_to_decide(personal.top)):
+        with suppress(UsageError):
+            run(memory, dry_run=True)
+            holders.append(memory)
+    if address and holders[1:]:
+        raise UsageError("both memories have that address", "give the entry's id, or use --text")
+    results = []
+    for memory in holders or [repo]:
+        done = run(memory, dry_run=dry_run)
+        folder = "" if memory is repo else memory.top
+        results.append(done._replace(paths=[os.path.join(folder, path) for path in done.paths]))
+    return reduce(RedactResult.plus, results)
 
 
 def redact_now(

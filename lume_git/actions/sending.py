@@ -1,5 +1,6 @@
 """On a short-lived machine, getting what was written to the remote at once."""
 
+from lume_git.actions.opening import open_to_write
 from lume_git.errors import LumeError, as_lume_error
 from lume_git.git.trees import dirty_paths
 from lume_git.repo.queue import queued
@@ -45,7 +46,9 @@ def _send(repo: Repo) -> str | None:
     from lume_git.sync.request import SyncRequest
 
     try:
-        done = sync_for_session(repo.home() or repo, SyncRequest(seconds=_SECONDS))
+        done = sync_for_session(
+            open_to_write((repo.home() or repo).top), SyncRequest(seconds=_SECONDS)
+        )
     except (LumeError, OSError) as error:
         return as_lume_error(error).cause
     if done.left_out:

@@ -10,12 +10,15 @@ from lume_git.repo.connections import connections, has_opted_out
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.projects import project_at
 from lume_git.repo.repository import Repo, policy_of
+from lume_git.repo.team import personal_beside, teams_memory_at
 
 
 def why_not_ours(repo: Repo, folder: str) -> str:
     """Why nothing from `folder` may go into this memory; empty if it may."""
     if has_opted_out(folder):
         return "it has opted out"
+    if personal_beside(repo):
+        return "capture goes to your personal memory"
     top = _checkout(folder)
     if top and is_checkout_of(repo.git, top):
         return ""
@@ -52,7 +55,8 @@ def _has_another_memory(repo: Repo, top: str) -> bool:
         return True
     if any(_names_another_memory(repo, folder) for folder in (top, main_folder(git))):
         return True
-    return has_own_branch(git) or policy_of(git) is not None
+    has_memory = has_own_branch(git) or policy_of(git) is not None
+    return has_memory and teams_memory_at(top, repo) is None
 
 
 def _names_another_memory(repo: Repo, folder: str) -> bool:

@@ -16,6 +16,7 @@ from lume_git.repo.days import Days
 from lume_git.repo.places import place_at
 from lume_git.repo.repository import OWN_PLACE, Repo
 from lume_git.repo.sessions import Session, SessionDay, note_accounted_for
+from lume_git.repo.team import teams_memory_at
 from lume_git.store.write import queue_entry
 from lume_git.text.clipping import clipped
 from lume_git.text.plurals import first_few
@@ -80,6 +81,9 @@ class Teller:
 
     def _read(self, session: Session, conversation: Conversation, untold: Untold) -> Wording | None:
         own = self._own_entries(session, conversation.day)
+        if team := session.folder and teams_memory_at(session.folder, self._repo):
+            entries = Days(team.for_reading()).entries(conversation.day)
+            own += [item for item in entries if item.session == session.session]
         recorded = "\n\n".join(item.quotable for item in own if not _is_bare(item.entry.marker))
 
         def read() -> Wording | None:

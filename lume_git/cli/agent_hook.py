@@ -55,14 +55,15 @@ def _answer(name: str, event: Event) -> str:
         # Too slow for the hook that runs at each prompt.
         from lume_git.agents.hooks.background import start_lume
 
-        start_lume(event.repo, "hook", "after-session", event.session)
+        for each in event.for_each:
+            start_lume(each.repo, "hook", "after-session", event.session)
         return ""
     event.note_work()
     if name == "prompt":
         return ""
     if name != "edit":
         return _record(name, event)
-    if reason := denial(event):
+    if reason := next(filter(None, map(denial, event.for_each)), None):
         return _specific("PreToolUse", permissionDecision="deny", permissionDecisionReason=reason)
     return _about(event, [edit.path for edit in edits_of(event)])
 
@@ -79,9 +80,11 @@ def _record(name: str, event: Event) -> str:
     from lume_git.agents.hooks import recording
 
     if name == "compacted":
-        recording.save_checkpoint(event)
+        if own := event.for_capture:
+            recording.save_checkpoint(own)
     elif name == "stop":
-        recording.end_turn(event)
+        for each in event.for_each:
+            recording.end_turn(each)
         if warnings := send_after_turn(event.repo):
             return json.dumps({"decision": "block", "reason": f"lume: {warnings[0]}"})
     elif name == "flush":

@@ -32,9 +32,17 @@ class FactResult(NamedTuple):
     id: str
     text: str
     is_new: bool = True
+    memory: str | None = None  # As for an entry.
+    warnings: tuple[str, ...] = ()
 
     def as_json(self) -> dict[str, object]:
-        return {"id": self.id, "text": self.text, "new": self.is_new}
+        return {
+            "id": self.id,
+            "text": self.text,
+            "new": self.is_new,
+            "memory": self.memory,
+            "warnings": self.warnings,
+        }
 
 
 def add_fact(

@@ -4,7 +4,18 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
 from lume_git.errors import LumeError, as_lume_error
-from lume_git.health import agents, curation, hooks, journals, ladder, losses, recall, store, sync
+from lume_git.health import (
+    agents,
+    curation,
+    hooks,
+    journals,
+    ladder,
+    losses,
+    memories,
+    recall,
+    store,
+    sync,
+)
 from lume_git.health.problem import CheckName, Figure, Problem
 from lume_git.repo.days import Days
 from lume_git.repo.repository import Repo
@@ -21,6 +32,7 @@ class Area(NamedTuple):
 
 
 AREAS = (
+    Area("memories", memories.figures, memories.quick),
     Area("store", store.figures, store.quick, store.thorough),
     Area("hooks", hooks.figures, hooks.quick, hooks.thorough),
     Area("sync", sync.figures, sync.quick),

@@ -30,6 +30,7 @@ CheckName = Literal[
     "journals",
     "ladder",
     "lock",
+    "memories",
     "overruled",
     "policy",
     "queued",

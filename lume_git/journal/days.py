@@ -21,6 +21,7 @@ class DayEntry(NamedTuple):
     entry: Entry
     when: datetime  # An entry with no time counts as written with the one before it.
     renamed: str = ""  # Its project's name, if another repo had the stored one first.
+    memory: str = ""  # "team" or "personal", for a reader who gets both.
 
     @property
     def time(self) -> str | None:
@@ -80,6 +81,7 @@ class DayEntry(NamedTuple):
             "session": self.session,
             "project": self.project,
             "author": self.author,
+            "memory": self.memory or None,
             "generated": self.entry.is_generated,
             "corrects": self.corrects,
             **self.code.as_json(),

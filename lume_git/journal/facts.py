@@ -53,6 +53,7 @@ class Fact(NamedTuple):
     repo: str = ""  # The mark of its project's repo.
     code: CodeMark = NO_CODE
     code_changes: str = ""  # What has become of its files. Only `CodeChanges` can fill this in.
+    memory: str = ""  # "team" or "personal", for a reader who gets both.
 
     @property
     def is_dated(self) -> bool:

@@ -42,7 +42,8 @@ def as_lines(shown: ShowResult) -> str:
     lines = []
     for item in shown.entries:
         project = f"[{clipped(item.project, 40)}] " if item.project else ""
-        line = f"{item.day} {item.time or '':5}  {item.id}  {project}"
+        memory = f"[{item.memory}] " if item.memory else ""
+        line = f"{item.day} {item.time or '':5}  {item.id}  {memory}{project}"
         line += clipped(item.entry.title or item.entry.body, 100)
         lines.append(
             line + "".join(f" (corrected by {by})" for by in shown.corrected_by(item.id)[-1:])

@@ -48,6 +48,8 @@ class Repo:
         self.files = Files(git, self.layout)
         self.places: frozenset[str] | None = None  # Whose captured text it shows. None is all.
         self.catalogue: Callable[[], Catalogue] | None = None  # Of a command that only reads.
+        self.label = ""  # "team" or "personal", for a reader who gets both.
+        self.after: Repo | None = None  # The memory that such a reader got first.
         # Bad settings are refused here, before any work.
         self.files.absolute(config.root)
         clock.set_time()
@@ -68,6 +70,11 @@ class Repo:
         repo.places = None if places is None else frozenset(places)
         return repo
 
+    def labelled(self, label: str, after: "Repo | None" = None) -> "Repo":
+        repo = copy(self)
+        repo.label, repo.after = label, after
+        return repo
+
     def shows(self, place: str | None) -> bool:
         """Text that was not captured has no place, and is for every reader."""
         return place is None or self.places is None or place in self.places
@@ -75,7 +82,7 @@ class Repo:
     def _with(self, *, also: str | None, publishing: bool) -> "Repo":
         repo = Repo(self.git, self.config)
         repo.files = Files(self.git, self.layout, also=also, publishing=publishing)
-        repo.places = self.places
+        repo.places, repo.label, repo.after = self.places, self.label, self.after
         return repo
 
     @cached_property

@@ -1,12 +1,16 @@
 """Telling a team's memory from a personal one, and finding the personal one beside it."""
 
 import os
+from contextlib import suppress
 
-from lume_git.errors import UsageError
+from lume_git.errors import LumeError, UsageError
+from lume_git.git.process import Git
 from lume_git.git.worktrees import is_checkout_of
+from lume_git.repo.connections import connections
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.repository import Repo, committed_repo_of, memory_checkout, named_git
 
+TEAM, PERSONAL = "team", "personal"
 PUSH_KEY = "lume.pushatonce"  # For a clone that may be thrown away at any time.
 _AGENTS_HOMES = ("workspace", "calendar")  # Layouts of an agent's own folder, scripts and all.
 
@@ -25,6 +29,13 @@ def is_personal(repo: Repo) -> bool:
     return path is not None and not has_own_branch(repo.git) and is_checkout_of(repo.git, path)
 
 
+def kind_of(repo: Repo) -> str:
+    """Empty where nothing says whose it is."""
+    if is_teams(repo):
+        return TEAM
+    return PERSONAL if is_personal(repo) else ""
+
+
 def personal_memory(repo: Repo) -> Repo | None:
     """The user's personal memory, which may be `repo` itself. One that is out of reach raises."""
     path = _named(repo)
@@ -38,6 +49,22 @@ def personal_memory(repo: Repo) -> Repo | None:
     except UsageError as error:
         fix = "put it back, or name its place with `git config --global lume.repo PATH`"
         raise UsageError(f"the personal memory cannot be opened: {error.cause}", fix) from None
+
+
+def personal_beside(repo: Repo) -> Repo | None:
+    """The personal memory, if `repo` is a team's. OpenClaw's agent answers to others too."""
+    if not (_named(repo) and is_teams(repo)) or connections(repo, "openclaw"):
+        return None
+    return personal_memory(repo)
+
+
+def teams_memory_at(folder: str, personal: Repo) -> Repo | None:
+    """That of the repo in `folder`, if its sessions read and write `personal` too."""
+    with suppress(LumeError):
+        team = committed_repo_of(memory_checkout(Git(folder)))
+        beside = personal_beside(team)
+        return team if beside and beside.git.common_dir == personal.git.common_dir else None
+    return None
 
 
 def code_folder(repo: Repo) -> str:

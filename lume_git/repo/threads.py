@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lume_git.journal.corrections import Pointer
 from lume_git.journal.threads import boxes_of, tasks_ticked_by
 from lume_git.repo.corrections import Corrections, LaterWord
+from lume_git.repo.days import Days
 from lume_git.repo.notes import slug
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.text.clipping import clipped
@@ -43,6 +44,9 @@ def open_threads(summaries: SummaryIndex) -> list[Thread]:
     """The newest first, and last of all the boxes that a model takes for done."""
     since, corrections = summaries.repo.today() - _SPAN, summaries.corrections
     marks = [*_inferred(summaries, since), *_boxes(summaries, since)]
+    if first := summaries.repo.after:  # A tick in the team's memory closes a personal thread too.
+        boxes = _boxes(SummaryIndex(first, Days(first)), since)
+        marks += [(thread, False) for thread, is_open in boxes if not is_open]
     waiting: dict[str, list[Thread]] = {}  # By the task's plain words.
     for thread, is_open in sorted(marks, key=lambda mark: mark[0].day):
         if is_open:

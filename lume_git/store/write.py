@@ -46,6 +46,7 @@ class WriteResult(NamedTuple):
     path: str
     committed: bool
     warnings: tuple[str, ...] = ()
+    memory: str | None = None  # "team" or "personal", where it is known to be one of those.
 
 
 def write(

@@ -101,6 +101,7 @@ $ git config lume.summariser extractive && git remote set-url origin ../gone.git
 sync
 $ git remote set-url origin ../remote.git
 uninstall
++ {shlex.quote(sys.executable)} -m lume_git connect claude-code
 """
 
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from scratch import Scratch, converge
+from scratch import Scratch, converge, set_clock
 
 from lume_git.journal.repo_marks import new_names
 
@@ -119,6 +119,22 @@ def test_repos_that_two_machines_gave_one_name_stay_apart(two_machines):
             assert len(hits) >= 2
             assert all(place in hit["title"] + hit["snippet"] for hit in hits)
     assert len(names) == 2 and "api" in names
+
+
+@pytest.mark.parametrize("first", ["work", "toy"])
+def test_each_of_them_keeps_its_card_and_its_work_in_hand(two_machines, pair, first):
+    run, meet = two_machines
+    for place, clone in zip(("work", "toy"), pair, strict=True):
+        set_clock(f"2026-04-11T{15 if place == first else 16}:00")
+        run(place, "write", "Start", "-m", "It begins.", "--session", place)
+        [rule] = run(place, "propose", f"The {place} rule.", "--json").json["proposals"]
+        clone.lume("approve", rule["id"])
+        clone.put("memory/projects/api/NOW.md", f"The {place} task.\n")
+    meet()
+    for place, other in (("work", "toy"), ("toy", "work")):
+        booted = run(place, "boot").out
+        assert f"The {place} rule." in booted and f"The {place} task." in booted
+        assert f"The {other} rule." not in booted and f"The {other} task." not in booted
 
 
 def test_a_name_that_was_only_read_under_gives_way_to_a_stored_one(two_machines):

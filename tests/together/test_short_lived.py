@@ -75,6 +75,32 @@ def test_a_teammate_without_lume_is_not_disturbed(box):
     assert not (box / ".lume").exists()
 
 
+def test_a_fresh_clone_joins_wakes_and_sends_at_once(box, forge):
+    assert hooks(box, "SessionStart").count("The ferry leaves at nine.") == 1
+    assert box.write("Pool", "The pool leaks.")["warnings"] == []
+    assert "The pool leaks." in forge.committed_text("lume/memory")
+    box.lume("fact", "add", "The pool is old.")
+    assert "The pool is old." in forge.committed_text("lume/memory")
+    box.put(".lume/memory/people/an-agent/NOW.md", "Mending the pool.\n")
+    assert hooks(box, "Stop") == ""
+    assert "Mending the pool." in forge.committed_text("lume/memory")
+    assert box.is_clean() and box.lume("status", "--json").json["summariser"] == "extractive"
+
+
+def test_the_agent_is_told_at_once_if_the_remote_refuses(box, forge):
+    forge.script("hooks/pre-receive", "echo 'Only your own branch.' >&2; exit 1")
+    hooks(box, "SessionStart")
+    assert hooks(box, "Stop") == ""
+    box.put(".lume/memory/people/an-agent/NOW.md", "Mending the pool.\n")
+    assert json.loads(hooks(box, "Stop"))["decision"] == "block"
+    assert hooks(box, "Stop", stop_hook_active=True) == ""
+    for command in (("write", "Pool", "-m", "It leaks."), ("fact", "add", "It is old.")):
+        said = box.lume(*command).err
+        assert "will not outlive this machine" in said and "Only your own branch" in said
+    (forge / "hooks/pre-receive").unlink()
+    assert hooks(box, "Stop") == "" and "It leaks." in forge.committed_text("lume/memory")
+
+
 def test_it_starts_no_memory_where_the_remote_has_none(box, forge):
     forge.git("branch", "-qD", "lume/memory")
     assert "no memory was loaded" in hooks(box, "SessionStart")

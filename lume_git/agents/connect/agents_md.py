@@ -15,6 +15,7 @@ from lume_git.agents.habits import lesson
 from lume_git.repo.now import now_for_anybody
 from lume_git.repo.projects import project_at
 from lume_git.repo.repository import Repo
+from lume_git.repo.team import is_teams
 
 
 def connect(repo: Repo, request: ConnectRequest) -> ConnectResult:
@@ -22,7 +23,7 @@ def connect(repo: Repo, request: ConnectRequest) -> ConnectResult:
     files.with_block(file, "")  # A file that is in disorder is refused before anything changes.
     notices = memory_side.create_now(repo)
     if is_own_project(repo):
-        text = lesson(memory_side.from_checkout(repo, now))
+        text = lesson(memory_side.from_checkout(repo, now), in_team=is_teams(repo))
     elif memory_side.name_for_this_project(repo):
         text = lesson(f"{now} (in the folder that `git config lume.repo` names)")
         notices += ("in another clone, `git config lume.repo PATH` says where the memory is",)

@@ -41,14 +41,15 @@ def connect(repo: Repo, request: ConnectRequest) -> ConnectResult:
     for_team = _for_team(repo, request) if request.team else None
     _set_hooks(settings, request, hook)
     before = memory_side.users_memory() if request.user else files.value_at(settings, _MEMORY)
+    notices: tuple[str, ...] = ()
     if before and before != repo.top:
         _close_memory(settings, before)
         if former := memory_side.other_memory(repo, before):
             remove_connection(former, Connection(HARNESS.name, file))
+            notices = memory_side.keep_beside(repo, former) if is_own_project(repo) else ()
     files.add_items(settings, _ALLOW, [*_COMMAND_RULES, *_now_rules(repo, request.user)])
     files.add_items(settings, _WRITABLE, [_writable(repo, request.user or is_elsewhere)])
     files.set_value(settings, _MEMORY, repo.top if is_elsewhere else None)
-    notices: tuple[str, ...] = ()
     if request.user:
         notices = memory_side.name_for_every_project(repo, HARNESS.name)
     else:

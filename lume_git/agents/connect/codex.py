@@ -54,6 +54,7 @@ def connect(repo: Repo, request: ConnectRequest) -> ConnectResult:
     files.put_file(_file(_RULES), _rules())
     if request.user or has_own_branch(repo.git) or not is_own_project(repo):
         root = memory_side.root_folder(repo)
+        os.makedirs(root, exist_ok=True)  # If it is missing, the sandbox runs no command at all.
         if files.add_items(config, _WRITABLE, [root]):
             notices += (f"Codex's sandbox may now write in {root}",)
     for top in memory_side.note_user_of(_file(_HOOKS), repo.top, is_using=True):

@@ -20,7 +20,7 @@ from lume_git.repo.connections import (
 from lume_git.repo.now import common_now
 from lume_git.repo.own_branch import FOLDER, has_own_branch
 from lume_git.repo.repository import Repo, open_repo, policy_of
-from lume_git.repo.team import is_teams
+from lume_git.repo.team import is_teams, personal_beside
 from lume_git.shipped import shipped
 from lume_git.store.transaction import transact
 
@@ -36,7 +36,7 @@ def register(repo: Repo, new: Connection, result: ConnectResult) -> ConnectResul
         notices.append("this project had opted out, and now takes part again")
         changed = True
     if new.capture:
-        notices += what_is_kept(repo, harness)
+        notices += what_is_kept(personal_beside(repo) or repo, harness)
     elif any(one.capture and not one.folder for one in connections(repo, new.harness)):
         notices.append("the connection made with --user still captures this project; see --opt-out")
     elif old and old.capture:
@@ -93,6 +93,14 @@ def name_for_every_project(repo: Repo, harness: str) -> tuple[str, ...]:
                 again = f"git lume connect {one.harness} --user"
                 notices.append(f"{HARNESSES[one.harness].title} used the former; run `{again}`")
     return tuple(notices)
+
+
+def keep_beside(repo: Repo, former: Repo) -> tuple[str, ...]:
+    """The memory that served a project before it had a team's stays, as the personal one."""
+    if not is_teams(repo) or is_teams(former) or repo.setting("repo"):
+        return ()
+    repo.git.configure("lume.repo", former.top)
+    return (f"{former.top} is still read here, as your personal memory",)
 
 
 def other_memory(repo: Repo, path: str | None) -> Repo | None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from typing import NamedTuple
 
 from lume_git.errors import UsageError
@@ -10,6 +11,7 @@ from lume_git.repo.connections import connections, has_opted_out, note_heard
 from lume_git.repo.projects import project_at
 from lume_git.repo.repository import Repo, find_git, policy_of, repo_of
 from lume_git.repo.sessions import Session, kept_transcript, note_shared, note_work
+from lume_git.repo.team import personal_beside
 
 
 class Event(NamedTuple):
@@ -17,15 +19,33 @@ class Event(NamedTuple):
     harness: Harness
     session: str
     fields: Payload
+    personal: Repo | None = None  # Beside `repo`, if that is a team's.
 
     def text(self, key: str) -> str:
         return str(self.fields.get(key) or "")
 
     @property
+    def for_each(self) -> list["Event"]:
+        """This event for each memory by itself."""
+        repos = filter(None, (self.repo, self.personal))
+        return [self._replace(repo=repo, personal=None) for repo in repos]
+
+    @property
+    def for_capture(self) -> "Event | None":
+        """For the memory that keeps what was said. None while the personal one is out of reach."""
+        if self.personal:
+            return self.for_each[-1]
+        try:
+            personal_beside(self.repo)
+        except UsageError:
+            return None
+        return self
+
+    @property
     def is_captured(self) -> bool:
         if self.fields.get("off_the_record"):
             return False
-        found = connections(self.repo, self.harness.name)
+        found = (one for each in self.for_each for one in connections(each.repo, self.harness.name))
         return any(one.capture and one.covers(os.getcwd()) for one in found)
 
     @property
@@ -46,8 +66,11 @@ class Event(NamedTuple):
         return Session(self.session, transcript, project, self.harness.name, os.getcwd())
 
     def note_work(self) -> None:
-        if not self.fields.get("off_the_record"):
-            note_work(self.repo, self.as_session(), capture=self.is_captured)
+        """Beside a personal memory, the team's learns nothing of a session."""
+        if self.fields.get("off_the_record") or (self.personal and not self.is_captured):
+            return
+        if own := self.for_capture:
+            note_work(own.repo, own.as_session(), capture=self.is_captured)
 
 
 def read_event(harness: Harness, payload: bytes) -> Event | None:
@@ -61,8 +84,9 @@ def read_event(harness: Harness, payload: bytes) -> Event | None:
     repo = None if has_opted_out(os.getcwd()) else _connected_memory(harness)
     if repo is None:
         return None
-    note_heard(repo, harness.name)
-    event = Event(repo, harness, os.environ.get("LUME_SESSION") or session, fields)
+    event = Event(repo, harness, os.environ.get("LUME_SESSION") or session, fields, _beside(repo))
+    for each in event.for_each:
+        note_heard(each.repo, harness.name)
     if event.is_shared:
         note_shared(repo, session)
     return event
@@ -72,7 +96,7 @@ def _connected_memory(harness: Harness) -> Repo | None:
     """The hooks also run in strangers' repos, which must not be synced or written to."""
     if not harness.hooks_everywhere:
         repo = repo_of(find_git())
-        if not connections(repo, harness.name):
+        if not (connections(repo, harness.name) or _is_served_as_any_project(repo, harness)):
             fix = f"run `git lume connect {harness.name}` there"
             raise UsageError(f"{repo.top} is not connected", fix)
         return repo
@@ -83,4 +107,18 @@ def _connected_memory(harness: Harness) -> Repo | None:
     if policy_of(git) is None:
         return None
     repo = repo_of(git)
-    return repo if any(one.covers(os.getcwd()) for one in connections(repo, harness.name)) else None
+    is_covered = any(one.covers(os.getcwd()) for one in connections(repo, harness.name))
+    return repo if is_covered or _is_served_as_any_project(repo, harness) else None
+
+
+def _is_served_as_any_project(repo: Repo, harness: Harness) -> bool:
+    """A team's memory that the user has joined takes part in their personal one's connection."""
+    personal = _beside(repo) if repo.setting("hooks") else None
+    found = connections(personal, harness.name) if personal else []
+    return any(one.covers(os.getcwd()) for one in found)
+
+
+def _beside(repo: Repo) -> Repo | None:
+    with suppress(UsageError):  # Boot says that it is out of reach.
+        return personal_beside(repo)
+    return None

@@ -16,6 +16,7 @@ from lume_git.repo.code_history import content_id, moves
 from lume_git.repo.file_days import days_with, has_facts_with, keys_for
 from lume_git.repo.repository import Repo
 from lume_git.repo.sessions import is_shared_session
+from lume_git.repo.team import PERSONAL, TEAM
 from lume_git.text.encoding import digest
 from lume_git.text.file_names import file_names
 
@@ -41,6 +42,9 @@ def briefings(event: Event, files: list[str]) -> str:
     repo, found = event.repo.for_reading(), list[str]()
     if is_shared_session(repo, event.text("session_id")):
         return ""
+    memories = [repo]
+    if event.personal:
+        memories = [repo.labelled(TEAM), event.personal.for_reading().labelled(PERSONAL)]
     checkouts: dict[str, Git] = {repo.top: repo.git}
     for file in list(dict.fromkeys(map(os.path.realpath, files)))[:_MOST_FILES]:
         told = f"{TOLD}/{digest(event.session, event.text('agent_id'), file)[:24]}"
@@ -49,7 +53,8 @@ def briefings(event: Event, files: list[str]) -> str:
             continue
         with suppress(LumeError):  # Nothing is known of a repo that git will not open.
             git = checkouts[top] = checkouts.get(top) or Git(top)
-            text = _briefing(repo, file) if _may_be_known(repo, git, file) else ""
+            knowing = [memory for memory in memories if _may_be_known(memory, git, file)]
+            text = _briefing(knowing, file) if knowing else ""
             if text and _is_first_to_note(repo, told):
                 found.append(text)
     return "\n\n".join(found)
@@ -61,10 +66,11 @@ def _may_be_known(repo: Repo, git: Git, file: str) -> bool:
     return bool(days_with(repo, keys)) or has_facts_with(repo, keys)
 
 
-def _briefing(repo: Repo, file: str) -> str:
+def _briefing(memories: list[Repo], file: str) -> str:
     from lume_git.actions.file_briefing import brief_on_file  # Too slow for each file.
 
-    return brief_on_file(repo, file)
+    texts = (brief_on_file(memory, file, 1 / len(memories)) for memory in memories)
+    return "\n".join(filter(None, texts))
 
 
 def _is_first_to_note(repo: Repo, name: str) -> bool:

@@ -23,6 +23,7 @@ from lume_git.repo.now import now_path
 from lume_git.repo.projects import project_at
 from lume_git.repo.repository import Repo, open_repo
 from lume_git.repo.sessions import is_shared_session
+from lume_git.repo.team import is_teams
 from lume_git.setup.launch import lume_command
 from lume_git.sync.record import LAST_SYNC
 from lume_git.text.encoding import digest
@@ -41,7 +42,7 @@ _FOR_A_SUBAGENT = 3_990  # Characters. With the line breaks between its parts, a
 
 def wake(event: Event) -> str:
     """The whole context, for a harness that takes it in one piece."""
-    sections = _sections(event, _sync(event.repo, time.time()), None)
+    sections = _sections(event, _sync(event, time.time()), None)
     news = untold(event, sections)
     note_told(event, sections)
     return "\n\n".join([_OPENING, *(section.text for section in news)])
@@ -59,7 +60,7 @@ def wake_in_parts(event: Event, part: int) -> str:
             _drop_uncollected(repo)
             mine = repo.state.path(_FOLDER, names[part - 1])
             if not os.path.exists(mine):
-                for name, text in zip(names, _parts(event, _sync(repo, started)), strict=True):
+                for name, text in zip(names, _parts(event, _sync(event, started)), strict=True):
                     repo.state.write(f"{_FOLDER}/{name}", text.encode())
             text = (read_bytes(mine) or b"").decode()
             repo.state.remove(_FOLDER, names[part - 1])
@@ -73,35 +74,42 @@ def wake_in_parts(event: Event, part: int) -> str:
 def wake_subagent(event: Event) -> str:
     """Its parent has synced, and gives it its task, so it gets only the rules and the habits."""
     # Too slow for five of the six hooks.
-    from lume_git.actions.opening import as_seen_from_here
+    from lume_git.actions.memories import Memories
     from lume_git.recall.boot.standing import standing_rules
 
-    project = project_at(event.repo)
-    repo = as_seen_from_here(event.repo.for_reading(), project)
+    repo, session = event.repo.for_reading(), event.text("session_id")
     is_put_on_path = event.harness.name == "claude-code" and repo.state.has(_LAUNCHER)
-    opening = f"{_OPENING}\n\n{_habits(None, is_put_on_path=is_put_on_path).text}"
-    room, shared = (
-        _FOR_A_SUBAGENT - utf16_length(opening),
-        is_shared_session(repo, event.text("session_id")),
-    )
-    sections = standing_rules(repo, project, room, shared=shared)
+    opening = f"{_OPENING}\n\n{_habits(repo, None, is_put_on_path=is_put_on_path).text}"
+    room, sections = _FOR_A_SUBAGENT - utf16_length(opening), list[Section]()
+    if is_shared_session(repo, session):
+        sections = standing_rules(repo, project_at(repo), room, shared=True)
+    else:
+        opened = Memories(repo).to_read()
+        while opened:  # The last first, so that the nearest gets what the personal one leaves.
+            memory, here, _ = opened.pop()
+            rules = standing_rules(memory, here, room // (len(opened) + 1), shared=False)
+            room -= sum(utf16_length(section.text) + 2 for section in rules)
+            sections = [*rules, *sections]
     return "\n\n".join([opening, *(section.text for section in sections)])
 
 
-def _sync(repo: Repo, started: float) -> list[str]:
+def _sync(event: Event, started: float) -> list[str]:
     """Warns if it is not over in time. Sync records a failure itself, and boot carries that.
 
     It is a process of its own, which outlives the hook: no remote, lock or git hook can keep the
     agent waiting, and no merge is cut short.
     """
-    with suppress(OSError):
-        if os.path.getmtime(repo.state.path(LAST_SYNC)) > started:
-            return []  # A session that started with this one has just done it.
-    child = start_lume(repo, "hook", "before-session", str(NETWORK_SECONDS))
-    waiter = threading.Thread(target=child.wait, daemon=True)
-    waiter.start()
-    waiter.join(started + SYNC_SECONDS - time.time())
-    return [_STILL_SYNCING] if waiter.is_alive() else []
+    waiters = []
+    for repo in (one.repo for one in event.for_each):
+        with suppress(OSError):
+            if os.path.getmtime(repo.state.path(LAST_SYNC)) > started:
+                continue  # A session that started with this one has just done it.
+        child = start_lume(repo, "hook", "before-session", str(NETWORK_SECONDS))
+        waiters.append(threading.Thread(target=child.wait, daemon=True))
+        waiters[-1].start()
+    for waiter in waiters:
+        waiter.join(started + SYNC_SECONDS - time.time())
+    return [_STILL_SYNCING] if any(waiter.is_alive() for waiter in waiters) else []
 
 
 def _parts(event: Event, about_sync: list[str]) -> list[str]:
@@ -120,8 +128,9 @@ def _sections(event: Event, about_sync: list[str], max_chars: int | None) -> lis
     from lume_git.actions.boot import boot  # Too slow for five of the six hooks.
     from lume_git.agents.hooks.cut_notes import cut_parts
     from lume_git.recall.boot.context import BootRequest
+    from lume_git.repo.days import with_catalogue
 
-    repo = open_repo(event.repo.top).for_reading()  # The sync may have brought a new policy.
+    repo = with_catalogue(open_repo(event.repo.top).for_reading())  # A sync may change the policy.
     project, shared = project_at(repo), is_shared_session(repo, event.text("session_id"))
     shown = event.harness.injects(event.fields)
     injected = {os.path.relpath(name, repo.top): cut for name, cut in shown.items()}
@@ -132,12 +141,13 @@ def _sections(event: Event, about_sync: list[str], max_chars: int | None) -> lis
     if "AGENTS.md" in shown:  # It holds the habits.
         return sections
     now = os.path.join(repo.top, now_path(repo, project))
-    return [_habits(now, is_put_on_path="CLAUDE_ENV_FILE" in os.environ), *sections]
+    return [_habits(repo, now, is_put_on_path="CLAUDE_ENV_FILE" in os.environ), *sections]
 
 
-def _habits(now: str | None, *, is_put_on_path: bool) -> Section:
+def _habits(repo: Repo, now: str | None, *, is_put_on_path: bool) -> Section:
     is_found = is_put_on_path or _is_on_path()
-    lines = habits(now) if is_found else habits(now, shlex.join(lume_command()))
+    lume = "git lume" if is_found else shlex.join(lume_command())
+    lines = habits(now, lume, in_team=is_teams(repo))
     return Section("habits", "How to use this memory", (lines,))
 
 

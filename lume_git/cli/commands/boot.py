@@ -8,7 +8,6 @@ from lume_git.actions.boot import boot
 from lume_git.actions.opening import open_to_read
 from lume_git.cli.report import Report
 from lume_git.recall.boot.context import BootRequest
-from lume_git.repo.projects import project_at
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,10 +21,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Report:
-    repo = open_to_read(args.directory)
-    project = args.project or project_at(repo)
     request = BootRequest(
-        args.max_tokens, args.max_chars, project, args.topic, args.index_first, args.shared
+        args.max_tokens, args.max_chars, args.project, args.topic, args.index_first, args.shared
     )
-    context = boot(repo, request)
+    context = boot(open_to_read(args.directory), request)
     return Report(context.as_json(), context.text)

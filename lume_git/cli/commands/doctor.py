@@ -3,11 +3,15 @@ changes nothing, and exits 1 if it finds more than notes."""
 
 from argparse import ArgumentParser, Namespace
 
+from lume_git.actions.memories import Memories
 from lume_git.cli.report import Report
 from lume_git.health.checks import problems
+from lume_git.health.memories import named
+from lume_git.health.problem import Problem
 from lume_git.repo.days import Days
-from lume_git.repo.repository import open_repo
-from lume_git.repo.survey import survey_of
+from lume_git.repo.repository import Repo, open_repo
+from lume_git.repo.survey import Survey, survey_of
+from lume_git.repo.team import PERSONAL, kind_of
 from lume_git.text.plurals import counted
 
 
@@ -17,13 +21,24 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Report:
     repo = open_repo(args.directory).for_reading()
-    found = problems(repo, Days(repo), thorough=True)
+    survey, personal = survey_of(repo), Memories(repo).personal
+    found, lines = _examined(repo, survey)
+    rows = [{**problem._asdict(), "memory": kind_of(repo) or None} for problem in found]
+    if personal:
+        personal = personal.for_reading()
+        more, told = _examined(personal, survey_of(personal))
+        found, lines = [*found, *more], [*lines, "", *told, ""]
+        rows += [{**problem._asdict(), "memory": PERSONAL} for problem in more]
     errors = sum(problem.level == "error" for problem in found)
-    lines = [f"{'note' if p.level == 'note' else p.check}: {p.message}\n    {p.fix}" for p in found]
-    survey = survey_of(repo)
     verdict = f"Found {counted(errors, 'problem')}." if errors else "All is well."
     if found and not errors:
         verdict = "All is well, but for the notes above."
-    lines += [f"Read {survey.read}.", verdict]
-    data = {"ok": not errors, "problems": [p._asdict() for p in found], **survey.as_json()}
-    return Report(data, "\n".join(lines), int(bool(errors)))
+    data = {"ok": not errors, "problems": rows, **survey.as_json()}
+    data["personal"] = personal and personal.top
+    return Report(data, "\n".join([*lines, verdict]), int(bool(errors)))
+
+
+def _examined(repo: Repo, survey: Survey) -> tuple[list[Problem], list[str]]:
+    found = problems(repo, Days(repo), thorough=True)
+    lines = [f"{'note' if p.level == 'note' else p.check}: {p.message}\n    {p.fix}" for p in found]
+    return found, [*filter(None, [named(repo)]), *lines, f"Read {survey.read}."]

@@ -3,18 +3,14 @@ supersedes it, or it is retracted."""
 
 from argparse import ArgumentParser, Namespace
 
+from lume_git.actions.facts import facts_to_list, keep_fact, withdraw_fact
+from lume_git.actions.memories import Memories, where
 from lume_git.actions.opening import open_to_read
 from lume_git.cli.parser import add_common_options
 from lume_git.cli.report import Report
-from lume_git.curate.facts import add_fact, retract_fact
 from lume_git.journal.decay import PRIORITIES
 from lume_git.journal.facts import Fact
-from lume_git.repo.code_changes import CodeChanges
-from lume_git.repo.corrections import Corrections
-from lume_git.repo.days import Days
 from lume_git.repo.facts import facts_path, load_facts, strengths
-from lume_git.repo.projects import project_at
-from lume_git.repo.repository import Repo
 from lume_git.text.markdown import one_line
 from lume_git.text.plurals import counted
 from lume_git.text.visible import revealed
@@ -44,6 +40,7 @@ def configure(parser: ArgumentParser) -> None:
         )
     for action, usual in ((add, "the one you stand in"), (supersede, "that of the old fact")):
         action.add_argument("--project", metavar="NAME", help=f"default: {usual}; '' for all")
+        action.add_argument("--private", action="store_true", help="in your personal memory")
     listing.add_argument("--all", action="store_true", help="those that no longer hold too")
     retract.add_argument("--reason", default="", metavar="TEXT", help="why it no longer holds")
     for action in (add, listing, supersede, retract):
@@ -52,47 +49,46 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Report:
-    repo = open_to_read(args.directory)
+    memories = Memories(open_to_read(args.directory), getattr(args, "session", None))
     if args.action == "list":
-        return _listing(repo, args.all)
+        return _listing(memories, args.all)
     if args.action == "retract":
-        done = retract_fact(repo, args.id, args.reason)
+        done = withdraw_fact(memories, args.id, args.reason)
         text = f"Retracted {done.id}" if done.is_new else f"{done.id} was retracted already"
     else:
         old = getattr(args, "id", None)
-        keys = ("priority", "confidence", "source", "session", "until", "project")
+        keys = ("priority", "confidence", "source", "until", "project", "private")
         options = {key: getattr(args, key) for key in keys}
-        if old is None and args.project is None:
-            options["project"] = project_at(repo)
-        done = add_fact(repo, args.text, supersedes=old, files=args.file, **options)
+        done = keep_fact(memories, args.text, supersedes=old, files=args.file, **options)
         text = f"Added {done.id}" + (f", which supersedes {old}" if old else "")
         text = text if done.is_new else f"{done.id} says that already"
-    return Report(done.as_json(), text)
+    return Report(done.as_json(), text + where(done.memory), notices=done.warnings)
 
 
-def _listing(repo: Repo, everything: bool) -> Report:
-    facts = load_facts(repo)
-    days = Days(repo)
-    corrections = Corrections(repo, days)
-    shown = list(map(corrections.marked, facts.all))
-    if not everything:
-        shown = [fact for fact in shown if fact.state == "active" and not fact.corrected_by]
-    shown = list(map(CodeChanges(repo, days).marked, shown))
-    left, rows = strengths(repo, shown), map(_row, shown)
-    listed = [{**fact.as_json(), "strength": round(left[fact.id], 3)} for fact in shown]
-    data = {"facts": listed, "unknown_lines": facts.unknown_lines}
-    notices = []
-    if unknown := facts.unknown_lines:
-        first = f"{facts_path(repo)}:{unknown[0]}"
-        notices.append(f"{counted(len(unknown), 'record')} of unknown shape, the first at {first}")
+def _listing(memories: Memories, everything: bool) -> Report:
+    listed, rows, notices, unknown, has_any = [], list[str](), [], [], False
+    for repo in (one.repo for one in memories.to_read()):
+        facts = load_facts(repo)
+        shown = facts_to_list(repo, facts, everything=everything)
+        left = strengths(repo, shown)
+        listed += [{**fact.as_json(), "strength": round(left[fact.id], 3)} for fact in shown]
+        rows += map(_row, shown)
+        has_any = has_any or bool(facts.all)
+        unknown += facts.unknown_lines
+        if lines := facts.unknown_lines:
+            first = f"{facts_path(repo)}:{lines[0]}{where(repo.label)}"
+            notices.append(
+                f"{counted(len(lines), 'record')} of unknown shape, the first at {first}"
+            )
     empty = "No facts yet; add one with `git lume fact add TEXT`."
-    if facts.all:
+    if has_any:
         empty = "No fact holds now; `git lume fact list --all` shows those that did."
+    data = {"facts": listed, "unknown_lines": unknown}
     return Report(data, "\n".join(rows) or empty, notices=notices)
 
 
 def _row(fact: Fact) -> str:
-    about = [fact.project, fact.until and f"until {fact.until}", fact.code_changes]
+    about = [fact.memory, fact.project, fact.until and f"until {fact.until}", fact.code_changes]
     if fact.state != "active":
         about.append(fact.state)
     elif fact.corrected_by:

@@ -16,6 +16,7 @@ from lume_git.cli.report import Report, say
 from lume_git.harnesses.served import HARNESSES
 from lume_git.journal.periods import parse_span
 from lume_git.repo.repository import Repo
+from lume_git.repo.team import personal_beside
 from lume_git.text.plurals import counted, first_few
 
 _SOURCES = [name for name, harness in HARNESSES.items() if harness.keeps_transcripts]
@@ -32,7 +33,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Report:
-    repo = open_to_read(args.directory) if args.dry_run else open_to_write(args.directory)
+    open_memory = open_to_read if args.dry_run else open_to_write
+    repo = open_memory(args.directory)
+    if personal := personal_beside(repo):
+        repo = open_memory(personal.top)
     harness = HARNESSES[args.agent]
     since = parse_span(args.since, None, repo.today())[0] or date.min
     with progress() as doing:

@@ -4,6 +4,7 @@ In a repo of code, a new memory gets a branch of its own. Safe to repeat. It mov
 import os
 from argparse import ArgumentParser, Namespace
 
+from lume_git.actions.memories import Memories
 from lume_git.cli.report import Report
 from lume_git.config import LAYOUTS
 from lume_git.git.process import Git
@@ -110,9 +111,13 @@ def _described(done: InitResult, survey: Survey, args: Namespace) -> str:
     else:
         rows["branch"] += "; sync exchanges no commit that holds other files, unless given --all"
     if done.is_synced:
-        rows["remote"] = "in step; `git lume schedule` keeps it so"
+        rows["remote"] = "in step; a connected agent or `git lume schedule` keeps it so"
     elif done.created and not args.remote and git.text("remote"):
         rows["remote"] = "`git lume sync` publishes the memory to this repo's remote"
+    if personal := Memories(done.repo).personal:
+        rows["personal"] = (
+            f"{personal.top} is read here too, and takes what is --private or captured"
+        )
     if args.ci:
         rows["ci"] = "the top of .github/workflows/lume.yml says which variables to set"
     lines = ["Wrote and committed .lume.toml." if done.created else "This clone is set up."]

@@ -2,9 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
-from lume_git.actions.opening import open_to_recall
+from lume_git.actions.memories import Memories
+from lume_git.actions.opening import open_to_read
+from lume_git.actions.recalling import log_all
 from lume_git.cli.report import Report
-from lume_git.recall.log import LogRequest, as_lines, log
+from lume_git.recall.log import LogRequest, as_lines
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -19,7 +21,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Report:
     request = LogRequest(args.limit, args.since, args.until, args.project, args.session, args.file)
-    shown = log(open_to_recall(args.directory, project=args.project), request)
+    shown = log_all(Memories(open_to_read(args.directory)), request)
     if args.json:
         return Report({"entries": shown.as_json()["entries"]}, notices=shown.unreadable)
     notices = shown.unreadable if shown.entries else (*shown.unreadable, "no entries match")

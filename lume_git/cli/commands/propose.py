@@ -10,7 +10,6 @@ from lume_git.cli.commands.review import headline
 from lume_git.cli.progress import progress
 from lume_git.cli.report import Report
 from lume_git.errors import UsageError
-from lume_git.repo.projects import project_at
 from lume_git.text.plurals import counted
 
 _NO_MODEL = "With no model, no entry is read for rules. To propose one: git lume propose 'The rule'"
@@ -20,15 +19,15 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("text", nargs="?", metavar="TEXT", help="the rule, as one line that stands alone")
     add("--project", metavar="NAME", help="of TEXT; default: the one you stand in; '' for all")
+    add("--private", action="store_true", help="propose TEXT for your personal memory")
     add("--backfill", action="store_true", help="read old days too, for candidates")
     add("--rituals", action="store_true", help="run the week's and the month's rituals now")
 
 
 def run(args: Namespace) -> Report:
-    if args.text is None and args.project is not None:
-        raise UsageError(
-            "--project needs the rule", "run `git lume propose 'The rule' --project NAME`"
-        )
+    if args.text is None and (args.project is not None or args.private):
+        flag = "--private" if args.private else "--project"
+        raise UsageError(f"{flag} needs the rule", "run `git lume propose 'The rule'` with it")
     if args.text is None:
         with progress() as doing:
             repo = open_to_derive(args.directory)
@@ -38,8 +37,7 @@ def run(args: Namespace) -> Report:
     if args.backfill or args.rituals:
         raise UsageError("a rule goes with neither --backfill nor --rituals", "give it alone")
     repo = open_to_write(args.directory)
-    project = project_at(repo) if args.project is None else args.project
-    return _report(propose_text(repo, args.text, project, None))
+    return _report(propose_text(repo, args.text, args.project, None, private=args.private))
 
 
 def _report(done: ProposeResult) -> Report:

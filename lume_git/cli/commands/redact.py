@@ -6,7 +6,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from lume_git.actions.opening import open_to_decide
-from lume_git.actions.redact import redact_now
+from lume_git.actions.redact import redact_where_held
 from lume_git.cli.report import Report
 from lume_git.store.agent_check import refuse_agents
 from lume_git.text.plurals import counted, first_few
@@ -37,7 +37,7 @@ def run(args: Namespace) -> Report:
     refuse_agents("redact")
     repo = open_to_decide(args.directory)
     text = sys.stdin.read().strip() if args.text == "-" else args.text or ""
-    done = redact_now(
+    done = redact_where_held(
         repo,
         address=args.entry,
         text=text,

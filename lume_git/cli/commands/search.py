@@ -4,14 +4,14 @@ in the question favours its days. `git lume show ID` prints the whole of a hit."
 import sys
 from argparse import ArgumentParser, Namespace
 
-from lume_git.actions.opening import open_to_recall
+from lume_git.actions.memories import Memories
+from lume_git.actions.opening import open_to_read
+from lume_git.actions.recalling import search_all
 from lume_git.cli.progress import progress
 from lume_git.cli.report import Report, emit
 from lume_git.errors import UsageError
-from lume_git.recall.search.find import SearchResult, as_text, search
+from lume_git.recall.search.find import SearchResult, as_text
 from lume_git.recall.search.items import LAYERS
-from lume_git.repo.projects import project_at
-from lume_git.repo.repository import Repo
 from lume_git.text.encoding import decode
 
 
@@ -36,25 +36,27 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> Report:
     if args.batch and args.query:
         raise UsageError("--batch reads its queries from standard input", "leave QUERY out")
-    repo = open_to_recall(args.directory)
+    memories = Memories(open_to_read(args.directory))
     if not args.batch:
-        found = _search(repo, " ".join(args.query), args)
+        found = _search(memories, " ".join(args.query), args)
         return Report(found.as_json(), as_text(found), notices=found.notices)
     said: set[str] = set()
     for line in map(decode, sys.stdin.buffer):
         # A blank line gets its answer too, so that lines in and out stay in step.
         found = (
-            _search(repo, line, args) if line.strip() else SearchResult("", [], "keyword", [], [])
+            _search(memories, line, args)
+            if line.strip()
+            else SearchResult("", [], "keyword", [], [])
         )
         emit(Report(found.as_json(), notices=[n for n in found.notices if n not in said]), True)
         said.update(found.notices)
     return Report(None)
 
 
-def _search(repo: Repo, query: str, args: Namespace) -> SearchResult:
+def _search(memories: Memories, query: str, args: Namespace) -> SearchResult:
     with progress() as show:
-        return search(
-            repo,
+        return search_all(
+            memories,
             query,
             also=args.also or (),
             limit=args.limit,
@@ -63,6 +65,5 @@ def _search(repo: Repo, query: str, args: Namespace) -> SearchResult:
             project=args.project,
             file=args.file,
             layers=[layer for given in args.layer or () for layer in given.split(",")],
-            here=project_at(repo),
             progress=show,
         )

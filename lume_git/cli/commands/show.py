@@ -3,9 +3,10 @@ quarter, the months of a year, a note or a fact. Every id that `search` gives is
 
 from argparse import ArgumentParser, Namespace
 
-from lume_git.actions.opening import open_to_recall
+from lume_git.actions.memories import Memories
+from lume_git.actions.opening import open_to_read
+from lume_git.actions.recalling import show_all, shown_as_text
 from lume_git.cli.report import Report
-from lume_git.recall.show import as_markdown, show
 from lume_git.text.secrets import mask_secrets
 
 
@@ -22,7 +23,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Report:
-    shown = show(
-        open_to_recall(args.directory), args.address, sources=args.sources, blame=args.blame
-    )
-    return Report(shown.as_json(), mask_secrets(as_markdown(shown)), notices=shown.unreadable)
+    memories = Memories(open_to_read(args.directory))
+    shown = show_all(memories, args.address, sources=args.sources, blame=args.blame)
+    return Report(shown.as_json(), mask_secrets(shown_as_text(shown)), notices=shown.unreadable)

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from lume_git.actions.opening import open_to_read
-from lume_git.actions.status import status
+from lume_git.actions.status import StatusResult, status
 from lume_git.cli.report import Report
 
 
@@ -13,6 +13,10 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Report:
     done = status(open_to_read(args.directory))
+    blocks = map(_described, filter(None, (done, done.personal)))
+    return Report(done.as_json(), "\n\n".join(blocks))
+
+
+def _described(done: StatusResult) -> str:
     lines = [figure.text for figure in done.figures if figure.text]
-    lines += [f"! {warning}" for warning in done.warnings]
-    return Report(done.as_json(), "\n".join(lines))
+    return "\n".join([*lines, *(f"! {warning}" for warning in done.warnings)])

@@ -4,10 +4,10 @@ still safe, and the next command commits it."""
 import sys
 from argparse import ArgumentParser, Namespace
 
+from lume_git.actions.memories import where
 from lume_git.actions.opening import open_to_write
 from lume_git.actions.write import write_entry
 from lume_git.cli.report import Report
-from lume_git.repo.projects import project_at
 from lume_git.store.write import MAX_ENTRY
 from lume_git.text.encoding import decode
 
@@ -23,6 +23,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--session", metavar="ID", help="default: LUME_SESSION, or the agent's own")
     parser.add_argument("--project", metavar="NAME", help="default: the one you stand in")
+    parser.add_argument("--private", action="store_true", help="keep it in your personal memory")
     parser.add_argument(
         "--corrects",
         action="append",
@@ -54,10 +55,12 @@ def run(args: Namespace) -> Report:
         body,
         session=args.session,
         project=args.project,
-        here=project_at(repo, to_write=True) if args.project is None else None,
+        private=args.private,
         corrects=args.corrects,
         was=args.was,
         files=args.file,
     )
-    text = f"{'Committed' if done.committed else 'Saved'} {done.id} in {done.path}"
+    text = (
+        f"{'Committed' if done.committed else 'Saved'} {done.id} in {done.path}{where(done.memory)}"
+    )
     return Report(done._asdict(), text, notices=done.warnings)

@@ -11,6 +11,7 @@ from lume_git.text.markdown import one_line
 from lume_git.text.secrets import masked
 from lume_git.text.tokens import estimate_tokens
 
+LEAST_TOKENS, LEAST_CHARS = 100, 250
 _CUT = "\n[cut here]\n"
 
 
@@ -86,6 +87,14 @@ class Budget(NamedTuple):
     tokens: int
     chars: int | None  # In UTF-16 units, as agents' harnesses count them.
 
+    @property
+    def is_usable(self) -> bool:
+        return self.tokens >= LEAST_TOKENS and (self.chars is None or self.chars >= LEAST_CHARS)
+
+    def part(self, share: float) -> "Budget":
+        """One less than that share, for the blank line between two parts."""
+        return Budget(int(self.tokens * share) - 1, self.chars and int(self.chars * share) - 1)
+
     def share(self, text: str) -> float:
         """How much of the budget `text` takes, by whichever limit is the tighter for it."""
         by_chars = utf16_length(text) / self.chars if self.chars else 0.0
@@ -114,8 +123,9 @@ class Budget(NamedTuple):
 class Room:
     """What has been taken so far. All sizes are shares of the budget."""
 
-    def __init__(self, budget: Budget, free: float) -> None:
-        self.budget, self.free = budget, free
+    def __init__(self, budget: Budget, free: float, label: str = "") -> None:
+        """`label` is the memory's, for the titles."""
+        self.budget, self.free, self.label = budget, free, label
         self.taken: dict[Offer, dict[int, str]] = {}
 
     def cost(self, block: Offer) -> float:
@@ -162,7 +172,7 @@ class Room:
         return [
             Section(
                 block.kind,
-                block.title,
+                titled(self.label, block.title),
                 tuple(text for _, text in sorted(self.taken[block].items())),
             )
             for block in blocks
@@ -174,7 +184,13 @@ class Room:
         return [piece for number, piece in enumerate(block.pieces) if held.get(number) != piece]
 
     def _heading(self, block: Offer) -> float:
-        return 0.0 if block in self.taken else self.budget.share(f"== {block.title} ==\n\n\n")
+        if block in self.taken:
+            return 0.0
+        return self.budget.share(f"== {titled(self.label, block.title)} ==\n\n\n")
+
+
+def titled(label: str, title: str) -> str:
+    return f"[{label}] {title}" if label else title
 
 
 def each(*blocks: Offer) -> list[tuple[Offer, int]]:

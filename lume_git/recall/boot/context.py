@@ -1,6 +1,7 @@
 """Putting the context together, with the account of what got no room."""
 
 import os
+import shlex
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -12,7 +13,15 @@ from lume_git.journal.index import is_hand_written
 from lume_git.journal.instants import timestamp
 from lume_git.journal.layouts import IDENTITY_FILES
 from lume_git.journal.periods import WEEKDAYS, Period
-from lume_git.recall.boot.budget import Budget, Offer, Room, Section, utf16_length
+from lume_git.recall.boot.budget import (
+    LEAST_CHARS,
+    LEAST_TOKENS,
+    Budget,
+    Offer,
+    Room,
+    Section,
+    utf16_length,
+)
 from lume_git.recall.boot.left_out import LeftOut, account, missing_from_blocks, missing_from_past
 from lume_git.recall.boot.notes import BootNotes
 from lume_git.recall.boot.timeline import Timeline
@@ -29,7 +38,6 @@ from lume_git.text.plurals import counted, first_few
 from lume_git.text.tokens import estimate_tokens
 
 _OVERFLOW_FILE = "boot.json"
-_LEAST_TOKENS, _LEAST_CHARS = 100, 250
 _ACCOUNT = 0.35  # The most that the account of what is left out may take.
 _MOST_THREADS = 25
 _MOST_PROJECTS = 8  # Of the others whose threads are counted one by one.
@@ -71,23 +79,33 @@ class Overflow(NamedTuple):
     left_out: int
 
 
-def build_context(
-    repo: Repo, days: Days, request: BootRequest, warnings: Sequence[str], proposals: int = 0
-) -> BootContext:
-    """The context, whose text and a final newline are within both limits."""
-    tokens, chars = request.max_tokens, request.max_chars
-    if tokens is None:
-        tokens = repo.config.limits["boot_tokens"]
-    if tokens < _LEAST_TOKENS or (chars is not None and chars < _LEAST_CHARS):
+def budget_of(repo: Repo, request: BootRequest) -> Budget:
+    tokens = request.max_tokens
+    budget = Budget(
+        repo.config.limits["boot_tokens"] if tokens is None else tokens, request.max_chars
+    )
+    if not budget.is_usable:
         raise UsageError(
             "that budget is too small for any context",
-            f"allow at least {_LEAST_TOKENS} tokens and {_LEAST_CHARS} characters",
+            f"allow at least {LEAST_TOKENS} tokens and {LEAST_CHARS} characters",
         )
-    assembly = _Assembly(repo, days, Budget(tokens, chars), request)
+    return budget
+
+
+def build_context(
+    repo: Repo,
+    days: Days,
+    budget: Budget,
+    request: BootRequest,
+    warnings: Sequence[str],
+    proposals: int = 0,
+) -> BootContext:
+    """The context, whose text and a final newline are within both limits of `budget`."""
+    assembly = _Assembly(repo, days, budget, request)
     assembly.gather(request.topics, request.index_first)
     assembly.leave_out(request.injected)
     context = assembly.fit(warnings, 0 if request.shared else proposals)
-    if not (request.shared or request.index_first):
+    if not (request.shared or request.index_first or repo.after):
         # A summary that gives way to its index line is the ladder at work, and no overflow.
         count = sum(item.kind not in ("summary", "index", "threads") for item in context.left_out)
         repo.state.cache(_OVERFLOW_FILE, Overflow(timestamp(repo.now()), count))
@@ -145,16 +163,16 @@ class _Assembly:
         said, clock = self._warnings(warnings), self._opening(proposals)
         free = 1 - self._budget.share(f"{clock.text}\n\n\n")
         offers = Offers(said, self._notes, self._facts, self._threads, self._index, self._timeline)
-        reserved = 0.0
+        reserved, label = 0.0, self._repo.label
         while True:  # `reserved` grows each time, and `needed` is bounded.
-            room = Room(self._budget, free - reserved)
+            room = Room(self._budget, free - reserved, label)
             periods = hand_out(room, offers)
             standing = (said, *self._notes, *self._facts, self._threads, self._index)
             left_out = missing_from_blocks(room, standing)
             if self._timeline:
                 left_out += missing_from_past(room, self._timeline, periods)
-            needed = self._size(account(left_out, len(left_out))) if left_out else 0.0
-            needed = min(needed, max(_ACCOUNT, self._size(account(left_out, 0))))
+            needed = self._size(account(left_out, len(left_out), label)) if left_out else 0.0
+            needed = min(needed, max(_ACCOUNT, self._size(account(left_out, 0, label))))
             if needed <= reserved + room.free:
                 break
             reserved = needed * 1.05
@@ -163,15 +181,20 @@ class _Assembly:
         if timeline := self._timeline:
             self._drop_index_lines(room, timeline, periods)
             body += [*map(timeline.block, periods), timeline.latest_block, timeline.captured_block]
-        sections = [*room.sections([said]), clock, *room.sections(body)]
+        first = (
+            [clock, *room.sections([said])] if self._repo.after else [*room.sections([said]), clock]
+        )
+        sections = [*first, *room.sections(body)]
         if left_out:
-            accounts = (account(left_out, n) for n in range(min(len(left_out), 200), -1, -1))
+            accounts = (account(left_out, n, label) for n in range(min(len(left_out), 200), -1, -1))
             sections += [next(a for a in accounts if self._size(a) <= reserved + room.free)]
         return BootContext(sections, left_out)
 
     def _opening(self, proposals: int) -> Section:
         now, today, project = self._repo.now(), self._repo.today(), self._view.project
         lines = []
+        if self._repo.after:  # The first memory has given the time and the place.
+            return self._second_opening(proposals)
         if now.date() != today:
             lines.append(f"The journal's day is still {today}.\n")
         if proposals:
@@ -186,6 +209,14 @@ class _Assembly:
         if project and self._budget.share(place) < _PROJECT_LINE:
             lines.insert(0, place)
         return Section("time", title, tuple(lines))
+
+    def _second_opening(self, proposals: int) -> Section:
+        there = f"git lume -C {shlex.quote(self._repo.top)}"
+        lines = [f"To mend or review this one, run `{there}`.\n"]
+        if proposals:
+            lines.append(f"{counted(proposals, 'proposal waits', 'proposals wait')} there.\n")
+        fitting = tuple(line for line in lines if self._budget.share(line) < _ASIDE)
+        return Section("time", "Your personal memory, which the team does not see", fitting)
 
     def _drop_index_lines(self, room: Room, timeline: Timeline, periods: Sequence[Period]) -> None:
         """A period that is told needs no line that points to it."""

@@ -5,7 +5,7 @@ from itertools import islice
 from lume_git.journal.days import DayEntry
 from lume_git.journal.facts import Fact
 from lume_git.recall.about_file import AboutFile
-from lume_git.recall.boot.budget import utf16_length
+from lume_git.recall.boot.budget import titled, utf16_length
 from lume_git.repo.amended import CorrectedWords, amended_entry
 from lume_git.repo.corrections import Corrections, amended
 from lume_git.text.clipping import clipped
@@ -18,19 +18,23 @@ _CAPTURED_WIDTH = 240
 _MORE = "There is more: `git lume log --file PATH` lists it, and `git lume show ID` prints one."
 
 
-def file_briefing(about: AboutFile, corrections: Corrections) -> str:
-    """Empty if nothing is about the file. What was written on purpose comes first."""
+def file_briefing(about: AboutFile, corrections: Corrections, label: str, share: float) -> str:
+    """Empty if nothing is about the file. What was written on purpose comes first.
+
+    Where two memories tell of it, each has its `label` and a `share` of the room.
+    """
     entries = (item for item in about.entries() if not item.entry.is_generated)
     stored: list[DayEntry | Fact] = [*about.facts(), *islice(entries, _CONSIDERED)]
     current = {text.id: text for one in stored for text in _current(one, corrections)}
     texts = sorted(current.values(), key=_rank)
     shown = [(_words(one, about, corrections), _aside(one, about)) for one in texts[:_MOST]]
-    opening, width = f"Your memory, kept by lume, on {clipped(about.path, 200)}:", _LONGEST
+    opening = titled(label, f"Your memory, kept by lume, on {clipped(about.path, 200)}:")
+    width = _LONGEST
     while shown:
         lines = [opening, *(f"- {clipped(words, width)} ({aside})" for words, aside in shown)]
         is_whole = len(shown) == len(texts) and width == _LONGEST
         briefing = "\n".join(lines if is_whole else [*lines, _MORE])
-        if utf16_length(briefing) <= _LONGEST:
+        if utf16_length(briefing) < _LONGEST * share:
             return briefing
         shown, width = (shown, width * 9 // 10) if width > _NARROWEST else (shown[:-1], _LONGEST)
     return ""

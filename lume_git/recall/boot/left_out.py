@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lume_git.journal.periods import Period
-from lume_git.recall.boot.budget import Offer, Room, Section, SectionKind
+from lume_git.recall.boot.budget import Offer, Room, Section, SectionKind, titled
 from lume_git.recall.boot.timeline import Timeline
 from lume_git.text.plurals import counted
 
@@ -73,7 +73,7 @@ def _show(address: str) -> str:
     return f"git lume show {shlex.quote(address)}"
 
 
-def account(left_out: Sequence[LeftOut], listed: int) -> Section:
+def account(left_out: Sequence[LeftOut], listed: int, label: str = "") -> Section:
     named = left_out[:listed]
     lines = [f"- {item.what}: `{item.command}`\n" for item in named if item.kind != "summary"]
     if periods := [item for item in named if item.kind == "summary"]:
@@ -83,4 +83,4 @@ def account(left_out: Sequence[LeftOut], listed: int) -> Section:
     if rest := len(left_out) - listed:
         more = " more" if listed else ""
         lines.append(f"- {rest}{more}: add `--json` to list them\n")
-    return Section("left-out", "Left out", tuple(lines))
+    return Section("left-out", titled(label, "Left out"), tuple(lines))

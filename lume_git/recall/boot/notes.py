@@ -128,6 +128,7 @@ class BootNotes:
         except LumeError as error:
             self.faults.append(str(error))
             return []
+        facts = [fact for fact in facts if not self._view.given.has_fact(fact)]
         if not facts:
             return []
         left, view = strengths(repo, facts), self._view

@@ -19,7 +19,7 @@ def standing_rules(repo: Repo, project: str | None, chars: int, *, shared: bool)
     budget, view = Budget(chars * 3, chars), Viewpoint(SummaryIndex(repo, Days(repo)), project)
     reader = BootNotes(repo, view, budget, shared=shared)
     cards = reader.card()
-    notes, room = [*reader.memory(), *cards], Room(budget, 1 - _ACCOUNT)
+    notes, room = [*reader.memory(), *cards], Room(budget, 1 - _ACCOUNT, repo.label)
     room.fill(_approved(cards), room.free / 2)
     room.fill(_approved(notes))
     room.fill(each(*cards), room.free / 2)
@@ -29,7 +29,9 @@ def standing_rules(repo: Repo, project: str | None, chars: int, *, shared: bool)
             room.put_last(note, room.free)
     sections = room.sections(notes)
     if left_out := missing_from_blocks(room, notes):
-        accounts = (account(left_out, listed) for listed in range(len(left_out), -1, -1))
+        accounts = (
+            account(left_out, listed, repo.label) for listed in range(len(left_out), -1, -1)
+        )
         sections += [next(one for one in accounts if budget.share(one.text) < _ACCOUNT + room.free)]
     return sections
 

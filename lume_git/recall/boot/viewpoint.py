@@ -8,6 +8,7 @@ from lume_git.journal.days import DayEntry
 from lume_git.journal.facts import Fact
 from lume_git.journal.summaries import Summary
 from lume_git.repo import notes
+from lume_git.repo.already_given import AlreadyGiven
 from lume_git.repo.amended import CorrectedWords, amended_entry, amended_note, amended_summary
 from lume_git.repo.corrections import amended
 from lume_git.repo.notes import slug
@@ -26,7 +27,7 @@ class Viewpoint:
     def __init__(self, summaries: SummaryIndex, project: str | None) -> None:
         self.project = project
         self.corrections = summaries.corrections
-        self._repo = summaries.repo
+        self._repo, self.given = summaries.repo, AlreadyGiven(summaries.repo)
         self.names = names_of(summaries.repo, summaries.days, project)
 
     def is_own(self, project: str | None) -> bool:
@@ -37,10 +38,10 @@ class Viewpoint:
         return bool(self.names and project) and not self.is_own(project)
 
     def holds(self, item: DayEntry) -> bool:
-        return self.corrections.of_entry(item) is None
+        return self.corrections.of_entry(item) is None and not self.given.has_entry(item)
 
     def note(self, path: str, text: str) -> str:
-        text = amended_note(text, self.corrections.in_note(path))
+        text = self.given.without_rules(amended_note(text, self.corrections.in_note(path)))
         return self._without_repeats(text, notes.project_of(self._repo, path) or self.project)
 
     def summary(self, summary: Summary) -> str:

@@ -61,6 +61,8 @@ class Hit(NamedTuple):
     later: Sequence[str] = ()  # The entries that a model read as replacing some of it.
     code_changes: str | None = None  # What has become of its files.
 
+    memory: str | None = None  # "team" or "personal", for a reader who gets both.
+
 
 class SearchResult(NamedTuple):
     query: str
@@ -164,6 +166,8 @@ def as_text(found: SearchResult) -> str:
             hit.layer
         )
         head = " — ".join(filter(None, (when, " ".join(filter(None, (kind, hit.title))))))
+        if hit.memory:
+            head = f"[{hit.memory}] {head}"
         if hit.project:
             head += f" [{hit.project}]"
         if hit.corrected_by:
