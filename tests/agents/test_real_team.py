@@ -81,7 +81,9 @@ def test_two_weeks(plain, tmp_path, monkeypatch):
         user = f"name = {name}\nemail = {name}@example.com" if name in PERSONAL else ""
         if not home.path.exists():
             home.put(".gitconfig", f"[user]\nuseConfigOnly = true\n{user}\n")
-            forge.clone(home / "shop")
+            # Claude Code runs a repo's hooks anyway, but takes its allow rules only on trust.
+            trusted = {str(forge.clone(home / "shop").path): {"hasTrustDialogAccepted": True}}
+            home.put(".claude.json", json.dumps({"projects": trusted}))
         monkeypatch.setenv("HOME", str(home.path))
         return Scratch(home / "shop")
 
