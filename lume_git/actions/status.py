@@ -8,6 +8,7 @@ from lume_git.health.checks import figures, problems
 from lume_git.health.problem import Figure, Problem
 from lume_git.repo.days import Days
 from lume_git.repo.repository import Repo
+from lume_git.repo.team import PERSONAL
 
 
 class StatusResult(NamedTuple):
@@ -30,5 +31,5 @@ def status(repo: Repo) -> StatusResult:
     return StatusResult(
         [item for item in found if isinstance(item, Figure)],
         list(warnings),
-        status(open_to_read(personal.top)) if personal else None,
+        status(open_to_read(personal.top).labelled(PERSONAL)) if personal else None,
     )

@@ -31,6 +31,8 @@ def is_personal(repo: Repo) -> bool:
 
 def kind_of(repo: Repo) -> str:
     """Empty where nothing says whose it is."""
+    if repo.label:
+        return repo.label
     if is_teams(repo):
         return TEAM
     return PERSONAL if is_personal(repo) else ""

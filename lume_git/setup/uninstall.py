@@ -8,6 +8,7 @@ from lume_git.git.process import Git
 from lume_git.repo.branch import BRANCH_KEY, GUARD_REFS_KEY, SUCCESSOR_KEY
 from lume_git.repo.own_branch import OWN_BRANCH_KEY, code_checkout, has_own_branch, remove_folder
 from lume_git.repo.repository import Repo
+from lume_git.repo.team import PUSH_KEY
 from lume_git.setup.driver import remove_driver
 from lume_git.setup.folder_settings import forget_folder
 from lume_git.setup.hooks import remove_hooks
@@ -41,6 +42,6 @@ def uninstall(git: Git) -> list[str]:
         "lume.summariserchosen"
     ):
         git.configure("lume.summariser", None)
-    for key in _KEYS:
+    for key in (*_KEYS, PUSH_KEY):
         git.configure(key, None)
     return removed

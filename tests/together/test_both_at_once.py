@@ -239,4 +239,4 @@ def test_a_memory_that_served_the_project_before_the_teams_stays(shop, repo):
     shop.lume("-C", repo.path, "connect", "claude-code")
     shop.lume("init")
     assert str(repo.path) in shop.lume("connect", "claude-code").err
-    assert "Welsh" in shop.wake()
+    assert "Welsh" in shop.wake() and f"personal memory: {repo.path}" in shop.lume("status").out

@@ -110,3 +110,17 @@ def test_it_starts_no_memory_where_the_remote_has_none(box, forge):
 def test_a_clone_that_opted_out_does_not_join(box):
     box.lume("connect", "claude-code", "--opt-out")
     assert hooks(box, "SessionStart") == "" and not (box / ".lume").exists()
+
+
+def test_a_memory_in_the_codes_tree_is_joined_too(shop, forge, tmp_path):
+    shop.lume("init", "--root", "memory")
+    shop.lume("connect", "claude-code", "--team")
+    shop.write("Kickoff", "The ferry leaves at nine.")
+    shop.commit()
+    shop.git("push", "-q")
+    box = forge.clone(tmp_path / "box")
+    assert "The ferry leaves at nine." in hooks(box, "SessionStart")
+    assert box.write("Pool", "The pool leaks.")["warnings"] == []
+    assert "The pool leaks." in forge.committed_text("main")
+    box.git("switch", "-qc", "feature")
+    assert "will not outlive" in box.write("Later")["warnings"][-1]

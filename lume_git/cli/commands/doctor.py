@@ -25,7 +25,7 @@ def run(args: Namespace) -> Report:
     found, lines = _examined(repo, survey)
     rows = [{**problem._asdict(), "memory": kind_of(repo) or None} for problem in found]
     if personal:
-        personal = personal.for_reading()
+        personal = personal.for_reading().labelled(PERSONAL)
         more, told = _examined(personal, survey_of(personal))
         found, lines = [*found, *more], [*lines, "", *told, ""]
         rows += [{**problem._asdict(), "memory": PERSONAL} for problem in more]
