@@ -1,4 +1,5 @@
-"""Imports a gigabyte of made-up transcripts, and prints the time and the peak memory.
+"""Imports a gigabyte of made-up transcripts, and prints the time, the peak memory, and how much
+slower a warm search is afterwards.
 
     python benchmarks/import_memory.py [MEGABYTES]
 
@@ -15,18 +16,21 @@ import time
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
+from uuid import uuid4
 
 from isolation import isolate
 
 SESSIONS, DAYS, PROJECTS = 1000, 200, 5
 START = datetime.now(UTC).replace(hour=9) - timedelta(days=DAYS + 30)
+QUESTIONS = ("which case rounds to whole cents", "case 4711 of ticket 0", "the harbour ferry")
 OUTPUT = "src/cart.py:12: total = round(price * count)\n" * 200
 
 
 def claude_row(folder, at, role, text):
     content = [{"type": "tool_result", "content": text}] if role == "tool" else text
     kind = "assistant" if role == "assistant" else "user"
-    return {"type": kind, "timestamp": at, "cwd": folder, "message": {"content": content}}
+    row = {"type": kind, "uuid": str(uuid4()), "timestamp": at, "cwd": folder}
+    return {**row, "message": {"content": content}}
 
 
 def codex_row(folder, at, role, text):
@@ -69,6 +73,17 @@ def measured(memory, *args):
     return f"{peak / 1024:.0f} MB, {took}: {done.stdout.splitlines()[0]}"
 
 
+def search_seconds(memory, question):
+    """Processor time, at best of five."""
+    times = []
+    for _ in range(5):
+        before = sum(os.times()[2:4])
+        command = ("git", "lume", "search", question)
+        subprocess.run(command, cwd=memory, capture_output=True, check=True)
+        times.append(sum(os.times()[2:4]) - before)
+    return min(times)
+
+
 def main(megabytes="1024"):
     for harness in ("claude-code", "codex"):
         with tempfile.TemporaryDirectory() as name:
@@ -77,10 +92,17 @@ def main(megabytes="1024"):
             for repo in ("memory", *(f"project-{number}" for number in range(PROJECTS))):
                 subprocess.run(("git", "init", "-q", home / repo), check=True)
             measured(home / "memory", "init")
+            measured(home / "memory", "write", "Ferry", "-m", "It leaves the harbour at nine.")
+            before = {one: search_seconds(home / "memory", one) for one in QUESTIONS}
             folder = fill(harness, home, int(megabytes) << 20)
             size = sum(map(os.path.getsize, folder.iterdir())) >> 20
             for run in ("first", "again"):
                 print(f"{harness}, {size} MB, {run}:", measured(home / "memory", "import", harness))
+            kept = (home / "memory/.git/lume/conversations").rglob("*.*")
+            print(f"kept, with the index: {sum(map(os.path.getsize, kept)) >> 20} MB")
+            for question, seconds in before.items():
+                ratio = search_seconds(home / "memory", question) / seconds
+                print(f"search {question!r}: {ratio:.2f} times {seconds:.2f} s", flush=True)
 
 
 if __name__ == "__main__":

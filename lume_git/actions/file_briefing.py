@@ -5,8 +5,8 @@ import os
 from lume_git.actions.opening import as_seen_from_here
 from lume_git.recall.about_file import AboutFile
 from lume_git.recall.boot.file_briefing import file_briefing
-from lume_git.repo.connections import has_opted_out
 from lume_git.repo.days import Days
+from lume_git.repo.opt_out import has_opted_out
 from lume_git.repo.projects import project_at
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex

@@ -6,7 +6,8 @@ from lume_git.errors import LumeError
 from lume_git.git.process import Git
 from lume_git.git.worktrees import enclosing_checkout, is_checkout_of, main_folder
 from lume_git.harnesses.served import HARNESSES
-from lume_git.repo.connections import connections, has_opted_out
+from lume_git.repo.connections import connections
+from lume_git.repo.opt_out import has_opted_out
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.projects import project_at
 from lume_git.repo.repository import Repo, policy_of

@@ -15,10 +15,11 @@ from lume_git.journal.periods import Period
 from lume_git.models.reply import ModelUnavailable
 from lume_git.models.usage import Usage
 from lume_git.recall.search.conversations import index_conversations
-from lume_git.repo.connections import connections, has_opted_out
+from lume_git.repo.connections import connections
 from lume_git.repo.conversations import Conversation
 from lume_git.repo.days import Days
 from lume_git.repo.locks import lock
+from lume_git.repo.opt_out import has_opted_out
 from lume_git.repo.repository import Repo
 from lume_git.repo.sessions import (
     Session,

@@ -153,6 +153,8 @@ def _typed(block: str) -> str:
         words = "".join(_COMMAND_TEXT.findall(text)).strip()
         # A command that only works the program, such as `/clear`, begins with its name.
         return f"{name[1]} {words}".strip() if words or name.start() else ""
+    if text.startswith("<bash-input>"):
+        return "!" + text.removeprefix("<bash-input>").removesuffix("</bash-input>").strip()
     return "" if text.startswith(_NOT_TYPED) else text
 
 
@@ -180,6 +182,13 @@ def _own_notes() -> Iterator[OwnNotes]:
         for path in filter(None, (os.path.join(directory, "memory"), moved)):
             found.setdefault(path, folder)
     return (OwnNotes(path, folder) for path, folder in found.items() if os.path.isdir(path))
+
+
+def notes_folder(folder: str) -> str:
+    """Where the auto-memory of the project in `folder` is, if it has any."""
+    settings = (local_settings(folder), os.path.join(home(), "settings.json"))
+    moved = next(filter(None, map(_moved_memory, settings)), None)
+    return moved or os.path.join(home(), "projects", _dashed(folder), "memory")
 
 
 def _moved_memory(settings_file: str) -> str | None:

@@ -207,7 +207,12 @@ def _transcripts(session: str | None) -> Iterator[Transcript]:
     """Each thread by its newest file. Subagents' threads and Codex's own are no sessions."""
     found = {}
     for path in _rollouts(session or ""):
-        if opening := first_row(path, _OPENS, _opening):
+        try:
+            opening = next(read_rows(path, _OPENS, _opening), None)
+        except OSError:  # Whoever reads it will say why it cannot be read.
+            found[path] = Transcript(path, os.path.basename(path), "/")
+            continue
+        if opening:
             about, thread = opening["payload"], _thread_of(opening)
             source, by_program = about.get("source"), about.get("originator") in _SDKS
             if not (isinstance(source, dict) and source.keys() & {"subagent", "internal"}):

@@ -12,12 +12,12 @@ from lume_git.repo.connections import (
     COMMITTED,
     Connection,
     connections,
-    has_opted_out,
     is_record_damaged,
     last_heard,
 )
 from lume_git.repo.days import Days
 from lume_git.repo.disk import read_bytes
+from lume_git.repo.opt_out import has_opted_out
 from lume_git.repo.repository import Repo
 from lume_git.repo.sessions import unrecorded_days, unwritten_work
 from lume_git.setup.launch import has_lume

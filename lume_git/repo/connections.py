@@ -1,18 +1,15 @@
 """Which harnesses this clone is connected to, for which folders, and whether their hooks run."""
 
 import os
-import subprocess
 import time
 from contextlib import suppress
 from typing import NamedTuple
 
 from lume_git.errors import LumeError
 from lume_git.git.process import Git
-from lume_git.git.worktrees import checkouts, enclosing_checkout, is_checkout_of
+from lume_git.git.worktrees import enclosing_checkout, is_checkout_of
 from lume_git.repo.repository import Repo
 
-OPT_OUT_KEY = "lume.optOut"
-_OPTED_OUT_KEY = "lume.optedOutFolder"  # In the user's config, which outlives the project.
 _FILES = "connections.json"  # Each harness's files. Release 0.1.0 reads and writes this one.
 _DETAILS = "connected.json"
 _HEARD = "heard"
@@ -89,32 +86,6 @@ def remove_connection(repo: Repo, old: Connection) -> bool:
     present = connections(repo)
     _save(repo, [one for one in present if not old.is_same(one)])
     return any(map(old.is_same, present))
-
-
-def set_opt_out(project: Git, is_out: bool) -> None:
-    project.configure(OPT_OUT_KEY, "true" if is_out else None)
-    for folder in checkouts(project):
-        project.attempt(
-            "config", "--global", "--fixed-value", "--unset-all", _OPTED_OUT_KEY, folder
-        )
-        if is_out:
-            project.attempt("config", "--global", "--add", _OPTED_OUT_KEY, folder)
-
-
-def has_opted_out(folder: str) -> bool:
-    """`folder` may be in no repo, or be gone."""
-    if not os.path.isdir(folder):
-        listed = subprocess.run(
-            ("git", "config", "-z", "--get-all", _OPTED_OUT_KEY), capture_output=True
-        )
-        tops = os.fsdecode(listed.stdout).split("\0")[:-1]
-        if any(f"{os.path.realpath(folder)}/".startswith(f"{top}/") for top in tops):
-            return True
-    top = enclosing_checkout(folder)
-    if top is None:
-        return False
-    command = ("git", "-C", top, "config", "--type=bool", OPT_OUT_KEY)
-    return subprocess.run(command, capture_output=True).stdout.strip() == b"true"
 
 
 def note_heard(repo: Repo, harness: str) -> None:

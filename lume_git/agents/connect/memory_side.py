@@ -7,17 +7,16 @@ from contextlib import suppress
 from lume_git.agents.connect.files import load_json, save_json
 from lume_git.agents.connect.request import ConnectResult, project_folder, project_git
 from lume_git.capture.consent import what_is_kept
-from lume_git.errors import Blocked, LumeError, UsageError
+from lume_git.errors import Blocked, LumeError
 from lume_git.harnesses.served import HARNESSES
 from lume_git.repo.connections import (
-    OPT_OUT_KEY,
     Connection,
     add_connection,
     connections,
     remove_connection,
-    set_opt_out,
 )
 from lume_git.repo.now import common_now
+from lume_git.repo.opt_out import opted_out_by, set_opt_out
 from lume_git.repo.own_branch import FOLDER, has_own_branch
 from lume_git.repo.repository import Repo, open_repo, policy_of
 from lume_git.repo.team import is_teams, personal_beside
@@ -30,11 +29,12 @@ def register(repo: Repo, new: Connection, result: ConnectResult) -> ConnectResul
     harness, notices = HARNESSES[new.harness], [*create_now(repo), *result.notices]
     old = add_connection(repo, new, has_new_hooks=result.changed)
     changed = result.changed or old is None or old.capture != new.capture
-    git = project_git()
-    if new.folder and git and git.enabled(OPT_OUT_KEY.lower()):
-        set_opt_out(git, False)
+    if new.folder and opted_out_by(_folder_to_opt_out()) == _folder_to_opt_out():
+        set_opt_out(_folder_to_opt_out(), False)
         notices.append("this project had opted out, and now takes part again")
         changed = True
+    if new.folder and (above := opted_out_by(_folder_to_opt_out())):
+        notices.append(f"{above} has opted out, so no hook acts here until you connect there")
     if new.capture:
         notices += what_is_kept(personal_beside(repo) or repo, harness)
     elif any(one.capture and not one.folder for one in connections(repo, new.harness)):
@@ -47,13 +47,19 @@ def register(repo: Repo, new: Connection, result: ConnectResult) -> ConnectResul
 
 
 def opt_out() -> ConnectResult:
-    """No harness's hooks act in the repo that we stand in, and `import` passes it over."""
-    git = project_git()
-    if git is None:
-        raise UsageError(f"{project_folder()} is in no git repo", "run this in the project's repo")
-    was_out = git.enabled(OPT_OUT_KEY.lower())
-    set_opt_out(git, True)
-    return ConnectResult(project_folder(), not was_out)
+    """No harness's hooks act where we stand, and `import` passes it over."""
+    folder = _folder_to_opt_out()
+    was_out = opted_out_by(folder) == folder
+    set_opt_out(folder, True)
+    home = os.path.realpath(os.path.expanduser("~"))
+    notices = ("the repos below your home folder still take part",) if folder == home else ()
+    return ConnectResult(folder, not was_out, notices)
+
+
+def _folder_to_opt_out() -> str:
+    """A folder is not taken for a part of the home folder's repo of dotfiles."""
+    top = project_folder()
+    return os.getcwd() if top == os.path.realpath(os.path.expanduser("~")) else top
 
 
 def create_now(repo: Repo) -> tuple[str, ...]:

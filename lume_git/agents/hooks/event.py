@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from lume_git.errors import UsageError
 from lume_git.harnesses.interface import Harness, Payload
-from lume_git.repo.connections import connections, has_opted_out, note_heard
+from lume_git.repo.connections import connections, note_heard
+from lume_git.repo.opt_out import has_opted_out
 from lume_git.repo.projects import project_at
 from lume_git.repo.repository import Repo, find_git, policy_of, repo_of
 from lume_git.repo.sessions import Session, kept_transcript, note_shared, note_work

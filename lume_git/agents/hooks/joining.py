@@ -15,10 +15,10 @@ from lume_git.repo.connections import (
     add_connection,
     committed_settings,
     connections,
-    has_opted_out,
     is_lumes_hook,
 )
 from lume_git.repo.disk import read_bytes
+from lume_git.repo.opt_out import has_opted_out
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.repository import memory_checkout, policy_of, repo_of
 from lume_git.repo.state import State

@@ -44,11 +44,11 @@ AGENTS = (*_CONNECTORS, "mcp")
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("agent", choices=AGENTS, metavar="AGENT", help=", ".join(AGENTS))
     flags = {
-        "--capture": "give an entry to each session that writes none, and keep auto-memory",
+        "--capture": "keep sessions' conversations here, what lasts of them, and auto-memory",
         "--remove": "take out what `connect` put in; the memory stays",
         "--user": "claude-code, codex: for every project; it becomes your personal memory",
         "--team": "claude-code: also write settings to commit, so that clones join by themselves",
-        "--opt-out": "claude-code, codex: keep this project out of a connection made with --user",
+        "--opt-out": "claude-code, codex: keep this project or folder out, also of import",
         "--remind": "claude-code, codex: nudge a long, silent session",
     }
     for flag, meaning in flags.items():

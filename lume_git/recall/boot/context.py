@@ -13,6 +13,7 @@ from lume_git.journal.index import is_hand_written
 from lume_git.journal.instants import timestamp
 from lume_git.journal.layouts import IDENTITY_FILES
 from lume_git.journal.periods import WEEKDAYS, Period
+from lume_git.recall.boot.auto_memory import auto_memory
 from lume_git.recall.boot.budget import (
     LEAST_CHARS,
     LEAST_TOKENS,
@@ -146,6 +147,7 @@ class _Assembly:
         except LumeError as error:
             reader.faults.append(str(error))
         if not index_first:
+            self._notes += auto_memory(repo, self._view)
             self._facts = reader.facts()
             self._timeline = Timeline(self._summaries, self._view)
             lines = self._thread_lines()

@@ -8,6 +8,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain
+from math import inf
 from urllib.parse import quote
 
 from lume_git.recall.search.concepts import Concept, weight_in
@@ -85,19 +86,16 @@ def below_written(
     Scores from two indexes cannot be compared, so a message takes the score of its neighbour.
     """
     held = [weight_in(one.row.title + one.row.body, concepts) for one in written]
-    merged: list[Candidate] = []
-    taken = 0
+    after: dict[int, list[Candidate]] = {}  # By the number of written hits before them.
     for one in said:
         own = max(weight_in(passage, concepts) for passage in one.row.body.split("\n"))
         ahead = max((place for place, weight in enumerate(held, 1) if weight >= own), default=0)
-        merged += written[taken:ahead]
-        taken = max(taken, ahead)
-        if taken < len(written):
-            one = one._replace(score=written[taken].score)
-        elif merged:
-            one = one._replace(score=min(one.score, merged[-1].score))
-        merged.append(one)
-    return [*merged, *written[taken:]]
+        after.setdefault(ahead, []).append(one)
+    merged: list[Candidate] = []
+    for place, hit in enumerate(written):
+        merged += [*(one._replace(score=hit.score) for one in after.get(place, ())), hit]
+    least = written[-1].score if written else inf
+    return merged + [one._replace(score=min(one.score, least)) for one in after.get(len(held), ())]
 
 
 def _with_index(repo: Repo, job: Callable[[Index], Result], progress: Progress) -> Result:

@@ -21,6 +21,7 @@ _K1, _B, _TITLE = 0.5, 0.5, 2  # BM25's constants, and how many mentions a title
 # `_SELF_CONTAINED` words borrows half of that, as does one written long after its neighbour.
 _NEIGHBOURS = {-2: 0.6, -1: 0.8, 1: 0.45, 2: 0.35}
 _DAY, _SELF_CONTAINED, _MINUTES_APART = 0.25, 130, 10
+_SPOKEN = {1: 0.6}, 500  # The same for a message, whose reply often says it in other words.
 _ECHO = 0.2  # For a word that both the entry and its neighbours hold.
 _NAMED = 0.7  # For a title of which the question has every word.
 _SUMMARY = 0.7  # The raw entry is the evidence, so it comes before the summary that repeats it.
@@ -151,7 +152,7 @@ class Ranking:
         self, row: IndexRow, shares: Mapping[int, float]
     ) -> Iterator[tuple[int, float]]:
         """A short entry leaves unsaid what the entries around it say."""
-        for step, share in shares.items() if row.layer == "entries" else ():
+        for step, share in shares.items() if row.layer in ("entries", "conversations") else ():
             other = self._rows.get(row.number + step)
             if other and other.source == row.source:
                 gap = abs(row.minute - other.minute) if row.minute and other.minute else inf
@@ -162,9 +163,10 @@ class Ranking:
     ) -> float:
         of_its_day = _DAY if row.layer == "entries" else 0.0
         around = [of_its_day * value for value in of_day]
-        for other, share in self._neighbours(row, _NEIGHBOURS):
+        shares, whole = _SPOKEN if row.layer == "conversations" else (_NEIGHBOURS, _SELF_CONTAINED)
+        for other, share in self._neighbours(row, shares):
             around = [max(a, share * b) for a, b in zip(around, own[other], strict=True)]
-        lean = 1 / (1 + (row.body.count(" ") / _SELF_CONTAINED) ** 2)
+        lean = 1 / (1 + (row.body.count(" ") / whole) ** 2)
         score = self._timeliness(row)
         for concept, mine, near in zip(self.concepts, own[row.number], around, strict=True):
             score += concept.weight * (max(mine, lean * near) + _ECHO * min(mine, lean * near))

@@ -1,0 +1,71 @@
+"""Folders in which no agent is woken or captured, and whose sessions `import` passes over.
+
+An opt-out is recorded twice. One record moves with the folder: its repo's config, or else a file in
+it. The other is its path in the user's config, which outlives it, as its transcripts do.
+"""
+
+import os
+import subprocess
+from pathlib import Path
+
+from lume_git.git.process import Git
+from lume_git.git.worktrees import checkouts, is_checkout
+
+_KEY, _PATHS_KEY = "lume.optout", "lume.optedoutfolder"
+_FILE = ".lume-opt-out"
+_EXPLANATION = "lume wakes and captures no agent in this folder. Connecting one here undoes that.\n"
+
+
+def has_opted_out(folder: str) -> bool:
+    """`folder` may be in no repo, or be gone."""
+    return opted_out_by(folder) is not None
+
+
+def opted_out_by(folder: str) -> str | None:
+    """The folder at or above it that has opted out. The home folder does not speak for repos."""
+    start, home = Path(os.path.realpath(folder)), Path.home().resolve()
+    chain = [start, *start.parents]
+    tops = [one for one in chain if is_checkout(str(one))]
+    nearest = _settings(tops[0] if tops else None)
+    listed = nearest.get(_PATHS_KEY, [])
+    for one in chain:
+        if one == home and tops and home in tops[0].parents:
+            continue
+        if str(one) in listed:
+            return str(one)
+        settings = {} if one not in tops else nearest if one == tops[0] else _settings(one)
+        is_set = settings.get(_KEY, ["false"])[-1].lower() in ("true", "yes", "on", "1", "")
+        if is_set or os.path.exists(one / _FILE):
+            _list(str(one), True)  # It has moved here, or is a new worktree.
+            return str(one)
+    return None
+
+
+def set_opt_out(folder: str, is_out: bool) -> None:
+    """`folder` is the top of a checkout, or in no repo."""
+    folder = os.path.realpath(folder)
+    git = Git(folder) if is_checkout(folder) else None
+    if git:
+        git.configure(_KEY, "true" if is_out else None)
+    if is_out and not git:
+        Path(folder, _FILE).write_text(_EXPLANATION)
+    elif not is_out:
+        Path(folder, _FILE).unlink(missing_ok=True)
+    for one in {folder, *(checkouts(git) if git else ())}:
+        _list(one, is_out)
+
+
+def _list(folder: str, is_out: bool) -> None:
+    change = ("--replace-all", _PATHS_KEY, folder) if is_out else ("--unset-all", _PATHS_KEY)
+    command = ("git", "config", "--global", "--fixed-value", *change, folder)
+    subprocess.run(command, cwd="/", capture_output=True)
+
+
+def _settings(top: Path | None) -> dict[str, list[str]]:
+    """Without a `Git`, since there may be no repo."""
+    command = ("git", "-C", top or "/", "config", "-z", "--get-regexp", r"^lume\.opt")
+    found: dict[str, list[str]] = {}
+    for row in os.fsdecode(subprocess.run(command, capture_output=True).stdout).split("\0"):
+        key, _, value = row.partition("\n")
+        found.setdefault(key, []).append(value)
+    return found

@@ -1,0 +1,130 @@
+"""Captured text reaches an agent only where it was said."""
+
+import shutil
+
+import pytest
+from scratch import Scratch, set_clock
+from scripted_model import ScriptedModel
+
+from lume_git import Memory
+
+DAY = "memory/daily-journals/2026-04-08.md"
+# It repeats any line of its prompt that names the secret, as a careless model might.
+ECHO = 'echo "<summary>- Work [1]. $(grep -m1 -o Northwind "$prompt")</summary>"'
+
+
+@pytest.fixture
+def places(repo, shop, tmp_path):
+    repo.git("config", "--global", "lume.repo", repo.path)
+    blog = Scratch.create(tmp_path / "blog")
+    blog.commit({"post.md": "Hello.\n"})
+    for name in ("letters", "other/letters"):
+        (tmp_path / name).mkdir(parents=True)
+    folders = {name: Scratch(tmp_path / name) for name in ("letters", "other/letters")}
+    return {"shop": shop, "blog": blog, **folders}
+
+
+def everything(folder):
+    """All that an agent there can ask for, short of an id that it was not given."""
+    commands = [
+        ("boot",),
+        ("boot", "--index-first"),
+        ("log",),
+        ("search", "offer pay work"),
+        ("show", "2026-04-08"),
+        ("show", "2026-04-08#10:00"),
+        ("show", "2026-W15", "--sources"),
+        ("show", DAY),
+        ("show", "threads"),
+    ]
+    return "".join(folder.lume(*command, status=None).out for command in commands) + folder.wake()
+
+
+@pytest.mark.parametrize("said_in", ["blog", "letters"])
+def test_a_conversation_its_entry_and_their_summaries(repo, places, transcript, tmp_path, said_in):
+    repo.lume("connect", "claude-code", "--user")
+    model = ScriptedModel(repo, tmp_path / "model")
+    model.say("Title: The Northwind offer\n- Northwind will pay more.")
+    offer = ("2026-04-08T10:00", "user", "Northwind made an offer.")
+    transcript("talk", offer, cwd=places[said_in].path)
+    repo.lume("import", "claude-code")
+    for day in ("08", "09"):
+        set_clock(f"2026-04-{day}T15:00")
+        places["shop"].write(f"Till {day}", "The till was mended.")
+    set_clock("2026-04-14T09:00")
+    model.run(ECHO)
+    repo.lume("close", "--backfill")
+
+    assert "Northwind" in repo.lume("show", "2026-04-08", "--json").json["summary"]["text"]
+    assert "Northwind" not in repo.read("memory/INDEX.md")
+    assert places["shop"].lume("show", "2026-W15", "--json").json["summary"]
+    for name, folder in places.items():
+        assert ("Northwind" in everything(folder)) == (name == said_in), name
+    assert "Northwind" in repo.lume("boot").out and len(repo.found("Northwind")) == 3
+
+
+def test_a_search_that_names_a_project_gets_it(repo, places, transcript):
+    transcript("talk", ("2026-04-08T10:00", "user", "Use serifs."), cwd=places["blog"].path)
+    repo.lume("import", "claude-code")
+    assert places["shop"].lume("search", "Serifs", "--json").json["unknown"] == ["Serifs"]
+    assert places["blog"].lume("search", "Serifs", "--json").json["unknown"] == []
+    [hit] = places["shop"].lume("search", "serifs", "--project", "blog", "--json").json["hits"]
+    assert "Use serifs." in places["shop"].lume("show", hit["id"]).out
+    assert Memory(repo.path, project="blog").search("serifs").hits
+    assert not Memory(repo.path, project="shop").search("serifs").hits
+
+
+@pytest.mark.parametrize("project", ["project=blog", ""])
+@pytest.mark.parametrize("mark", ["reconstructed=transcript through=0a", "generated=compaction"])
+def test_what_release_0_2_0_captured(repo, places, project, mark):
+    repo.lume("connect", "claude-code", "--user")
+    marker = f"<!-- lume id=0123456789ab session=old {project} {mark} -->"
+    entry = f"## 10:00 — Northwind\n{marker}\n\n- [ ] Answer Northwind's offer.\n"
+    repo.commit({DAY: entry}, verify=False)
+    if "reconstructed" in mark:
+        summary = "## 2026-04-08\n<!-- lume by=claude hash=0a -->\n\nNorthwind will pay.\n"
+        repo.commit({"memory/weekly-journals/2026-W15.md": summary}, verify=False)
+    assert "Northwind" in everything(repo)
+    assert ("Northwind" in everything(places["blog"])) == bool(project)
+    assert "Northwind" not in everything(places["shop"]) + everything(places["letters"])
+
+
+def test_a_memory_of_one_place_summarises_all_of_it(repo, shop, transcript, tmp_path):
+    model = ScriptedModel(repo, tmp_path / "model")
+    model.say("Title: The offer\n- Northwind will pay more.")
+    transcript("talk", ("2026-04-08T10:00", "user", "An offer."), cwd=shop.path)
+    repo.lume("import", "claude-code")
+    set_clock("2026-04-14T09:00")
+    model.run(ECHO)
+    repo.lume("close", "--backfill")
+    assert "Northwind" in shop.lume("-C", repo.path, "show", "2026-W15").out
+
+
+def test_auto_memory(repo, places, claude_folder):
+    for name in ("blog", "letters"):
+        claude_folder(places[name].path).put("memory/northwind.md", "Northwind will pay more.\n")
+    repo.lume("import", "claude-code")
+    repo.lume("connect", "claude-code", "--user")
+    repo.write("Work")
+    assert "northwind" not in everything(places["shop"]).lower()
+    assert "will pay" not in places["shop"].lume("boot", "--topic", "pay").out
+    assert len(places["blog"].found("pay")) == 1 and len(repo.found("pay")) == 2
+
+
+def test_claude_codes_notes_are_listed_only_where_it_lacks_them(repo, places, claude_folder):
+    shop, saved = places["shop"], claude_folder(places["shop"].path)
+    saved.put("memory/MEMORY.md", "# Index\n- [Cents](cents.md): whole\n- [Tax](tax.md): last\n")
+    for name in ("cents", "tax", "unlisted"):
+        saved.put(f"memory/{name}.md", f"All on {name}.\n")
+    repo.lume("import", "claude-code")
+    assert "Claude Code's notes" not in shop.lume("boot").out
+
+    (saved / "memory/tax.md").unlink()
+    saved.put("memory/MEMORY.md", "- [Cents](cents.md): whole, always\n")
+    assert "Tax" in shop.lume("boot").out and "Cents" not in shop.lume("boot").out
+
+    shutil.rmtree(saved.path)
+    booted = shop.lume("boot").out
+    assert "- [Cents](cents.md): whole\n- [Tax](tax.md): last\n- unlisted.md" in booted
+    assert "show memory/projects/shop/claude-code/FILE" in booted
+    assert "Cents" not in places["blog"].lume("boot").out + shop.lume("boot", "--shared").out
