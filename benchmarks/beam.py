@@ -51,11 +51,7 @@ def questions(chat, said):
         for probe in probes[kind]:
             values = [plain(line.partition(": ")[2]) for line in probe["rubric"]]
             if all(value and value in said for value in values):
-                yield kind, plain_line(probe["question"]), values
-
-
-def plain_line(text):
-    return " ".join(text.split())
+                yield kind, " ".join(probe["question"].split()), values
 
 
 def lume(memory, *args, stdin=""):
@@ -66,7 +62,7 @@ def lume(memory, *args, stdin=""):
 
 
 def main(folder, first="1", last="35"):
-    asked, found = Counter(), Counter()
+    asked, found, partly = Counter(), Counter(), 0
     for number in range(int(first), int(last) + 1):
         with tempfile.TemporaryDirectory() as name:
             home, chat = Path(name), Path(folder) / str(number)
@@ -83,9 +79,11 @@ def main(folder, first="1", last="35"):
             shown = plain(" ".join(hit["snippet"] for hit in json.loads(answer)["hits"]))
             asked[kind] += 1
             found[kind] += all(value in shown for value in values)
+            partly += any(value in shown for value in values)
     for kind in KINDS:
         print(f"{kind}: {found[kind]} of {asked[kind]}")
     print(f"all: {found.total()} of {asked.total()}, {found.total() / asked.total():.0%}")
+    print(f"with at least one of their values: {partly}")
 
 
 if __name__ == "__main__":
