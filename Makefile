@@ -4,9 +4,10 @@ BIN := $(abspath $(VENV))/bin
 CLAUDE := .tools/node_modules/.bin/claude
 CODEX := .tools/codex/node_modules/.bin/codex
 OPENCLAW := .tools/openclaw/node_modules/.bin/openclaw
+GITLAB := .tools/gitlab/node_modules/.bin/gitlab-ci-local
 NPM_INSTALL := npm install --save-exact --no-package-lock --no-fund --no-audit --prefix
 
-.PHONY: test test-long test-page test-agents test-openclaw lint demo docs
+.PHONY: test test-long test-page test-agents test-ci test-openclaw lint demo docs
 
 test: lint
 	$(BIN)/pytest -q -n auto --dist worksteal
@@ -19,6 +20,9 @@ test-page: $(VENV)/.dev
 
 test-agents: $(VENV)/.dev $(CLAUDE) $(CODEX)
 	$(BIN)/pytest -q -n auto -m agents
+
+test-ci: $(VENV)/.dev $(GITLAB)
+	$(BIN)/pytest -q -n auto -m ci
 
 test-openclaw: $(VENV)/.dev $(OPENCLAW)
 	$(BIN)/pytest -q -m openclaw
@@ -41,7 +45,10 @@ $(CLAUDE):
 $(CODEX):
 	$(NPM_INSTALL) .tools/codex @openai/codex@0.177.3
 
-# OpenClaw needs a newer Node than many systems have, so it gets one of its own.
+# These two need a newer Node than many systems have, so each gets one of its own.
+$(GITLAB):
+	$(NPM_INSTALL) .tools/gitlab node@24.16.0 gitlab-ci-local@4.75.1
+
 $(OPENCLAW):
 	$(NPM_INSTALL) .tools/openclaw node@24.16.0
 	PATH="$(abspath .tools/openclaw/node_modules/node/bin):$$PATH" \
