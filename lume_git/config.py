@@ -15,7 +15,9 @@ Level = Literal["off", "warn", "error"]
 Rule = Literal[
     "append-only", "shard", "delimiter", "encoding", "secret", "facts", "memory", "notes", "policy"
 ]
-LayoutName = Literal["lume", "workspace", "calendar", "logseq", "notes"]
+LayoutName = Literal[
+    "lume", "workspace", "calendar", "logseq", "notes", "obsidian", "letta", "hermes"
+]
 AppendMode = Literal["entries", "lines"]
 StepName = Literal[
     "compress",

@@ -24,6 +24,8 @@ class Shape(NamedTuple):
     # Where the root is the whole repo, the folders that hold notes besides lume's own. "" is all.
     notes_at_top: tuple[str, ...] = ()
     foreign: tuple[str, ...] = ()  # Folders that another tool fills with its own copies.
+    given_at_boot: str | None = None  # The folder whose notes stand in for a missing `MEMORY.md`.
+    has_journal: bool = True  # Or else its owner keeps notes, and only lume adds days.
 
 
 _LUME = Shape(
@@ -57,6 +59,15 @@ _WORKSPACE = Shape(
     notes_beside=True,
     foreign=("dreaming",),
 )
+_NOTES = _WORKSPACE._replace(
+    days="daily",
+    older_days=("daily",),
+    year_folders=False,
+    notes_beside=False,
+    notes_at_top=("",),
+    given_at_boot="",
+    has_journal=False,
+)
 SHAPES: dict[LayoutName, Shape] = {
     "lume": _LUME,
     "workspace": _WORKSPACE,
@@ -70,11 +81,12 @@ SHAPES: dict[LayoutName, Shape] = {
         notes_at_top=("pages",),
         foreign=("logseq",),
     ),
-    "notes": _WORKSPACE._replace(
-        days="daily",
-        older_days=("daily",),
-        year_folders=False,
-        notes_beside=False,
-        notes_at_top=("",),
+    "notes": _NOTES,
+    "obsidian": _NOTES._replace(
+        days="",
+        older_days=("daily", "Daily", "Daily Notes", "Daily notes", "Journal", "journal"),
+        given_at_boot=None,
     ),
+    "letta": _NOTES._replace(given_at_boot="system"),
+    "hermes": _NOTES._replace(notes_beside=True),
 }

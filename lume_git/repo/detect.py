@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lume_git.config import LayoutName
 from lume_git.journal.layouts import NOTES
+from lume_git.journal.shapes import SHAPES
 
 _DAY = r"\d{4}-\d\d-\d\d[^/]*\.md"
 _FOLDER = r"((?:.*/)?\.?(?i:memory|memories))"
@@ -20,8 +21,14 @@ _SIGNS: tuple[tuple[LayoutName, str], ...] = (
     ("logseq", r"(?:(.*)/)?journals/\d{4}_\d\d_\d\d\.md"),
     ("workspace", rf"()(?:(?:daily|day)/(?:.*/)?)?{_DAY}"),
     ("calendar", r"()[12]\d{3}/\d\d/\d{4}-\d\d-\d\d\.md"),
+    ("hermes", r"((?:\.?hermes/(?:profiles/[^/]+/)?)?memories)/(?:MEMORY|USER)\.md"),
     ("notes", r"((?:.*/)?(?:memory[-_]bank|\.serena/memories))/[^/]+\.md"),
     ("notes", rf"(?=.*/.*/){_FOLDER}/MEMORY\.md"),
+)
+# A tool's mark at the top of a repo, all of whose Markdown is then its memory.
+_MARKS: tuple[tuple[LayoutName, str], ...] = (
+    ("letta", r"\.letta/.*|system/(?:persona|human)(?:/.*)?\.md"),
+    ("obsidian", r"\.obsidian/.*"),
 )
 _SOURCE = (
     r".*\.(?:[ch](?:pp|xx|c|h)?|cs|cu|dart|exs?|go|hs|java|[cm]?[jt]sx?|kt|lua|mm?|ml|php|pyi?|rb|rs"
@@ -58,10 +65,12 @@ def detect_memories(paths: Iterable[str]) -> list[Found]:
             del votes[found]
     if notes := _notes_at_top(paths):
         votes[Found("notes", ".")] = notes
+    if marked := _marked_top(paths, votes):
+        votes[marked] = len(paths)
 
     def rank(found: Found) -> tuple[bool, bool, int, Found]:
         is_loose = found.root == "." and found.layout in ("lume", "workspace", "calendar")
-        return found.layout != "notes", not is_loose, votes[found], found
+        return SHAPES[found.layout].has_journal, not is_loose, votes[found], found
 
     at_top = [found for found in votes if found.root == "."]
     for found in sorted(at_top, key=lambda found: (votes[found], found))[:-1]:
@@ -85,10 +94,25 @@ def has_undated_memory(paths: list[str]) -> bool:
     return "MEMORY.md" in paths or is_workspace(paths)
 
 
+def _marked_top(paths: list[str], others: Iterable[Found]) -> Found | None:
+    """Not in a repo of code, nor where lume's or Logseq's own days stand at the top."""
+    shown = [path for path in paths if "/." not in f"/{path}"]
+    notes = sum(path.endswith(".md") for path in shown)
+    is_code = sum(map(is_source, shown)) * 4 > notes
+    if not notes or is_code or {Found("lume", "."), Found("logseq", ".")}.intersection(others):
+        return None
+    marked = (name for name, mark in _MARKS if any(re.fullmatch(mark, path) for path in paths))
+    return next((Found(name, ".") for name in marked), None)
+
+
+def is_source(path: str) -> bool:
+    return re.fullmatch(_SOURCE, path) is not None
+
+
 def _count_sources(paths: list[str], folder: str) -> int:
     """A memory may keep a script or two, but a folder that has as many as days is the code's."""
     inside = (path for path in paths if path.startswith(f"{folder}/"))
-    return sum(re.fullmatch(_SOURCE, path) is not None for path in inside)
+    return sum(map(is_source, inside))
 
 
 def dated_folders(paths: Iterable[str]) -> Counter[str]:

@@ -14,7 +14,7 @@ from lume_git.config import Config, LayoutName
 from lume_git.git.process import Git
 from lume_git.git.trees import list_tree
 from lume_git.journal.layouts import Layout
-from lume_git.repo.detect import Found, dated_folders, detect_memories
+from lume_git.repo.detect import Found, dated_folders, detect_memories, is_source
 from lume_git.repo.policy import layout_of
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
@@ -23,6 +23,8 @@ from lume_git.text.plurals import counted, first_few
 
 _MEMORY_FOLDER = r"((?:.*/)?\.?(?i:memory|memories))/"
 _FEWEST_FILES = 2
+# What a host shows, and what a harness reads as instructions.
+_NO_NOTE = r"(?i:readme|licen[sc]e|agents|claude|tools|heartbeat|boot|bootstrap)\.md|skills/.*"
 
 
 class Unread(NamedTuple):
@@ -119,6 +121,8 @@ def _survey(
         *more,
         *_linked_notes(layout, notes, set(unread), read),
     ]
+    if not any(map(is_source, paths)):
+        left_out += _other_markdown(layout, unread, left_out)
     return Survey(config.root, config.layout, journals, len(notes), others, left_out)
 
 
@@ -132,6 +136,20 @@ def _folders(layout: Layout, unread: list[str]) -> Iterator[Unread]:
             why = f"is not read, and its {count:,} files look like memory"
             audit = f"`git lume verify --root {shlex.quote(folder)}` audits it"
             yield Unread(f"{folder}/", why, f"move it into {root}/, or {audit}")
+
+
+def _other_markdown(layout: Layout, unread: list[str], named: list[Unread]) -> Iterator[Unread]:
+    """For a repo with no code, where Markdown is likely to be somebody's notes."""
+    root = layout.under_root()
+    folders = tuple(item.path for item in named if item.path.endswith("/"))
+    shown = (path for path in unread if path.endswith(".md") and "/." not in f"/{path}")
+    others = [p for p in shown if not (p.startswith(folders) or re.fullmatch(_NO_NOTE, p))]
+    outside = [p for p in others if p.partition("/")[0] not in layout.shape.foreign]
+    outside = [p for p in outside if not (root and p.startswith(f"{root}/"))]
+    if places := sorted({"".join(path.partition("/")[:2]) for path in outside}):
+        why = f"{'is' if len(places) == 1 else 'are'} not read ({counted(len(outside), 'note')})"
+        fix = f"to include them, move them into {layout.under_root('topics')}/"
+        yield Unread(first_few(places, 8), why, fix)
 
 
 def _indexed(paths: list[str]) -> Counter[str]:

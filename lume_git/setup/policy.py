@@ -46,7 +46,7 @@ def first_policy(git: Git, choices: Choices) -> tuple[str, int]:
     places = map(Layout(config).place, paths)
     kinds = [place.kind for place in places if place]
     adopted = sum(kind in ("day", "shard", "summary", "rollup") for kind in kinds)
-    if config.layout == "notes" or (found and not adopted):
+    if not Layout(config).shape.has_journal or (found and not adopted):
         adopted += kinds.count("note")
     rules = dict.fromkeys(("shard", "delimiter", "memory"), "warn" if adopted else "error")
     is_foreign = config.layout != "lume"
@@ -66,7 +66,7 @@ def first_policy(git: Git, choices: Choices) -> tuple[str, int]:
         strict=False,
         # An agent that was here first reads the day file, and knows nothing of shards.
         fold_on_sync=bool(adopted) or is_foreign,
-        # Release 0.1.0 does not know `notes`, and would refuse a policy that names it.
+        # `notes` keeps its default, which refuses only the emptying of a vital note.
         rules={rule: rules.get(rule, "error") for rule in RULES if rule != "notes"},
     )
     repo = Repo(git, config)

@@ -5,6 +5,8 @@ import shlex
 import pytest
 from scratch import Scratch
 
+from lume_git.repo.detect import detect_layout
+
 DAY = "## Morning\n\n- Watered the beans.\n- Calibrated the zeppelin sensor.\n"
 NOTE = "# Releases\n\nWarm the zeppelin cache first.\n"
 INDEX = "- [Releases](feedback_releases.md)\n"
@@ -15,6 +17,21 @@ SHAPES = {
     "nested": {"workspace/memory/2026-04-10.md": DAY, "workspace/IDENTITY.md": "Name: Quill\n"},
     "auto-memory": {"feedback_releases.md": NOTE, "MEMORY.md": INDEX},
     "memory bank": {"memory-bank/activeContext.md": NOTE, "app.py": "pass\n"},
+    "obsidian": {
+        "Daily Notes/2026-04-10.md": DAY,
+        "Ideas/Kites.md": "Fly.\n",
+        ".obsidian/app.json": "{}",
+    },
+    "letta": {
+        "system/human.md": NOTE,
+        "reference/hives.md": "Three.\n",
+        ".letta/config.json": "{}",
+    },
+    "hermes": {
+        "memories/USER.md": NOTE,
+        "memories/MEMORY.md": "Tea.\n§\nBees.\n",
+        "config.yaml": "",
+    },
 }
 
 
@@ -33,7 +50,22 @@ def test_it_is_guarded_searched_and_booted_in_place(plain, shape):
     plain.lume("sync")
     assert "New" in plain.lume("boot").out
     is_day = SHAPES[shape][path] == DAY
-    assert path in plain.commit({path: "## Evening\n" if is_day else ""}, status=int(is_day)).err
+    refused = int(is_day or shape == "hermes")
+    assert path in plain.commit({path: "## Evening\n" if is_day else ""}, status=refused).err
+
+
+def test_unread_markdown_is_named_only_where_there_is_no_code(plain):
+    plain.commit({"Recipes/soup.md": NOTE, "TODO.md": NOTE, "README.md": "Mine.\n"})
+    said = plain.lume("init").out
+    assert "Recipes/, TODO.md are not read" in said and "into memory/topics/" in said
+    plain.commit({"app.py": "pass\n"})
+    assert "Recipes" not in plain.lume("doctor").out
+
+
+def test_a_vault_is_no_memory_beside_code_or_beside_a_workspace():
+    vault = [".obsidian/app.json", "docs/a.md", "README.md"]
+    assert detect_layout([*vault, "app.py"]) is None
+    assert detect_layout([*vault, "memory/2026-04-10.md"]) == ("workspace", "memory")
 
 
 def test_every_memory_of_a_repo_is_audited_named_and_restored(plain):

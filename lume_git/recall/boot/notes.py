@@ -78,10 +78,11 @@ class BootNotes:
 
     def memory(self) -> list[Offer]:
         """`MEMORY.md`. A memory that is only notes, with no such index, is given whole."""
-        found = self.named("memory", "MEMORY.md")
-        if found or self._repo.config.layout != "notes":
+        found, layout = self.named("memory", "MEMORY.md"), self._repo.layout
+        folder = layout.shape.given_at_boot
+        if found or folder is None:
             return found
-        layout, paths = self._repo.layout, notes.in_folder(self._repo, "", nested=False)
+        paths = notes.in_folder(self._repo, folder, nested=bool(folder))
         plain = (p for p in paths if layout.kind_of(p) == "note" and not layout.is_named_note(p))
         return self.files("memory", list(plain))
 
