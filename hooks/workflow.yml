@@ -1,6 +1,6 @@
 # Checks every push and pull request by lume-git's rules.
-# Set the repository variable LUME_REPOSITORY to the OWNER/NAME of the lume-git that you trust,
-# and LUME_REF to a commit of it.
+# The repository variable LUME_REPOSITORY gives the OWNER/NAME of the lume-git that you trust, and
+# LUME_REF a commit of it. Set both, unless a value stands beside each below.
 # To make `verify` a required check, run `git config lume.inbox true` in each clone that syncs:
 # GitHub then refuses direct pushes, so sync pushes to an inbox, and `land` moves the branch.
 name: lume
@@ -12,7 +12,7 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - name: Check the set-up
-        if: vars.LUME_REPOSITORY == ''
+        if: ${{ vars.LUME_REPOSITORY == '' }}
         run: |
           echo "::error::Set the repository variable LUME_REPOSITORY to lume-git's OWNER/NAME."
           exit 1
@@ -45,5 +45,5 @@ jobs:
           if git merge-base --is-ancestor "origin/$branch" HEAD; then
             git push origin "HEAD:refs/heads/$branch"
           else
-            echo "$branch has moved on. The next sync merges it, and sends this again."
+            echo "$branch has moved on. The next sync of any clone merges it, and sends this again."
           fi

@@ -53,4 +53,5 @@ def annotation(finding: Finding) -> str:
 
     kind = "error" if finding.level == "error" else "warning"
     where = f"file={escaped(finding.path, ':,')},line={finding.line},title=lume {finding.rule}"
-    return f"::{kind} {where}::{escaped(f'{finding.message} (commit {finding.commit})')}"
+    origin = f" (commit {finding.commit})" if finding.commit else ""
+    return f"::{kind} {where}::{escaped(finding.message + origin)}"

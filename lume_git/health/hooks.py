@@ -62,6 +62,8 @@ def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
     is_guarded_apart = has_own_branch(repo.git) and _state(repo) == "native"
     if is_guarded_apart and not is_installed(code_checkout(repo.git), "pre-push"):
         yield Problem("hooks", "no hook keeps `git push --all` from publishing the memory", _INIT)
+    if _state(repo) == "pre-commit" and not framework.is_active(repo.git, "pre-push"):
+        yield Problem("hooks", "no hook checks a push", f"run `{framework.INSTALL}`")
     if DRIVER_KEY not in repo.git.settings:
         yield Problem("driver", "plain `git pull` would merge journals line by line", _INIT)
 

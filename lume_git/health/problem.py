@@ -23,6 +23,7 @@ CheckName = Literal[
     "history",
     "hooks",
     "ignored",
+    "inbox",
     "index",
     "inherited",
     "interrupted",

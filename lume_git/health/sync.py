@@ -7,6 +7,7 @@ from lume_git.repo.alerts import AlertKind, alerts
 from lume_git.repo.days import Days
 from lume_git.repo.repository import Repo
 from lume_git.sync.conflicts import describe_conflict, open_conflicts
+from lume_git.sync.inbox import CHECK_CI, oldest_not_landed
 from lume_git.sync.record import LastSync, last_sync, sync_failures
 from lume_git.text.plurals import first_few
 
@@ -48,6 +49,10 @@ def quick(repo: Repo, days: Days) -> Iterator[Problem]:
     if last and last.skipped and last.remote and not _is_in_step(repo, last.remote):
         message = f"at the last sync, {last.skipped.cause}"
         yield Problem("sync-skipped", message, last.skipped.fix, "note")
+    sent = oldest_not_landed(repo)
+    if sent and not any(failure.fix == CHECK_CI for failure in sync_failures(repo)):
+        problem = Problem("inbox", f"as of the last fetch, {sent}", CHECK_CI)
+        yield problem if sent.is_overdue(repo) else problem._replace(level="note")
     yield from _alerts(repo)
     if any(key.startswith("remote.") for key in repo.git.settings):
         for copy, path in open_conflicts(repo).items():

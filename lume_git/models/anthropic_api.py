@@ -12,7 +12,7 @@ from lume_git.models.window import refusal_of, says_too_long
 if TYPE_CHECKING:
     import anthropic
 
-ENDPOINT = Endpoint("the Anthropic API", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL")
+ENDPOINT = Endpoint("the Anthropic API", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "without /v1")
 
 _NO_KEY = (
     "no Anthropic key was found",
@@ -73,7 +73,7 @@ def _failure(error: Exception, settings: ModelSettings, prompt: str) -> ModelErr
         said = error.api_message or error.message
         if error.status_code == 413 or says_too_long(said):
             return refusal_of(settings, prompt)
-        return ENDPOINT.refused(error.status_code, said)
+        return ENDPOINT.refused(settings, error.status_code, said)
     if isinstance(error, anthropic.APIConnectionError):
         return ENDPOINT.unreachable(error)
     if isinstance(error, anthropic.CredentialsError):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from lume_git.models.settings import SMALL_CONTEXT, ModelSettings
 
 DEFAULT_ANTHROPIC_MODEL = "claude-opus-5-6"
-DEFAULT_OPENAI_MODEL = "gpt-5.5"
+DEFAULT_OPENAI_MODEL = "gpt-6.2-sol"
 ANY_CLAUDE = 200_000  # The context that every one of them has.
 ANY_GPT = 128_000
 

@@ -34,6 +34,7 @@ class Endpoint(NamedTuple):
     title: str
     key_variable: str
     url_variable: str
+    url_form: str
 
     def own_server(self, settings: ModelSettings) -> str:
         """The address that calls go to instead of the API's maker; empty if there is none."""
@@ -48,13 +49,18 @@ class Endpoint(NamedTuple):
             options["transport"] = httpx2.HTTPTransport()
         return options
 
-    def refused(self, status: int, said: str) -> ModelError:
+    def refused(self, settings: ModelSettings, status: int, said: str) -> ModelError:
         if status == 200:
             return ModelError(f"{self.title} failed in mid-reply ({quote(said)})", _LATER)
         what, fix = _STATUSES.get(status, ("failed", _LATER))
         cause = f"{self.title} {what} ({status}: {quote(said)})"
+        if (server := self.own_server(settings)) and status in (403, 404, 405):
+            # A wrong path is refused in any of these ways. The address is given without a login.
+            parts = urlsplit(server)
+            address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+            fix = f"check that {address} is the API's address ({self.url_form}), and {fix}"
         kind = ModelUnavailable if status in _NOT_THE_PROMPTS_FAULT else ModelError
-        return kind(cause, fix.format(key=self.key_variable))
+        return kind(cause, fix.replace("{key}", self.key_variable))
 
     def too_slow(self, seconds: float) -> ModelError:
         cause = f"{self.title} gave no whole reply within {seconds:g} s"

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from openai import OpenAI
     from openai.types.chat import ChatCompletion
 
-ENDPOINT = Endpoint("the OpenAI-style API", "OPENAI_API_KEY", "OPENAI_BASE_URL")
+ENDPOINT = Endpoint("the OpenAI-style API", "OPENAI_API_KEY", "OPENAI_BASE_URL", "most end in /v1")
 
 _NO_KEY = ("no OpenAI key was found", "set OPENAI_API_KEY, or lume.baseurl for a local server")
 _ANY_KEY = "none"  # The SDK wants one, and a local server does not.
@@ -83,6 +83,8 @@ def _request(
             others.pop("temperature", None)
         if "max_completion_tokens" in said and "max_tokens" in others:
             others["max_completion_tokens"] = others.pop("max_tokens")
+        elif "max_tokens" in said or "max_completion_tokens" in said:  # Its own limit is lower.
+            others = {name: others[name] for name in others if not name.startswith("max_")}
         if others == options or says_too_long(said):
             raise
     return _request(client, settings, prompt, others)
@@ -133,4 +135,4 @@ def _refusal(status: int, body: object, settings: ModelSettings, prompt: str) ->
     is_marked = error.get("code") in _TOO_LONG or error.get("type") in _TOO_LONG
     if status == 413 or is_marked or says_too_long(said):
         return refusal_of(settings, prompt, window if isinstance(window, int) else None)
-    return ENDPOINT.refused(status, said)
+    return ENDPOINT.refused(settings, status, said)

@@ -1,6 +1,8 @@
 """Reading and writing plain files, so that a crash leaves none half written."""
 
+import fcntl
 import os
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -30,7 +32,7 @@ def write_atomically(
             file.writelines([data] if isinstance(data, bytes) else data)
             if durable:
                 file.flush()
-                os.fsync(file.fileno())
+                _flush(file.fileno())
         os.replace(draft, path)
     except BaseException:
         remove_file(draft)
@@ -41,3 +43,10 @@ def write_atomically(
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def _flush(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":  # There that only reaches the drive's own cache.
+        with suppress(OSError):  # Some file systems have nothing more.
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)

@@ -52,7 +52,10 @@ def systemd_units(repo: Repo, plan: Schedule) -> dict[str, str]:
 def cron_lines(repo: Repo, plan: Schedule) -> dict[str, str]:
     name = schedule_name(repo)
     path = _path() if len(_path()) < _LONGEST_CRON_LINE // 2 else _short_path()
-    command = f"PATH={shlex.quote(path)} {shlex.join(_tick(repo, plan))}".replace("%", r"\%")
+    settings = [f"PATH={shlex.quote(path)}"]
+    if (agent := os.environ.get("SSH_AUTH_SOCK")) and agent.isprintable():  # Cron gives none.
+        settings.append(f"SSH_AUTH_SOCK={shlex.quote(agent)}")
+    command = " ".join([*settings, shlex.join(_tick(repo, plan))]).replace("%", r"\%")
     minutes = "0" if plan.sync_minutes == 60 else f"*/{plan.sync_minutes}"
     line = f"{minutes} * * * * {command} >/dev/null 2>&1"
     if len(line.encode()) > _LONGEST_CRON_LINE:

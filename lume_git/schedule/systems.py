@@ -117,8 +117,8 @@ def _systemd(name: str, units: Mapping[str, str]) -> bool:
 
 def _cron(name: str, block: Mapping[str, str]) -> bool:
     # Any other failure must stop us, or the user's own lines would be replaced. Only its words
-    # tell the two apart.
-    table = _run("crontab", "-l", unless="no crontab")
+    # tell the two apart. The second are BusyBox's.
+    table = _run("crontab", "-l", unless="no crontab|can't open .*: no such file")
     others = re.sub(rf"(?ms)^# {name} begins\n.*?^# {name} ends$\n?", "", table)
     gap = "\n" if others and not others.endswith("\n") else ""
     if block or others != table:
@@ -151,11 +151,11 @@ def _bootstrap(domain: str, path: str) -> None:
 
 
 def _run(*command: str, given: str = "", unless: str | None = None) -> str:
-    """Its output. A failure is an error, `unless` its complaint holds those words."""
+    """Its output. A failure is an error, `unless` its complaint matches that pattern."""
     environment = {**os.environ, "LC_ALL": "C"}
     done = subprocess.run(command, input=encode(given), capture_output=True, env=environment)
     said = one_line(done.stderr.decode(errors="replace"))[:300]
-    if done.returncode and (unless is None or unless not in said.lower()):
+    if done.returncode and (unless is None or not re.search(unless, said.lower())):
         raise UsageError(
             f"`{' '.join(command[:3])}` failed ({said or done.returncode})",
             "mend that, or name another --system",

@@ -33,7 +33,7 @@ from lume_git.setup.hooks import (
     remove_hooks,
 )
 from lume_git.setup.policy import Choices, first_policy, revised_policy
-from lume_git.shipped import shipped
+from lume_git.setup.workflow import WORKFLOW, installed_source, workflow_for
 from lume_git.store.left_alone import filtered_paths, ignored_paths, why_filtered
 from lume_git.store.local_copies import apply_new_redactions
 from lume_git.store.transaction import PATIENCE, Transaction, transact
@@ -41,7 +41,6 @@ from lume_git.sync.scope import WHOLE_KEY, are_starter_files
 from lume_git.text.encoding import decode
 from lume_git.text.plurals import first_few
 
-WORKFLOW = ".github/workflows/lume.yml"
 HookMode = Literal["native", "pre-commit", "none"]
 HOOK_MODES: tuple[HookMode, ...] = get_args(HookMode)
 
@@ -84,10 +83,11 @@ def init(git: Git, options: Options) -> InitResult:
     if not existing or policy != decode(existing) or not is_committed:
         edits[POLICY_FILE] = policy
     if mode == "pre-commit" and not listed:
+        framework.refuse_if_too_old()
         config = repo.read(framework.FRAMEWORK_CONFIG)
         edits[framework.FRAMEWORK_CONFIG] = framework.with_lume(config)
     if options.ci and repo.files.on_disk(WORKFLOW) is None:
-        edits[WORKFLOW] = shipped("hooks/workflow.yml")
+        edits[WORKFLOW] = workflow_for(installed_source())
 
     def commit(tx: Transaction) -> None:
         tx.commit(edits, "update the set-up" if existing else "guard this memory")

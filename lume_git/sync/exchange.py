@@ -3,6 +3,7 @@
 import random
 import time
 from collections.abc import Callable
+from functools import partial
 
 from lume_git.errors import Blocked, Refused, RemoteError
 from lume_git.git.hooks import run_hooks
@@ -16,6 +17,14 @@ from lume_git.repo.published import last_published, note_published
 from lume_git.repo.redactions import why_push_waits
 from lume_git.repo.repository import Repo
 from lume_git.sync.forced import can_follow, follow
+from lume_git.sync.inbox import (
+    CHECK_CI,
+    INBOX_KEY,
+    inbox_of,
+    note_sent,
+    oldest_not_landed,
+    others_waiting,
+)
 from lume_git.sync.integrate import integrate, kept_waiting_by
 from lume_git.sync.join import take_policy
 from lume_git.sync.request import SyncRequest
@@ -27,8 +36,6 @@ from lume_git.text.secrets import mask_secrets
 
 _ATTEMPTS = 100  # Each race has a winner, so as many clones as this all land.
 _SYNC_ALL = "syncs the whole repo with `git lume sync --all`"
-INBOX_KEY = "lume.inbox"  # For a host that takes no direct push to the memory's branch.
-INBOX = "refs/heads/lume-inbox"
 
 
 class _HeldBack(Blocked):
@@ -80,6 +87,8 @@ class Exchange:
                 take_policy(self._repo, theirs)
             commit = self._merge(theirs) if theirs else self._tip()
             if commit == self._tip():
+                if theirs and self._git.enabled(INBOX_KEY):
+                    self._take_in_other_inboxes(theirs)
                 before_push(self._result)
                 commit = self._tip()
             if commit == theirs or self._push(commit, theirs):
@@ -239,25 +248,41 @@ class Exchange:
         refs = f"{self._branch} {commit} {upstream.ref} {theirs or git.zero}\n".encode()
         if complaint := run_hooks(git, "pre-push", upstream.remote, self._url, stdin=refs):
             raise Refused(f"nothing was pushed, since {complaint}")
-        target = upstream
         if theirs and git.enabled(INBOX_KEY):
-            target = upstream._replace(
-                ref=f"{INBOX}/{short_name(upstream.ref)}/{self._repo.clone_id}"
-            )
-        if not push(
-            git,
-            target,
-            commit,
-            theirs if target == upstream else git.resolve(target.tracking),
-            self._seconds,
-        ):
-            return False
-        self._result.pushed = self._count(commit, theirs)
-        if target != upstream:
-            self._result.news.append(f"sent to {target.name}, from where CI lands it")
-        elif git.is_ancestor(commit, self._tip()):
+            is_sent = self._send_to_inbox(commit)
+        else:
+            is_sent = self._push_directly(commit, theirs)
+        if is_sent:
+            self._result.pushed = self._count(commit, theirs)
+        return is_sent
+
+    def _push_directly(self, commit: str, theirs: str | None) -> bool:
+        try:
+            is_pushed = push(self._git, self._upstream, commit, theirs, self._seconds)
+        except Refused as refusal:
+            barrier = f"if a check must pass there first, run `git config {INBOX_KEY} true`"
+            raise Refused(refusal.cause, f"{refusal.fix}; {barrier}") from None
+        if is_pushed and self._git.is_ancestor(commit, self._tip()):
             self._accept(commit)
+        return is_pushed
+
+    def _send_to_inbox(self, commit: str) -> bool:
+        repo, inbox = self._repo, inbox_of(self._upstream, self._repo.clone_id)
+        if not push(self._git, inbox, commit, self._git.resolve(inbox.tracking), self._seconds):
+            return False
+        earlier = oldest_not_landed(repo)
+        note_sent(repo, commit, inbox, self._upstream)
+        self._result.news.append(f"sent to {inbox.name}, from where CI lands it")
+        if earlier and earlier.is_overdue(repo):
+            self._result.errors.append(Refused(str(earlier), CHECK_CI))
         return True
+
+    def _take_in_other_inboxes(self, theirs: str) -> None:
+        """One that lost a race would wait for its own clone, which may never sync again."""
+        for tip in others_waiting(self._repo, self._upstream, self._tip(), self._seconds):
+            is_sound = not verify(self._git, tip, [theirs], receiving=theirs).failures()
+            if is_sound and not self._other_commit(tip, theirs):
+                self._settler.run(partial(integrate, theirs=tip, overruling=Overruling()))
 
     def _accept(self, commit: str) -> None:
         if self._git.resolve(self._accepted) != commit:

@@ -1,11 +1,14 @@
 """The GitHub workflow, its Action and the manual's GitLab job, each run by its own script."""
 
+import json
 import re
 from pathlib import Path
 
 import pytest
 import yaml
-from scratch import Scratch, join
+from scratch import Scratch, join, set_clock
+
+from lume_git.setup.workflow import installed_source, workflow_for
 
 PROJECT = Path(__file__).parents[2]
 ZERO = "0" * 40
@@ -68,7 +71,7 @@ def test_the_action_on_each_kind_of_event(repo, action):
         assert f"::error file={path},line=1,title=lume append-only::" in ran.out
     repo.git("reset", "-q", "--hard", start)
     forced = action(repo, before=good)
-    assert (forced.status, "Kept" in forced.out) == (1, True)
+    assert (forced.status, "Kept" in forced.out, "None" in forced.out) == (1, True, False)
     assert action(repo, base=start).status == 0
 
 
@@ -117,7 +120,7 @@ def test_two_clones_sync_through_inboxes_where_direct_pushes_are_refused(
     server = Scratch(tmp_path / "server.git")
     server.script("hooks/update", '[ "$1" != refs/heads/main ] || [ -n "$CHECKED" ]')
     a.write("From a", session="a")
-    assert "main" in a.lume("sync", status=1).said
+    assert "lume.inbox" in a.lume("sync", status=1).said
     b.write("From b", session="b")
     land = WORKFLOW["jobs"]["land"]["steps"][-1]["run"]
 
@@ -134,3 +137,56 @@ def test_two_clones_sync_through_inboxes_where_direct_pushes_are_refused(
         run_ci()
     assert a.head() == b.head() == server.refs()["main"]
     assert a.titles() == ["From a", "From b"]
+
+
+@pytest.fixture
+def inboxes(pair, tmp_path):
+    for clone in pair:
+        clone.git("config", "lume.inbox", "true")
+    return *pair, Scratch(tmp_path / "server.git")
+
+
+def inbox_with(server, words):
+    return next(tip for tip in server.refs().values() if words in server.committed_text(tip))
+
+
+def test_an_inbox_that_does_not_land_is_named_and_then_fails_the_sync(inboxes):
+    a, _, server = inboxes
+    a.write("Ferry")
+    a.lume("sync")
+    assert "has not landed" in a.lume("status").out and "has not landed" in a.lume("doctor").out
+    set_clock("2026-04-11T16:00")
+    assert "has not landed" in a.lume("doctor", status=1).out
+    assert "at 2026-04-11T14:05" in a.lume("sync", status=1).err
+    server.git("update-ref", "refs/heads/main", inbox_with(server, "Ferry"))
+    a.lume("sync")
+    assert "landed" not in a.lume("status").out
+
+
+def test_another_clone_sends_on_an_inbox_that_lost_a_race_but_none_that_fails(inboxes, tmp_path):
+    a, b, server = inboxes
+    a.write("Winner", session="a")
+    a.lume("sync")
+    b.write("Loser", session="b")
+    b.git("push", "-q", "origin", "HEAD:lume-inbox/main/gone")
+    server.lume("uninstall")
+    web = server.clone(tmp_path / "web")
+    web.commit({"memory/daily-journals/2026-04-11.md": "## 09:00 — Misplaced\nx\n"})
+    web.git("push", "-q", "origin", "HEAD:lume-inbox/main/web")
+    server.git("update-ref", "refs/heads/main", inbox_with(server, "Winner"))
+    a.lume("sync")
+    assert a.titles() == ["Loser", "Winner"] and a.head() in server.refs().values()
+
+
+@pytest.mark.parametrize(
+    "url", ["https://github.com/me/lume-git", "ssh://git@host/me/lume-git.git"]
+)
+def test_the_workflow_runs_the_commit_that_lume_was_installed_from(tmp_path, monkeypatch, url):
+    site = Scratch(tmp_path)
+    site.put("lume_git-9.dist-info/METADATA", "Name: lume-git\nVersion: 9\n")
+    record = {"url": url, "vcs_info": {"vcs": "git", "commit_id": "abc123"}}
+    site.put("lume_git-9.dist-info/direct_url.json", json.dumps(record))
+    monkeypatch.syspath_prepend(tmp_path)
+    checkout = yaml.safe_load(workflow_for(installed_source()))["jobs"]["verify"]["steps"][2]
+    assert checkout["with"]["repository"] == "${{ (vars.LUME_REPOSITORY || 'me/lume-git') }}"
+    assert checkout["with"]["ref"] == "${{ (vars.LUME_REF || 'abc123') }}"

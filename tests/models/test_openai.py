@@ -108,6 +108,19 @@ def test_other_servers_forms_of_a_reply(chat, settings, end):
     assert ask(settings, "Summarise.").text == "A good day."
 
 
+def test_a_model_with_a_lower_limit_for_its_reply_is_left_to_that(chat, settings):
+    refusal = Whole({"error": {"message": "max_tokens is too large: 8000."}}, 400)
+    chat.play(lambda body: refusal if "max_tokens" in body else completion(GOOD))
+    assert ask(settings, "Summarise.").text == "A good day."
+
+
+def test_a_wrong_address_is_named_before_the_key(chat, settings):
+    chat.play(Whole({"error": {"message": "No."}}, 403))
+    with pytest.raises(ModelError) as raised:
+        ask(settings, "Summarise.")
+    assert raised.value.fix.startswith(f"check that {settings.base_url} is")
+
+
 def test_options_that_a_gateways_model_refuses_are_changed(chat, settings):
     def gateway(body):
         refusals = {

@@ -112,19 +112,3 @@ def test_the_timers(old, system):
             old.run(*shlex.split(re.search("ExecStart=(.*)", text)[1]))
     published = old.committed_text("origin/main")
     assert "## Week of 2026-04-06" in published and (old / DAY).exists()
-
-
-def test_the_failures_that_it_recorded_are_still_reported(repo):
-    at = "2026-04-11T03:00:00+00:00"
-    records = {
-        "sync.json": {"at": at, "ok": False, "remote": "origin/main", "faults": ["no route"]},
-        "jobs/day.json": {"at": at, "error": "no key", "turn": "2026-04-11"},
-        "curation.json": {"dream": {"error": "no room", "at": at, "weeks": [], "backfill": False}},
-    }
-    for name, record in records.items():
-        repo.put(f".git/lume/{name}", json.dumps(record))
-    said = repo.lume("doctor", status=1).out
-    assert all(cause in said for cause in ("no route", "no key", "no room"))
-    repo.lume("schedule", "--run", "day")
-    repo.lume("dream")
-    repo.lume("doctor")

@@ -1,5 +1,6 @@
 """With the real pre-commit."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -119,3 +120,18 @@ def test_any_indentation_of_the_config(indent):
     edited = yaml.safe_load(with_lume(config))
     assert [hook["id"] for hook in edited["repos"][0]["hooks"]] == ["lume-check", "lume-verify"]
     assert {**edited, "repos": edited["repos"][1:]} == yaml.safe_load(config)
+
+
+def test_a_pre_commit_that_knows_other_stages_is_declined(plain, home):
+    Scratch(home).script("old/pre-commit", "echo pre-commit 3.0.4")
+    path = {"PATH": f"{home}/old:{os.environ['PATH']}"}
+    assert "need 3.2" in plain.lume("init", "--hooks", "pre-commit", env=path, status=2).err
+    assert not (plain / ".pre-commit-config.yaml").exists()
+
+
+def test_doctor_names_a_framework_that_checks_no_push(plain):
+    plain.lume("init", "--hooks", "pre-commit")
+    plain.lume("doctor")
+    for hook in plain.path.glob(".git/hooks*/pre-push"):
+        hook.unlink()
+    assert "no hook checks a push" in plain.lume("doctor", status=1).out

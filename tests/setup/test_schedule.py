@@ -94,6 +94,14 @@ def test_a_crontab_that_cannot_be_read_is_not_replaced(repo, home):
     assert (home / "calls").read_text() == "-l\n"
 
 
+def test_busybox_with_no_table_gets_one_that_knows_the_ssh_agent(repo, home):
+    crontab = home / "bin/crontab"
+    busybox = "crontab: can't open 'you': No such file or directory"
+    crontab.write_text(crontab.read_text().replace("no crontab for you", busybox))
+    repo.lume("schedule", "--install", "--system", "cron", env={"SSH_AUTH_SOCK": "/run/agent"})
+    assert "SSH_AUTH_SOCK=/run/agent " in (home / "table").read_text()
+
+
 def test_the_launchd_agent_works_and_is_removed(odd, home):
     odd.lume("schedule", "--install", "--system", "launchd")
     [file] = (home / "Library/LaunchAgents").iterdir()
