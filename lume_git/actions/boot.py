@@ -48,8 +48,6 @@ def _builder(memory: Opened, request: BootRequest, more_warnings: Sequence[str])
         proposals = count_undecided(repo, days)[0]
     except LumeError as error:
         found, proposals = [*found, str(error)], 0
-    seen, request = (
-        days.as_seen_by(memory.repo),
-        request._replace(project=memory.project or memory.here),
-    )
+    seen = days.as_seen_by(memory.repo)
+    request = request._replace(project=memory.project or memory.here)
     return lambda budget: build_context(memory.repo, seen, budget, request, found, proposals)

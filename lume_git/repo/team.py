@@ -1,6 +1,7 @@
 """Telling a team's memory from a personal one, and finding the personal one beside it."""
 
 import os
+import re
 from contextlib import suppress
 
 from lume_git.errors import LumeError, UsageError
@@ -12,6 +13,7 @@ from lume_git.repo.repository import Repo, committed_repo_of, memory_checkout, n
 
 TEAM, PERSONAL = "team", "personal"
 PUSH_KEY = "lume.pushatonce"  # For a clone that may be thrown away at any time.
+_NO_CODE = r"(?i)\..*|.*\.md|(?:readme|licen[sc]e).*"
 _AGENTS_HOMES = ("workspace", "calendar")  # Layouts of an agent's own folder, scripts and all.
 
 
@@ -19,8 +21,16 @@ def is_teams(repo: Repo) -> bool:
     """Whether it is kept in a repo of code, so that all who work on that code may read it."""
     if has_own_branch(repo.git):
         return True
-    has_code = repo.setting("wholeRepo") == "false" and repo.config.layout not in _AGENTS_HOMES
-    return has_code and not is_personal(repo)
+    return repo.config.layout not in _AGENTS_HOMES and _has_code(repo) and not is_personal(repo)
+
+
+def _has_code(repo: Repo) -> bool:
+    """`init` records the answer. In a clone where it has not run, the top folder must tell."""
+    if repo.setting("wholeRepo"):
+        return not repo.git.enabled("lume.wholerepo")
+    root = repo.config.root.partition("/")[0]
+    others = (name for name in os.listdir(repo.top) if name != root)
+    return root != "." and not all(re.fullmatch(_NO_CODE, name) for name in others)
 
 
 def is_personal(repo: Repo) -> bool:

@@ -240,3 +240,12 @@ def test_a_memory_that_served_the_project_before_the_teams_stays(shop, repo):
     shop.lume("init")
     assert str(repo.path) in shop.lume("connect", "claude-code").err
     assert "Welsh" in shop.wake() and f"personal memory: {repo.path}" in shop.lume("status").out
+
+
+def test_a_memory_in_the_codes_tree_is_the_teams_even_before_init(shop, home, tmp_path):
+    shop.lume("init", "--root", "memory")
+    shop.lume("connect", "claude-code", "--user")
+    for clone in (shop, shop.clone(tmp_path / "fresh")):
+        assert "personal" in clone.lume("fact", "add", "I like tea.", "--project", "").out
+        assert "the team's" in clone.lume("write", "Till", "-m", "It rounds.").out
+        assert "I like tea." in clone.lume("boot").out and "tea." not in all_history(clone)
