@@ -121,9 +121,9 @@ def _set_hooks(
 
 def _for_team(repo: Repo, request: ConnectRequest) -> files.Settings:
     """The committed settings, with nothing of this machine in them."""
-    if request.user or not is_own_project(repo):
+    if not is_own_project(repo):
         cause = "--team is for a memory that the project's own repo holds"
-        raise UsageError(cause, "run `git lume init` in the project, and leave out --user and -C")
+        raise UsageError(cause, "run `git lume init` in the project, and leave out -C")
     settings = _load(committed_settings(project_folder()))
     _set_hooks(settings, request, committed_hook)
     places = [f"./{memory_side.from_checkout(repo, path)}" for path in _now_patterns(repo, None)]

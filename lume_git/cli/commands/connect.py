@@ -138,6 +138,8 @@ def _check_options(args: Namespace) -> None:
         if args.agent not in takers:
             flag = f"--{option.replace('_', '-')}"
             raise UsageError(f"{flag} is for {', '.join(takers)}", "leave it out")
+    if args.team and args.user:
+        raise UsageError("--team is for one repo, and --user for all", "give one of them")
     if args.opt_out and (args.remove or len(given) > 1):
         raise UsageError("--opt-out goes with no other option", "give it alone")
 

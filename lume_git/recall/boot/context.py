@@ -30,7 +30,6 @@ from lume_git.recall.boot.turns import Offers, hand_out
 from lume_git.recall.boot.viewpoint import Viewpoint
 from lume_git.recall.index import Overview, index_path
 from lume_git.repo.days import Days
-from lume_git.repo.now import now_path, own_name, persons_now
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.repo.threads import open_threads
@@ -202,8 +201,7 @@ class _Assembly:
         if proposals:
             waiting = counted(proposals, "proposal waits", "proposals wait")
             lines.append(f"{waiting} for the owner's `git lume review`.\n")
-        own = persons_now(self._repo, project, own_name(self._repo))
-        if not self._shared and now_path(self._repo, project) == own:
+        if own := None if self._shared else self._reader.own_now:
             lines.append(f"Your own NOW.md is {os.path.join(self._repo.top, own)}.\n")
         title = f"It is {WEEKDAYS[now.weekday()]} {now:%Y-%m-%d %H:%M} ({now.tzinfo})"
         lines = [line for line in lines if self._budget.share(line) < _ASIDE]

@@ -3,6 +3,7 @@
 import os
 import re
 from datetime import datetime
+from functools import cached_property
 from typing import NamedTuple
 
 from lume_git.errors import LumeError
@@ -48,6 +49,13 @@ class BootNotes:
     def named(self, kind: NoteKind, *names: str) -> list[Offer]:
         return self.files(kind, [path for name in names for path in self._repo.notes_named(name)])
 
+    @cached_property
+    def own_now(self) -> str | None:
+        """The path of the reader's `NOW.md`, where each person has their own."""
+        repo, project = self._repo, self._view.project
+        own = persons_now(repo, project, own_name(repo))
+        return own if now_path(repo, project) == own else None
+
     def now(self) -> list[Offer]:
         """The reader's own, and a line of each other person's.
 
@@ -60,12 +68,13 @@ class BootNotes:
         people = {
             name: path for one in projects for name, path in everybodys_now(repo, one).items()
         }
-        if not people and now_path(repo, projects[0]) != persons_now(repo, projects[0], me):
-            return common
-        for note in common:  # It belongs to whoever changed it last.
-            if repo.read(note.address) != shipped("prompts/agent-now.md"):
-                author = _last_change(repo, note.address).author
-                people.setdefault(folder_name(author) if author else me, note.address)
+        blank = shipped("prompts/agent-now.md")
+        filled = [note for note in common if repo.read(note.address) != blank]
+        if not (people or self.own_now):
+            return filled if repo.after else common
+        for note in filled:  # It belongs to whoever changed it last.
+            author = _last_change(repo, note.address).author
+            people.setdefault(folder_name(author) if author else me, note.address)
         own = self.files("now", [people.pop(me)] if me in people else [])
         lines = [] if self._shared else [self._in_a_line(*one) for one in people.items()]
         title = "What others have in hand"
