@@ -46,12 +46,17 @@ def enclosing_checkout(path: str) -> str | None:
     return folder
 
 
-def is_checkout_of(git: Git, folder: str) -> bool:
-    """Whether the work tree at `folder` belongs to the same clone as `git`."""
+def git_dir_of(folder: str) -> str:
+    """For the top of a work tree, without starting git."""
     git_dir = os.path.join(folder, ".git")
     if os.path.isfile(git_dir):
         with open(git_dir, "rb") as file:
             named = os.fsdecode(file.read()).strip().removeprefix("gitdir: ")
         git_dir = os.path.join(folder, named)
-    git_dir, common = os.path.realpath(git_dir), os.path.realpath(git.common_dir)
+    return os.path.realpath(git_dir)
+
+
+def is_checkout_of(git: Git, folder: str) -> bool:
+    """Whether the work tree at `folder` belongs to the same clone as `git`."""
+    git_dir, common = git_dir_of(folder), os.path.realpath(git.common_dir)
     return git_dir == common or os.path.dirname(git_dir) == os.path.join(common, "worktrees")

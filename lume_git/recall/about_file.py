@@ -32,8 +32,7 @@ class AboutFile:
         code, moves = checkout.code, checkout.moves
         self.path = path if code.has(path) else moves.get(path) or path
         self.projects = names_of(repo, days, project) or {""}
-        content = code.contents([self.path]).get(self.path, "")
-        self._keys = keys_for(code.top, self.path, moves, content)
+        self._keys = keys_for(code.top, self.path, moves, code.contents([self.path]).values())
 
     def entries(self) -> Iterator[DayEntry]:
         """The newest first."""

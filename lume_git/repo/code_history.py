@@ -8,12 +8,14 @@ from datetime import datetime
 from typing import NamedTuple
 
 from lume_git.git.process import Git
+from lume_git.git.worktrees import git_dir_of
 from lume_git.journal.code_marks import ID_LENGTH
 from lume_git.repo.state import State
 from lume_git.text.encoding import digest
 
 _MOST_COMMITS, _MOST_COMMITS_IN_A_HURRY = 5000, 100
 _LARGEST = 1024 * 1024
+_LAST_ANSWER = "cache/last-moves.json"
 _MOVES = ("--find-renames", "--diff-filter=RD", "--name-status", "-z")
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1"}  # A partial clone would fetch files to compare them.
 
@@ -29,14 +31,15 @@ class _History(NamedTuple):
     moves: list[_Move]  # Oldest first.
 
 
-def moves(git: Git, state: State, *, in_a_hurry: bool = False) -> dict[str, str]:
-    """For each path that a file has left, where that file is now; empty if it was deleted.
+class _LastAnswer(NamedTuple):
+    stamp: str  # Of the checkout's index.
+    moves: dict[str, str]
 
-    In a hurry, few new commits are read, and what is only staged is not.
-    """
-    found = _committed(git, state, in_a_hurry)
-    if not in_a_hurry:
-        found += _read(git.attempt("diff", "--cached", *_MOVES, env=_OFFLINE).stdout)
+
+def moves(git: Git, state: State, most_commits: int = _MOST_COMMITS) -> dict[str, str]:
+    """For each path that a file has left, where that file is now; empty if it was deleted."""
+    staged = git.attempt("diff", "--cached", *_MOVES, env=_OFFLINE).stdout
+    found = [*_committed(git, state, most_commits), *_read(staged)]
     latest: dict[str, str] = {}
     former: dict[str, list[str]] = {}
     for _, old, new in found:
@@ -47,15 +50,27 @@ def moves(git: Git, state: State, *, in_a_hurry: bool = False) -> dict[str, str]
     return latest
 
 
-def content_id(git: Git, file: str) -> str:
-    """The id of a file's very bytes, without starting git. Empty if it is missing or huge."""
+def moves_in_a_hurry(top: str, state: State) -> dict[str, str]:
+    """Git is started only if the checkout's index has changed, and then reads few commits."""
+    index, last = os.path.join(git_dir_of(top), "index"), state.read(_LAST_ANSWER, _LastAnswer)
+    if not os.path.exists(index):
+        return {}
+    stamp = f"{index} {os.stat(index).st_ino} {os.stat(index).st_mtime_ns}"
+    if last is None or last.stamp != stamp:
+        last = _LastAnswer(stamp, moves(Git(top), state, _MOST_COMMITS_IN_A_HURRY))
+        state.cache(_LAST_ANSWER, last)
+    return last.moves
+
+
+def content_ids(file: str) -> list[str]:
+    """What SHA-1 and SHA-256 repos would call a file's very bytes, unless it is empty or huge."""
     data = b""
     if os.path.isfile(file):  # Opening a pipe would wait for ever.
         with suppress(OSError), open(file, "rb") as opened:
             data = opened.read(_LARGEST + 1)
-    hashed = hashlib.new("sha1" if len(git.zero) == 40 else "sha256", b"blob %d\0" % len(data))
-    hashed.update(data)
-    return hashed.hexdigest()[:ID_LENGTH] if 0 < len(data) <= _LARGEST else ""
+    blob = b"blob %d\0%b" % (len(data), data)
+    kinds = (hashlib.sha1, hashlib.sha256) if 0 < len(data) <= _LARGEST else ()
+    return [kind(blob).hexdigest()[:ID_LENGTH] for kind in kinds]
 
 
 def content_at(git: Git, path: str, when: datetime) -> str:
@@ -76,7 +91,7 @@ def content_at(git: Git, path: str, when: datetime) -> str:
     return (git.maybe("rev-parse", "--verify", "--quiet", f"HEAD:{path}") or "")[:ID_LENGTH]
 
 
-def _committed(git: Git, state: State, in_a_hurry: bool) -> list[_Move]:
+def _committed(git: Git, state: State, most: int) -> list[_Move]:
     """Only the commits by which HEAD differs from the last time are read."""
     name, head = f"cache/moves-{digest(git.common_dir)[:12]}.json", git.head()
     known = state.read(name, _History)
@@ -88,12 +103,13 @@ def _committed(git: Git, state: State, in_a_hurry: bool) -> list[_Move]:
     if known and git.resolve(known.tip):
         left = set((git.maybe("rev-list", f"{head}..{known.tip}") or "").split())
         kept, span = [one for one in known.moves if one.commit not in left], f"{known.tip}..{head}"
-    most = _MOST_COMMITS_IN_A_HURRY if in_a_hurry else _MOST_COMMITS
     commits = git.attempt("rev-list", "--topo-order", "--reverse", f"-{most}", span).stdout
     compared = git.attempt("diff-tree", "--stdin", "-r", *_MOVES, stdin=commits, env=_OFFLINE)
     found = [*kept, *_read(compared.stdout)]
-    if not in_a_hurry or commits.count(b"\n") < most:
+    if most == _MOST_COMMITS or commits.count(b"\n") < most:
         state.cache(name, _History(head, found))
+        with suppress(OSError):
+            state.remove(_LAST_ANSWER)  # It may rest on fewer commits.
     return found
 
 

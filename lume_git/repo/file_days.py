@@ -42,13 +42,13 @@ def keys_in(texts: Iterable[DayEntry | Fact]) -> set[str]:
     return keys - {""}
 
 
-def keys_for(top: str, path: str, moves: dict[str, str], content: str) -> set[str]:
+def keys_for(top: str, path: str, moves: dict[str, str], contents: Iterable[str]) -> set[str]:
     """All by which a text can mean the file: its content, and each ending of each of its paths."""
-    keys = {content}
+    keys = set(contents)
     for name in (path, *(old for old, new in moves.items() if new == path)):
         parts = name.split("/")
         keys.update(["/".join(parts[n:]) for n in range(len(parts))], [os.path.join(top, name)])
-    return keys - {""}
+    return keys
 
 
 def refresh_table(repo: Repo, days: Days) -> None:

@@ -10,9 +10,8 @@ from contextlib import suppress
 from lume_git.agents.hooks.event import Event
 from lume_git.agents.hooks.tool_use import absolute
 from lume_git.errors import LumeError
-from lume_git.git.process import Git
 from lume_git.git.worktrees import enclosing_checkout
-from lume_git.repo.code_history import content_id, moves
+from lume_git.repo.code_history import content_ids, moves_in_a_hurry
 from lume_git.repo.file_days import days_with, has_facts_with, keys_for
 from lume_git.repo.repository import Repo
 from lume_git.repo.sessions import is_shared_session
@@ -45,24 +44,22 @@ def briefings(event: Event, files: list[str]) -> str:
     memories = [repo]
     if event.personal:
         memories = [repo.labelled(TEAM), event.personal.for_reading().labelled(PERSONAL)]
-    checkouts: dict[str, Git] = {repo.top: repo.git}
     for file in list(dict.fromkeys(map(os.path.realpath, files)))[:_MOST_FILES]:
         told = f"{TOLD}/{digest(event.session, event.text('agent_id'), file)[:24]}"
         top = enclosing_checkout(file)
         if top is None or repo.state.has(told) or len(found) == _MOST_BRIEFED:
             continue
         with suppress(LumeError):  # Nothing is known of a repo that git will not open.
-            git = checkouts[top] = checkouts.get(top) or Git(top)
-            knowing = [memory for memory in memories if _may_be_known(memory, git, file)]
+            knowing = [memory for memory in memories if _may_be_known(memory, top, file)]
             text = _briefing(knowing, file) if knowing else ""
             if text and _is_first_to_note(repo, told):
                 found.append(text)
     return "\n\n".join(found)
 
 
-def _may_be_known(repo: Repo, git: Git, file: str) -> bool:
-    path, moved = os.path.relpath(file, git.cwd), moves(git, repo.state, in_a_hurry=True)
-    keys = keys_for(git.cwd, path, moved, content_id(git, file))
+def _may_be_known(repo: Repo, top: str, file: str) -> bool:
+    path, moved = os.path.relpath(file, top), moves_in_a_hurry(top, repo.state)
+    keys = keys_for(top, path, moved, content_ids(file))
     return bool(days_with(repo, keys)) or has_facts_with(repo, keys)
 
 

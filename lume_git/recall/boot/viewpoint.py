@@ -10,6 +10,7 @@ from lume_git.journal.summaries import Summary
 from lume_git.repo import notes
 from lume_git.repo.already_given import AlreadyGiven
 from lume_git.repo.amended import CorrectedWords, amended_entry, amended_note, amended_summary
+from lume_git.repo.code_changes import CodeChanges
 from lume_git.repo.corrections import amended
 from lume_git.repo.notes import slug
 from lume_git.repo.projects import names_of
@@ -28,6 +29,7 @@ class Viewpoint:
         self.project = project
         self.corrections = summaries.corrections
         self._repo, self.given = summaries.repo, AlreadyGiven(summaries.repo)
+        self._code = CodeChanges(summaries.repo, summaries.days)
         self.names = names_of(summaries.repo, summaries.days, project)
 
     def is_own(self, project: str | None) -> bool:
@@ -62,7 +64,7 @@ class Viewpoint:
             about.append(f"until {fact.until}")
         text = amended(fact.text, self.corrections.in_fact(fact.id))
         text = self._without_repeats(one_line(text), fact.project, fact.at)
-        return f"- {label}{text} ({one_line(', '.join(about))})\n"
+        return f"- {label}{text} {self._aside(fact, about)}\n"
 
     def entry(self, item: DayEntry, *, dated: bool, with_author: bool) -> str:
         """Another project's entry is one line."""
@@ -76,11 +78,11 @@ class Viewpoint:
             heading = f"{item.day} {heading}"
         body = self._without_repeats(body, item.project, item.when)
         if self.is_others(item.project):
-            return f"## {heading} ({', '.join(about)}): {clipped(body, _OTHERS_WIDTH)}\n\n"
+            return f"## {heading} {self._aside(item, about)}: {clipped(body, _OTHERS_WIDTH)}\n\n"
         about += [f"session {item.session[:12]}"] if item.session else []
         about += ["generated"] if item.entry.is_generated else []
         about += ["a correction"] if item.corrects else []
-        return f"## {heading} ({', '.join(about)})\n{body}\n\n"
+        return f"## {heading} {self._aside(item, about)}\n{body}\n\n"
 
     def captured(self, item: DayEntry) -> str:
         """Its title, and the start of its text if a model wrote that. Quotations are left out."""
@@ -88,7 +90,11 @@ class Viewpoint:
         title, body = amended_entry(entry.title, entry.body, self.corrections.in_entry(item))
         text = f"{title}: {body}" if "by" in entry.marker else title
         about = [item.id, item.project] if item.project and not self.names else [item.id]
-        return f"- {item.day} {clipped(text, _CAPTURED_WIDTH)} ({one_line(', '.join(about))})\n"
+        return f"- {item.day} {clipped(text, _CAPTURED_WIDTH)} {self._aside(item, about)}\n"
+
+    def _aside(self, text: DayEntry | Fact, about: list[str]) -> str:
+        remark = self._code.remark(text)
+        return one_line(f"({', '.join(about)}; {remark})" if remark else f"({', '.join(about)})")
 
     def _without_repeats(self, text: str, project: str | None, when: datetime | None = None) -> str:
         names = self.names if self.is_own(project) else {slug(project or "")}
