@@ -5,12 +5,14 @@ from functools import reduce
 from typing import NamedTuple
 
 from lume_git.actions.close import days_to_merge, why_not_due
+from lume_git.actions.opening import as_seen_from_here
 from lume_git.capture.sessions import plan_capture
-from lume_git.errors import UsageError
+from lume_git.errors import Refused, UsageError
 from lume_git.journal.periods import Period
 from lume_git.ladder.dry_run import PlannedSummary, preview
 from lume_git.ladder.due import CloseRequest, DuePeriods
 from lume_git.ladder.hand_in import show_prompts
+from lume_git.ladder.sources import leaves_out_captured
 from lume_git.models.ask import problem
 from lume_git.models.providers import model_settings
 from lume_git.models.usage import Usage
@@ -76,6 +78,12 @@ def prompts_to_show(repo: Repo, request: CloseRequest) -> tuple[Period, list[str
         period = next(
             filter(summaries.has_entries, due), Period.containing(request.rungs[0], last_day)
         )
+    captured = (
+        () if leaves_out_captured(summaries, period) else summaries.days.captured_in(period.days)
+    )
+    if captured and not all(map(as_seen_from_here(repo, None).shows, captured)):
+        cause = f"{period.label} has entries that were captured in another project"
+        raise Refused(cause, "the memory's owner can do this in its folder")
     settings = model_settings(repo.git)
     # With no model of its own, the prompt is for an agent, whose window lume does not know.
     found = show_prompts(

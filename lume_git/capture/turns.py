@@ -25,10 +25,12 @@ class Heard(NamedTuple):
 def turns_of(messages: Iterable[Message], calendar: Calendar) -> Iterator[Heard]:
     """Work that runs on into another day is a turn of that day too."""
     private, heard, plan, reply = PrivateText(), None, "", ""
+    has_stopped = False  # Whether the agent's last message was words alone.
     for message in messages:
         day, text = calendar.day_of(message.at), private.removed_from(message.text)
         is_users = message.role == "user"
-        if not (is_users or text or message.edited or message.plan):
+        is_woken, has_stopped = is_users and has_stopped, bool(text) and not is_users
+        if not (is_woken or text or message.edited or message.plan):
             continue
         # Release 0.2.0's entries name the last message that they tell by this mark too.
         mark = digest(message.key, message.at.isoformat(), message.role)[:12]

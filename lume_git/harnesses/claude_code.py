@@ -121,6 +121,8 @@ def _message(row: Row, place: str) -> Message | None:
         role, content = "user", row["attachment"]["prompt"]
     else:
         return None
+    if role == "assistant" and row["message"].get("model") == "<synthetic>":
+        return None
     key = str(row.get("uuid") or place)
     blocks: list[Any] = [{"type": "text", "text": content}] if isinstance(content, str) else content
     if any(block["type"] == "tool_result" for block in blocks):

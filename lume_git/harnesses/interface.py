@@ -9,7 +9,7 @@ Payload = Mapping[str, Any]  # The JSON that a hook is given.
 
 
 class Message(NamedTuple):
-    """One of the user's with no text stands for the harness waking its agent."""
+    """One of the user's with no text is the harness's own, as when it wakes its agent."""
 
     key: str  # The same at each reading, and in a copy of the conversation.
     at: datetime

@@ -328,10 +328,12 @@ class _Reader:
                 raise Refused(
                     f"{path} tells of sessions elsewhere", "give a period, as in 2026-W15"
                 )
-        for item in self._days.all_entries(place.day) if place.day else ():
-            if not self._days.shows(item):
-                stored = item.entry.text.rstrip()
-                text = text.replace(stored, "\n" * stored.count("\n"))
+        entries = self._days.all_entries(place.day) if place.day else []
+        hidden = [item.entry.text.rstrip() for item in entries if not self._days.shows(item)]
+        if hidden:  # What `compress` has left of the day lists them too.
+            hidden.append(place.parse(text).checkpoint)
+        for stored in filter(None, hidden):
+            text = text.replace(stored, "\n" * stored.count("\n"))
         return text
 
     def _fact(self, identity: str) -> ShowResult | None:

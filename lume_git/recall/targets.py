@@ -32,6 +32,8 @@ def corrected_text(repo: Repo, address: str, was: str | None = None) -> Correcte
             "`threads` is no entry, fact or line of a note",
             "give the id that `git lume show threads` prints after the thread",
         )
+    if shown.kind == "conversation":
+        raise UsageError(f"{address} is what was said at the time", "write without --corrects")
     if fact := shown.fact:
         part = _quoted(address, was, fact.text)
         return Corrected(Pointer(fact.id, key_of(fact.text), part), fact.project)

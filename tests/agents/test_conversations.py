@@ -57,6 +57,7 @@ def test_show_gives_the_turns_around_a_hit_and_the_way_on(repo, imported):
     [hit, _] = repo.lume("search", "e", "--json").json["hits"]
     shown = repo.lume("show", hit["id"]).out
     assert [name for name in "abcdefghi" if f"Answer {name}" in shown] == list("cdefg")
+    assert "said" in repo.lume("write", "No", "-m", "No.", "--corrects", hit["id"], status=2).err
     later = shown.rpartition("git lume show ")[2].strip("`\n")
     assert "Answer i" in repo.lume("show", later).out
     assert "stays on the machine" in repo.lume("show", "c-20260410-00000000", status=1).err

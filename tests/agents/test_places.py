@@ -36,6 +36,7 @@ def everything(folder):
         ("show", "2026-W15", "--sources"),
         ("show", DAY),
         ("show", "threads"),
+        ("close", "2026-04-08", "--show-prompt"),
     ]
     return "".join(folder.lume(*command, status=None).out for command in commands) + folder.wake()
 

@@ -109,12 +109,17 @@ def test_commands_answers_objections_and_plans(claude):
             "<command-message>init</command-message><command-name>/init</command-name>",
         ),
         row(7, 6, "user", "The command's own long prompt.", isMeta=True),
-        row(8, 7, "user", "<bash-input>make</bash-input>"),
+        row(8, 7, "assistant", "Wrote the guide."),
+        row(9, 8, "user", "<bash-input>make</bash-input>"),
+        {
+            **row(10, 9, "assistant", ""),
+            "message": {"content": "No reply.", "model": "<synthetic>"},
+        },
     ) == [
         ("/goal Archive nightly", "1. Add a cron line"),
         ("No cron.", ""),
         ("(Asked: Where?) Frankfurt", ""),
-        ("/init", ""),
+        ("/init", "Wrote the guide."),
         ("!make", ""),
     ]
 
