@@ -162,15 +162,6 @@ def test_compaction_leaves_a_checkpoint(live, codex):
     assert memory.found("mending") == ["We were mending the pool."] and entries(memory) == []
 
 
-def test_a_fork_adds_only_its_own_turn(live, codex, shop):
-    memory = live()
-    codex(shop, "It is 40.", prompt="What is the basket's limit?")
-    [rollout] = Path.home().glob(".codex/sessions/**/*.jsonl")
-    codex(shop, "Raised.", prompt="Raise the limit.", options=("fork", rollout.stem[-36:]))
-    assert memory.lume("import", "codex", "--json").json["turns"] == 2
-    assert memory.conversations().count("It is 40.") == 1 and "Raised." in memory.conversations()
-
-
 def test_a_project_that_is_not_connected_is_left_alone(live, server, codex, shop):
     memory = live()
     memory.lume("connect", "codex", "--capture")
@@ -187,8 +178,8 @@ def test_a_fork_adds_nothing_twice(live, codex):
     fork = ("fork", entries(memory)[0]["session"])
     codex(memory, "To mills, then.", prompt="And the till?", options=fork)
     memory.lume("import", "codex")
-    text = memory.committed_text()
-    assert text.count("User: How does") == text.count("User: And the till") == 1
+    text = memory.conversations()
+    assert text.count("How does") == text.count("And the till") == 1
 
 
 def test_its_model_closes_a_day_with_no_tools_hooks_or_servers(repo, server, home, tmp_path):
