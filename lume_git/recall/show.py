@@ -11,10 +11,12 @@ from lume_git.errors import Refused, UsageError
 from lume_git.journal.corrections import item_around
 from lume_git.journal.days import DayEntry
 from lume_git.journal.facts import Fact
+from lume_git.journal.index import is_hand_written
 from lume_git.journal.periods import Period, parse_period
 from lume_git.journal.summaries import Summary
 from lume_git.recall.blame import Blame, Origin
 from lume_git.recall.conversation import passage_at
+from lume_git.recall.index import Overview, index_path
 from lume_git.repo import notes
 from lume_git.repo.amended import corrections_in_note
 from lume_git.repo.conversations import ADDRESS
@@ -322,6 +324,8 @@ class _Reader:
         text, place = notes.read_text(self._repo, path), self._repo.layout.place(path)
         if place is None or self._repo.places is None:
             return text
+        if path == index_path(self._repo) and not is_hand_written(text):  # 0.2.0's quotes them.
+            return Overview(self._repo, self._days, self._summaries).text()
         if place.rung:
             periods = (one.period for one in self._summaries.in_file(path))
             if any(map(self._summaries.is_withheld, periods)):

@@ -7,6 +7,7 @@ from scratch import Scratch, set_clock
 from scripted_model import ScriptedModel
 
 from lume_git import Memory
+from lume_git.journal.index import format_index
 
 DAY = "memory/daily-journals/2026-04-08.md"
 # It repeats any line of its prompt that names the secret, as a careless model might.
@@ -36,6 +37,7 @@ def everything(folder):
         ("show", "2026-W15", "--sources"),
         ("show", DAY),
         ("show", "threads"),
+        ("show", "INDEX.md"),
         ("close", "2026-04-08", "--show-prompt"),
     ]
     return "".join(folder.lume(*command, status=None).out for command in commands) + folder.wake()
@@ -82,6 +84,7 @@ def test_what_release_0_2_0_captured(repo, places, project, mark):
     marker = f"<!-- lume id=0123456789ab session=old {project} {mark} -->"
     entry = f"## 10:00 — Northwind\n{marker}\n\n- [ ] Answer Northwind's offer.\n"
     repo.commit({DAY: entry}, verify=False)
+    repo.commit({"memory/INDEX.md": format_index("- 2026-04-08: Northwind")}, verify=False)
     if "reconstructed" in mark:
         summary = "## 2026-04-08\n<!-- lume by=claude hash=0a -->\n\nNorthwind will pay.\n"
         repo.commit({"memory/weekly-journals/2026-W15.md": summary}, verify=False)
