@@ -11,7 +11,8 @@ from lume_git.repo.team import PERSONAL, TEAM, kind_of, personal_beside
 
 
 def figures(repo: Repo, days: Days) -> Iterator[Figure]:
-    yield Figure("memory", {"kind": kind_of(repo) or None, "path": repo.top}, named(repo))
+    kind = kind_of(repo)
+    yield Figure("memory", {"kind": kind, "path": repo.top} if kind else None, named(repo))
 
 
 def quick(repo: Repo, days: Days) -> Iterator[Problem]:
