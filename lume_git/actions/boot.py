@@ -10,6 +10,7 @@ from lume_git.health.checks import warnings
 from lume_git.recall.boot.budget import Budget
 from lume_git.recall.boot.context import BootContext, BootRequest, budget_of, build_context
 from lume_git.repo.days import Days
+from lume_git.repo.file_days import refresh_table
 from lume_git.repo.repository import Repo
 from lume_git.repo.sessions import is_shared_session
 
@@ -43,6 +44,7 @@ def boot(nearest: Repo, request: BootRequest, more_warnings: Sequence[str] = ())
 def _builder(memory: Opened, request: BootRequest, more_warnings: Sequence[str]) -> _Build:
     repo = memory.repo.showing(None)  # The checks look at everything.
     days = Days(repo)
+    refresh_table(repo, days)
     found = [*more_warnings, *warnings(repo, days)]
     try:
         proposals = count_undecided(repo, days)[0]

@@ -9,9 +9,11 @@ from lume_git.errors import LumeError, UsageError
 from lume_git.git.process import Git, short_name
 from lume_git.git.worktrees import enclosing_checkout
 from lume_git.journal.code_marks import ID_LENGTH, NO_CODE, CodeFile, CodeMark
+from lume_git.journal.gate import Gate
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.projects import clones_of
 from lume_git.repo.repository import Repo
+from lume_git.repo.version import Version
 from lume_git.text.encoding import is_text
 from lume_git.text.file_names import file_names
 from lume_git.text.secrets import find_secrets
@@ -39,6 +41,15 @@ class Code:
 
     def is_code(self, path: str) -> bool:
         return not (self.holds_memory and self._repo.layout.is_memory(path))
+
+    def may_store(self, name: str) -> bool:
+        """A path or a branch's name is stored unasked, so it must not be secret or redacted."""
+        return is_text(name) and not find_secrets(name) and self._gate.copied(name) == name
+
+    @cached_property
+    def _gate(self) -> Gate:
+        git = self._repo.git
+        return Version(git, self._repo.layout, git.resolve(self._repo.branch or "HEAD")).gate()
 
     def has(self, path: str) -> bool:
         return path in self.files and os.path.isfile(os.path.join(self.top, path))
@@ -135,11 +146,11 @@ def mark_of(repo: Repo, project: str | None, text: str, files: Sequence[str] = (
     with suppress(LumeError):  # A damaged index of the code must not cost the entry.
         paths += [code.finder.find(name) or code.path_of(name) for name in names]
         contents = code.contents(dict.fromkeys(filter(None, paths)))
-    found = [CodeFile(*one) for one in contents.items() if _may_be_stored(one[0])][:MOST_FILES]
+    found = [CodeFile(*one) for one in contents.items() if code.may_store(one[0])][:MOST_FILES]
     if not (has_code or found):
         return NO_CODE
     commit, branch = code.git.head() or "", short_name(code.git.branch() or "")
-    return CodeMark(commit[:ID_LENGTH], branch if _may_be_stored(branch) else "", tuple(found))
+    return CodeMark(commit[:ID_LENGTH], branch if code.may_store(branch) else "", tuple(found))
 
 
 def mark_of_past(repo: Repo, project: str | None, files: Sequence[str]) -> CodeMark:
@@ -148,10 +159,5 @@ def mark_of_past(repo: Repo, project: str | None, files: Sequence[str]) -> CodeM
     if code is None:
         return NO_CODE
     paths = dict.fromkeys(filter(None, map(code.path_of, files)))
-    found = [CodeFile(path) for path in paths if code.is_code(path) and _may_be_stored(path)]
+    found = [CodeFile(path) for path in paths if code.is_code(path) and code.may_store(path)]
     return CodeMark(files=tuple(found[:MOST_FILES]))
-
-
-def _may_be_stored(name: str) -> bool:
-    """The rules would refuse the whole entry for it."""
-    return is_text(name) and not find_secrets(name)

@@ -70,6 +70,23 @@ def test_only_what_holds_is_given_and_the_newest_few_fit(shop, opens):
     assert "Step 21" not in text and "Step 10" not in text
 
 
+def test_entries_of_long_ago_are_found_under_the_files_new_name(repo, shop, opens):
+    shop.commit({"cart.py": "".join(f"line {number}\n" for number in range(30))})
+    write(shop, RULE)
+    repo.put("memory/daily-journals/2026-04-01.md", "## Old\n<!-- lume project=shop -->\nother.py!")
+    for day in range(1, 32):
+        repo.put(f"memory/daily-journals/2026-05-{day:02}.md", "## Work\nDone.\n")
+    set_clock("2026-08-01T09:00")
+    shop.wake()
+    shop.git("mv", "cart.py", "till/basket.py")
+    shop.append("till/basket.py", "pass\n")
+    shop.commit()
+    text = opens(shop, "till/basket.py")
+    assert RULE in text and "cart.py has moved to till/basket.py" in text
+    assert "other.py!" in opens(shop, "other.py")
+    assert not list((repo / ".git/lume").rglob("search*"))
+
+
 def test_no_other_project_and_no_shared_session_gets_them(shop, opens, told, tmp_path):
     blog = Scratch.create(tmp_path / "blog")
     blog.commit({"cart.py": "pass\n", "blog.py": "pass\n"})
@@ -106,3 +123,20 @@ def test_doctor_asks_for_connect_where_the_new_hooks_are_missing(repo, shop, hom
     assert "connect claude-code` again" in repo.lume("doctor").out
     repo.lume("connect", "claude-code", "--user")
     assert json.loads(file.read_text()) == settings
+
+
+def test_a_captured_session_is_about_the_files_that_it_edited(shop, opens, transcript):
+    def edit(name):
+        return [{"type": "tool_use", "name": "Edit", "input": {"file_path": str(shop / name)}}]
+
+    for session, at, name in (("new", "04-11T13", "cart.py"), ("old", "01-11T13", "other.py")):
+        rows = (f"2026-{at}:00", "user", "Mend it"), (f"2026-{at}:01", "assistant", edit(name))
+        transcript(session, *rows, cwd=shop.path)
+    transcript("chat", ("2026-04-11T12:00", "user", "Hello"), cwd=shop.path)
+    shop.lume("import", "claude-code")
+    write(shop, RULE)
+    shop.commit({"cart.py": "changed\n", "other.py": "changed\n"})
+    written, captured = opens(shop, "cart.py").splitlines()[1:]
+    assert RULE in written and "cart.py has changed since" in captured
+    assert "other.py has changed since" in opens(shop, "other.py")
+    assert shop.wake().partition("== Captured")[2].count("a session worked") == 2

@@ -107,3 +107,12 @@ def test_a_credential_in_a_branchs_name_costs_no_entry(repo, shop):
     shop.git("switch", "-qc", f"try-{TOKEN}")
     write(shop, "It works.")
     assert "It works." in repo.committed_text() and TOKEN not in repo.committed_text()
+
+
+def test_redacted_text_does_not_come_back_as_a_branch_or_a_path(repo, shop):
+    shop.git("switch", "-qc", "northwind-deal")
+    shop.put("northwind-deal.py", "pass\n")
+    write(shop, "The northwind-deal is on.")
+    repo.lume("redact", "--text", "northwind-deal", "--reason", "It is secret")
+    write(shop, "Plain words.", "--file", "northwind-deal.py")
+    assert "Plain words." in repo.committed_text() and "northwind" not in repo.committed_text()

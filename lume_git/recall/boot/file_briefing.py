@@ -6,6 +6,7 @@ from lume_git.journal.days import DayEntry
 from lume_git.journal.facts import Fact
 from lume_git.recall.about_file import AboutFile
 from lume_git.recall.boot.budget import titled, utf16_length
+from lume_git.recall.boot.viewpoint import captured_gist
 from lume_git.repo.amended import CorrectedWords, amended_entry
 from lume_git.repo.corrections import Corrections, amended
 from lume_git.text.clipping import clipped
@@ -14,7 +15,6 @@ from lume_git.text.markdown import one_line
 _LONGEST = 1500
 _MOST, _CONSIDERED = 5, 100
 _NARROWEST = 150  # Rather than cut each text shorter, fewer are given.
-_CAPTURED_WIDTH = 240
 _MORE = "There is more: `git lume log --file PATH` lists it, and `git lume show ID` prints one."
 
 
@@ -55,11 +55,10 @@ def _rank(text: DayEntry | Fact) -> tuple[bool, float]:
 def _words(text: DayEntry | Fact, about: AboutFile, corrections: Corrections) -> str:
     if isinstance(text, Fact):
         words, when = amended(text.text, corrections.in_fact(text.id)), text.at
+    elif text.is_captured:
+        return captured_gist(text, corrections)
     else:
         title, body = amended_entry(text.entry.title, text.entry.body, corrections.in_entry(text))
-        if text.is_captured:  # As in boot, quotations are left out.
-            is_worded = "by" in text.entry.marker
-            return clipped(f"{title}: {body}" if is_worded else title, _CAPTURED_WIDTH)
         words, when = f"{title}: {body}", text.when
     return CorrectedWords(corrections.by_writers()).amend(words, about.projects, when)[0]
 

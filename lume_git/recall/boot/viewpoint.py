@@ -11,7 +11,7 @@ from lume_git.repo import notes
 from lume_git.repo.already_given import AlreadyGiven
 from lume_git.repo.amended import CorrectedWords, amended_entry, amended_note, amended_summary
 from lume_git.repo.code_changes import CodeChanges
-from lume_git.repo.corrections import amended
+from lume_git.repo.corrections import Corrections, amended
 from lume_git.repo.notes import slug
 from lume_git.repo.projects import names_of
 from lume_git.repo.summary_index import SummaryIndex
@@ -22,6 +22,14 @@ from lume_git.text.plurals import counted, first_few
 _CORRECTIONS_SPAN = timedelta(days=366)  # How far back the words of a corrected entry are sought.
 _OTHERS_WIDTH, _CAPTURED_WIDTH = 140, 240
 _MOST_CITED = 3  # After one item of a summary. `show` gives them all.
+
+
+def captured_gist(item: DayEntry, corrections: Corrections) -> str:
+    """A line's worth. Under its title, release 0.2.0 put only quotations, unless a model wrote."""
+    entry = item.entry
+    title, body = amended_entry(entry.title, entry.body, corrections.in_entry(item))
+    is_quoted = entry.marker.keys().isdisjoint(("by", "conversation"))
+    return clipped(title if is_quoted else f"{title}: {body}", _CAPTURED_WIDTH)
 
 
 class Viewpoint:
@@ -85,12 +93,8 @@ class Viewpoint:
         return f"## {heading} {self._aside(item, about)}\n{body}\n\n"
 
     def captured(self, item: DayEntry) -> str:
-        """Its title, and the start of its text if a model wrote that. Quotations are left out."""
-        entry = item.entry
-        title, body = amended_entry(entry.title, entry.body, self.corrections.in_entry(item))
-        text = f"{title}: {body}" if "by" in entry.marker else title
         about = [item.id, item.project] if item.project and not self.names else [item.id]
-        return f"- {item.day} {clipped(text, _CAPTURED_WIDTH)} {self._aside(item, about)}\n"
+        return f"- {item.day} {captured_gist(item, self.corrections)} {self._aside(item, about)}\n"
 
     def _aside(self, text: DayEntry | Fact, about: list[str]) -> str:
         remark = self._code.remark(text)
