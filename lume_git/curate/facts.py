@@ -6,6 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from lume_git.errors import Refused, UsageError
+from lume_git.journal.code_marks import NO_CODE
 from lume_git.journal.decay import PRIORITIES
 from lume_git.journal.facts import CONFIDENCES, MAX_TEXT, Fact, FactOp, Facts, fact_record, scope
 from lume_git.journal.jsonl import log_line, with_lines
@@ -91,7 +92,7 @@ def add_fact(
         is_inherited = project is None or old is twin
         its_project = old.project if old and is_inherited else project
         require_files(repo, its_project, files)
-        code = mark_of(repo, its_project, text, files or (old.code.paths if old else ()))
+        code = mark_of(repo, its_project, text, files, old.code if old else NO_CODE)
         if twin and is_again:
             held = (twin.priority, twin.confidence, twin.until, set(twin.code.files))
             asked = (

@@ -22,6 +22,7 @@ class CodeMark(NamedTuple):
     def read(cls, fields: Mapping[str, str]) -> "CodeMark":
         pairs = (one.partition(":") for one in fields.get("files", "").split(","))
         files = (CodeFile(_unescaped(path), content) for content, _, path in pairs if path)
+        files = (file for file in files if "\0" not in file.path)  # A marker is anybody's text.
         return cls(fields.get("commit", ""), fields.get("branch", ""), tuple(files))
 
     @property

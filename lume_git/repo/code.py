@@ -136,9 +136,19 @@ def require_files(repo: Repo, project: str | None, files: Sequence[str]) -> None
             )
 
 
-def mark_of(repo: Repo, project: str | None, text: str, files: Sequence[str] = ()) -> CodeMark:
-    """The code as it is now, with those of `files` that it has, and those that `text` names."""
-    names, has_code = file_names(text), bool(project) or has_own_branch(repo.git)
+def mark_of(
+    repo: Repo,
+    project: str | None,
+    text: str,
+    files: Sequence[str] = (),
+    earlier: CodeMark = NO_CODE,
+) -> CodeMark:
+    """The code as it is now, with those of `files` that it has, and those that `text` names.
+
+    Given no `files`, it keeps those of the `earlier` mark.
+    """
+    names = [*([] if files else earlier.paths), *file_names(text)]
+    has_code = bool(project) or has_own_branch(repo.git)
     code = code_of(repo, project, files) if has_code or names or files else None
     if code is None:
         return NO_CODE

@@ -65,7 +65,7 @@ class CodeChanges:
         if about.id not in self._remarks:
             remarks = [clipped(fate.remark, _WIDTH) for fate in self.fates(about) if fate.remark]
             if more := remarks[_MOST_REMARKS:]:
-                remarks[_MOST_REMARKS:] = [f"so it is with {len(more)} more"]
+                remarks[_MOST_REMARKS:] = [f"and so on for {len(more)} more"]
             self._remarks[about.id] = "; ".join(remarks)
         return self._remarks[about.id]
 
@@ -123,7 +123,12 @@ class Checkout:
 
     def _fate(self, file: CodeFile, branch: str) -> FileFate:
         code, path = self.code, file.path
-        now = path if code.has(path) else self.moves.get(path, "")
+        if code.contents([path]).get(path) == file.content:
+            return FileFate(path, path)
+        now = self.moves.get(path, "")
+        # A new file may have taken the name. It is the one meant, unless the old one is intact.
+        if code.has(path) and code.contents([now]).get(now) != file.content:
+            now = path
         if not code.has(now):
             now = self._holder_of(file)
         if now:
