@@ -1,7 +1,7 @@
 """Imports a gigabyte of made-up transcripts, and prints the time, the peak memory, and how much
 slower a warm search is afterwards.
 
-    python benchmarks/import_memory.py [MEGABYTES]
+    python benchmarks/import_memory.py [MEGABYTES [HARNESS]]
 
 Each harness gets the whole amount in turn. Half is in one transcript, which has a row of 100 MB;
 the other half is in a thousand sessions, over 200 days and five projects.
@@ -84,8 +84,8 @@ def search_seconds(memory, question):
     return min(times)
 
 
-def main(megabytes="1024"):
-    for harness in ("claude-code", "codex"):
+def main(megabytes="1024", *harnesses):
+    for harness in harnesses or ("claude-code", "codex"):
         with tempfile.TemporaryDirectory() as name:
             home = Path(name)
             isolate(home)

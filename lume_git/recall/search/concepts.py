@@ -80,7 +80,8 @@ def _kin(asked: str, index: Index, *, is_known: bool) -> dict[str, int]:
     else:
         shortest = _SHORT_HASH if re.fullmatch("[0-9a-f]+", asked) else len(asked)
     for length in range(shortest, len(asked)):
-        near |= index.frequencies(asked[:length], asked[:length], 1)
+        if count := index.frequency(asked[:length]):
+            near[asked[:length]] = count
     if near or is_known or len(asked) == _SHARED_START or not asked.isalpha():
         return near
     return _misspelt(asked, index)

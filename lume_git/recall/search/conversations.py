@@ -38,6 +38,22 @@ Progress = Callable[[str], None]
 
 
 class ConversationIndex(Index):
+    """A word may be in a hundred thousand messages, so no look-up goes through all that hold it."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        super().__init__(connection)
+        self._counts: dict[str, int] = {}
+
+    def frequency(self, phrase: str) -> int:
+        """That of a common word is judged by how far apart its newest uses are."""
+        if phrase not in self._counts:
+            newest = self.newest([[phrase]], Scope(), _MOST_RANKED + 1)
+            count = len(newest)
+            if count > _MOST_RANKED:
+                count = max(count, self.size[0] * count // (newest[0] - newest[-1] + 1))
+            self._counts[phrase] = count
+        return self._counts[phrase]
+
     def matching_any(self, groups: Sequence[Iterable[str]], scope: Scope, limit: int) -> list[int]:
         """Ranks a bounded number: those with the rarer words, and the newest with all of them."""
         counted = sorted((sum(map(self.frequency, group)), list(group)) for group in groups)

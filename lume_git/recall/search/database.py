@@ -204,9 +204,10 @@ class Index:
     def newest(self, groups: Sequence[Iterable[str]], scope: Scope, limit: int) -> list[int]:
         """The items indexed last that hold a term of each group. That takes no ranking."""
         condition, values = scope.condition
+        join = "CROSS JOIN places ON number = terms.rowid" if values else ""
         sql = (
-            "SELECT number FROM terms CROSS JOIN places ON number = terms.rowid "
-            f"WHERE terms MATCH ? AND {condition} ORDER BY terms.rowid DESC LIMIT ?"
+            f"SELECT terms.rowid FROM terms {join} WHERE terms MATCH ? AND {condition} "
+            "ORDER BY terms.rowid DESC LIMIT ?"
         )
         expression = " AND ".join(f"({_any_of(group)})" for group in groups)
         return [number for (number,) in self._db.execute(sql, (expression, *values, max(0, limit)))]
