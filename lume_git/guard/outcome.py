@@ -12,7 +12,7 @@ from lume_git.journal.holdings import Holdings
 from lume_git.journal.loss import Loss, still_lost
 from lume_git.journal.proposals import line_count, worded_lines
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver
-from lume_git.journal.wipes import is_empty
+from lume_git.journal.wipes import is_empty, lacking, letters_of
 from lume_git.journal.withheld import Withheld
 from lume_git.repo.policy import policy_at, read_policy
 from lume_git.repo.version import Version
@@ -162,7 +162,8 @@ class Outcomes:
         texts = (self._at(commit).text(path) or "" for commit in later)
         withheld = _withheld_from(wipe).lines  # A restore brings back only the others.
         lines = [line for line in wipe.gone if line not in withheld] or wipe.gone
-        return any(sum(line in text for line in lines) * 4 > len(lines) * 3 for text in texts)
+        wanted = {letters_of(line): line for line in lines}
+        return any(not lacking(wanted, text) for text in texts)
 
     def _undone(self, findings: Sequence[Finding]) -> set[tuple[str | None, str]]:
         """The commits and paths of the changes to `MEMORY.md` that were taken back, and of those
@@ -233,8 +234,8 @@ def _states(
     finding: Finding, loss: Loss, absent: Sequence[str]
 ) -> Iterator[tuple[FindingState, Loss]]:
     """The parts of a loss, each in its state. A sure credential may go without anyone's word."""
-    lacking = [line for line in loss.missing if line in absent] if finding.is_open_error else []
-    withheld = Withheld.of(lacking, loss.entry.lines)
+    still_gone = [line for line in loss.missing if line in absent] if finding.is_open_error else []
+    withheld = Withheld.of(still_gone, loss.entry.lines)
     if withheld.credentials:
         yield "waived", loss._replace(missing=tuple(withheld.credentials))
     if withheld.doubtful:

@@ -9,6 +9,7 @@ from lume_git.config import AppendMode
 from lume_git.guard.content import unredacted
 from lume_git.guard.findings import Finding
 from lume_git.journal.compose import rewritten
+from lume_git.journal.copies import without_copies
 from lume_git.journal.entries import Files
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Layout
@@ -90,6 +91,8 @@ def restorations_onto(
         mended = put_back([item.loss for item in items], mode, note=items[0].commit[:12])
         paths = (*damaged, *mended) if items[0].commit else ()  # Only history's may be outdated.
         homes = {path: _home(version.layout, unit, files, path) for path in paths}
+        if len(set(homes.values())) < len(homes):  # Files that become one may share an entry.
+            damaged, mended = without_copies(damaged, mode), without_copies(mended, mode)
         merged = merge(renamed(damaged, homes), renamed(mended, homes), files)
         if changed := edits_between(files, merged):
             edits |= changed

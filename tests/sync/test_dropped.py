@@ -75,6 +75,16 @@ def test_a_reset_of_an_allowed_edit_doubles_no_line(either, old, new):
     assert [text.count(word) for word in ("Tea", "Soup", old, new)] == [1, 1, 1, 1]
 
 
+def test_an_entry_that_stood_in_its_day_and_in_a_shard_comes_back_once(workspace):
+    start, entry = workspace.head(), "## 09:00 — Ferry\n\nIt leaves at nine.\n"
+    shard = "memory/shards/2026-04-11/one.md"
+    workspace.commit({DAY: entry, shard: f"{entry}- [ ] Buy a ticket\n"})
+    workspace.lume("status")
+    drop(workspace, start)
+    workspace.lume("status")
+    assert [workspace.committed_text().count(word) for word in ("at nine", "ticket")] == [1, 1]
+
+
 def test_a_rebase_that_drops_nothing_is_not_mentioned(pair):
     a, b = pair
     a.write("Theirs", session="two")
