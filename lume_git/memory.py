@@ -9,21 +9,22 @@ from lume_git.actions.close import close_request
 from lume_git.actions.close_preview import prompts_to_show
 from lume_git.actions.close_result import CloseResult
 from lume_git.actions.curate import ProposeResult, propose_now, propose_text
-from lume_git.actions.opening import open_to_derive, open_to_read, open_to_recall, open_to_write
+from lume_git.actions.facts import facts_to_list, keep_fact, withdraw_fact
+from lume_git.actions.memories import Memories
+from lume_git.actions.opening import open_to_derive, open_to_read, open_to_write
+from lume_git.actions.recalling import search_all, show_all
 from lume_git.actions.status import status
 from lume_git.actions.verify import audit
 from lume_git.actions.withheld import close_for_session, sync_for_session
 from lume_git.actions.write import write_entry
-from lume_git.curate.facts import FactResult, add_fact, retract_fact
+from lume_git.curate.facts import FactResult
 from lume_git.curate.interrogate import InterviewStep, next_question, reply
 from lume_git.git.objects import closing_batches
 from lume_git.guard.history import VerifyResult
 from lume_git.journal.facts import Fact
 from lume_git.recall.boot.context import BootContext, BootRequest
-from lume_git.recall.search.find import SearchResult, search
-from lume_git.recall.show import ShowResult, show
-from lume_git.repo.corrections import Corrections
-from lume_git.repo.days import Days
+from lume_git.recall.search.find import SearchResult
+from lume_git.recall.show import ShowResult
 from lume_git.repo.facts import load_facts
 from lume_git.repo.projects import project_at
 from lume_git.repo.repository import Repo, committed_repo_of, find_git, open_repo
@@ -66,12 +67,13 @@ class Memory:
         was: str | None = None,
         project: str | None = None,
         files: Sequence[str] = (),
+        private: bool = False,
     ) -> WriteResult:
         """Add an entry. It is safe once this returns, even if `committed` is false.
 
         `corrects` are the addresses of the entries, facts or lines of notes that it replaces.
         With `was`, it replaces only those words of them. `files` are the paths of the code that it
-        is about, beyond those that it names.
+        is about, beyond those that it names. With `private`, it goes to the personal memory.
         """
         return write_entry(
             open_to_write(self.path),
@@ -80,6 +82,7 @@ class Memory:
             session=self.session,
             project=project,
             here=self.project,
+            private=private,
             corrects=corrects,
             was=was,
             files=_paths(files),
@@ -117,9 +120,8 @@ class Memory:
 
         `also` are other wordings of the question, which find much that `query` alone would miss.
         """
-        repo = open_to_recall(self.path, self.session, self.project)
-        return search(
-            repo,
+        return search_all(
+            self._memories(self._open()),
             query,
             also=also,
             limit=limit,
@@ -127,20 +129,18 @@ class Memory:
             until=until,
             project=project,
             layers=layers,
-            here=self.project,
         )
 
     @closing_batches()
     def show(self, address: str, *, sources: bool = False, blame: bool = False) -> ShowResult:
         """A day, an entry, a summary, a note or a fact."""
-        repo = open_to_recall(self.path, self.session, self.project)
-        return show(repo, address, sources=sources, blame=blame)
+        return show_all(self._memories(self._open()), address, sources=sources, blame=blame)
 
     @closing_batches()
     def facts(self) -> list[Fact]:
         """The facts that hold."""
-        repo = open_to_recall(self.path, self.session)
-        return Corrections(repo, Days(repo)).holding(load_facts(repo).active)
+        repos = (one.repo for one in self._memories(self._open()).to_read())
+        return [fact for repo in repos for fact in facts_to_list(repo, load_facts(repo))]
 
     @closing_batches()
     def add_fact(
@@ -154,18 +154,18 @@ class Memory:
         until: str | date | None = None,
         project: str | None = None,
         files: Sequence[str] = (),
+        private: bool = False,
     ) -> FactResult:
         """Keep one statement. It replaces the fact whose id is `supersedes`, and lapses after
-        the day `until`. An empty `project` makes it hold in all. `files` are as for `write`."""
-        if project is None and supersedes is None:
-            project = self.project
-        return add_fact(
-            self._open(),
+        the day `until`. An empty `project` makes it hold in all. `files` and `private` are as
+        for `write`."""
+        return keep_fact(
+            self._memories(self._open()),
             text,
             priority=priority,
             confidence=confidence,
             source=source,
-            session=self.session,
+            private=private,
             supersedes=supersedes,
             project=project,
             until=until,
@@ -175,10 +175,12 @@ class Memory:
     @closing_batches()
     def retract_fact(self, fact_id: str, reason: str = "") -> FactResult:
         """Say that a fact no longer holds. Its record stays in the log."""
-        return retract_fact(self._in_private(self._open()), fact_id, reason, session=self.session)
+        return withdraw_fact(self._memories(self._in_private(self._open())), fact_id, reason)
 
     @closing_batches()
-    def propose(self, text: str | None = None, *, project: str | None = None) -> ProposeResult:
+    def propose(
+        self, text: str | None = None, *, project: str | None = None, private: bool = False
+    ) -> ProposeResult:
         """Propose the rule `text` for long-term memory. Only a person approves it.
 
         An empty `project` makes it hold in all. Without `text`, proposals are drafted from
@@ -187,7 +189,9 @@ class Memory:
         if text is None:
             return propose_now(self._in_private(open_to_derive(self.path)))
         repo = self._in_private(open_to_write(self.path))
-        return propose_text(repo, text, self.project if project is None else project, self.session)
+        return propose_text(
+            repo, text, self.project if project is None else project, self.session, private=private
+        )
 
     @closing_batches()
     def interrogate(self, topic: str, *, restart: bool = False) -> InterviewStep:
@@ -241,6 +245,9 @@ class Memory:
     def verify(self) -> VerifyResult:
         """Judge the whole history. All is well if `failures()` is empty."""
         return audit(self._in_private(open_repo(self.path)).git)
+
+    def _memories(self, nearest: Repo) -> Memories:
+        return Memories(nearest, self.session, self.project)
 
     def _open(self) -> Repo:
         return open_to_read(self.path)

@@ -20,18 +20,11 @@ def open_to_read(directory: str | None) -> Repo:
     return with_catalogue(repo.for_reading())
 
 
-def open_to_recall(
-    directory: str | None, session: str | None = None, project: str | None = None
-) -> Repo:
-    """Like `open_to_read`, but with only the captured text of `project`, or else of this folder.
-
-    A shared session gets only the shared notes.
-    """
-    return as_seen_from_here(as_session_sees(open_to_read(directory), session), project)
-
-
 def as_seen_from_here(repo: Repo, project: str | None) -> Repo:
-    """In the memory's folder that is all of it. A code repo that holds its memory is a place."""
+    """With only the captured text of `project`, or else of this folder.
+
+    In the memory's folder that is all of it. A code repo that holds its memory is a place.
+    """
     folder = os.getcwd()
     if project := project or project_at(repo):
         return repo.showing(names_of(repo, Days(repo), project))

@@ -8,11 +8,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from lume_git import __version__
+from lume_git.actions.recalling import shown_as_text
 from lume_git.errors import LumeError
 from lume_git.journal.decay import Priority
 from lume_git.journal.facts import Confidence
 from lume_git.memory import Memory
-from lume_git.recall.show import as_markdown
 from lume_git.shipped import shipped
 from lume_git.text.encoding import readable
 from lume_git.text.secrets import masked
@@ -44,6 +44,7 @@ def build_server(memory: Memory) -> MCPServer:
         project: str | None = None,
         was: str | None = None,
         files: list[str] | None = None,
+        private: bool = False,
     ) -> dict[str, object]:
         """Add a journal entry: what was decided, learned or finished, and why. It is dated and
         committed for you. Entries are never edited. When something stops being true, say what
@@ -51,10 +52,16 @@ def build_server(memory: Memory) -> MCPServer:
         line such as MEMORY.md:12. If only a part of that is wrong, give its exact words in `was`.
         A line `- [ ] The task` stays an open thread until a later entry has `- [x] The task`.
         `project` is the name of the repo that it is about, and `files` are the paths in it that
-        the entry is about but does not name."""
+        the entry is about but does not name. With `private`, the team does not get it."""
         with _told_to_the_model():
             done = memory.write(
-                title, body, corrects=corrects or (), was=was, project=project, files=files or ()
+                title,
+                body,
+                corrects=corrects or (),
+                was=was,
+                project=project,
+                files=files or (),
+                private=private,
             )
             return done._asdict()
 
@@ -85,7 +92,7 @@ def build_server(memory: Memory) -> MCPServer:
         a note's path, or `threads` for all that is open. With `sources`, a summary comes with
         the entries that it rests on."""
         with _told_to_the_model():
-            return masked(as_markdown(memory.show(address, sources=sources)))
+            return masked(shown_as_text(memory.show(address, sources=sources)))
 
     @server.tool(annotations=_ADDS)
     def add_fact(
@@ -96,11 +103,13 @@ def build_server(memory: Memory) -> MCPServer:
         until: str | None = None,
         project: str | None = None,
         files: list[str] | None = None,
+        private: bool = False,
     ) -> dict[str, object]:
         """Keep one lasting statement that stands alone. It is `confirmed` only if the user said
         so. `supersedes` is the id of a fact that it replaces. `until` is the last day on
         which it holds, as in 2026-04-11. `project` is the name of the repo that it is about, or
-        empty if it holds everywhere. `files` are the paths in it that the fact is about."""
+        empty if it holds everywhere. `files` are the paths in it that the fact is about.
+        With `private`, the team does not get it."""
         with _told_to_the_model():
             done = memory.add_fact(
                 text,
@@ -109,18 +118,21 @@ def build_server(memory: Memory) -> MCPServer:
                 supersedes=supersedes,
                 until=until,
                 project=project,
+                private=private,
                 files=files or (),
             )
             return done.as_json()
 
     @server.tool(annotations=_ADDS)
-    def propose(text: str | None = None, project: str | None = None) -> dict[str, object]:
+    def propose(
+        text: str | None = None, project: str | None = None, private: bool = False
+    ) -> dict[str, object]:
         """When the user states a lasting rule or preference, give it as `text`: one line that
         stands alone. `project` is the name of the repo that it is for, or empty if it holds
         everywhere. Without `text`, proposals are drafted from corrections and from the days that
         are due. Nothing changes until a person approves them with `git lume review`."""
         with _told_to_the_model():
-            return memory.propose(text, project=project).as_json()
+            return memory.propose(text, project=project, private=private).as_json()
 
     @server.tool(annotations=_READS, structured_output=False)
     def show_prompt(period: str | None = None) -> str:

@@ -7,6 +7,7 @@ import pytest
 from scratch import Scratch, eventually, set_clock
 from snapshots import run_once
 
+from lume_git import Memory
 from lume_git.text.tokens import estimate_tokens
 
 
@@ -167,6 +168,16 @@ def test_status_doctor_and_init_name_both(both, own):
     (own / ".git/hooks/pre-commit").unlink()
     problems = both.lume("doctor", "--json", status=1).json["problems"]
     assert {one["memory"] for one in problems if one["level"] == "error"} == {"personal"}
+
+
+def test_python_gets_the_same(both):
+    memory = Memory(both.path)
+    assert memory.write("Nap", "I slept badly.", private=True).memory == "personal"
+    assert memory.add_fact("I like tea.", project="").memory == "personal"
+    assert memory.add_fact("The till is old.").memory == "team"
+    [hit] = memory.search("slept").hits
+    assert hit.memory == "personal" and memory.show(hit.id).entries[0].entry.title == "Nap"
+    assert len(memory.facts()) == 4 and "Welsh" in memory.boot().text
 
 
 def test_a_shared_session_gets_nothing_personal(both, own):
