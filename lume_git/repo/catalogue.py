@@ -16,7 +16,7 @@ from lume_git.journal.days import DayEntry
 from lume_git.journal.summaries import read_summaries
 from lume_git.journal.threads import TaskBox
 from lume_git.repo.catalogue_rows import (
-    Contents,
+    DayContents,
     SummaryRef,
     Tally,
     day_rows,
@@ -46,7 +46,7 @@ class Catalogue:
     def __init__(self, repo: Repo) -> None:
         self._repo, self._files = repo, DayFiles(repo)
         self._store = Store(repo.state, _FILE)
-        self._contents: dict[date, Contents] = {}
+        self._contents: dict[date, DayContents] = {}
         self._entries: dict[date, list[DayEntry]] = {}
         self.unreadable_days = self._files.unreadable
         self.unreadable_summaries: dict[str, LumeError] = {}
@@ -84,11 +84,11 @@ class Catalogue:
             self._store.save({("derived", name): [key, value]})
         return value
 
-    def _contents_of(self, day: date) -> Contents:
+    def _contents_of(self, day: date) -> DayContents:
         if day not in self._contents:
             row, files = self._store.row("contents", str(day)), self.days[day].files
             row = row or self._rows_of(day, files, self._files.texts(files))[1]
-            self._contents[day] = Contents._make(row)
+            self._contents[day] = DayContents._make(row)
         return self._contents[day]
 
     def _bring_up_to_date(self, old: _Basis | None) -> None:
@@ -186,5 +186,5 @@ class Catalogue:
 
     def _rows_of(
         self, day: date, files: list[str], texts: dict[str, str]
-    ) -> tuple[Tally, Contents]:
+    ) -> tuple[Tally, DayContents]:
         return day_rows(day, files, texts, self._repo.calendar, self._files.is_ignored)

@@ -29,7 +29,7 @@ class Tally(NamedTuple):
     captured: Sequence[Sequence[str]]  # The place and the claim of captured entries.
 
 
-class Contents(NamedTuple):
+class DayContents(NamedTuple):
     """What is looked up for one day."""
 
     signature: str
@@ -67,7 +67,7 @@ def day_rows(
     texts: Mapping[str, str],
     calendar: Calendar,
     is_ignored: Callable[[str], bool],
-) -> tuple[Tally, Contents]:
+) -> tuple[Tally, DayContents]:
     """`texts` are of those `files` that could be read."""
     documents = {path: parse(text) for path, text in texts.items()}
     starts: dict[Entry, int] = {}
@@ -76,7 +76,7 @@ def day_rows(
         first = len(file.bom + file.front + file.checkpoint)
         starts.update(zip(file.entries, accumulate(lengths, initial=first), strict=False))
     stored = read_day(day, documents, calendar)
-    contents = Contents(
+    contents = DayContents(
         signature_of(texts),
         [_entry_row(item, starts[item.entry]) for item in stored],
         [(number, *box) for number, item in enumerate(stored) for box in boxes_of(item.entry)],
