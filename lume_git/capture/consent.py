@@ -23,7 +23,7 @@ def what_is_kept(repo: Repo, harness: Harness) -> list[str]:
             "on which project and files"
         )
     if harness.own_notes:
-        lines.append(f"{harness.title}'s auto-memory is stored there too, as each project's notes")
+        lines.append(f"{harness.title}'s auto-memory is committed too, as each project's notes")
     if upstream := upstream_of(repo.git, repo.branch or ""):
         lines.append(f"a sync sends those to {upstream.name}, for all who can read that remote")
     else:
