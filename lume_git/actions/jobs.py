@@ -41,8 +41,8 @@ def read_environment(path: str) -> dict[str, str]:
         raise UsageError(f"others can open {path}", "run `chmod 600` on it")
     variables = {}
     for name, value in re.findall(r"(?m)^[ \t]*(?:export +)?([A-Za-z_]\w*)=([^\n\0]*)", text):
-        quoted = re.fullmatch(r"([\"'])(.*)\1", value.strip())
-        variables[name] = quoted[2] if quoted else value.strip()
+        enclosed = re.fullmatch(r"([\"'])(.*)\1", value.strip())
+        variables[name] = enclosed[2] if enclosed else value.strip()
     return variables
 
 

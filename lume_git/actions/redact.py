@@ -16,12 +16,12 @@ from lume_git.journal.periods import read_date
 from lume_git.journal.redaction import blanked
 from lume_git.recall.index import rebuild_index
 from lume_git.recall.show import show
+from lume_git.redaction.conversations import redact_turn
+from lume_git.redaction.run import RedactResult, preview, redact
+from lume_git.redaction.target import Target, entry_target, spellings_in_memory, string_target
+from lume_git.redaction.unpublished import is_in_history
 from lume_git.repo.conversations import ADDRESS
 from lume_git.repo.repository import Repo
-from lume_git.store.conversation_redaction import redact_turn
-from lume_git.store.redact import RedactResult, preview, redact
-from lume_git.store.redaction_target import Target, entry_target, spellings_in_memory, string_target
-from lume_git.store.unpublished import is_in_history
 
 
 def redact_where_held(

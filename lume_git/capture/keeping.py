@@ -13,6 +13,7 @@ from lume_git.capture.turns import Heard, turns_of
 from lume_git.harnesses.served import HARNESSES
 from lume_git.journal.gate import Gate
 from lume_git.journal.instants import timestamp
+from lume_git.redaction.conversations import blank_redacted
 from lume_git.repo.conversations import (
     Conversation,
     Turn,
@@ -29,7 +30,6 @@ from lume_git.repo.repository import Repo
 from lume_git.repo.sessions import Session
 from lume_git.repo.shapes import from_json
 from lume_git.repo.version import Version
-from lume_git.store.conversation_redaction import blank_redacted
 from lume_git.text.encoding import digest
 from lume_git.text.private import fit_to_keep
 

@@ -18,7 +18,7 @@ from lume_git.repo.days import Days
 from lume_git.repo.facts import facts_path, load_facts
 from lume_git.repo.projects import repo_mark
 from lume_git.repo.repository import Repo
-from lume_git.store.messages import quoted, trailers
+from lume_git.store.messages import in_quotes, trailers
 from lume_git.store.pending import commit_queue
 from lume_git.store.transaction import Transaction, transact
 from lume_git.store.write import queue_record
@@ -187,7 +187,7 @@ def _append(
         if isinstance(made, FactResult):
             return made
         log = with_lines(tx.committed(facts_path(tx.repo)), [log_line(made)])
-        subject = f"{_VERBS[str(made['op'])]} {quoted(text, _WIDTH)}"
+        subject = f"{_VERBS[str(made['op'])]} {in_quotes(text, _WIDTH)}"
         marker = {
             "session": str(made.get("session", "")),
             **parse_fields(str(made.get("reason", ""))),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lume_git.journal.proposals import Proposal
-from lume_git.store.messages import quoted, trailers
+from lume_git.store.messages import in_quotes, trailers
 from lume_git.text.plurals import first_few
 
 _LISTED = 20
@@ -12,8 +12,8 @@ _WIDTH = 40  # With the prefix, a verb and "and 12 more", a subject stays within
 
 def proposing(proposals: Sequence[Proposal]) -> str:
     best = sorted(proposals, key=lambda proposal: -proposal.rank)
-    subject = f"propose {first_few([quoted(_told(p), _WIDTH) for p in best], 1)}"
-    listed = "\n".join(f"- {p.id} {quoted(_told(p))}" for p in best[:_LISTED])
+    subject = f"propose {first_few([in_quotes(_told(p), _WIDTH) for p in best], 1)}"
+    listed = "\n".join(f"- {p.id} {in_quotes(_told(p))}" for p in best[:_LISTED])
     projects = trailers([{"project": proposal.project} for proposal in best])
     return f"{subject}\n\n{listed}\n\n{projects}".rstrip()
 
@@ -21,7 +21,7 @@ def proposing(proposals: Sequence[Proposal]) -> str:
 def deciding(verb: str, proposal: Proposal, words: str = "") -> str:
     """The trailer gives the id that it was proposed under, whatever its `words` now."""
     project = trailers([{"project": proposal.project}])
-    told = quoted(_told(proposal, words))
+    told = in_quotes(_told(proposal, words))
     return f"{verb} {told}\n\nLume-Proposal: {proposal.id}\n{project}".rstrip()
 
 

@@ -93,7 +93,7 @@ def _judged(change: Change, edge: Edge, unit: str, paths: list[str]) -> list[_Ve
 def _judged_since_readable(
     change: Change, edge: Edge, unit: str, paths: list[str]
 ) -> list[_Verdict]:
-    """What went while a file was too large to read counts against the change that ends that."""
+    """What a file lost while too large to read is blamed on the change that shrinks it."""
     if edge.before.commit is None or not _is_readable(change.after, unit):
         return []  # Reported once, for the file.
     commits = change.git.text("rev-list", edge.before.commit, "--", unit_glob(unit))

@@ -150,7 +150,7 @@ def _said(change: Change, side: Version, path: str) -> list[str]:
     """One side's lines, as the redactions that the other side's commits made leave them."""
     made = [waiver for edge in change.edges for waiver in edge.before.waivers]
     gate = Gate(made, side.unit, set(side.waivers))
-    return worded_lines(gate.unredacted(Place("note", path), side.text(path) or ""))
+    return worded_lines(gate.redact(Place("note", path), side.text(path) or ""))
 
 
 def _is_union(before: list[str], sides: Sequence[list[str]], after: list[str]) -> bool:

@@ -47,26 +47,26 @@ def redacted_text(change: Change) -> Iterator[Finding]:
 
 
 def returned_text(version: Version, paths: Iterable[str], level: Level) -> Iterator[Finding]:
-    for path in unredacted(version, paths):
+    for path in redacted_again(version, paths):
         message = "text that was redacted is back"
         fix = "run `git lume sync`, which takes it out; if it stays, its owner redacts it again"
         yield Finding("secret", level, path, 1, message, fix, code="redacted")
 
 
-def unredacted(version: Version, paths: Iterable[str]) -> dict[str, str]:
+def redacted_again(version: Version, paths: Iterable[str]) -> dict[str, str]:
     """Those of `paths` that hold text again which `version` has redacted, each without it."""
     gate, found = version.gate(), {}
     for path in paths if gate.has_redactions else ():
         place = version.layout.place_of_text(path)
         with suppress(TooLarge):  # The rule `encoding` reports that.
             text = version.text(path) if place else None
-            clean = gate.unredacted(place, text) if place and text else text
+            clean = gate.redact(place, text) if place and text else text
             if clean and clean != text:
                 found[path] = clean
     return found
 
 
-def unredacted_files(
+def redacted_as_by(
     version: Version, source: Version, redactor: Version, base: Version, paths: Iterable[str]
 ) -> dict[str, str]:
     """Those files of `version` that hold text of `source` which `redactor` has redacted."""
@@ -77,7 +77,7 @@ def unredacted_files(
         if place and text:
             for document in base.unit(place.unit).values() if place.day else ():
                 gate.learn(place, document.text)
-            clean = gate.unredacted(place, text, set((redactor.text(path) or "").split("\n")))
+            clean = gate.redact(place, text, set((redactor.text(path) or "").split("\n")))
             if clean != text:
                 edits[path] = clean
     return edits

@@ -102,7 +102,7 @@ def verify(
     return VerifyResult(findings, walker.commits, not excluding, tip, current, (), walker.strays)
 
 
-def change_of(git: Git, config: Config, commit: Commit, texts: Mapping[Blob, str] = {}) -> Change:
+def change_in(git: Git, config: Config, commit: Commit, texts: Mapping[Blob, str] = {}) -> Change:
     made = datetime.fromtimestamp(min(commit.timestamp, _LATEST), UTC)
     return Change.of_differences(git, config, commit.differences, made, commit.id, texts)
 
@@ -146,7 +146,7 @@ class _Walker:
         if not commit.differences or (config and is_plain_write(commit, config, texts)):
             return False
         judging, moved = (config, config) if config else self._homes.around(commit)
-        change = change_of(self._git, judging, commit, texts)
+        change = change_in(self._git, judging, commit, texts)
         strays = _strays(commit, judging)
         self.strays.update(strays)
         if moved is not judging:

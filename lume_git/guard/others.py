@@ -9,7 +9,7 @@ from lume_git.guard.before_init import lenient_policy
 from lume_git.guard.change import Change
 from lume_git.guard.checked import Record, RememberedWalk, Walk, may_remember
 from lume_git.guard.findings import Finding
-from lume_git.guard.history import VerifyResult, change_of, found_in
+from lume_git.guard.history import VerifyResult, change_in, found_in
 from lume_git.guard.outcome import Outcomes
 from lume_git.guard.rules import judge
 from lume_git.journal.layouts import Layout
@@ -59,7 +59,7 @@ def with_other_memories(
             part = _part(commit, layout_of(config), own)
             if not any(part.differences.values()):
                 continue
-            for finding in judge(change_of(git, config, part), _RULES):
+            for finding in judge(change_in(git, config, part), _RULES):
                 walk.note(commit)
                 key = (finding.path, finding.message)
                 if len(commit.parents) == 1 or key not in seen:  # A merge repeats its branch.

@@ -1,4 +1,4 @@
-"""Whose tick a tick in `REVIEW.md` is, and what an approver's signature on one allows."""
+"""Who ticked a box in `REVIEW.md`, and what an approver's signature on a tick allows."""
 
 from collections.abc import Iterator
 

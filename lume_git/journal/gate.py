@@ -63,20 +63,22 @@ class Gate:
 
     def text(self, place: Place, text: str) -> str:
         """A file's text, less all that was redacted or waived."""
-        document = place.parse(self.unredacted(place, text))
+        document = place.parse(self.redact(place, text))
         return document._replace(entries=tuple(self._unwaived(place.unit, document.entries))).text
 
     def entries(self, unit: str, entries: Iterable[Entry]) -> list[Entry]:
         """`entries`, less all that was redacted or waived. What they have gained since stays."""
-        return self._unwaived(unit, [self._unredacted(unit, entry) for entry in entries])
+        return self._unwaived(unit, [self._redact_entry(unit, entry) for entry in entries])
 
-    def unredacted(self, place: Place, text: str, clean: Collection[str] = ()) -> str:
+    def redact(self, place: Place, text: str, clean: Collection[str] = ()) -> str:
         """A file's text with the redactions applied. The lines in `clean` are not searched."""
         if not self.has_redactions or place.kind == "policy" or place.unit == WAIVERS_FILE:
             return text
         document = place.parse(text)
         opening = Entry(document.front + document.checkpoint, kind="front")
-        parts = (self._unredacted(place.unit, part, clean) for part in (opening, *document.entries))
+        parts = (
+            self._redact_entry(place.unit, part, clean) for part in (opening, *document.entries)
+        )
         result = document.bom + "".join(part.text for part in parts)
         if result != text and place.kind == "generated" and not is_hand_written(text):
             # With its old hash, lume's index would pass for a person's and never be rebuilt.
@@ -92,7 +94,7 @@ class Gate:
     def loss(self, unit: str, loss: Loss, mode: AppendMode) -> Loss | None:
         """What is left of `loss` when the waived and the redacted may go; None if nothing is."""
         rest = self._less_waived(unit, loss)
-        entry = self._unredacted(unit, loss.entry) if rest else loss.entry
+        entry = self._redact_entry(unit, loss.entry) if rest else loss.entry
         if entry is loss.entry:
             return rest
         again = find_losses(loss.with_entry(entry).old, self._files_of(unit), mode)
@@ -151,7 +153,7 @@ class Gate:
             self._holdings[unit] = Holdings(self._files_of(unit).values())
         return self._holdings[unit]
 
-    def _unredacted(self, unit: str, entry: Entry, clean: Collection[str] = ()) -> Entry:
+    def _redact_entry(self, unit: str, entry: Entry, clean: Collection[str] = ()) -> Entry:
         """The same object, if no redaction is about it."""
         if unit == WAIVERS_FILE or not self._redactions:
             return entry

@@ -69,7 +69,7 @@ def file_summaries(summaries: SummaryIndex, batch: Sequence[NewSummary]) -> list
                 edits |= _own_file(tx, summaries, new, notices)
         gate = tx.version.gate()
         for path in paths & edits.keys():  # A later entry may have said the redacted words again.
-            edits[path] = gate.unredacted(Place("note", path), edits[path])
+            edits[path] = gate.redact(Place("note", path), edits[path])
         tx.commit(edits, message)
         return notices
 

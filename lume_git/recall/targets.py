@@ -35,7 +35,7 @@ def corrected_text(repo: Repo, address: str, was: str | None = None) -> Correcte
     if shown.kind == "conversation":
         raise UsageError(f"{address} is what was said at the time", "write without --corrects")
     if fact := shown.fact:
-        part = _quoted(address, was, fact.text)
+        part = _part_named(address, was, fact.text)
         return Corrected(Pointer(fact.id, key_of(fact.text), part), fact.project)
     if shown.note:
         place = repo.layout.place(shown.note.path)
@@ -56,11 +56,13 @@ def corrected_text(repo: Repo, address: str, was: str | None = None) -> Correcte
         raise _ambiguous(address, "entries", choices)
     line = re.fullmatch(LINE_ADDRESS, address.strip())
     part = _line_of(item, int(line[2])) if line else None
-    part = _quoted(address, was, item.quotable, within=part)
+    part = _part_named(address, was, item.quotable, within=part)
     return Corrected(item.as_target()._replace(part=part), item.project)
 
 
-def _quoted(address: str, was: str | None, text: str, within: Part | None = None) -> Part | None:
+def _part_named(
+    address: str, was: str | None, text: str, within: Part | None = None
+) -> Part | None:
     if was is None:
         return within
     parts = [part for part in parts_quoted(was, text) if within is None or part.overlaps(within)]
@@ -104,7 +106,7 @@ def _in_note(repo: Repo, note: Note, was: str | None) -> Pointer:
     if places[1:]:
         choices = [f"{note.path}:{place + 1} ({clipped(lines[place], 60)})" for place in places]
         raise _ambiguous(note.path, "lines", choices)
-    part = _quoted(note.path, was, item_text(lines, places[0]))
+    part = _part_named(note.path, was, item_text(lines, places[0]))
     return Pointer(note.path, key_of_line(lines, places[0]), part)
 
 

@@ -89,7 +89,10 @@ def _finishes(summaries: SummaryIndex, since: date) -> dict[tuple[str, str], Lat
     """By the id of the entry that holds the task, and the task's plain words."""
     found = {}
     for later, earlier in summaries.inferences.finishes:
-        task, word = _quoted(summaries, earlier, since), _quoted(summaries, later, since)
+        task, word = (
+            _recent_words(summaries, earlier, since),
+            _recent_words(summaries, later, since),
+        )
         if task and word:
             boxes = [box.text for box in boxes_of(task.item.entry)]
             for text in (task.words, *boxes):
@@ -100,12 +103,12 @@ def _finishes(summaries: SummaryIndex, since: date) -> dict[tuple[str, str], Lat
 
 def _inferred(summaries: SummaryIndex, since: date) -> Iterator[tuple[Thread, bool]]:
     for pointer in summaries.inferences.opens:
-        if task := _quoted(summaries, pointer, since):
+        if task := _recent_words(summaries, pointer, since):
             item = task.item
             yield Thread(one_line(task.words), item.day, item.id, item.project, True), True
 
 
-def _quoted(summaries: SummaryIndex, pointer: Pointer, since: date) -> LaterWord | None:
+def _recent_words(summaries: SummaryIndex, pointer: Pointer, since: date) -> LaterWord | None:
     is_recent = pointer.day and pointer.day >= since
     return summaries.corrections.later_word(pointer) if is_recent else None
 

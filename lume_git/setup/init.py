@@ -10,6 +10,7 @@ from lume_git.git.trees import list_tree
 from lume_git.git.worktrees import is_checkout
 from lume_git.journal.layouts import LOGS
 from lume_git.journal.periods import Period
+from lume_git.redaction.local_copies import apply_new_redactions
 from lume_git.repo.branch import (
     GUARD_REFS_KEY,
     SUCCESSOR_KEY,
@@ -35,7 +36,6 @@ from lume_git.setup.hooks import (
 from lume_git.setup.policy import Choices, first_policy, revised_policy
 from lume_git.setup.workflow import WORKFLOW, installed_source, workflow_for
 from lume_git.store.left_alone import filtered_paths, ignored_paths, why_filtered
-from lume_git.store.local_copies import apply_new_redactions
 from lume_git.store.transaction import PATIENCE, Transaction, transact
 from lume_git.sync.scope import WHOLE_KEY, are_starter_files
 from lume_git.text.encoding import decode

@@ -172,7 +172,7 @@ def _with_late_text(repo: Repo, path: str, place: Place, known: str, late: str, 
     if losses := find_losses({path: old}, {path: file}, "lines"):
         file = put_back(losses, "lines")[path]
     gate = Version(repo.git, repo.layout, repo.git.head()).gate()
-    old, file = (place.parse(gate.unredacted(place, one.text)) for one in (old, file))
+    old, file = (place.parse(gate.redact(place, one.text)) for one in (old, file))
     file = gate.without_waived_lines(place.unit, file)
     return merge_one_file(path, old, place.parse(now), file)
 

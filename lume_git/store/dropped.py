@@ -9,7 +9,7 @@ from itertools import filterfalse
 from lume_git.errors import Blocked, Refused
 from lume_git.git.trees import diff_trees, namesakes
 from lume_git.guard.append_only import loss_finding
-from lume_git.guard.content import unredacted_files
+from lume_git.guard.content import redacted_as_by
 from lume_git.guard.findings import Finding, heading_of
 from lume_git.guard.history import verify
 from lume_git.journal.facts import FACTS_FILE
@@ -50,9 +50,9 @@ def bring_back(tx: Transaction, old: str, new: str | None, *, is_forced: bool = 
     mended, _ = restorations_onto(was, plan_restorations(faults)[0], "lines")
     units = _units(was, {*mended, *(change.path for change in diff_trees(git, fork, old))})
     was = was.edited(mended)
-    edits = _redacted_again(base, was, now)
+    edits = _with_redactions(base, was, now)
     if is_forced:
-        edits |= _allowed_again(base, was, now.edited(edits), units)
+        edits |= _with_allowed_edits(base, was, now.edited(edits), units)
     is_amended = bool(new and not is_forced and namesakes(git, old, new))
     findings = list(_dropped(base, was, now.edited(edits), units, is_amended=is_amended))
     _hold_doubtful_lines(repo, findings)
@@ -73,13 +73,13 @@ def _units(version: Version, paths: set[str]) -> list[str]:
     return sorted({one.unit for one in places if one.kind in kinds or one.unit == FACTS_FILE})
 
 
-def _redacted_again(base: Version, was: Version, now: Version) -> dict[str, str | None]:
+def _with_redactions(base: Version, was: Version, now: Version) -> dict[str, str | None]:
     paths = [change.path for change in diff_trees(now.git, now.commit, was.commit or "")]
     edits = _log_with(now, [waiver for waiver in was.waivers if waiver.redaction])
-    return {**edits, **unredacted_files(now, now, was, base, paths)}
+    return {**edits, **redacted_as_by(now, now, was, base, paths)}
 
 
-def _allowed_again(base: Version, was: Version, now: Version, units: Sequence[str]) -> Edits:
+def _with_allowed_edits(base: Version, was: Version, now: Version, units: Sequence[str]) -> Edits:
     edits = _log_with(now, [waiver for waiver in was.waivers if waiver not in base.waivers])
     gate = was.gate(now, base)
     for unit in units:

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from lume_git.config import AppendMode
-from lume_git.guard.content import unredacted
+from lume_git.guard.content import redacted_again
 from lume_git.guard.findings import Finding
 from lume_git.journal.compose import rewritten
 from lume_git.journal.copies import without_copies
@@ -99,7 +99,7 @@ def restorations_onto(
             for item in items:
                 home = homes.get(item.path, item.path)
                 done.append(item._replace(path=home if home in changed else min(changed)))
-    return {**edits, **unredacted(version.edited(edits), edits)}, done
+    return {**edits, **redacted_again(version.edited(edits), edits)}, done
 
 
 def _still_wanted(items: Sequence[Restoration], files: Files) -> list[Restoration]:

@@ -16,7 +16,7 @@ _CLOSES = r"(?i)\b((?:clos|fix|resolv|implement)\w*:? +(?:issues? +)?)(\S*(?:#|/
 _MENTIONS = r"(?<![\w@])@(?=\w)"
 
 
-def quoted(text: str, width: int = _TITLE_WIDTH) -> str:
+def in_quotes(text: str, width: int = _TITLE_WIDTH) -> str:
     """A user's words for a commit message."""
     words = re.sub(_CLOSES, r"\1(\2)", re.sub(_SKIPS, r"(\1)", clipped(text, width)))
     return '"' + re.sub(_MENTIONS, "@ ", words) + '"'
@@ -34,7 +34,7 @@ def message_for(before: Version, edits: Mapping[str, str | None]) -> str:
         if entry.kind == "entry" and not known.holds(entry)
     ]
     others = [path for path in changed if path not in days or not added]
-    names = [quoted(entry.title) for entry in added]
+    names = [in_quotes(entry.title) for entry in added]
     names += [clipped(path.rpartition("/")[2], _TITLE_WIDTH) for path in others]
     paragraphs = [f"{'write' if added else 'save'} {first_few(names, 1)}"]
     if len(names) > 1:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lume_git.errors import LumeError, Refused
 from lume_git.git.objects import TooLarge
 from lume_git.git.trees import dirty_paths
-from lume_git.guard.content import unredacted
+from lume_git.guard.content import redacted_again
 from lume_git.guard.findings import Finding, refusal
 from lume_git.journal.entries import Document, Entry
 from lume_git.journal.formatting import unformatted
@@ -91,7 +91,7 @@ def commit_queue(tx: Transaction) -> PendingResult:
     done = done.plus(_each_if_vetoed(tx, paths, waiting))
     if tx.repo.layout.under_root(WAIVERS_FILE) in paths:  # A reset had undone a redaction.
         done = done.plus(
-            commit_pending(tx, unredacted(tx.version, tx.version.stored), "redact again")
+            commit_pending(tx, redacted_again(tx.version, tx.version.stored), "redact again")
         )
     return done
 

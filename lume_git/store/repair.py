@@ -68,12 +68,12 @@ class Repair:
             place = self._layout.place(path)
             if not ((waivers or gate.has_redactions) and place and text):
                 continue
-            unredacted = gate.unredacted(place, text)
-            kept = gate.text(place, text) if place.is_append_only else unredacted
-            if kept != unredacted:
+            redacted = gate.redact(place, text)
+            kept = gate.text(place, text) if place.is_append_only else redacted
+            if kept != redacted:
                 staying = Holdings([place.parse(kept)]).contents
                 dropped = (
-                    e.text for e in place.parse(unredacted).entries if e.content not in staying
+                    e.text for e in place.parse(redacted).entries if e.content not in staying
                 )
                 self.to_hold.append((path, "waived", "".join(dropped)))
             if kept != text:

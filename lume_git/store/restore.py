@@ -15,7 +15,7 @@ from lume_git.repo.disk import write_atomically
 from lume_git.repo.version import Version
 from lume_git.store.allow import waiver, with_waivers
 from lume_git.store.lost_lines import Restoration, restorations_onto
-from lume_git.store.messages import quoted
+from lume_git.store.messages import in_quotes
 from lume_git.store.pending import PendingResult, commit_pending
 from lume_git.store.transaction import Edits, Transaction
 from lume_git.text.encoding import encode
@@ -73,7 +73,7 @@ def restore_entries(
     commit_pending(tx, [path for path in dirty if layout.unit_of(path) in units])
     version = Version(tx.repo.git, layout, tx.head)
     edits, done = restorations_onto(version, planned, tx.policy.append_only)
-    message = f"restore {first_few([quoted(heading_of(item.loss.entry)) for item in done], 1)}"
+    message = f"restore {first_few([in_quotes(heading_of(item.loss.entry)) for item in done], 1)}"
     commit_restored(tx, edits, message)
     return done
 

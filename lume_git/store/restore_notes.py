@@ -44,7 +44,7 @@ def notes_onto(
             continue
         path = finding.path
         then = Version(version.git, version.layout, finding.commit)
-        old = version.gate(then).unredacted(Place("note", path), finding.wipe.text)
+        old = version.gate(then).redact(Place("note", path), finding.wipe.text)
         rows = [row.strip() for row in old.split("\n")]
         withheld = why_withheld(filter(None, rows), rows, sensitive=sensitive)
         current = edits.get(path, version.text(path))

@@ -29,7 +29,7 @@ def merge_in_place(git: Git, base_file: str, our_file: str, their_file: str, pat
         gate = Gate(waivers, lambda _: {}, seen=())
         gate.learn(place, base)
         shared = set(ours.split("\n")).intersection(theirs.split("\n"))
-        base, ours, theirs = (gate.unredacted(place, text, shared) for text in (base, ours, theirs))
+        base, ours, theirs = (gate.redact(place, text, shared) for text in (base, ours, theirs))
         if place.is_append_only:
             old, *sides = map(place.parse, (base, theirs, ours))
             sides = [_mended(path, place, config.append_only, waivers, old, one) for one in sides]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from lume_git.config import AppendMode
 from lume_git.git.objects import TooLarge
 from lume_git.git.trees import Blob, Difference
-from lume_git.guard.content import unredacted
+from lume_git.guard.content import redacted_again
 from lume_git.journal.copies import without_copies
 from lume_git.journal.entries import Document, Files
 from lume_git.journal.layouts import Layout
@@ -37,7 +37,7 @@ class Journals:
         changes = {**their_changes, **our_changes}
         blobs = {path: change.new for path, change in changes.items() if self._unit(path)}
         mended, _ = restorations_onto(self._theirs, losses, self._mode)
-        mended |= unredacted(self._ours.edited(mended), mended)
+        mended |= redacted_again(self._ours.edited(mended), mended)
         paths: dict[str, set[str]] = {}
         for path in (*blobs, *mended):
             paths.setdefault(self._unit(path) or "", set()).add(path)

@@ -10,7 +10,7 @@ from lume_git.git.objects import TooLarge
 from lume_git.git.process import reason
 from lume_git.git.trees import Blob, Difference, diff_trees, list_tree
 from lume_git.guard.change import Change
-from lume_git.guard.content import unredacted
+from lume_git.guard.content import redacted_again
 from lume_git.guard.findings import open_errors
 from lume_git.guard.rules import judge
 from lume_git.journal.layouts import CONFLICT_SUFFIX
@@ -28,8 +28,8 @@ from lume_git.store.transaction import Transaction
 from lume_git.sync.approvals import with_our_approvals
 from lume_git.sync.files import merge_file, never_conflicts
 from lume_git.sync.journals import Journals
+from lume_git.sync.redacted_sides import Sides, redacted_sides
 from lume_git.sync.settle import Overruling
-from lume_git.sync.unredacted import Sides, unredacted_sides
 
 
 class Merge:
@@ -49,7 +49,7 @@ class Merge:
             self._config = self._config._replace(root=moved.root)
             self._former = layout_of(sides[1] if moved is sides[0] else sides[0])
         self._layout = layout_of(self._config)
-        self._sides = unredacted_sides(tx.repo, self._layout, Sides(self.base, ours, theirs))
+        self._sides = redacted_sides(tx.repo, self._layout, Sides(self.base, ours, theirs))
         base, ours, theirs = self._sides
         self._our_changes = {d.path: d for d in diff_trees(self._git, base, ours)}
         self._their_changes = {d.path: d for d in diff_trees(self._git, base, theirs)}
@@ -82,7 +82,7 @@ class Merge:
         differences = {parent: diff_trees(self._git, parent, tree) for parent in parents}
         change = Change.of_differences(self._git, self._config, differences, self._repo.now())
         errors = open_errors(judge(change, ("secret", "memory", "policy")))
-        draft.write(unredacted(change.after, [f.path for f in errors if f.code == "redacted"]))
+        draft.write(redacted_again(change.after, [f.path for f in errors if f.code == "redacted"]))
         for path in {finding.path for finding in errors if finding.rule == "memory"}:
             self._keep_both(draft, path, self._both(path))
         undone = [finding for finding in errors if finding.rule == "policy"]

@@ -9,12 +9,12 @@ from lume_git.git.remote import upstream_of
 from lume_git.git.trees import diff_trees, dirty_paths
 from lume_git.guard.history import verify
 from lume_git.journal.layouts import CONFLICT_SUFFIX
+from lume_git.redaction.local_copies import apply_new_redactions
 from lume_git.repo.alerts import add_alerts
 from lume_git.repo.day_files import DayFiles
 from lume_git.repo.files import UNIGNORE
 from lume_git.repo.locks import lock
 from lume_git.repo.repository import Repo
-from lume_git.store.local_copies import apply_new_redactions
 from lume_git.store.pending import commit_all_pending, commit_pending, commit_queue
 from lume_git.store.side_branches import copy_entries_of_branches, copy_side_entries
 from lume_git.store.transaction import Transaction, transact

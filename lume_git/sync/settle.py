@@ -12,7 +12,7 @@ from lume_git.errors import Blocked, Refused
 from lume_git.git.objects import TooLarge
 from lume_git.git.trees import diff_trees
 from lume_git.guard.change import Change
-from lume_git.guard.content import unredacted
+from lume_git.guard.content import redacted_again
 from lume_git.guard.findings import Finding, open_errors
 from lume_git.guard.history import verify
 from lume_git.guard.rules import judge
@@ -164,7 +164,7 @@ def _took_out_a_credential(finding: Finding) -> bool:
 
 def _redact_again(tx: Transaction, paths: Collection[str], since: str | None) -> list[str]:
     """Take out of `paths` what was redacted and has come back. Gives a line on each."""
-    edits = unredacted(tx.version, paths)
+    edits = redacted_again(tx.version, paths)
     before = Version(tx.repo.git, tx.version.layout, since)
     edits |= without_quotations(tx.version.edited(edits), before, paths)
     for path in edits:

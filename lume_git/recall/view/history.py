@@ -55,7 +55,7 @@ def _about(finding: Finding, gate: Gate, dates: Mapping[str, str]) -> Data:
         "commit": (finding.commit or "")[:12],
         "date": dates.get(finding.commit or ""),
         "author": plain(finding.author),
-        "subject": plain(gate.unredacted(Place("note", finding.path), finding.subject)),
+        "subject": plain(gate.redact(Place("note", finding.path), finding.subject)),
         "fix": plain(finding.fix),
     }
 
@@ -70,7 +70,7 @@ def _loss(finding: Finding, gate: Gate, repo: Repo) -> Data:
         "day": finding.unit if is_on_calendar else None,
         "state": "allowed" if state == "waived" else state,
         "lines": finding.lines_lost,
-        "text": plain(gate.unredacted(Place("note", finding.path), "\n".join(lines))),
+        "text": plain(gate.redact(Place("note", finding.path), "\n".join(lines))),
     }
 
 

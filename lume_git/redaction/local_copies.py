@@ -7,12 +7,12 @@ from collections.abc import Callable, Collection
 from glob import escape, glob
 
 from lume_git.journal.redaction import Redaction, found_by_any, line_mark, scrubbed
+from lume_git.redaction.conversations import scrub_conversations
 from lume_git.repo.disk import read_bytes, remove_file, write_atomically
 from lume_git.repo.locks import lock
 from lume_git.repo.queue import QUEUE, SIDE_COPIES
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
-from lume_git.store.conversation_redaction import scrub_conversations
 from lume_git.store.displaced import outdated_text, sweep
 from lume_git.text.encoding import decode, digest, encode
 

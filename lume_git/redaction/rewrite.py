@@ -19,13 +19,13 @@ from lume_git.journal.index import INDEX_FILE, format_index, is_hand_written
 from lume_git.journal.redaction import NOTE, PrivateRedaction, scrubbed, with_stand_ins
 from lume_git.journal.summaries import read_summaries
 from lume_git.journal.waivers import WAIVERS_FILE
+from lume_git.redaction.new_names import with_new_names
+from lume_git.redaction.unpublished import File, Unpublished, redactable
 from lume_git.repo.policy import policy_at
 from lume_git.repo.redactions import gives_away, private_redactions, save_private, written_by
 from lume_git.store.landing import LandingPlan
-from lume_git.store.new_names import with_new_names
 from lume_git.store.pending_commit import PendingCommit
 from lume_git.store.transaction import Transaction
-from lume_git.store.unpublished import File, Unpublished, redactable
 from lume_git.text.encoding import decode, encode
 from lume_git.text.markdown import one_line
 

@@ -17,19 +17,19 @@ from lume_git.journal.index import INDEX_FILE, format_index, is_hand_written
 from lume_git.journal.layouts import Place
 from lume_git.journal.redaction import NOTE, PrivateRedaction, entry_mark, line_mark, scrubbed
 from lume_git.journal.waivers import Waiver
+from lume_git.redaction.conversations import holding, scrub_conversations
+from lume_git.redaction.local_copies import scrub_local_state
+from lume_git.redaction.rewrite import Rewrite
+from lume_git.redaction.target import Target
+from lume_git.redaction.unpublished import Unpublished, is_in_history, redactable
 from lume_git.repo.disk import write_atomically
 from lume_git.repo.locks import lock
 from lume_git.repo.queue import queued
 from lume_git.repo.redactions import private_record, save_private
 from lume_git.repo.repository import Repo
 from lume_git.store.allow import waiver, with_waivers
-from lume_git.store.conversation_redaction import holding, scrub_conversations
-from lume_git.store.local_copies import scrub_local_state
 from lume_git.store.pending import commit_all_pending
-from lume_git.store.redaction_target import Target
-from lume_git.store.rewrite import Rewrite
 from lume_git.store.transaction import PATIENCE, Edits, Transaction, transact
-from lume_git.store.unpublished import Unpublished, is_in_history, redactable
 from lume_git.text.encoding import decode, encode
 from lume_git.text.secrets import find_secrets
 from lume_git.text.spellings import any_spelling
@@ -213,7 +213,7 @@ def _with_waiver(
     made = waiver(repo, [], reason)._replace(redaction=record)
     gate = Gate([*before.waivers, made], before.unit)
     edits = {  # Other versions of the entry go in the same commit.
-        path: gate.unredacted(repo.layout.place_of_text(path) or Place("note", path), text)
+        path: gate.redact(repo.layout.place_of_text(path) or Place("note", path), text)
         for path, text in edits.items()
     }
     index = repo.layout.under_root(INDEX_FILE)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from lume_git.git.trees import diff_trees
-from lume_git.guard.content import unredacted_files
+from lume_git.guard.content import redacted_as_by
 from lume_git.journal.layouts import Layout
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
@@ -19,7 +19,7 @@ class Sides(NamedTuple):
     theirs: str
 
 
-def unredacted_sides(repo: Repo, layout: Layout, sides: Sides) -> Sides:
+def redacted_sides(repo: Repo, layout: Layout, sides: Sides) -> Sides:
     """Stand-ins for the commits, which never enter history. `sides` itself, if none is needed."""
     git = repo.git
     base, ours, theirs = (Version(git, layout, commit) for commit in sides)
@@ -44,7 +44,7 @@ def _stand_in(
 ) -> str:
     draft, version = PendingCommit(repo, side.commit), side
     for redactor in redactors:
-        edits = unredacted_files(version, side, redactor, base, paths)
+        edits = redacted_as_by(version, side, redactor, base, paths)
         draft.write(edits)
         version = version.edited(edits)
     parents = ("-p", parent) if parent else ()

@@ -10,11 +10,11 @@ from lume_git.journal.gate import Gate
 from lume_git.journal.layouts import Place
 from lume_git.journal.redaction import line_mark, scrubbed, string_marks
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver
+from lume_git.redaction.new_names import new_names, with_new_names
+from lume_git.redaction.target import Target
 from lume_git.repo.redactions import published_tips, unpushed_commits, written_by
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version, earlier_versions
-from lume_git.store.new_names import new_names, with_new_names
-from lume_git.store.redaction_target import Target
 from lume_git.text.encoding import decode
 
 File = tuple[str, Blob]  # A path, with one of the contents that it has had.
@@ -84,7 +84,7 @@ class Unpublished:
         old = self.text(file)
         new = self.target.rewrite(place, path, old)
         if place.unit == self.target.record.day:
-            new = self._gate.unredacted(place, new)  # The entry's other versions.
+            new = self._gate.redact(place, new)  # The entry's other versions.
         if new == old:
             return
         # What a remote has stays until the redaction's own commit, whose waiver covers it.
