@@ -177,6 +177,14 @@ def test_what_mcp_does_not_serve(ways):
     assert ways.cli("verify")["commits"] == ways.python.verify().commits
 
 
+def test_verify_tells_python_of_uncommitted_losses_and_unread_folders(repo):
+    repo.commit({f"diary/2026-04-0{day}.md": "## Tea\n" for day in (7, 8)})
+    (repo / repo.write("Gone")["path"]).unlink()
+    printed, result = repo.lume("verify", "--json").json, Memory(repo.path).verify()
+    assert printed["uncommitted"] == [finding.as_json() for finding in result.uncommitted] != []
+    assert printed["left_out"] == result.survey.as_json()["left_out"] != []
+
+
 def test_a_rung_that_is_not_kept_is_refused_alike(repo):
     repo.set_policy(rungs=["week"])
     with pytest.raises(LumeError) as refused:

@@ -169,6 +169,17 @@ def test_a_corrected_line_of_memory_gets_a_proposal_to_replace_it(memory, by_its
     assert memory.read("MEMORY.md") == before.replace(RULE, words)
 
 
+@pytest.mark.parametrize("rule", [RULE, "Keep releases off Fridays."])
+def test_a_rule_whose_entry_is_corrected_is_given_with_the_correction(memory, rule):
+    memory.lume("approve", memory.proposal(RULE), "--text", rule)
+    entry = memory.waiting("--all")[0]["evidence"][0]["id"]
+    memory.lume("write", "Deploys", "-m", "Fridays are fine before noon.", "--corrects", entry)
+    in_boot = memory.lume("boot").out.partition("== MEMORY.md ==")[2].partition("==")[0]
+    for given in (in_boot, memory.lume("show", "MEMORY.md").out):
+        assert given.count("Fridays are fine before noon.") == 1
+    assert rule in memory.read("MEMORY.md")
+
+
 def test_unseen_characters_are_never_approved(memory):
     memory.lume("approve", memory.proposal(RULE), "--text", "Lint\U000e0041.", status=1)
     assert memory.read("MEMORY.md").replace("\n", "").isprintable()
