@@ -115,10 +115,12 @@ class Memory:
         until: str | None = None,
         project: str | None = None,
         layers: Sequence[str] = (),
+        file: str | None = None,
     ) -> SearchResult:
         """The best `hits` first. Each one's `id` is an address for `show`.
 
         `also` are other wordings of the question, which find much that `query` alone would miss.
+        `file` keeps to what is about that path of the project's code.
         """
         return search_all(
             self._memories(self._open()),
@@ -129,6 +131,7 @@ class Memory:
             until=until,
             project=project,
             layers=layers,
+            file=file,
         )
 
     @closing_batches()

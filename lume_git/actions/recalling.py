@@ -136,4 +136,5 @@ def _joined(parts: Sequence[ShowResult]) -> ShowResult:
         entries=tuple(sorted(entries, key=lambda item: item.when.timestamp())),
         corrections=tuple(one for part in parts for one in part.corrections),
         unreadable=tuple(line for part in parts for line in part.unreadable),
+        code_changes={key: text for part in parts for key, text in part.code_changes.items()},
     )

@@ -73,16 +73,24 @@ def build_server(memory: Memory) -> MCPServer:
         since: str | None = None,
         until: str | None = None,
         project: str | None = None,
+        file: str | None = None,
     ) -> dict[str, object]:
         """Find entries, summaries, notes and facts. Search matches words, not meaning, so always
         give two or three other wordings in `also`: synonyms, the literal terms that the entry
         would hold (a command, a file name, an error), and the question in the memory's other
         language if it has one. `since` and `until` take 2026-04-11, 2026-W15, 2026-04 or 2026.
-        `project` keeps to that one project. Give a hit's id to `show`. A hit with `corrected_by`
-        no longer holds."""
+        `project` keeps to that one project, and `file` to what is about that path in it. Give a
+        hit's id to `show`. A hit with `corrected_by` no longer holds, and one with `code_changes`
+        may be out of date."""
         with _told_to_the_model():
             found = memory.search(
-                query, also=also or (), limit=limit, since=since, until=until, project=project
+                query,
+                also=also or (),
+                limit=limit,
+                since=since,
+                until=until,
+                project=project,
+                file=file,
             )
             return found.as_json()
 

@@ -37,13 +37,13 @@ class AboutFile:
     def entries(self) -> Iterator[DayEntry]:
         """The newest first."""
         for day in days_with(self._repo, self._keys):
-            yield from filter(self.is_subject_of, reversed(self._days.entries(day)))
+            yield from filter(self._is_subject_of, reversed(self._days.entries(day)))
 
     def facts(self) -> list[Fact]:
         """The active ones, the newest first."""
-        return list(filter(self.is_subject_of, reversed(load_facts(self._repo).active)))
+        return list(filter(self._is_subject_of, reversed(load_facts(self._repo).active)))
 
-    def is_subject_of(self, text: DayEntry | Fact) -> bool:
+    def _is_subject_of(self, text: DayEntry | Fact) -> bool:
         if slug(text.project or "") not in self.projects or self._keys.isdisjoint(keys_in([text])):
             return False
         return any(self.path in (fate.now, fate.path) for fate in self.changes.fates(text))

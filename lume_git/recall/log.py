@@ -10,8 +10,10 @@ from lume_git.journal.days import DayEntry
 from lume_git.journal.periods import parse_span
 from lume_git.recall.about_file import AboutFile
 from lume_git.recall.show import ShowResult
+from lume_git.repo.code_changes import CodeChanges
 from lume_git.repo.corrections import Corrections
 from lume_git.repo.days import Days
+from lume_git.repo.file_days import refresh_table
 from lume_git.repo.notes import slug
 from lume_git.repo.projects import names_of
 from lume_git.repo.repository import Repo
@@ -35,7 +37,8 @@ def log(repo: Repo, request: LogRequest) -> ShowResult:
     found = map(Corrections(repo, days).of_entry, entries)
     unreadable = tuple(map(str, days.unreadable.values()))
     corrections = tuple(filter(None, found))
-    return ShowResult("", "entry", "", entries, unreadable=unreadable, corrections=corrections)
+    shown = ShowResult("", "entry", "", entries, unreadable=unreadable, corrections=corrections)
+    return shown._replace(code_changes=CodeChanges(repo, days, request.file).remarks(entries))
 
 
 def as_lines(shown: ShowResult) -> str:
@@ -45,6 +48,7 @@ def as_lines(shown: ShowResult) -> str:
         memory = f"[{item.memory}] " if item.memory else ""
         line = f"{item.day} {item.time or '':5}  {item.id}  {memory}{project}"
         line += clipped(item.entry.title or item.entry.body, 100)
+        line += f" ({shown.code_changes[item.id]})" if item.id in shown.code_changes else ""
         lines.append(
             line + "".join(f" (corrected by {by})" for by in shown.corrected_by(item.id)[-1:])
         )
@@ -54,15 +58,19 @@ def as_lines(shown: ShowResult) -> str:
 def _matching(repo: Repo, days: Days, request: LogRequest) -> Iterator[DayEntry]:
     first, last = parse_span(request.since, request.until, repo.today())
     names, session = names_of(repo, days, request.project), request.session
-    about = None if request.file is None else AboutFile(repo, days, request.file, request.project)
-    for day in reversed(days.files):
-        if not (first or date.min) <= day <= (last or date.max):
-            continue
-        for item in reversed(days.entries(day)):
-            in_project = not request.project or slug(item.project or "") in names
-            in_session = not session or _is_session(item.session or "", session)
-            if in_project and in_session and (not about or about.is_subject_of(item)):
-                yield item
+    first, last = first or date.min, last or date.max
+    entries: Iterator[DayEntry]
+    if request.file is None:
+        within = (day for day in reversed(days.files) if first <= day <= last)
+        entries = (item for day in within for item in reversed(days.entries(day)))
+    else:
+        refresh_table(repo, days)
+        entries = AboutFile(repo, days, request.file, request.project).entries()
+    for item in entries:
+        in_project = not request.project or slug(item.project or "") in names
+        in_session = not session or _is_session(item.session or "", session)
+        if first <= item.day <= last and in_project and in_session:
+            yield item
 
 
 def _is_session(session: str, given: str) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from datetime import date
 from itertools import chain
 from typing import Literal, NamedTuple
@@ -19,6 +20,7 @@ from lume_git.recall.conversation import passage_at
 from lume_git.recall.index import Overview, index_path
 from lume_git.repo import notes
 from lume_git.repo.amended import corrections_in_note
+from lume_git.repo.code_changes import CodeChanges
 from lume_git.repo.conversations import ADDRESS
 from lume_git.repo.corrections import Correction
 from lume_git.repo.days import Days
@@ -54,6 +56,7 @@ class ShowResult(NamedTuple):
     fact: Fact | None = None
     corrections: tuple[Correction, ...] = ()  # Of what is shown, or what its summary rests on.
     not_covered: tuple[str, ...] = ()  # The days that came after an owner's summary.
+    code_changes: Mapping[str, str] = {}  # What has become of the entries' files, by id.
 
     def corrected_by(self, identity: str) -> list[str]:
         """The entries that replace all of it."""
@@ -85,6 +88,7 @@ class ShowResult(NamedTuple):
                     **item.as_json(),
                     "conversation": item.entry.marker.get("conversation"),
                     "corrected_by": self.corrected_by(item.id),
+                    "code_changes": self.code_changes.get(item.id),
                     **self._blamed(item),
                 }
                 for item in self.entries
@@ -127,6 +131,7 @@ def as_markdown(shown: ShowResult) -> str:
         about += ["generated" if item.entry.is_generated else None]
         about += [f"corrects {name}" for name in item.corrects]
         about += [f"corrected by {name}" for name in shown.corrected_by(item.id)[-1:]]
+        about += [shown.code_changes.get(item.id)]
         details = ", ".join(filter(None, about))
         head = f"## {item.entry.heading or 'Before the first heading'}"
         where = f"({details}; {item.path}:{item.entry.line}){_origin_line(shown, item)}"
@@ -164,6 +169,7 @@ class _Reader:
         self._summaries = SummaryIndex(repo, self._days)
         self._blame = Blame(repo) if blame else None
         self._corrections = self._summaries.corrections
+        self._code = CodeChanges(repo, days)
 
     def read(self, address: str) -> ShowResult:
         return self._with_corrections(self._named(address))
@@ -181,7 +187,8 @@ class _Reader:
         else:
             found = [one for item in shown.entries for one in corrections.in_entry(item)]
         sources = tuple(map(self._with_corrections, shown.sources))
-        return shown._replace(corrections=tuple(found), sources=sources)
+        changes = self._code.remarks(shown.entries)
+        return shown._replace(corrections=tuple(found), sources=sources, code_changes=changes)
 
     def _of_file(self, note: Note) -> list[Correction]:
         """A journal and a file of summaries can be asked for by their paths, like a note."""
@@ -347,6 +354,8 @@ class _Reader:
                 about = f"{fact.state}, {fact.confidence}, priority {fact.priority}"
                 about += f", project {fact.project}" if fact.project else ""
                 about += f", until {fact.until}" if fact.until else ""
+                fact = self._code.marked(fact)
+                about += f", {fact.code_changes}" if fact.code_changes else ""
                 text = f"{fact.text}\n({about}; {path}:{fact.line})"
                 note = Note(path, fact.line, text)
                 return ShowResult(identity, "fact", identity, note=note, fact=fact)

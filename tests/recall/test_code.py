@@ -116,3 +116,118 @@ def test_redacted_text_does_not_come_back_as_a_branch_or_a_path(repo, shop):
     repo.lume("redact", "--text", "northwind-deal", "--reason", "It is secret")
     write(shop, "Plain words.", "--file", "northwind-deal.py")
     assert "Plain words." in repo.committed_text() and "northwind" not in repo.committed_text()
+
+
+def remark(code, identity):
+    return shown(code, identity)["code_changes"]
+
+
+def test_an_untouched_file_gets_no_remark_however_its_commit_fares(shop, tmp_path):
+    shop.git("switch", "-qc", "cart")
+    commit_on(shop, "2026-04-10", {"cart.py": "draft\n"})
+    shop.put("cart.py", "final\n")
+    entry = write(shop, "cart.py rounds once.")
+    commit_on(shop, "2026-04-12")
+    shop.git("switch", "-q", "main")
+    assert remark(shop, entry) == "cart.py is not on this branch, but was on cart"
+    shop.git("merge", "-q", "--squash", "cart")
+    commit_on(shop, "2026-04-13", {"app.py": "other work\n"})
+    shop.git("branch", "-qD", "cart")
+    shop.git("clone", "-q", "--no-local", "-c", "core.autocrlf=true", ".", tmp_path / "elsewhere")
+    clone = Scratch(tmp_path / "elsewhere")
+    assert clone.read("cart.py") == "final\r\n"
+    assert remark(shop, entry) is remark(clone, entry) is None
+    clone.put("cart.py", "changed\r\n")
+    assert (remark(shop, entry), remark(clone, entry)) == (None, "cart.py has changed since")
+
+
+def test_a_file_is_followed_until_it_is_gone(shop):
+    entry = write(shop, "The helpers live in _utils.py.")
+    (shop / "till/_utils.py").rename(shop / "till/tools.py")
+    assert remark(shop, entry) == "till/_utils.py has moved to till/tools.py"
+    commit_on(shop, "2026-04-12")
+    shop.git("switch", "-qc", "tidy")
+    shop.git("mv", "till/tools.py", "helpers.py")
+    commit_on(shop, "2026-04-13", {"helpers.py": UTILS + "pass\n"})
+    assert remark(shop, entry) == "till/_utils.py has moved to helpers.py and changed since"
+    shop.git("switch", "-q", "main")
+    assert remark(shop, entry) == "till/_utils.py has moved to till/tools.py"
+    shop.put("till/_utils.py", "from till.tools import *\n")
+    assert remark(shop, entry) == "till/_utils.py has moved to till/tools.py"
+    (shop / "till/_utils.py").unlink()
+    shop.git("rm", "-q", "till/tools.py")
+    assert remark(shop, entry) == "till/_utils.py is gone"
+
+
+def test_every_reader_gives_the_remark_and_hides_nothing(repo, shop):
+    entry = write(shop, "The helpers live in _utils.py.")
+    fact = shop.lume("fact", "add", "The helpers are pure.", "--file", "till/_utils.py", "--json")
+    readers = {
+        ("boot",): 2,
+        ("search", "helpers"): 2,
+        ("show", entry): 1,
+        ("show", "today"): 1,
+        ("show", fact.json["id"]): 1,
+        ("fact", "list"): 1,
+    }
+    assert not any("changed since" in shop.lume(*reader).out for reader in readers)
+    shop.append("till/_utils.py", "pass\n")
+    for reader, count in readers.items():
+        text = shop.lume(*reader).out
+        assert text.count("till/_utils.py has changed since") == text.count("The helpers") == count
+    assert "has changed since" in repo.lume("log").out  # Also from the memory's folder.
+    assert len(Memory(repo.path).search("", project="shop", file="till/_utils.py").hits) == 2
+    assert Memory(repo.path).facts()[0].code_changes == "till/_utils.py has changed since"
+    assert "supersedes" not in shop.lume("fact", "add", "The helpers are pure.").out
+    assert "changed since" not in shop.lume("fact", "list").out  # It has been stated anew.
+
+
+def test_an_older_entry_counts_as_of_its_date(shop, memory):
+    commit_on(shop, "2026-02-01", {"app.py": "new\n"})
+    memory.entry("2026-01-15", "Early", "See app.py and _utils.py.", id="e1", project="shop")
+    memory.entry("2026-02-15", "Late", "See app.py, e.g. for Node.js.", id="e2", project="shop")
+    memory.entry("2026-02-15", "Blog", "See _utils.py.", id="e3", project="blog")
+    assert (remark(shop, "e1"), remark(shop, "e2")) == ("app.py has changed since", None)
+    shop.git("mv", "till/_utils.py", "helpers.py")
+    commit_on(shop, "2026-03-01")
+    memory.entry("2026-03-15", "After", "We once had _utils.py.", id="e4", project="shop")
+    assert remark(shop, "e1").endswith("; till/_utils.py has moved to helpers.py")
+    assert remark(shop, "e3") is remark(shop, "e4") is None
+    assert listed(shop, "helpers.py") == ["e1"]
+
+
+def listed(code, name, *more):
+    return [one["id"] for one in code.lume("log", "--file", name, *more, "--json").json["entries"]]
+
+
+def test_log_and_search_follow_renames(repo, shop):
+    before = write(shop, "Rounding is in _utils.py.")
+    write(shop, "Rounding is called by app.py.")
+    shop.git("mv", "till/_utils.py", "helpers.py")
+    commit_on(shop, "2026-04-12", {"helpers.py": UTILS + "pass\n"})
+    after = write(shop, "Rounding is slow.", "--file", "helpers.py")
+    for name in ("helpers.py", "till/_utils.py", shop / "helpers.py"):
+        assert sorted(listed(shop, name)) == sorted([before, after])
+        for query in (["rounding"], []):
+            hits = shop.lume("search", *query, "--file", name, "--json").json["hits"]
+            assert {hit["id"] for hit in hits} == {before, after}
+    assert len(listed(repo, "helpers.py", "--project", "shop")) == 2
+    assert listed(shop, "till/app.py") == []
+    assert "No hits" in shop.lume("search", "rounding", "--file", "till/app.py").out
+    assert "no file of" in shop.lume("log", "--file", "till", status=2).err
+
+
+@pytest.mark.parametrize("where", [("--branch",), ("--root", "memory")])
+def test_a_memory_in_the_codes_repo_knows_that_code(plain, where):
+    plain.commit({"app.py": "pass\n"})
+    plain.lume("init", *where)
+    entry = write(plain, "app.py starts it, as .lume.toml does not say.")
+    assert shown(plain, entry)["files"] == ["app.py"] and remark(plain, entry) is None
+    plain.commit({"app.py": "changed\n"})
+    assert remark(plain, entry) == "app.py has changed since" and listed(plain, "app.py") == [entry]
+
+
+def test_code_that_is_not_on_this_machine_gets_no_remark(repo, shop):
+    entry = write(shop, "The helpers live in _utils.py.")
+    shop.path.rename(shop.path.with_name("away"))
+    assert remark(repo, entry) is None

@@ -13,6 +13,7 @@ from lume_git.journal.summaries import Summary
 from lume_git.recall.view.markup import Data, html, inline, marked_up, plain
 from lume_git.repo import notes
 from lume_git.repo.amended import citing_lines, corrections_in_note, news_to
+from lume_git.repo.code_changes import CodeChanges
 from lume_git.repo.corrections import Correction
 from lume_git.repo.days import Days
 from lume_git.repo.facts import facts_path, load_facts
@@ -31,6 +32,7 @@ class Contents:
     def __init__(self, repo: Repo, days: Days) -> None:
         self._repo, self._days, self._summaries = repo, days, SummaryIndex(repo, days)
         self._corrections = self._summaries.corrections
+        self._code = CodeChanges(repo, days)
         self._faults: dict[str, LumeError] = {}
         self._entry_days: dict[str, str] = {}
         self._mentioned: set[str] = set()
@@ -105,6 +107,7 @@ class Contents:
                 "day": str(self._repo.calendar.day_of(fact.at)) if fact.is_dated else None,
                 "until": fact.until and str(fact.until),
                 "project": self.project(fact.project),
+                "code": plain(self._code.remark(fact)),
                 "replaced": self._corrections.of_fact(fact.id) is not None,
                 "corrected": self._notices(self._corrections.in_fact(fact.id)),
             }
@@ -145,6 +148,7 @@ class Contents:
             "author": plain(item.author or ""),
             "session": plain(item.session or ""),
             "generated": item.entry.is_generated,
+            "code": plain(self._code.remark(item)),
             "replaced": self._corrections.of_entry(item) is not None,
             "corrected": self._notices(self._corrections.in_entry(item)),
             "replaces": list(map(_old_words, self._replaced_by.get(item.id, ()))),

@@ -40,7 +40,7 @@ function factsView(id) {
 }
 
 function factCard(fact, isChosen) {
-  const about = [fact.day && `noted on ${fact.day}`, fact.until && `until ${fact.until}`, fact.id];
+  const about = [fact.day && `noted on ${fact.day}`, fact.until && `until ${fact.until}`, fact.id, fact.code];
   return make(
     "article",
     isChosen ? { class: "chosen", tabindex: "-1" } : {},

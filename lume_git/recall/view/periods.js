@@ -37,7 +37,7 @@ function attention() {
 }
 
 function entryCard(entry, day, isChosen = false) {
-  const about = [entry.author && `by ${entry.author}`, entry.session && `session ${entry.session.slice(0, 12)}`, entry.id];
+  const about = [entry.author && `by ${entry.author}`, entry.session && `session ${entry.session.slice(0, 12)}`, entry.id, entry.code];
   const head = [
     make("h3", { dir: "auto" }, link(`${day}/${entry.id}`, entry.time && make("time", {}, entry.time, " "), entry.title ?? "Notes"), badge("project", entry.project), entry.generated && badge("", "written by a program")),
     faint(about.filter(Boolean).join(" · ")),
