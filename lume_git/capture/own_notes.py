@@ -20,6 +20,7 @@ from lume_git.repo.connections import connections
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.notes import slug
 from lume_git.repo.repository import Repo
+from lume_git.repo.team import teams_memory_at
 from lume_git.store.transaction import Transaction, transact
 from lume_git.store.write import MAX_ENTRY
 from lume_git.text.encoding import decode, digest, is_text
@@ -55,11 +56,16 @@ class _Copy(NamedTuple):
         return all(NOTE in line or digest(line) == written for line, written in pairs)
 
 
-def keep_connected_notes(repo: Repo) -> list[str]:
-    """Those of the projects that are connected with `--capture`. Gives notices."""
+def keep_connected_notes(repo: Repo, folders: Iterable[str]) -> list[str]:
+    """Those of the projects that are connected with `--capture`. Gives notices.
+
+    `folders` are where sessions ran. A team's connection there captures into the personal memory.
+    """
+    teams = filter(None, (teams_memory_at(one, repo) for one in set(folders) if one))
+    connected = [one for memory in (repo, *teams) for one in connections(memory)]
     notices = []
     for name, harness in HARNESSES.items():
-        capturing = [one for one in connections(repo, name) if one.capture]
+        capturing = [one for one in connected if one.harness == name and one.capture]
         if not (capturing and harness.own_notes):
             continue
         found = [n for n in harness.own_notes() if any(one.covers(n.folder) for one in capturing)]

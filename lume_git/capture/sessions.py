@@ -99,7 +99,8 @@ def _capture(repo: Repo, works: dict[SessionDay, bool], *, is_closing: bool) -> 
             run.notices += commit_queued(repo)
         index_conversations(repo)
         model = run.teller.model
-        notices = [*model.notices, *run.notices, *keep_connected_notes(repo)]
+        about_notes = keep_connected_notes(repo, (work.of.folder for work in works))
+        notices = [*model.notices, *run.notices, *about_notes]
         return CaptureResult(run.sessions, notices, model.used)
 
 
