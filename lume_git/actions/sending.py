@@ -55,4 +55,6 @@ def _send(repo: Repo) -> str | None:
         return done.left_out.cause
     if done.remote is None:
         return "this clone has no remote"
+    if done.errors and _has_unsent(repo.home() or repo):
+        return done.errors[0].cause
     return "git cannot commit it" if queued(repo) else None

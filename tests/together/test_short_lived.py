@@ -124,3 +124,10 @@ def test_a_memory_in_the_codes_tree_is_joined_too(shop, forge, tmp_path):
     assert "The pool leaks." in forge.committed_text("main")
     box.git("switch", "-qc", "feature")
     assert "will not outlive" in box.write("Later")["warnings"][-1]
+
+
+def test_the_agent_is_told_of_an_edit_that_cannot_be_committed(box, forge):
+    hooks(box, "SessionStart")
+    box.put(".lume/memory/people/an-agent/NOW.md", f"The key is ghp_{'aB3dE6' * 6}.\n")
+    assert "will not outlive" in json.loads(hooks(box, "Stop"))["reason"]
+    assert "The key" not in forge.committed_text("lume/memory")
