@@ -116,3 +116,26 @@ def test_uninstall_takes_the_folder_and_keeps_its_text_on_the_branch(team, home)
     team.lume("init")
     assert team.titles() == ["Kept"]
     team.lume("doctor")
+
+
+def test_uninstall_takes_its_name_and_lesson_out_of_other_projects(shop, repo, tmp_path):
+    shared, moved_on = Scratch.create(tmp_path / "shared"), Scratch.create(tmp_path / "moved-on")
+    plain = Scratch(tmp_path / "plain")
+    plain.put("AGENTS.md", "Ours.\n")
+    for project in (shop, shared, moved_on, plain):
+        project.lume("-C", repo.path, "connect", "agents-md")
+    shared.commit()
+    moved_on.lume("init", "--branch")
+    moved_on.lume("connect", "agents-md")
+
+    repo.lume("uninstall")
+
+    assert shop.is_clean() and plain.read("AGENTS.md") == "Ours.\n"
+    assert all("lume:begin" in project.read("AGENTS.md") for project in (shared, moved_on))
+    for project in (shop, shared, moved_on):
+        project.git("config", "lume.repo", status=1)
+
+
+def test_uninstall_outside_any_repo_names_the_personal_memory(home):
+    Scratch(home).lume("connect", "codex", "--user")
+    assert f"-C {home}/memory" in Scratch(home).lume("uninstall", status=2).err

@@ -33,6 +33,7 @@ def connect(repo: Repo, request: ConnectRequest) -> ConnectResult:
     else:
         text = lesson(os.path.join(repo.top, now), f"git lume -C {shlex.quote(repo.top)}")
         notices += ("this folder is in no git repo, so the file holds the memory's path",)
+    memory_side.note_project(repo, project_folder())
     return ConnectResult(file, files.put_file(file, files.with_block(file, text)), notices)
 
 

@@ -19,9 +19,11 @@ from lume_git.repo.now import common_now
 from lume_git.repo.opt_out import opted_out_by, set_opt_out
 from lume_git.repo.own_branch import FOLDER, has_own_branch
 from lume_git.repo.repository import Repo, open_repo, policy_of
-from lume_git.repo.team import is_teams, personal_beside
+from lume_git.repo.team import code_folder, is_teams, personal_beside
 from lume_git.shipped import shipped
 from lume_git.store.transaction import transact
+
+NAMED_IN = "named-in.json"
 
 
 def register(repo: Repo, new: Connection, result: ConnectResult) -> ConnectResult:
@@ -106,6 +108,7 @@ def keep_beside(repo: Repo, former: Repo) -> tuple[str, ...]:
     if not is_teams(repo) or is_teams(former) or repo.setting("repo"):
         return ()
     repo.git.configure("lume.repo", former.top)
+    note_project(former, code_folder(repo))
     return (f"{former.top} is still read here, as your personal memory",)
 
 
@@ -124,7 +127,17 @@ def name_for_this_project(repo: Repo) -> bool:
         return False
     if git.maybe("config", "--type=path", "lume.repo") != repo.top:
         git.configure("lume.repo", repo.top)
+    note_project(repo, git.top)
     return True
+
+
+def note_project(repo: Repo, folder: str) -> None:
+    """Record that a project's git config or `AGENTS.md` names the memory, for `uninstall`."""
+    repo.state.save(NAMED_IN, sorted({*noted_projects(repo), folder}))
+
+
+def noted_projects(repo: Repo) -> list[str]:
+    return repo.state.read(NAMED_IN, list[str]) or []
 
 
 def users_memory() -> str | None:

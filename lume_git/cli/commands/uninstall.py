@@ -3,10 +3,12 @@ hooks, the merge driver and the folder .lume/. The memory's text and branch stay
 .lume.toml. `git lume init` sets it up again."""
 
 import os
+import shlex
 from argparse import ArgumentParser, Namespace
 
 from lume_git.agents.connect.memory_side import users_memory
 from lume_git.agents.connect.removal import disconnect_all
+from lume_git.agents.connect.request import project_git
 from lume_git.cli.report import Report
 from lume_git.errors import Refused, UsageError
 from lume_git.git.process import Git
@@ -56,14 +58,21 @@ def run(args: Namespace) -> Report:
 
 def _named_git(args: Namespace) -> Git:
     """Never `lume.repo`, which would uninstall the wrong memory."""
-    return memory_checkout(named_git(args.directory or os.environ.get("LUME_REPO") or os.getcwd()))
+    named, personal = args.directory or os.environ.get("LUME_REPO"), users_memory()
+    if personal and not (named or project_git()):
+        raise UsageError("this folder is in no repo", _for_personal(personal))
+    return memory_checkout(named_git(named or os.getcwd()))
+
+
+def _for_personal(path: str) -> str:
+    return f"for your personal memory, add -C {shlex.quote(path)}"
 
 
 def _without_memory(git: Git) -> Report:
     """A server's bare repo, or a repo whose policy is missing or broken."""
     hooks, personal = uninstall(git), users_memory()
     text = f"Removed the hooks {', '.join(hooks)}." if hooks else "No hook of lume's is here."
-    notices = [f"for your personal memory, add -C {personal}"] if personal and not hooks else []
+    notices = [_for_personal(personal)] if personal and not hooks else []
     return Report({"ok": True, "removed": hooks}, text, notices=notices)
 
 
