@@ -5,7 +5,7 @@ import os
 from lume_git.actions.opening import as_seen_from_here
 from lume_git.recall.about_file import AboutFile
 from lume_git.recall.boot.file_briefing import file_briefing
-from lume_git.repo.days import Days
+from lume_git.repo.days import Days, with_catalogue
 from lume_git.repo.opt_out import has_opted_out
 from lume_git.repo.projects import project_at
 from lume_git.repo.repository import Repo
@@ -14,6 +14,7 @@ from lume_git.repo.summary_index import SummaryIndex
 
 def brief_on_file(repo: Repo, file: str, share: float = 1.0) -> str:
     """Empty for another project's file. Outside any project, none is another's."""
+    repo = with_catalogue(repo)
     here, project = project_at(repo), project_at(repo, file)
     if here not in (None, project) or has_opted_out(os.path.dirname(file)):
         return ""

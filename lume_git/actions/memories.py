@@ -10,8 +10,12 @@ from typing import NamedTuple
 
 from lume_git.actions.opening import as_seen_from_here, as_session_sees, open_to_read, open_to_write
 from lume_git.errors import Refused, UsageError
+from lume_git.git.worktrees import enclosing_checkout, is_checkout_of
+from lume_git.harnesses.known import current_harness
+from lume_git.repo.connections import serves_here
 from lume_git.repo.days import Days
-from lume_git.repo.notes import slug
+from lume_git.repo.notes import in_folder, slug, stem_of
+from lume_git.repo.opt_out import has_opted_out
 from lume_git.repo.projects import clones_of, names_of, project_at
 from lume_git.repo.repository import Repo
 from lume_git.repo.sessions import is_shared_session
@@ -19,6 +23,7 @@ from lume_git.repo.team import (
     PERSONAL,
     TEAM,
     code_folder,
+    is_joined,
     is_teams,
     kind_of,
     personal_beside,
@@ -42,13 +47,13 @@ class Memories:
     def to_read(self, project: str | None = None) -> list[Opened]:
         """The nearest first. A shared session gets nothing of the personal memory."""
         nearest = as_session_sees(self.nearest, self.session)
-        here, personal = self.here, self.personal
+        here, personal = self.here, self._personal_reader
         if personal is None:
             return [Opened(as_seen_from_here(nearest, project or here), here, project)]
         here, teams = self._in_team(here), self._in_team(project)
         team = as_seen_from_here(nearest, teams or here).labelled(TEAM)
         own = self._codes_name if project and not teams else project
-        personal = as_seen_from_here(open_to_read(personal.top), own or self._personal_here)
+        personal = as_seen_from_here(personal, own or self._personal_here)
         return [
             Opened(team, here, teams),
             Opened(personal.labelled(PERSONAL, after=team), self._personal_here, own),
@@ -65,9 +70,10 @@ class Memories:
         personal = self._required_personal() if private else None
         if about and about.label == PERSONAL:
             personal = about
-        elif not private and project is not None and (beside := personal_beside(nearest)):
-            is_elsewhere = not project.strip() or self._is_another_project(beside, project)
-            personal = beside if is_elsewhere else None
+        elif not private and project is not None:
+            personal = self._personal_by_default(project)
+        elif not (private or about):
+            personal = self._personal_by_default(self._here)
         if personal is None or personal.git.common_dir == nearest.git.common_dir:
             here = self._here or project_at(nearest, to_write=True)
             return Opened(
@@ -97,6 +103,10 @@ class Memories:
         except UsageError:
             return None
 
+    @cached_property
+    def _personal_reader(self) -> Repo | None:
+        return self.personal and open_to_read(self.personal.top)
+
     def _required_personal(self) -> Repo:
         if personal := personal_memory(self.nearest):
             return personal
@@ -111,11 +121,33 @@ class Memories:
             return None
         return project
 
-    def _is_another_project(self, personal: Repo, project: str) -> bool:
-        """A name that the personal memory does not know may be a part of the team's code."""
-        known = {slug(name) for name, _ in Days(personal).claims}
-        is_known = slug(project) in known or bool(clones_of(personal, project))
-        return is_known and slug(project) not in self._codes_names
+    def _personal_by_default(self, project: str | None) -> Repo | None:
+        """The personal memory, if text that is not marked private goes there all the same."""
+        visitor = self._visiting_harness()
+        personal = personal_beside(self.nearest) if visitor or project is not None else None
+        if personal is None:
+            return None
+        if visitor and serves_here(personal, visitor):  # It woke with the personal memory alone.
+            return personal
+        return None if project is None or self._is_the_teams(personal, project) else personal
+
+    def _is_the_teams(self, personal: Repo, project: str) -> bool:
+        """Its code, the repo that we stand in, or a part that the team has given a card."""
+        name, nearest = slug(project), self.nearest.for_reading()
+        if not name:
+            return False
+        if name in {*self._codes_names, slug(project_at(nearest) or "")}:
+            return True
+        cards = {slug(stem_of(path)) for path in in_folder(nearest, "projects", nested=False)}
+        return name in cards and not clones_of(personal, project)
+
+    def _visiting_harness(self) -> str | None:
+        """The caller's, if it is an agent in a repo whose memory the user has not joined."""
+        if is_joined(self.nearest):
+            return None
+        here = enclosing_checkout(os.getcwd())
+        is_in_repo = here and is_checkout_of(self.nearest.git, here) and not has_opted_out(here)
+        return current_harness() if is_in_repo else None
 
     @property
     def _personal_here(self) -> str | None:
@@ -123,11 +155,12 @@ class Memories:
 
     @cached_property
     def _codes_name(self) -> str | None:
-        return project_at(self.personal, code_folder(self.nearest)) if self.personal else None
+        personal = self._personal_reader
+        return project_at(personal, code_folder(self.nearest)) if personal else None
 
     @cached_property
     def _codes_names(self) -> set[str]:
-        personal, folder = self.personal, os.path.basename(code_folder(self.nearest))
+        personal, folder = self._personal_reader, os.path.basename(code_folder(self.nearest))
         names = names_of(personal, Days(personal), self._codes_name) if personal else set()
         return {*names, slug(folder)}
 

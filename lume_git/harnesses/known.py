@@ -27,9 +27,16 @@ def harness_session() -> str | None:
     return next(filter(None, ids), None)
 
 
+def current_harness() -> str | None:
+    """The name of the harness whose shell this process runs in."""
+    for name, signs in SIGNS.items():
+        if any(map(os.environ.get, (*signs.session, *signs.others))):
+            return name
+    return None
+
+
 def is_in_harness() -> bool:
-    others = (name for signs in SIGNS.values() for name in signs.others)
-    return harness_session() is not None or any(map(os.environ.get, others))
+    return current_harness() is not None
 
 
 def is_agent() -> bool:

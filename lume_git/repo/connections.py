@@ -64,6 +64,11 @@ def connections(repo: Repo, harness: str | None = None) -> list[Connection]:
     return [one for one in found if harness in (None, one.harness)]
 
 
+def serves_here(repo: Repo, harness: str) -> bool:
+    """Whether one of the memory's connections to `harness` covers the current folder."""
+    return any(one.covers(os.getcwd()) for one in connections(repo, harness))
+
+
 def is_record_damaged(repo: Repo) -> bool:
     """Nothing else says who asked for capture, so it cannot be built again."""
     state = repo.state

@@ -70,6 +70,11 @@ def personal_beside(repo: Repo) -> Repo | None:
     return personal_memory(repo)
 
 
+def is_joined(repo: Repo) -> bool:
+    """A memory in the code's tree comes with every clone, also of a stranger's repo."""
+    return bool(repo.setting("hooks") or connections(repo))
+
+
 def teams_memory_at(folder: str, personal: Repo) -> Repo | None:
     """That of the repo in `folder`, if its sessions read and write `personal` too."""
     with suppress(LumeError):

@@ -10,6 +10,8 @@ from snapshots import run_once
 from lume_git import Memory
 from lume_git.text.tokens import estimate_tokens
 
+CARDS = ("checkout", "garden")
+
 
 @pytest.fixture
 @run_once
@@ -36,6 +38,7 @@ def all_history(repo):
 
 def test_each_text_goes_where_it_belongs_and_says_so(both, own, tmp_path):
     Scratch.create(tmp_path / "garden").write("Beans")
+    Scratch(both / ".lume").commit({f"memory/projects/{n}.md": "Ours.\n" for n in CARDS})
     places = {
         (): "the team's",
         ("--project", "shop"): "the team's",
@@ -43,6 +46,7 @@ def test_each_text_goes_where_it_belongs_and_says_so(both, own, tmp_path):
         ("--private",): "your personal",
         ("--project", ""): "your personal",
         ("--project", "garden"): "your personal",
+        ("--project", "job-hunt"): "your personal",
     }
     for number, (flags, place) in enumerate(places.items()):
         text = f"Remark number {number}."
@@ -178,6 +182,7 @@ def test_python_gets_the_same(both):
     [hit] = memory.search("slept").hits
     assert hit.memory == "personal" and memory.show(hit.id).entries[0].entry.title == "Nap"
     assert len(memory.facts()) == 4 and "Welsh" in memory.boot().text
+    assert Memory(both.path, project="job-hunt").write("CV", "Sent.").memory == "personal"
 
 
 def test_a_shared_session_gets_nothing_personal(both, own):
@@ -260,3 +265,43 @@ def test_a_memory_in_the_codes_tree_is_the_teams_even_before_init(shop, home, tm
         assert "personal" in clone.lume("fact", "add", "I like tea.", "--project", "").out
         assert "the team's" in clone.lume("write", "Till", "-m", "It rounds.").out
         assert "I like tea." in clone.lume("boot").out and "tea." not in all_history(clone)
+
+
+@pytest.mark.parametrize(
+    ("agent", "variable"),
+    [("claude-code", "CLAUDE_CODE_SESSION_ID"), ("codex", "CODEX_SESSION_ID")],
+)
+def test_until_the_teams_is_joined_an_agent_has_the_personal_one(
+    shop, home, tmp_path, agent, variable
+):
+    shop.lume("init", "--root", "memory")
+    shop.write("Till", "The till rounds to cents.")
+    shop.lume("connect", agent, "--user")
+    Scratch(home / "memory").commit({"MEMORY.md": "- Answer in Welsh.\n"})
+    fresh = shop.clone(tmp_path / "fresh")
+    head, event = fresh.head(), json.dumps({"session_id": "one", "cwd": str(fresh.path)})
+
+    def wake_and_write():
+        told = fresh.lume("hook", agent, "start", stdin=event).out
+        return told, fresh.lume("write", "Idea", "-m", "Mine.", env={variable: "one"}).out
+
+    told, said = wake_and_write()
+    assert "Welsh" in told and "not joined" in told and "cents" not in told
+    assert "your personal" in said and fresh.head() == head and fresh.is_clean()
+    fresh.lume("init")
+    told, said = wake_and_write()
+    assert "Welsh" in told and "cents" in told and "the team's" in said
+
+
+def test_capture_on_the_teams_connection_keeps_auto_memory_in_the_personal_one(team, home, fire):
+    team.lume("connect", "claude-code", "--user")
+    team.lume("connect", "claude-code", "--capture")
+    folder = home / ".claude/projects" / "".join(c if c.isalnum() else "-" for c in str(team.path))
+    row = {"type": "user", "timestamp": "2026-04-11T14:00:00Z", "cwd": str(team.path)}
+    Scratch(folder).put("one.jsonl", json.dumps(row | {"message": {"content": "Hello."}}) + "\n")
+    Scratch(folder).put("memory/pay.md", "Ask about the salary.\n")
+    fire(team, "prompt", transcript_path=str(folder / "one.jsonl"))
+    for memory in (team / ".lume", home / "memory"):
+        Scratch(memory).lume("hook", "after-session", "one")
+    assert "salary" in Scratch(home / "memory").read("memory/projects/shop/claude-code/pay.md")
+    assert "salary" not in all_history(team)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from lume_git.errors import UsageError
 from lume_git.harnesses.interface import Harness, Payload
-from lume_git.repo.connections import connections, note_heard
+from lume_git.repo.connections import connections, note_heard, serves_here
 from lume_git.repo.opt_out import has_opted_out
 from lume_git.repo.projects import project_at
 from lume_git.repo.repository import Repo, find_git, policy_of, repo_of
 from lume_git.repo.sessions import Session, kept_transcript, note_shared, note_work
-from lume_git.repo.team import personal_beside
+from lume_git.repo.team import is_joined, personal_beside
 
 
 class Event(NamedTuple):
@@ -21,6 +21,7 @@ class Event(NamedTuple):
     session: str
     fields: Payload
     personal: Repo | None = None  # Beside `repo`, if that is a team's.
+    unjoined: Repo | None = None  # A team's that is left alone. Then `repo` is the personal one.
 
     def text(self, key: str) -> str:
         return str(self.fields.get(key) or "")
@@ -82,41 +83,47 @@ def read_event(harness: Harness, payload: bytes) -> Event | None:
     except (ValueError, KeyError, TypeError):
         raise UsageError(f"this hook takes {harness.title}'s JSON on standard input") from None
     os.chdir(os.environ.get(harness.folder_variable) or fields.get("cwd") or ".")
-    repo = None if has_opted_out(os.getcwd()) else _connected_memory(harness)
+    repo = None if has_opted_out(os.getcwd()) else _nearest_memory(harness)
     if repo is None:
         return None
-    event = Event(repo, harness, os.environ.get("LUME_SESSION") or session, fields, _beside(repo))
+    writer = os.environ.get("LUME_SESSION") or session
+    event = _connected(Event(repo, harness, writer, fields, _beside(repo)))
+    if event is None:
+        return None
     for each in event.for_each:
         note_heard(each.repo, harness.name)
     if event.is_shared:
-        note_shared(repo, session)
+        note_shared(event.repo, session)
     return event
 
 
-def _connected_memory(harness: Harness) -> Repo | None:
-    """The hooks also run in strangers' repos, which must not be synced or written to."""
+def _nearest_memory(harness: Harness) -> Repo | None:
+    """Hooks that run in every project are silent where there is none."""
     if not harness.hooks_everywhere:
-        repo = repo_of(find_git())
-        if not (connections(repo, harness.name) or _is_served_as_any_project(repo, harness)):
-            fix = f"run `git lume connect {harness.name}` there"
-            raise UsageError(f"{repo.top} is not connected", fix)
-        return repo
+        return repo_of(find_git())
     try:
         git = find_git()
     except UsageError:
         return None
-    if policy_of(git) is None:
+    return None if policy_of(git) is None else repo_of(git)
+
+
+def _connected(event: Event) -> Event | None:
+    """The hooks also run in strangers' repos, which must not be synced or written to.
+
+    A team's memory that the user has joined takes part in their personal one's connection.
+    """
+    repo, personal, harness = event.repo, event.personal, event.harness
+    own = connections(repo, harness.name)
+    if serves_here(repo, harness.name) or (own and not harness.hooks_everywhere):
+        return event
+    if personal and serves_here(personal, harness.name):
+        if is_joined(repo):
+            return event
+        return event._replace(repo=personal, personal=None, unjoined=repo)
+    if harness.hooks_everywhere:
         return None
-    repo = repo_of(git)
-    is_covered = any(one.covers(os.getcwd()) for one in connections(repo, harness.name))
-    return repo if is_covered or _is_served_as_any_project(repo, harness) else None
-
-
-def _is_served_as_any_project(repo: Repo, harness: Harness) -> bool:
-    """A team's memory that the user has joined takes part in their personal one's connection."""
-    personal = _beside(repo) if repo.setting("hooks") else None
-    found = connections(personal, harness.name) if personal else []
-    return any(one.covers(os.getcwd()) for one in found)
+    raise UsageError(f"{repo.top} is not connected", f"run `git lume connect {harness.name}` there")
 
 
 def _beside(repo: Repo) -> Repo | None:

@@ -17,6 +17,7 @@ from lume_git.agents.hooks.parts import ROOM, in_parts
 from lume_git.agents.hooks.resuming import note_told, untold
 from lume_git.errors import Blocked
 from lume_git.recall.boot.budget import Section, utf16_length
+from lume_git.repo.days import with_catalogue
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.locks import lock
 from lume_git.repo.now import now_path
@@ -32,6 +33,10 @@ SYNC_SECONDS = 4.0  # From the hook's start, so that sessions that queue do not 
 _STILL_SYNCING = (
     "the sync is still running, so what other machines wrote may be missing here; "
     "`git lume search` finds it once it has arrived"
+)
+_UNJOINED = (
+    "this repo holds a team's memory that your user has not joined, so it is not shown here and "
+    "what you write goes to their personal one; they can join it with `git lume init`"
 )
 _PATIENCE = 40.0
 _FOLDER = "cache/waking"
@@ -77,7 +82,7 @@ def wake_subagent(event: Event) -> str:
     from lume_git.actions.memories import Memories
     from lume_git.recall.boot.standing import standing_rules
 
-    repo, session = event.repo.for_reading(), event.text("session_id")
+    repo, session = with_catalogue(event.repo.for_reading()), event.text("session_id")
     is_put_on_path = event.harness.name == "claude-code" and repo.state.has(_LAUNCHER)
     opening = f"{_OPENING}\n\n{_habits(repo, None, is_put_on_path=is_put_on_path).text}"
     room, sections = _FOR_A_SUBAGENT - utf16_length(opening), list[Section]()
@@ -128,14 +133,14 @@ def _sections(event: Event, about_sync: list[str], max_chars: int | None) -> lis
     from lume_git.actions.boot import boot  # Too slow for five of the six hooks.
     from lume_git.agents.hooks.cut_notes import cut_parts
     from lume_git.recall.boot.context import BootRequest
-    from lume_git.repo.days import with_catalogue
 
     repo = with_catalogue(open_repo(event.repo.top).for_reading())  # A sync may change the policy.
     project, shared = project_at(repo), is_shared_session(repo, event.text("session_id"))
     shown = event.harness.injects(event.fields)
     injected = {os.path.relpath(name, repo.top): cut for name, cut in shown.items()}
     request = BootRequest(max_chars=max_chars, project=project, shared=shared, injected=[*injected])
-    sections = boot(repo, request, about_sync).sections
+    warnings = [*about_sync, _UNJOINED] if event.unjoined else about_sync
+    sections = boot(repo, request, warnings).sections
     if not shared:
         sections = [*cut_parts(repo, injected), *sections]
     if "AGENTS.md" in shown:  # It holds the habits.
