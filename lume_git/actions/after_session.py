@@ -5,6 +5,7 @@ from lume_git.actions.opening import open_to_write
 from lume_git.actions.sync import sync
 from lume_git.capture.sessions import capture_ended
 from lume_git.errors import LumeError
+from lume_git.redaction.conversations import scrub_arrived
 from lume_git.sync.request import SyncRequest
 
 
@@ -22,4 +23,5 @@ def after_session(session: str) -> list[str]:
         notices = [str(error)]
     # If this fails nothing closes, since a day that has not arrived would be called quiet.
     notices += sync(repo, SyncRequest()).notices
+    scrub_arrived(repo)
     return [*notices, *close_what_is_due(repo)]

@@ -18,6 +18,7 @@ from lume_git.ladder.quiet import is_unrecorded
 from lume_git.ladder.result import Summarised, period_names
 from lume_git.models.providers import model_settings
 from lume_git.models.usage import Usage
+from lume_git.redaction.conversations import scrub_arrived
 from lume_git.repo.days import Days
 from lume_git.repo.failures import clear_failures
 from lume_git.repo.locks import lock
@@ -91,6 +92,7 @@ def close(repo: Repo, request: CloseRequest, doing: Progress = lambda _: None) -
 
 def _close(repo: Repo, request: CloseRequest, doing: Progress) -> CloseResult:
     pending = transact(repo, commit_all_pending)
+    scrub_arrived(repo)
     rebuilt = (
         CaptureResult([], [])
         if request.reply is not None

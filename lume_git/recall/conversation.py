@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from lume_git.errors import Refused
+from lume_git.repo.arrived_redactions import arrived
 from lume_git.repo.conversations import Conversation, Turn, conversation_at, read_turns
 from lume_git.repo.repository import Repo
 
@@ -50,4 +51,9 @@ def passage_at(repo: Repo, address: str) -> Passage:
         after = list(islice(read_turns(repo, conversation), _AROUND + 2))
     earlier = conversation.address_of(before.popleft()) if len(before) > _AROUND else ""
     later = conversation.address_of(after.pop()) if len(after) > _AROUND + 1 else ""
-    return Passage(conversation, [*before, *after], earlier, later)
+    clean = arrived(repo).removed_from
+    turns = [
+        one._replace(user=clean(one.user), agent=clean(one.agent), files=(*map(clean, one.files),))
+        for one in (*before, *after)
+    ]
+    return Passage(conversation, turns, earlier, later)

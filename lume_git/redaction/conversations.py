@@ -1,10 +1,13 @@
 """Taking redacted text out of the conversations."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+import time
+from collections.abc import Collection, Iterable, Iterator
+from math import inf
 
 from lume_git.errors import UsageError
 from lume_git.journal.days import DayEntry
-from lume_git.journal.redaction import NOTE, blanked, scrubbed
+from lume_git.journal.redaction import NOTE, blanked, found_by_any, scrubbed
+from lume_git.repo.arrived_redactions import arrived, note_progress
 from lume_git.repo.conversations import (
     Conversation,
     Turn,
@@ -20,29 +23,59 @@ from lume_git.repo.repository import Repo
 
 _TURNS = "redacted-turns.json"  # Their keys. It outlives the conversations, for a later import.
 
-Needles = Callable[[str], Collection[str]]  # From a text, to what must go from it.
 
-
-def holding(repo: Repo, needles_in: Needles) -> list[Conversation]:
+def holding(repo: Repo, needles: Collection[str]) -> list[Conversation]:
     return [
         one
         for one in conversations(repo)
-        if any(_scrubbed(turn, needles_in) != turn for turn in read_turns(repo, one))
+        if any(_scrubbed(turn, needles) != turn for turn in read_turns(repo, one))
     ]
 
 
-def scrub_conversations(repo: Repo, needles_in: Needles) -> list[str]:
+def scrub_conversations(repo: Repo, needles: Collection[str]) -> list[str]:
     """Says which files were changed."""
-    changed = holding(repo, needles_in)
-    for one in changed:
-        with changing(repo):
-            write_turns(repo, one, (_scrubbed(turn, needles_in) for turn in read_turns(repo, one)))
+    changed = [_scrub(repo, one, needles) for one in holding(repo, needles)]
+    return list(dict.fromkeys([*changed, *blank_behind_entries(repo)]))
+
+
+def scrub_arrived(repo: Repo, seconds: float = inf) -> list[str]:
+    """Goes on with other clones' redactions, newest day first. Says which files were changed."""
+    waiting, deadline, changed = arrived(repo), time.monotonic() + seconds, list[str]()
+    if not waiting.redactions:
+        return []
+    by_name = {f"{one.day} {one.name}": one for one in conversations(repo)}
+    for name in sorted(by_name, reverse=True):
+        if waiting.reached and name >= waiting.reached:
+            continue
+        needles: set[str] = set()
+        for turn in read_turns(repo, by_name[name]):
+            if time.monotonic() > deadline:
+                return changed
+            for text in (turn.user, turn.agent, *turn.files):
+                needles |= found_by_any(waiting.redactions, text)
+        if needles:
+            changed.append(_scrub(repo, by_name[name], needles))
+        note_progress(repo, waiting, name)
+    note_progress(repo, waiting, None)
+    return changed
+
+
+def _scrub(repo: Repo, conversation: Conversation, needles: Collection[str]) -> str:
+    with changing(repo):
+        turns = read_turns(repo, conversation)
+        write_turns(repo, conversation, (_scrubbed(turn, needles) for turn in turns))
+    drop_index(repo)
+    return repo.state.path(conversation.name)
+
+
+def blank_behind_entries(repo: Repo) -> list[str]:
+    """The turns that redacted entries tell of. Says which files were changed."""
     days = Days(repo.for_reading())
     entries = {day: days.entries(day) for day in {one.day for one in conversations(repo)}}
-    changed += [one for one in conversations(repo) if blank_redacted(repo, one, entries[one.day])]
+    changed = [one for one in conversations(repo) if blank_redacted(repo, one, entries[one.day])]
     if changed:
         drop_index(repo)
-    return [repo.state.path(one.name) for one in dict.fromkeys(changed)]
+    return [repo.state.path(one.name) for one in changed]
 
 
 def redact_turn(repo: Repo, address: str, *, dry_run: bool) -> str:
@@ -106,8 +139,6 @@ def _blank(turn: Turn) -> Turn:
     return turn._replace(user=turn.user and NOTE, agent=turn.agent and NOTE, files=())
 
 
-def _scrubbed(turn: Turn, needles_in: Needles) -> Turn:
-    user, agent, *files = (
-        scrubbed(text, needles_in(text)) for text in (turn.user, turn.agent, *turn.files)
-    )
+def _scrubbed(turn: Turn, needles: Collection[str]) -> Turn:
+    user, agent, *files = (scrubbed(text, needles) for text in (turn.user, turn.agent, *turn.files))
     return turn._replace(user=user, agent=agent, files=tuple(files))

@@ -7,7 +7,8 @@ from collections.abc import Callable, Collection
 from glob import escape, glob
 
 from lume_git.journal.redaction import Redaction, found_by_any, line_mark, scrubbed
-from lume_git.redaction.conversations import scrub_conversations
+from lume_git.redaction.conversations import blank_behind_entries, scrub_arrived
+from lume_git.repo.arrived_redactions import note_arrival
 from lume_git.repo.disk import read_bytes, remove_file, write_atomically
 from lume_git.repo.locks import lock
 from lume_git.repo.queue import QUEUE, SIDE_COPIES
@@ -18,6 +19,7 @@ from lume_git.text.encoding import decode, digest, encode
 
 _APPLIED = "redactions-applied.json"
 _FOLDERS = ("held", QUEUE, SIDE_COPIES, "logs", "transcripts")
+_STEP = 2.0  # Seconds that one sync spends on the conversations. A close does the rest.
 
 
 def apply_new_redactions(repo: Repo, patience: float) -> list[str]:
@@ -26,7 +28,7 @@ def apply_new_redactions(repo: Repo, patience: float) -> list[str]:
     applied = repo.state.read(_APPLIED, list[str]) or []
     new = [redaction for name, redaction in redactions.items() if name not in applied]
     if not new:
-        return []
+        return scrub_arrived(repo, _STEP)
 
     def needles_in(folder: str, text: str) -> set[str]:
         found = found_by_any(new, text)
@@ -35,7 +37,8 @@ def apply_new_redactions(repo: Repo, patience: float) -> list[str]:
             found.update(line for line in re.split(r"\r?\n", text) if line_mark(line) in marks)
         return found
 
-    changed = scrub_conversations(repo, lambda text: needles_in("conversations", text))
+    note_arrival(repo, new)
+    changed = dict.fromkeys([*blank_behind_entries(repo), *scrub_arrived(repo, _STEP)])
     with lock(repo, "store", patience):
         return [*changed, *scrub_local_state(repo, needles_in)]
 

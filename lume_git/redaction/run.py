@@ -64,7 +64,7 @@ def preview(repo: Repo, target: Target) -> RedactResult:
         committed, unsaved = _edits(tx, target)
         return list(committed | unsaved)
 
-    spoken = [repo.state.path(one.name) for one in holding(repo, lambda _: target.needles)]
+    spoken = [repo.state.path(one.name) for one in holding(repo, target.needles)]
     return _result(repo, target, [*transact(repo, job), *spoken])
 
 
@@ -81,7 +81,7 @@ def redact(repo: Repo, target: Target, reason: str, *, rewrite: bool) -> RedactR
         finally:
             with lock(repo, "store", PATIENCE):
                 paths += scrub_local_state(repo, lambda _, __: target.needles)
-            spoken = scrub_conversations(repo, lambda _: target.needles)
+            spoken = scrub_conversations(repo, target.needles)
             if spoken and private_record(repo.git, target.record) is None:  # For a later import.
                 save_private(repo.git, PrivateRedaction(target.record, os.urandom(16).hex()))
             paths += spoken

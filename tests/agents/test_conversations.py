@@ -6,6 +6,8 @@ import pytest
 from scratch import Scratch, join
 from scripted_model import ScriptedModel
 
+from lume_git import Memory
+
 RAISE = "My offer from Northwind is 84k."
 
 
@@ -148,6 +150,25 @@ def test_another_clones_redaction_reaches_it_by_a_sync(repo, imported, tmp_path)
     repo.lume("sync")
     other.lume("sync")
     assert other.found("ring", "--layer", "conversations")[0] == "Ring [redacted]."
+    assert "Duval" not in local_state(other)
+
+
+def test_a_sync_that_has_no_time_for_it_leaves_the_rest_to_a_close(
+    repo, imported, tmp_path, monkeypatch
+):
+    repo.write("Contact", "It is Marguerite Duval.")
+    other = join(repo, tmp_path)[-1]
+    imported(("Ring Marguerite Duval.", "Ringing."), into=other)
+    imported(("Tea?", "No."), ("Thank Marguerite Duval.", "Done."), session="two", into=other)
+    repo.lume("redact", "--text", "Marguerite Duval")
+    repo.lume("sync")
+    monkeypatch.setattr("lume_git.redaction.local_copies._STEP", -1)
+    assert Memory(other.path).sync().ok and "Duval" in other.conversations()
+
+    [hit] = other.lume("search", "thank", "--json").json["hits"]
+    assert hit["snippet"] == "Thank [redacted]."
+    assert "Thank [redacted]." in other.lume("show", hit["id"]).out
+    other.lume("close")
     assert "Duval" not in local_state(other)
 
 

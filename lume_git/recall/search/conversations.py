@@ -18,6 +18,7 @@ from lume_git.recall.search.order import Candidate, best, quotations_last
 from lume_git.recall.search.query import Query
 from lume_git.recall.search.ranking import Ranking, fused
 from lume_git.recall.search.records import record_of
+from lume_git.repo.arrived_redactions import arrived
 from lume_git.repo.conversations import (
     FOLDER,
     INDEX,
@@ -87,6 +88,8 @@ def search_conversations(
         rankings = [Ranking(wording, {}, index, within, limit) for wording in wordings]
         concepts = [concept for ranking in rankings for concept in ranking.concepts]
         found = best(repo, index, *fused(rankings, index, within), limit)
+        clean = arrived(repo).removed_from
+        found = [one._replace(item=one.item._replace(text=clean(one.item.text))) for one in found]
         return quotations_last(found, concepts), concepts, rankings[0].names_known(hidden)
 
     if not os.access(repo.state.path(FOLDER), os.R_OK):
