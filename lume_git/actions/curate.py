@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from lume_git.actions.close import Progress, close
 from lume_git.actions.memories import Memories
+from lume_git.actions.opening import as_seen_from_here
 from lume_git.actions.sending import send_at_once
 from lume_git.actions.steps import StepResult, is_on, run_rituals
 from lume_git.curate.dream import Dream, dream
@@ -16,6 +17,7 @@ from lume_git.journal.proposals import Proposal
 from lume_git.ladder.due import CloseRequest
 from lume_git.ladder.forms import lowest_rung
 from lume_git.models.providers import model_settings
+from lume_git.repo.days import Days
 from lume_git.repo.failures import clear_failures
 from lume_git.repo.repository import Repo
 
@@ -58,7 +60,9 @@ def propose_now(
     by = settings.summariser if settings.has_model else "rules"
     counts = len(backlog.waiting), len(backlog.queued)
     transient = max(0, read - len(lasting))
-    return ProposeResult(offered(backlog, new), read, transient, by, notices, *counts)
+    days = Days(as_seen_from_here(repo, None))
+    shown = [one for one in offered(backlog, new) if days.shows_evidence(one.evidence)]
+    return ProposeResult(shown, read, transient, by, notices, *counts)
 
 
 def propose_text(

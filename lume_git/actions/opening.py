@@ -10,6 +10,7 @@ from lume_git.repo.places import is_in_memorys_repo, place_at
 from lume_git.repo.projects import names_of, project_at
 from lume_git.repo.repository import Repo, committed_repo_of, find_git, open_repo
 from lume_git.repo.sessions import is_shared_session
+from lume_git.repo.team import is_teams
 from lume_git.store.recovery import recovered
 
 
@@ -31,6 +32,9 @@ def as_seen_from_here(repo: Repo, project: str | None) -> Repo:
     is_owner = is_in_memorys_repo(repo, folder)
     if has_own_branch(repo.git):
         is_owner = enclosing_checkout(folder) == repo.top
+    elif is_owner and is_teams(repo):
+        root = os.path.realpath(os.path.join(repo.top, repo.config.root))
+        is_owner = os.path.commonpath((folder, root)) == root
     return repo if is_owner else repo.showing([place_at(repo, None, folder)])
 
 

@@ -9,9 +9,9 @@ from lume_git.harnesses.served import HARNESSES
 from lume_git.repo.connections import connections
 from lume_git.repo.opt_out import has_opted_out
 from lume_git.repo.own_branch import has_own_branch
-from lume_git.repo.projects import project_at
+from lume_git.repo.projects import project_at, project_once_at
 from lume_git.repo.repository import Repo, policy_of
-from lume_git.repo.team import personal_beside, teams_memory_at
+from lume_git.repo.team import is_teams, personal_beside, teams_memory_at
 
 
 def why_not_ours(repo: Repo, folder: str) -> str:
@@ -27,16 +27,17 @@ def why_not_ours(repo: Repo, folder: str) -> str:
         return ""
     if _names_another_memory(repo, folder) or (top and _has_another_memory(repo, top)):
         return "it has a memory of its own"
-    if has_own_branch(repo.git) and all(one.folder or not one.since for one in connections(repo)):
+    if is_teams(repo) and all(one.folder or not one.since for one in connections(repo)):
         return "this memory belongs to one code repo"  # Which colleagues may well share.
     return ""
 
 
 def project_of(repo: Repo, folder: str) -> str:
-    """A repo that is gone is known only by its folder's name."""
+    """A repo that went before lume saw it is known only by its folder's name."""
     if _checkout(folder) or os.path.isdir(folder):
         return project_at(repo, folder) or ""
-    return os.path.basename(folder.partition("/.claude/worktrees/")[0].rstrip("/"))
+    folder = folder.partition("/.claude/worktrees/")[0].rstrip("/")
+    return project_once_at(repo, folder) or os.path.basename(folder)
 
 
 def _checkout(folder: str) -> str | None:

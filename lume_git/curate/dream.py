@@ -79,9 +79,9 @@ def themes(log: list[Recall], now: datetime) -> list[Theme]:
 
 
 def _excerpt(repo: Repo, address: str) -> str:
-    """Empty if it is gone, as after a redaction."""
+    """Empty if it is gone, or was captured. Every project's agent may read the page."""
     try:
-        shown = show(repo, address)
+        shown = show(repo.showing(()), address)
     except LumeError:
         return ""
     texts = [part.text for part in (shown.note, shown.summary) if part]

@@ -64,9 +64,12 @@ class Question(NamedTuple):
 
 
 def plan_questions(repo: Repo, topic: str, answered: list[str]) -> list[Question]:
-    """`answered` holds the questions that need not be asked again."""
+    """`answered` holds the questions that need not be asked again.
+
+    Captured text suggests no answer, since an interview and its facts are for every project.
+    """
     sources: list[KnownStatement] = []
-    for source in _sources(repo, topic):
+    for source in _sources(repo.showing(()), topic):
         # A part of a statement is never offered: once confirmed, it would replace the whole.
         fits = len(source.text) <= _LONGEST_SOURCE
         if fits and not any(_is_same(source.text, other.text) for other in sources):

@@ -44,7 +44,7 @@ def note_text(summaries: SummaryIndex, path: str) -> str:
 
 
 def lists(summaries: SummaryIndex, period: Period) -> Iterator[Material]:
-    repo = summaries.repo
+    repo, days = summaries.repo, summaries.days
     tasks = [
         f"- {thread.day}#{thread.entry}{_of(thread.project)}: {clipped(thread.text, 400)}"
         for thread in open_threads(summaries)
@@ -53,9 +53,11 @@ def lists(summaries: SummaryIndex, period: Period) -> Iterator[Material]:
     ]
     ledger = read_ledger(repo.read(repo.layout.under_root(PROPOSALS_FILE)))
     made = [one for one in ledger.proposals.values() if one.kind in FROM_ENTRIES]
-    proposed = [one.text for one in made if ledger.state(one) != "approved"]
+    made = [one for one in made if ledger.state(one) != "approved"][-_MOST_PROPOSALS:]
+    proposed = [one.text for one in made if days.shows_evidence(one.evidence)]
     found = (rule for rules in kept_rules(repo).values() for rule in rules)
-    proposed += [rule.text for rule in found if rule.evidence.date < str(period.start)]
+    earlier = [rule for rule in found if rule.evidence.date < str(period.start)][-_MOST_PROPOSALS:]
+    proposed += [rule.text for rule in earlier if days.shows_evidence([rule.evidence])]
     for kind, name, lines in (
         ("tasks", "Open tasks", tasks[:_MOST_TASKS]),
         (
@@ -63,7 +65,7 @@ def lists(summaries: SummaryIndex, period: Period) -> Iterator[Material]:
             "Rules proposed before",
             [f"- {text}" for text in proposed[-_MOST_PROPOSALS:]],
         ),
-        ("topics", "Topic files", list(notes.topic_files(repo))),
+        ("topics", "Topic files", list(notes.topic_files(repo.showing(())))),
     ):
         if lines:
             yield kind, name, cleaned("\n".join(lines))

@@ -12,7 +12,7 @@ from lume_git.journal.periods import MONTHS, WEEKDAYS, Period
 from lume_git.ladder import known
 from lume_git.ladder.forms import ADJECTIVES, form_of, lowest_rung, word_range
 from lume_git.ladder.numbering import Numbering
-from lume_git.ladder.sources import summary_source
+from lume_git.ladder.sources import seen_for, summary_source
 from lume_git.models.ask import element
 from lume_git.models.reply import Reply
 from lume_git.repo.corrections import CORRECTED, INFERRED
@@ -48,6 +48,7 @@ class PromptBuilder:
     def __init__(
         self, summaries: SummaryIndex, period: Period, numbering: Numbering, room: int
     ) -> None:
+        summaries = seen_for(summaries, period)
         self._summaries, self._repo, self._period = summaries, summaries.repo, period
         self._numbering, self._room = numbering, room - _SLACK
         self._form = form_of(summaries.repo, period.rung)
@@ -174,7 +175,7 @@ class PromptBuilder:
 
     def _earlier(self) -> Iterator[str]:
         """What the target file says of earlier periods, and the period before; the newest first."""
-        summaries, period = self._summaries.without_captured(), self._period
+        summaries, period = self._summaries.showing(()), self._period
         held = {one.period for one in summaries.in_file(self._repo.layout.summary_file(period))}
         for other in sorted({*held, period.previous}, reverse=True):
             summary = summaries.written(other) if other < period else None

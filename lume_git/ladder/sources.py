@@ -56,10 +56,9 @@ class Source(NamedTuple):
 
 def gather(summaries: SummaryIndex, period: Period) -> list[Source]:
     """Everything that `period` is summarised from. Nothing, if it was quiet."""
+    summaries = seen_for(summaries, period)
     if period.rung == "day":
         return entries_of(summaries, period)
-    if leaves_out_captured(summaries, period):
-        summaries = summaries.without_captured()
     skipped = (
         RollupMarks(summaries).skipped(period)
         if form_of(summaries.repo, period.rung).marks_days
@@ -68,6 +67,13 @@ def gather(summaries: SummaryIndex, period: Period) -> list[Source]:
     below = summaries.sources(period)
     below = [source for source in below if source.start not in skipped] or below
     return [source for one in below for source in _standing_for(summaries, one)]
+
+
+def seen_for(summaries: SummaryIndex, period: Period) -> SummaryIndex:
+    """With only the captured text that every reader of the period's summary may see."""
+    if leaves_out_captured(summaries, period):
+        return summaries.showing(())
+    return summaries.showing(summaries.days.captured_in(period.days))
 
 
 def leaves_out_captured(summaries: SummaryIndex, period: Period) -> bool:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from lume_git.errors import LumeError
 from lume_git.journal.days import DayEntry, read_day
 from lume_git.journal.facts import FACTS_FILE, read_facts
+from lume_git.journal.periods import read_date
 from lume_git.journal.repo_marks import Claim, new_names
 from lume_git.repo.day_files import DayFiles
 from lume_git.repo.notes import slug
@@ -17,6 +18,7 @@ from lume_git.repo.places import captured_at
 from lume_git.repo.repository import Repo
 
 if TYPE_CHECKING:
+    from lume_git.journal.proposals import Evidence
     from lume_git.repo.catalogue import Catalogue
     from lume_git.repo.catalogue_rows import Tally
 
@@ -72,6 +74,15 @@ class Days(DayFiles):
 
     def shows(self, item: DayEntry) -> bool:
         return self._repo.shows(captured_at(item))
+
+    def shows_evidence(self, evidence: Iterable["Evidence"]) -> bool:
+        """A proposal retells the entries that it rests on."""
+        for one in evidence if self._repo.places is not None else ():
+            day = read_date(one.date)
+            entries = self.all_entries(day) if day else []
+            if any(item.id == one.id and not self.shows(item) for item in entries):
+                return False
+        return True
 
     def as_seen_by(self, reader: Repo) -> "Days":
         """For a result of `Repo.showing`. What has been listed is not listed again."""

@@ -55,6 +55,16 @@ def project_at(repo: Repo, folder: str | None = None, *, to_write: bool = False)
     return name
 
 
+def project_once_at(repo: Repo, folder: str) -> str | None:
+    """That of the repo which held `folder` when lume last saw it, if that repo has gone too."""
+    seen, folder = _seen(repo), os.path.realpath(folder)
+    while not os.path.isdir(folder):
+        if known := seen.get(os.path.join(folder, ".git")):
+            return known.name
+        folder = os.path.dirname(folder)
+    return None
+
+
 def _claim_of(repo: Repo, git: Git, seen: dict[str, _Seen]) -> Claim:
     known, mark = seen.get(git.common_dir), _mark_of(git)
     if not (known and known.mark) and _only_began_alike(git, mark, seen):

@@ -1,5 +1,6 @@
 """The summaries that a repo holds, and whether each still covers its period's entries."""
 
+from collections.abc import Iterable
 from copy import copy
 from datetime import date
 from functools import cached_property
@@ -69,12 +70,12 @@ class SummaryIndex:
             return set()
         return set() if WITHOUT_CAPTURED in summary.marker else places
 
-    def without_captured(self) -> "SummaryIndex":
-        """As a reader sees it who is shown no captured text."""
+    def showing(self, places: Iterable[str]) -> "SummaryIndex":
+        """As a reader sees it who is shown, of the captured text, at most that of `places`."""
         if not any(tally.captured for tally in self.days.tallies.values()):
             return self
         other = copy(self)
-        other.repo = self.repo.showing(())
+        other.repo = self.repo.showing(filter(self.repo.shows, places))
         other.days = self.days.as_seen_by(other.repo)
         vars(other).pop("corrections", None)
         return other

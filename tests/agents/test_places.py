@@ -1,5 +1,6 @@
 """Captured text reaches an agent only where it was said."""
 
+import json
 import shutil
 
 import pytest
@@ -102,6 +103,52 @@ def test_a_memory_of_one_place_summarises_all_of_it(repo, shop, transcript, tmp_
     model.run(ECHO)
     repo.lume("close", "--backfill")
     assert "Northwind" in shop.lume("-C", repo.path, "show", "2026-W15").out
+
+
+def test_what_a_model_made_of_a_captured_entry(repo, places, transcript, tmp_path):
+    """A task and a proposed rule, which the prompts of later days list."""
+    repo.lume("connect", "claude-code", "--user")
+    blog, shop, model = places["blog"], places["shop"], ScriptedModel(repo, tmp_path / "model")
+    repo.set_policy(steps={"propose": True})
+    model.say("Title: Pay\n- Always answer Northwind first.\n- [ ] Ring Northwind")
+    transcript("talk", ("2026-04-10T10:00", "user", "Northwind made an offer."), cwd=blog.path)
+    repo.lume("import", "claude-code")
+    words = "Always answer Northwind first."
+    rule = json.dumps({"kind": "rule", "entry": 1, "quote": words, "text": words})
+    model.run(f"echo '<summary>- Pay [1].</summary><records>{rule}</records>'")
+    set_clock("2026-04-11T15:00")
+    proposed = shop.lume("propose")
+    shop.write("Till", "The till was mended.")
+    set_clock("2026-04-12T15:00")
+
+    assert all(words in folder.lume("review", "--all").out for folder in (blog, repo))
+    assert "Northwind" not in proposed.out + shop.lume("review", "--all", "--json").out
+    assert "Northwind" not in shop.lume("close", "2026-04-11", "--show-prompt").out
+    repo.git("config", "lume.summariser", "extractive")
+    assert "Ring" not in shop.lume("interrogate", "Northwind").out
+
+
+def test_a_repo_that_is_gone_keeps_its_name(repo, places, transcript, tmp_path):
+    namesake = Scratch.create(tmp_path / "other/blog")
+    namesake.commit({"docs/index.md": "Another.\n"})
+    for folder in (places["blog"], namesake):
+        folder.write("Start")
+    transcript("one", ("2026-04-08T10:00", "user", "Use serifs."), cwd=namesake.path)
+    transcript("two", ("2026-04-08T11:00", "user", "No serifs."), cwd=f"{namesake.path}/docs")
+    shutil.rmtree(namesake.path)
+    repo.lume("import", "claude-code")
+    assert not places["blog"].found("serifs")
+    assert len(repo.found("serifs", "--project", "other-blog")) == 2
+
+
+def test_a_memory_in_a_codes_tree_imports_only_that(shop, transcript, claude_folder, tmp_path):
+    shop.lume("init")
+    for name, folder in (("own", shop.path), ("other", tmp_path)):
+        transcript(name, ("2026-04-08T10:00", "user", f"The {name} offer."), cwd=folder)
+    claude_folder(tmp_path).put("memory/pay.md", "Northwind will pay more.\n")
+    shop.lume("import", "claude-code")
+    assert shop.found("offer") == ["The own offer."]
+    assert "Northwind" not in shop.git("log", "--all", "-p").out
 
 
 def test_auto_memory(repo, places, claude_folder):

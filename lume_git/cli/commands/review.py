@@ -4,13 +4,14 @@ Without a terminal, they are only listed."""
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 
-from lume_git.actions.opening import open_to_decide, open_to_read
+from lume_git.actions.opening import as_seen_from_here, open_to_decide, open_to_read
 from lume_git.cli.conversation import ask, is_terminal, show_diff
 from lume_git.cli.report import Report, put, say
 from lume_git.curate.approve import approve, diff, is_editable, reject, reworded
 from lume_git.curate.proposals import load_backlog
 from lume_git.errors import Refused, UsageError
 from lume_git.journal.proposals import Proposal
+from lume_git.repo.days import Days
 from lume_git.repo.repository import Repo
 from lume_git.store.agent_check import refuse_agents
 from lume_git.text.plurals import counted
@@ -44,6 +45,10 @@ def run(args: Namespace) -> Report:
     if proposals and is_interactive:
         refuse_agents("review")
         return Report(None, _converse(repo, proposals), notices=notices)
+    days = Days(as_seen_from_here(repo, None))
+    offered, proposals = proposals, [one for one in proposals if days.shows_evidence(one.evidence)]
+    if elsewhere := len(offered) - len(proposals):
+        notices.append(f"{elsewhere:,} from sessions elsewhere can be reviewed in {repo.top}")
     states = backlog.states()
     rows, pages = [], []
     for proposal in proposals:
