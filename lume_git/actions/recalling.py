@@ -10,6 +10,7 @@ from lume_git.recall.log import LogRequest, log
 from lume_git.recall.search.find import Hit, SearchResult, search
 from lume_git.recall.show import ShowResult, as_markdown, show
 from lume_git.repo.already_given import AlreadyGiven
+from lume_git.repo.notes import slug
 from lume_git.repo.repository import Repo
 
 Result = TypeVar("Result")
@@ -34,10 +35,12 @@ def search_all(
 ) -> SearchResult:
     """`options` are those of `search`. Each memory's hits keep their order among themselves."""
     opened = memories.to_read(project)
-    found = [
-        search(one.repo, query, project=one.project, here=one.here, limit=limit, **options)
-        for one in opened
-    ]
+    found = []
+    for one, unasked in zip(opened, memories.to_read() if project else opened, strict=True):
+        name = slug(one.project or "")
+        suffix = f"@{name}" if name and not unasked.repo.shows(name) else ""
+        asked = {"project": one.project, "here": one.here, "suffix": suffix, **options}
+        found.append(search(one.repo, query, limit=limit, **asked))
     if not found[1:]:
         return found[0]
     first, second = found

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from lume_git.agents.edits import objections
 from lume_git.errors import Refused
 from lume_git.journal.layouts import NOTE_FOLDERS, NOTES
+from lume_git.repo.notes import place_of_copy
 from lume_git.repo.repository import Repo
 from lume_git.store.messages import message_for
 from lume_git.store.quarantine import quarantine
@@ -75,6 +76,7 @@ class Folder:
             for file in set(listed)
             if "/." not in self.address_of(file)
             and self._belongs(file)
+            and repo.shows(place_of_copy(repo, file))
             and not repo.files.is_link(file)
             and os.path.isfile(os.path.join(repo.top, file))
         )

@@ -17,12 +17,16 @@ from anthropic.types.beta import (
     BetaMemoryTool20250818ViewCommand,
 )
 
+from lume_git.actions.opening import as_seen_from_here
 from lume_git.agents.memory_files import BOOT, NEW_ENTRY, TOP, Folder, change
 from lume_git.errors import LumeError, Refused
 from lume_git.git.objects import closing_batches
 from lume_git.memory import Memory
+from lume_git.recall.file_text import shown_text
+from lume_git.repo.days import Days
 from lume_git.repo.repository import Repo, open_repo
 from lume_git.repo.sessions import refuse_shared_session
+from lume_git.repo.summary_index import SummaryIndex
 from lume_git.shipped import shipped
 from lume_git.store.transaction import Edits, Transaction
 from lume_git.text.encoding import readable
@@ -65,7 +69,7 @@ class LumeMemoryTool(BetaAbstractMemoryTool):
     def view(self, command: BetaMemoryTool20250818ViewCommand) -> str:
         if command.path.rstrip("/") == BOOT:
             return self._memory.boot().text
-        repo = self._open()
+        repo = as_seen_from_here(self._open(), self._memory.project)
         folder = Folder(repo)
         path = folder.path_of(command.path)
         if path == repo.layout.under_root():
@@ -74,7 +78,8 @@ class LumeMemoryTool(BetaAbstractMemoryTool):
             return _listing(repo, folder, folder.address_of(path))
         if repo.files.on_disk(folder.file_of(command.path)) is None:
             raise _missing(command.path)
-        return _numbered(repo.read(path), command.view_range)
+        text = shown_text(SummaryIndex(repo, Days(repo)), path, repo.read(path))
+        return _numbered(text, command.view_range)
 
     def create(self, command: BetaMemoryTool20250818CreateCommand) -> str:
         if command.path.rstrip("/").removesuffix(".md") == NEW_ENTRY:

@@ -6,7 +6,15 @@ from typing import NamedTuple
 
 from lume_git.errors import Refused
 from lume_git.repo.arrived_redactions import arrived
-from lume_git.repo.conversations import Conversation, Turn, conversation_at, read_turns
+from lume_git.repo.conversations import (
+    Conversation,
+    Turn,
+    conversation_at,
+    place_of_folder,
+    read_turns,
+)
+from lume_git.repo.days import Days
+from lume_git.repo.places import require_shown
 from lume_git.repo.repository import Repo
 
 _AROUND = 2
@@ -31,14 +39,18 @@ class Passage(NamedTuple):
         return "\n\n".join(blocks)
 
 
-def passage_at(repo: Repo, address: str) -> Passage:
-    """A conversation is given from its start, as it is if the turn has been rewound since."""
+def passage_at(repo: Repo, address: str, suffix: str) -> Passage:
+    """A conversation is given from its start, as it is if the turn has been rewound since.
+
+    `suffix` ends the addresses that lead on.
+    """
     conversation = conversation_at(repo, address)
     if conversation is None:
         raise Refused(
             f"this clone does not hold the conversation {address}",
             "it stays on the machine where it took place, until it is dropped there",
         )
+    require_shown(repo, place_of_folder(Days(repo), conversation.folder), address)
     before: deque[Turn] = deque(maxlen=_AROUND + 1)
     rest = read_turns(repo, conversation)
     for turn in rest:
@@ -49,8 +61,8 @@ def passage_at(repo: Repo, address: str) -> Passage:
     else:
         before.clear()
         after = list(islice(read_turns(repo, conversation), _AROUND + 2))
-    earlier = conversation.address_of(before.popleft()) if len(before) > _AROUND else ""
-    later = conversation.address_of(after.pop()) if len(after) > _AROUND + 1 else ""
+    earlier = conversation.address_of(before.popleft()) + suffix if len(before) > _AROUND else ""
+    later = conversation.address_of(after.pop()) + suffix if len(after) > _AROUND + 1 else ""
     clean = arrived(repo).removed_from
     turns = [
         one._replace(user=clean(one.user), agent=clean(one.agent), files=(*map(clean, one.files),))

@@ -12,12 +12,11 @@ from lume_git.errors import Refused, UsageError
 from lume_git.journal.corrections import item_around
 from lume_git.journal.days import DayEntry
 from lume_git.journal.facts import Fact
-from lume_git.journal.index import is_hand_written
 from lume_git.journal.periods import Period, parse_period
 from lume_git.journal.summaries import Summary
 from lume_git.recall.blame import Blame, Origin
 from lume_git.recall.conversation import passage_at
-from lume_git.recall.index import Overview, index_path
+from lume_git.recall.file_text import shown_text
 from lume_git.repo import notes
 from lume_git.repo.amended import corrections_in_note
 from lume_git.repo.code_changes import CodeChanges
@@ -25,6 +24,8 @@ from lume_git.repo.conversations import ADDRESS
 from lume_git.repo.corrections import Correction
 from lume_git.repo.days import Days
 from lume_git.repo.facts import facts_path, load_facts
+from lume_git.repo.places import captured_at, require_shown
+from lume_git.repo.projects import names_of
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.repo.threads import open_threads
@@ -106,9 +107,16 @@ class ShowResult(NamedTuple):
 
 
 def show(repo: Repo, address: str, *, sources: bool = False, blame: bool = False) -> ShowResult:
-    """With `sources`, a summary comes with all that it rests on, down to the raw entries."""
+    """With `sources`, a summary comes with all that it rests on, down to the raw entries.
+
+    `ADDRESS@NAME` gives the captured text of that project, as `search --project NAME` does.
+    """
+    address, suffix = address.strip(), ""
+    if named := re.fullmatch(r"(.+)(@([\w-]+))", address):
+        address, suffix, project = named.groups()
+        repo = repo.showing(names_of(repo, Days(repo), project))
     days = Days(repo)
-    shown = _Reader(repo, days, sources, blame).read(address.strip())
+    shown = _Reader(repo, days, sources, blame, suffix).read(address)
     return shown._replace(unreadable=tuple(map(str, days.unreadable.values())))
 
 
@@ -164,7 +172,8 @@ def _letter_of(item: DayEntry) -> str | None:
 
 
 class _Reader:
-    def __init__(self, repo: Repo, days: Days, sources: bool, blame: bool) -> None:
+    def __init__(self, repo: Repo, days: Days, sources: bool, blame: bool, suffix: str) -> None:
+        self._suffix = suffix
         self._repo, self._days, self._sources = repo, days, sources
         self._summaries = SummaryIndex(repo, self._days)
         self._blame = Blame(repo) if blame else None
@@ -213,7 +222,7 @@ class _Reader:
             text = "\n".join(thread.line for thread in threads) or "No thread is open."
             return ShowResult(address, "threads", "Open threads", note=Note("", 1, text))
         if re.fullmatch(ADDRESS, address):
-            passage = passage_at(self._repo, address)
+            passage = passage_at(self._repo, address, self._suffix)
             note = Note(self._repo.state.path(passage.conversation.name), 1, passage.text)
             return ShowResult(address, "conversation", address, note=note)
         if re.fullmatch(r"[12]\d{3}", address):
@@ -317,7 +326,7 @@ class _Reader:
             return None
         if self._blame:
             raise UsageError("--blame is for entries and summaries", f"use `git blame {path}`")
-        text = self._text_of(path)
+        text = shown_text(self._summaries, path, notes.read_text(self._repo, path))
         if not mark:
             return ShowResult(path, "note", path, note=Note(path, 1, text))
         for section in notes.sections(path, text):
@@ -325,27 +334,6 @@ class _Reader:
                 note = Note(path, section.line, section.text)
                 return ShowResult(section.address, "note", section.title, note=note)
         raise Refused(f"{path} has no section {part!r}", f"`git lume show {path}` prints all of it")
-
-    def _text_of(self, path: str) -> str:
-        """A journal's file is given without the captured text that this reader is not shown."""
-        text, place = notes.read_text(self._repo, path), self._repo.layout.place(path)
-        if place is None or self._repo.places is None:
-            return text
-        if path == index_path(self._repo) and not is_hand_written(text):  # 0.2.0's quotes them.
-            return Overview(self._repo, self._days, self._summaries).text()
-        if place.rung:
-            periods = (one.period for one in self._summaries.in_file(path))
-            if any(map(self._summaries.is_withheld, periods)):
-                raise Refused(
-                    f"{path} tells of sessions elsewhere", "give a period, as in 2026-W15"
-                )
-        entries = self._days.all_entries(place.day) if place.day else []
-        hidden = [item.entry.text.rstrip() for item in entries if not self._days.shows(item)]
-        if hidden:  # What `compress` has left of the day lists them too.
-            hidden.append(place.parse(text).checkpoint)
-        for stored in filter(None, hidden):
-            text = text.replace(stored, "\n" * stored.count("\n"))
-        return text
 
     def _fact(self, identity: str) -> ShowResult | None:
         path = facts_path(self._repo)
@@ -365,11 +353,12 @@ class _Reader:
         # Too slow for most addresses.
         from lume_git.recall.search.database import FILE, Index, with_database
 
-        # An id opens captured text anywhere, since only a search that may see it gives that id.
         # Ids mostly come from search, whose index spares us reading years of days.
         hints = with_database(self._repo, FILE, lambda db: Index(db).days_of(readable(identity)))
         for day in (*map(date.fromisoformat, hints), *reversed(self._days.files)):
             if found := tuple(item for item in self._days.all_entries(day) if item.id == identity):
+                for item in found:
+                    require_shown(self._repo, captured_at(item), identity)
                 return ShowResult(
                     identity, "entry", Period("day", day).title, found, blame=self._blame
                 )

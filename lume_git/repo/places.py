@@ -6,6 +6,7 @@ two begin with `_`, which no slug does.
 
 import os
 
+from lume_git.errors import Refused
 from lume_git.git.worktrees import enclosing_checkout, is_checkout_of
 from lume_git.journal.days import DayEntry
 from lume_git.repo.notes import slug
@@ -30,6 +31,15 @@ def is_in_memorys_repo(repo: Repo, folder: str) -> bool:
 
 def project_in(place: str) -> str | None:
     return None if place.startswith("_") else place
+
+
+def require_shown(repo: Repo, place: str | None, address: str) -> None:
+    if place is None or repo.shows(place):
+        return
+    fix = "the owner can open it in the memory's folder"
+    if project_in(place):
+        fix = f"if you need that project's sessions, name it: {address}@{place}"
+    raise Refused(f"{address} was captured in another place", fix)
 
 
 def captured_at(item: DayEntry) -> str | None:

@@ -8,7 +8,9 @@ from scratch import Scratch, set_clock
 from scripted_model import ScriptedModel
 
 from lume_git import Memory
+from lume_git.agents.memory_tool import LumeMemoryTool
 from lume_git.journal.index import format_index
+from lume_git.repo.recall_log import LoggedHit, record
 
 DAY = "memory/daily-journals/2026-04-08.md"
 # It repeats any line of its prompt that names the secret, as a careless model might.
@@ -27,7 +29,7 @@ def places(repo, shop, tmp_path):
 
 
 def everything(folder):
-    """All that an agent there can ask for, short of an id that it was not given."""
+    """All that an agent there can ask for."""
     commands = [
         ("boot",),
         ("boot", "--index-first"),
@@ -65,6 +67,9 @@ def test_a_conversation_its_entry_and_their_summaries(repo, places, transcript, 
     for name, folder in places.items():
         assert ("Northwind" in everything(folder)) == (name == said_in), name
     assert "Northwind" in repo.lume("boot").out and len(repo.found("Northwind")) == 3
+    for hit in repo.lume("search", "Northwind", "--json").json["hits"]:
+        assert "Northwind" in places[said_in].lume("show", hit["id"]).out
+        assert "Northwind" not in places["shop"].lume("show", hit["id"], status=None).out
 
 
 def test_a_search_that_names_a_project_gets_it(repo, places, transcript):
@@ -74,6 +79,8 @@ def test_a_search_that_names_a_project_gets_it(repo, places, transcript):
     assert places["blog"].lume("search", "Serifs", "--json").json["unknown"] == []
     [hit] = places["shop"].lume("search", "serifs", "--project", "blog", "--json").json["hits"]
     assert "Use serifs." in places["shop"].lume("show", hit["id"]).out
+    refused = places["shop"].lume("show", hit["id"].removesuffix("@blog"), status=1)
+    assert hit["id"] in refused.err
     assert Memory(repo.path, project="blog").search("serifs").hits
     assert not Memory(repo.path, project="shop").search("serifs").hits
 
@@ -117,7 +124,7 @@ def test_what_a_model_made_of_a_captured_entry(repo, places, transcript, tmp_pat
     rule = json.dumps({"kind": "rule", "entry": 1, "quote": words, "text": words})
     model.run(f"echo '<summary>- Pay [1].</summary><records>{rule}</records>'")
     set_clock("2026-04-11T15:00")
-    proposed = shop.lume("propose")
+    proposed = shop.lume("propose", "--backfill")
     shop.write("Till", "The till was mended.")
     set_clock("2026-04-12T15:00")
 
@@ -160,6 +167,24 @@ def test_auto_memory(repo, places, claude_folder):
     assert "northwind" not in everything(places["shop"]).lower()
     assert "will pay" not in places["shop"].lume("boot", "--topic", "pay").out
     assert len(places["blog"].found("pay")) == 1 and len(repo.found("pay")) == 2
+    for hit in repo.lume("search", "pay", "--json").json["hits"]:
+        assert "another place" in places["shop"].lume("show", hit["path"], status=1).err
+    [hit] = places["shop"].lume("search", "pay", "--project", "blog", "--json").json["hits"]
+    assert "will pay" in places["shop"].lume("show", hit["id"]).out
+
+
+def test_the_memory_tool_and_a_dream(repo):
+    marker = "<!-- lume id=0123456789ab session=old project=blog reconstructed=transcript -->"
+    copy = "memory/projects/blog/claude-code/northwind.md"
+    repo.commit({DAY: f"## 10:00 — Pay\n{marker}\n\nNorthwind.\n", copy: "Pay.\n"}, verify=False)
+    for project in ("blog", "shop"):
+        tool = LumeMemoryTool(Memory(repo.path, project=project))
+        for path in (DAY.removeprefix("memory/"), "projects/blog"):
+            seen = tool.call({"command": "view", "path": f"/memories/{path}"})
+            assert ("northwind" in seen.lower()) == (project == "blog")
+    for query in "abc":
+        record(repo.open(), query, [LoggedHit("0123456789ab", 1)])
+    assert repo.lume("dream", "--json").json["themes"] == []
 
 
 def test_claude_codes_notes_are_listed_only_where_it_lacks_them(repo, places, claude_folder):

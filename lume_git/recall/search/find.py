@@ -89,11 +89,13 @@ def search(
     file: str | None = None,
     layers: Sequence[str] = (),
     here: str | None = None,
+    suffix: str = "",
     progress: Callable[[str], None] = lambda _: None,
 ) -> SearchResult:
     """`also` holds other wordings of the query. `since` and `until` are periods as a user names
     them, and both are included. `project` is a filter, whereas `here` is where the asker works.
-    `file` is a filter too, and with no query it gives all that is about the file."""
+    `file` is a filter too, and with no query it gives all that is about the file.
+    `suffix` ends the ids of captured text, for an asker whose `show` would not open them bare."""
     asked_for = visible(readable(query)).strip()
     query = asked_for or visible(readable(file or "")).strip()
     if not query:
@@ -124,6 +126,8 @@ def search(
     if file is None and "conversations" in (scope.layers or LAYERS):
         said, said_concepts, known = search_conversations(repo, wordings, scope, limit, progress)
 
+    captured = {one.item.id for one in said}
+
     def job(connection: Connection) -> SearchResult:
         sources, index = Sources(repo, days), Index(connection)
         index.refresh(sources, progress)
@@ -142,6 +146,7 @@ def search(
             repo, days, index, rankings, within, limit, None if project else here, named
         )
         concepts = [concept for ranking in rankings for concept in ranking.concepts]
+        captured.update(hit.id for one, hit in written if one.item.said_in)
         hits = _with_conversations(written, concepts, said, said_concepts)[:limit]
         asked = {concept.term for concept in rankings[0].concepts}
         absent = asked - known - rankings[0].names_known(within.hidden)
@@ -155,7 +160,8 @@ def search(
     # What no longer holds is not renewed by being found, and a conversation never fades.
     renewed = (hit for hit in found.hits if not hit.corrected_by and hit.layer != "conversations")
     recall_log.record(repo, query, (recall_log.LoggedHit(h.id, h.relevance) for h in renewed))
-    return found
+    hits = [hit._replace(id=hit.id + suffix) if hit.id in captured else hit for hit in found.hits]
+    return found._replace(hits=hits)
 
 
 def as_text(found: SearchResult) -> str:
