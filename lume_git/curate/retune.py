@@ -93,8 +93,7 @@ def _misses(repo: Repo) -> Iterator[Proposal]:
     log = recalls(repo, repo.now() - _WINDOW)
     missed = list(dict.fromkeys(" ".join(r.query.split()) for r in log if not r.hits))
     if len(missed) >= _ENOUGH and len(missed) * 4 >= len(log):
-        examples = ", ".join(f"“{query[:40]}”" for query in missed[-3:])
-        why = f"{len(missed)} of {len(log)} searches found nothing, such as {examples}"
+        why = f"{len(missed)} of {len(log)} searches found nothing"
         words = "Call people, projects and tools by their full names and their usual short ones."
         yield _guidance(repo, "README.md", words, why, "searches with no hit")
 

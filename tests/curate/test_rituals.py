@@ -61,6 +61,7 @@ def test_retuning_follows_boot_overflow_and_searches_with_no_hit(memory):
         memory.lume("approve", proposal["id"])
     assert memory.open().config.limits["boot_tokens"] == 1000
     assert "full names" in memory.read("memory/journaling-system/README.md")
+    assert "urchin" not in memory.git("log", "-p").out
 
 
 def test_retuning_follows_summaries_off_length(memory):
