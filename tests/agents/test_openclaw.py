@@ -56,6 +56,14 @@ def test_an_overwrite_is_refused_and_a_flush_gets_a_heading(workspace, event):
     assert "The boiler was serviced." in workspace.committed_text()
 
 
+def test_a_flush_repeats_nothing_private_or_redacted(workspace, event):
+    workspace.write("Call", "Ring Marta Quill.")
+    workspace.lume("redact", "--text", "Marta Quill")
+    call = {"path": str(workspace / DAY), "content": "Marta Quill booked the divorce lawyer.\n"}
+    flush = event("flush", tool_input=call, private_prompts=["<private>divorce lawyer</private>"])
+    assert flush.json["content"].endswith("\n[redacted] booked the [private].\n")
+
+
 def test_a_silent_chat_is_captured_without_what_was_private(workspace, event):
     prompt = "Book a table. <private>For the divorce lawyer</private>"
     event("stop", prompt=prompt, last_assistant_message="Booked. For the divorce lawyer.")

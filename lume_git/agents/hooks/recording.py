@@ -64,6 +64,8 @@ def flushed(event: Event) -> str:
         if kept := _kept(event, text):
             write(repo, "Saved before compaction", kept, session=event.session)
         return text
+    if (kept := _kept(event, text)) != text.strip():
+        text = f"\n{kept}\n"
     if text.lstrip().startswith(("# ", "## ")):
         return text
     # Without a heading it would become part of the entry before it.
