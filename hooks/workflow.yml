@@ -44,6 +44,9 @@ jobs:
           branch=${branch%/*}
           if git merge-base --is-ancestor "origin/$branch" HEAD; then
             git push origin "HEAD:refs/heads/$branch"
+            # An inbox that stayed would land its commits again after a purge.
+            git for-each-ref --merged HEAD --format='%(refname:lstrip=3)' "refs/remotes/origin/lume-inbox/$branch/" |
+              while read -r inbox; do git push --force-with-lease origin ":refs/heads/$inbox" || true; done
           else
             echo "$branch has moved on. The next sync of any clone merges it, and sends this again."
           fi

@@ -63,11 +63,15 @@ def set_upstream(git: Git, branch: str, upstream: Upstream) -> None:
 
 
 def fetch(git: Git, upstream: Upstream, seconds: float) -> str | None:
-    """The remote branch's tip; None if it has no such branch yet."""
+    """The remote branch's tip; None if it has no such branch yet.
+
+    For a pattern, the tracking refs of the branches that have been deleted go too.
+    """
     quiet = ("--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules")
     refspec = f"+{upstream.ref}:{upstream.tracking}"
+    pruning = ["--prune"] if "*" in upstream.ref else []
     for _ in range(_FETCH_ATTEMPTS):
-        done = _call(git, seconds, "fetch", *quiet, "--", upstream.remote, refspec)
+        done = _call(git, seconds, "fetch", *quiet, *pruning, "--", upstream.remote, refspec)
         if done.status == 0:
             return git.resolve(upstream.tracking)
         if done.status is None:

@@ -126,6 +126,8 @@ def test_two_clones_sync_through_inboxes_where_direct_pushes_are_refused(
 
     def run_ci():
         for inbox in set(server.refs()) - {"main"}:
+            if inbox not in server.refs():
+                continue
             assert action(server, inbox, before=ZERO).status == 0
             assert runner(server, inbox, land, GITHUB_REF_NAME=inbox, CHECKED="yes").status == 0
 
@@ -136,7 +138,7 @@ def test_two_clones_sync_through_inboxes_where_direct_pushes_are_refused(
         b.lume("sync")
         run_ci()
     assert a.head() == b.head() == server.refs()["main"]
-    assert a.titles() == ["From a", "From b"]
+    assert a.titles() == ["From a", "From b"] and list(server.refs()) == ["main"]
 
 
 @pytest.fixture
@@ -161,6 +163,22 @@ def test_an_inbox_that_does_not_land_is_named_and_then_fails_the_sync(inboxes):
     server.git("update-ref", "refs/heads/main", inbox_with(server, "Ferry"))
     a.lume("sync")
     assert "landed" not in a.lume("status").out
+
+
+def test_a_commit_that_a_forced_push_dropped_is_not_sent_again_from_its_inbox(inboxes):
+    a, _, server = inboxes
+    server.lume("uninstall")
+    start = a.head()
+    a.write("Router", "The password is Winter8642 now.")
+    a.lume("sync")
+    [inbox] = set(server.refs()) - {"main"}
+    server.git("update-ref", "refs/heads/main", inbox)
+    server.git("branch", "-D", inbox)
+    a.lume("sync")
+    server.git("update-ref", "refs/heads/main", start)
+    assert "forced push" in a.lume("sync").said
+    history = server.git("log", "--all", "-p").out
+    assert "Router" in history and "Winter8642" not in history
 
 
 def test_another_clone_sends_on_an_inbox_that_lost_a_race_but_none_that_fails(inboxes, tmp_path):
