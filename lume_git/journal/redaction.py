@@ -6,6 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
+from lume_git.journal.code_marks import NO_CODE
 from lume_git.journal.entries import Entry
 from lume_git.journal.formatting import unticked
 from lume_git.journal.markers import escape_value
@@ -19,6 +20,7 @@ _OWN_FIELDS = (
     r'(?:(?<=[{,])|(?<=, ))"(?:(?:v|op|id|at|target|priority|confidence)": ?"?[\w:+.-]*|\w+":)'
     r"|<!-- lume| (?:id|at|hash|sources|restored)=\S+(?=.{0,4000} -->)"
 )
+_CODE_FIELD = rf" (?:{'|'.join(NO_CODE.fields())})=\S+"
 _NOT_INSIDE_A_WORD = r"(?<![A-Za-z0-9])\S|[^\sA-Za-z0-9]"
 
 
@@ -133,13 +135,17 @@ def own_words(entry: Entry) -> list[str]:
 
 
 def blanked(entry: Entry, keeping: Collection[str] = ()) -> Entry:
-    """`entry` with only its time and marker, and those of its lines that are in `keeping`."""
+    """`entry` with only its time and marker, and those of its lines that are in `keeping`.
+
+    The marker loses its record of the code, since the entry's words chose those files.
+    """
     body = [NOTE, *(line for line in own_words(entry) if line in keeping)]
     ending = "\n" if entry.last and entry.kind == "entry" else "\n\n"
     if entry.kind != "entry":
         return Entry("\n".join(body) + ending, entry.line, entry.kind, entry.last)
     time = f"{entry.time:%H:%M} — " if entry.time else ""
-    marker = [line for line in entry.lines[1:2] if line.startswith(MARKER_START)]
+    lines = (line for line in entry.lines[1:2] if line.startswith(MARKER_START))
+    marker = [re.sub(_CODE_FIELD, "", line) for line in lines]
     text = "\n".join([f"## {time}Redacted", *marker, "", *body]) + ending
     return Entry(text, entry.line, last=entry.last)
 

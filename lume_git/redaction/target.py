@@ -7,6 +7,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from lume_git.errors import UsageError
+from lume_git.journal.citations import with_items_replaced
+from lume_git.journal.days import derived_id
 from lume_git.journal.entries import Entry
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Place
@@ -64,7 +66,8 @@ def spellings_in_memory(repo: Repo, text: str) -> list[str]:
 
 
 def entry_target(repo: Repo, day: date, entry: Entry) -> Target:
-    """The entry keeps only its time and marker. Its sentences go wherever they were quoted."""
+    """The entry keeps only its time and marker. Its sentences go wherever they were quoted, and
+    so does what a model's summary says with a citation of it."""
     pieces = [
         *sentences(entry.body),
         *entry.body.split("\n"),
@@ -77,12 +80,16 @@ def entry_target(repo: Repo, day: date, entry: Entry) -> Target:
     short = [piece.strip() for piece in pieces if len(piece.strip()) >= _SHORTEST]
     lines = tuple(sorted(map(line_mark, _lines_of_every_version(repo, str(day), entry))))
     record = Redaction(string_marks(quotes), (), str(day), entry_mark(str(day), entry), lines)
+    names = [entry.marker.get("id") or derived_id(str(day), entry)]
+    names += [f"{entry.time:%H:%M}"] if entry.time else []
+    addresses = [f"{day}#{name}" for name in names]
 
     def rewrite(place: Place, path: str, text: str) -> str:
         if place.day == day:
             document = place.parse(text)
             entries = tuple(blanked(e) if _is_copy(e, entry) else e for e in document.entries)
             checkpoint = scrubbed(document.checkpoint, [*quotes, *short])
+            checkpoint = with_items_replaced(checkpoint, addresses, NOTE)
             return document._replace(checkpoint=checkpoint, entries=entries).text
         if place.day:
             return text
@@ -91,7 +98,10 @@ def entry_target(repo: Repo, day: date, entry: Entry) -> Target:
             if summary.period.start <= day <= summary.period.end:
                 # In a file of its own, a summary's text has its marker in the midst.
                 told = summary.text if place.kind == "summary" else text
-                text = text.replace(told, scrubbed(told, short))
+                rest = scrubbed(told, short)
+                if not summary.is_outline:
+                    rest = with_items_replaced(rest, addresses, NOTE)
+                text = text.replace(told, rest)
         return text
 
     return Target(list(filter(None, [entry.body, *telling])), rewrite, record)

@@ -348,3 +348,36 @@ def test_a_commit_that_the_rewrite_empties_holds_up_no_push(repo, hub):
     repo.write("Later")
     repo.lume("sync")
     assert "Later" in history(hub) and "sticks" not in history(hub)
+
+
+def test_an_entry_takes_the_files_that_it_named_along(repo, hub, tmp_path):
+    shop = Scratch.create(tmp_path / "shop")
+    shop.commit({"layoffs.txt": "Marta\n"})
+    words = ("Plan", "-m", "The list is in layoffs.txt for now.", "--json")
+    entry = shop.lume("-C", repo.path, "write", *words).json
+    assert ":layoffs.txt" in repo.committed_text()
+    repo.lume("redact", entry["id"])
+    repo.lume("sync")
+    assert "Redacted" in history(hub) and "layoffs" not in history(hub)
+
+
+@pytest.mark.parametrize("is_published", [False, True])
+@pytest.mark.parametrize("layout", ["lume", "workspace"])
+def test_what_a_summary_says_of_an_entry_goes_with_it(tmp_path, layout, is_published):
+    clone, hub = Scratch.create(tmp_path / "clone"), Scratch.create(tmp_path / "hub.git", "--bare")
+    clone.lume("init", "--layout", layout, "--remote", hub.path)
+    entry = clone.write("Health", "Marta was diagnosed with diabetes.", at="2026-04-11T15:00")
+    clone.write("Queue", "We keep Postgres.", at="2026-04-11T16:00")
+    set_clock("2026-04-12T10:00")
+    reply = "<summary>\n- Postgres stays. [2]\n- It is diabetes,\n  says Marta. [1]\n</summary>"
+    clone.lume("close-day", "2026-04-11", "--show-prompt")
+    clone.lume("close-day", "2026-04-11", "--reply", "-", stdin=reply)
+    assert "It is diabetes" in clone.committed_text()
+    clone.lume("compress", "2026-04-11")
+    if is_published:
+        clone.lume("sync")
+    clone.lume("redact", entry["id"])
+    clone.lume("sync")
+    seen = hub.committed_text("main") if is_published else history(hub)
+    assert "Postgres stays." in seen and "diabetes" not in seen and "Marta" not in seen
+    hub.lume("verify")

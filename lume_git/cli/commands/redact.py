@@ -68,5 +68,5 @@ def run(args: Namespace) -> Report:
     if not repo.is_on_branch():
         notices.append(f"run this again on {repo.branch_name}, the memory's branch")
     if args.entry:
-        notices.append("a model's summary may retell it in other words; use --text on those")
+        notices.append("a proposal or a later entry may have it in other words; use --text there")
     return Report({"ok": True, **done._asdict()}, "\n".join(lines), notices=notices)
