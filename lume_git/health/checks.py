@@ -32,7 +32,7 @@ class Area(NamedTuple):
 
 
 AREAS = (
-    Area("memories", memories.figures, memories.quick),
+    Area("memories", memories.figures, memories.quick, memories.thorough),
     Area("store", store.figures, store.quick, store.thorough),
     Area("hooks", hooks.figures, hooks.quick, hooks.thorough),
     Area("sync", sync.figures, sync.quick),

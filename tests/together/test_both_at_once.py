@@ -254,7 +254,9 @@ def test_a_memory_that_served_the_project_before_the_teams_stays(shop, repo):
     repo.commit({"MEMORY.md": "- Answer in Welsh.\n"})
     shop.lume("-C", repo.path, "connect", "claude-code")
     shop.lume("init")
+    assert "gets only that memory" in shop.lume("doctor").out
     assert str(repo.path) in shop.lume("connect", "claude-code").err
+    assert "gets only that memory" not in shop.lume("doctor").out
     assert "Welsh" in shop.wake() and f"personal memory: {repo.path}" in shop.lume("status").out
 
 
