@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 from lume_git.capture.folders import project_of, why_not_ours
 from lume_git.errors import LumeError, Refused
-from lume_git.git.worktrees import enclosing_checkout
 from lume_git.harnesses.interface import Harness, OwnNotes
 from lume_git.harnesses.served import HARNESSES
 from lume_git.journal.redaction import NOTE
 from lume_git.repo.connections import connections
 from lume_git.repo.disk import read_bytes
-from lume_git.repo.notes import slug
+from lume_git.repo.notes import folder_of_copies
+from lume_git.repo.places import place_at
 from lume_git.repo.repository import Repo
 from lume_git.repo.team import teams_memory_at
 from lume_git.store.transaction import Transaction, transact
@@ -81,7 +81,7 @@ def note_changes(
     for notes in found:
         if why_not_ours(repo, notes.folder) or _is_in_memory(repo, notes.path):
             continue
-        folder, sources = _folder_for(repo, harness, notes), _originals(notes)
+        folder, sources = _folder_for(repo, notes), _originals(notes)
         for source in sources:
             saved = datetime.fromtimestamp(os.path.getmtime(source), repo.calendar.zone)
             if saved.date() < since:
@@ -175,9 +175,6 @@ def _text_to_keep(source: str) -> str:
     return f"{text}\n" if text else ""
 
 
-def _folder_for(repo: Repo, harness: Harness, notes: OwnNotes) -> str:
-    if project := slug(project_of(repo, notes.folder)):
-        return repo.layout.under_root("projects", project, harness.name)
-    is_in_repo = enclosing_checkout(notes.folder) is not None  # Then it is the memory's own.
-    name = "" if is_in_repo else slug(os.path.basename(notes.folder))
-    return repo.layout.under_root("topics", harness.name, name)
+def _folder_for(repo: Repo, notes: OwnNotes) -> str:
+    place = place_at(repo, project_of(repo, notes.folder), notes.folder)
+    return repo.layout.under_root(folder_of_copies(place))

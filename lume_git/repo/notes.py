@@ -93,12 +93,21 @@ def in_folder(repo: Repo, folder: str, *, nested: bool = True) -> list[str]:
     return sorted(path for path in paths if is_markdown(path) and _is_shown(repo, path))
 
 
+def folder_of_copies(place: str) -> str:
+    """Under the root, for what is copied from Claude Code's auto-memory in that place."""
+    if place == OWN_PLACE:
+        return "topics/claude-code"
+    return f"topics/claude-code/{place[1:]}" if place[0] == "_" else f"projects/{place}/claude-code"
+
+
 def place_of_copy(repo: Repo, path: str) -> str | None:
     """For a note that was copied from Claude Code's auto-memory. None for any other."""
     match path.removeprefix(f"{repo.layout.under_root()}/").split("/"):
         case "projects", project, "claude-code", _, *_:
             return slug(project)
-        case "topics", "claude-code", _, *_:
+        case "topics", "claude-code", folder, _, *_:
+            return f"_{folder}"
+        case "topics", "claude-code", _:
             return OWN_PLACE
     return None
 

@@ -173,6 +173,19 @@ def test_auto_memory(repo, places, claude_folder):
     assert "will pay" in places["shop"].lume("show", hit["id"]).out
 
 
+def test_the_auto_memory_of_a_folder_that_is_no_repo(repo, places, claude_folder):
+    saved = {name: claude_folder(places[name].path) for name in ("letters", "other/letters")}
+    for name, folder in saved.items():
+        folder.put("memory/MEMORY.md", f"- Pay in {name}\n")
+    repo.lume("import", "claude-code")
+    repo.lume("connect", "claude-code", "--user")
+    for name, folder in saved.items():
+        assert places[name].found("pay") == [f"- Pay in {name}"]
+        assert "Pay" not in places[name].lume("boot").out
+        shutil.rmtree(folder.path)
+        assert f"- Pay in {name}" in places[name].lume("boot").out
+
+
 def test_the_memory_tool_and_a_dream(repo):
     marker = "<!-- lume id=0123456789ab session=old project=blog reconstructed=transcript -->"
     copy = "memory/projects/blog/claude-code/northwind.md"

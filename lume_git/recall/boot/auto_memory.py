@@ -11,8 +11,9 @@ from lume_git.recall.boot.budget import Offer
 from lume_git.recall.boot.viewpoint import Viewpoint
 from lume_git.repo import notes
 from lume_git.repo.disk import read_bytes
+from lume_git.repo.places import place_at
 from lume_git.repo.projects import clones_of
-from lume_git.repo.repository import Repo
+from lume_git.repo.repository import OWN_PLACE, Repo
 from lume_git.text.encoding import decode
 from lume_git.text.private import fit_to_keep
 
@@ -23,12 +24,12 @@ _LINK = r"\]\((?:\./)?([^)#]+\.md)"
 def auto_memory(repo: Repo, view: Viewpoint) -> list[Offer]:
     """Claude Code shows its agent the index of the notes that it has, so those are left out."""
     if view.project:
-        folders = [f"projects/{name}/claude-code" for name in sorted(view.names)]
-        clones = clones_of(repo, view.project)
+        places, clones = sorted(view.names), clones_of(repo, view.project)
     else:
-        folders, clones = ["topics/claude-code"], [repo.git.common_dir]
+        places = [place_at(repo, None, os.getcwd())]
+        clones = [repo.git.common_dir if OWN_PLACE in places else os.getcwd()]
     here, offers = [notes_folder(clone.removesuffix("/.git")) for clone in clones], []
-    for folder in folders:
+    for folder in map(notes.folder_of_copies, places):
         if paths := notes.in_folder(repo, folder, nested=bool(view.project)):
             top = repo.layout.under_root(folder)
             if lines := list(_lacking(repo, view, top, paths, here)):
