@@ -9,10 +9,13 @@ from lume_git.errors import LumeError
 from lume_git.health.checks import warnings
 from lume_git.recall.boot.budget import Budget
 from lume_git.recall.boot.context import BootContext, BootRequest, budget_of, build_context
+from lume_git.repo.code import code_of
+from lume_git.repo.code_history import note_moves
 from lume_git.repo.days import Days
 from lume_git.repo.file_days import refresh_table
 from lume_git.repo.repository import Repo
 from lume_git.repo.sessions import is_shared_session
+from lume_git.repo.team import is_teams
 
 _Build = Callable[[Budget], BootContext]
 _WORTH_ANOTHER_GO = 0.05  # Of the budget.
@@ -45,11 +48,14 @@ def _builder(memory: Opened, request: BootRequest, more_warnings: Sequence[str])
     repo = memory.repo.showing(None)  # The checks look at everything.
     days = Days(repo)
     refresh_table(repo, days)
+    project = memory.project or memory.here
+    if (project or is_teams(repo)) and (code := code_of(repo, project)):
+        note_moves(code.git, repo.state)
     found = [*more_warnings, *warnings(repo, days)]
     try:
         proposals = count_undecided(repo, days)[0]
     except LumeError as error:
         found, proposals = [*found, str(error)], 0
     seen = days.as_seen_by(memory.repo)
-    request = request._replace(project=memory.project or memory.here)
+    request = request._replace(project=project)
     return lambda budget: build_context(memory.repo, seen, budget, request, found, proposals)

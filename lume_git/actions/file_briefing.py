@@ -15,7 +15,7 @@ from lume_git.repo.summary_index import SummaryIndex
 def brief_on_file(repo: Repo, file: str, share: float = 1.0) -> str:
     """Empty for another project's file. Outside any project, none is another's."""
     repo = with_catalogue(repo)
-    here, project = project_at(repo), project_at(repo, file)
+    here, project = project_at(repo), project_at(repo, os.path.dirname(file))
     if here not in (None, project) or has_opted_out(os.path.dirname(file)):
         return ""
     repo = as_seen_from_here(repo, here)

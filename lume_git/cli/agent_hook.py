@@ -5,6 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from lume_git.agents.hooks.event import Event, read_event
 from lume_git.agents.hooks.joining import is_spare, join
@@ -12,7 +13,6 @@ from lume_git.agents.hooks.opened_files import briefings, files_read
 from lume_git.agents.hooks.tool_use import denial, edits_of
 from lume_git.cli.report import Report
 from lume_git.errors import UsageError, as_lume_error
-from lume_git.harnesses.served import HARNESSES
 
 # A fault that stops every hook is told once, at the start, and not again at each prompt.
 _TOLD_AT_START = ("start", "start 1")
@@ -25,7 +25,9 @@ def run_agent_hook(harness: str, args: Sequence[str]) -> Report:
     try:
         if harness == "claude-code" and name.startswith("start"):
             join()
-        event = read_event(HARNESSES[harness], payload)
+        # Importing every harness is too slow before each tool.
+        module = import_module(f"lume_git.harnesses.{harness.replace('-', '_')}")
+        event = read_event(module.HARNESS, payload)
         return Report(None, _answer(name, event) if event else "")
     except Exception as error:
         why, is_start = str(as_lume_error(error)), name.startswith("start")
@@ -44,6 +46,8 @@ def _answer(name: str, event: Event) -> str:
         if name in parts:
             return wake_in_parts(event, parts[name])
         return _specific("SessionStart", additionalContext=wake(event))
+    for each in event.for_each:
+        each.repo.is_hurried = name in ("read", "edit")
     if name == "read":
         return _about(event, files_read(event))
     if name == "subagent":

@@ -10,7 +10,6 @@ from lume_git import __version__
 from lume_git.cli.report import Report, emit, say
 from lume_git.errors import LumeError, as_lume_error
 from lume_git.news import take_news
-from lume_git.text.secrets import mask_secrets
 
 _HARNESSES = ("claude-code", "codex", "openclaw")
 _INTERRUPTED = 130
@@ -59,6 +58,8 @@ def execute(argv: Sequence[str]) -> int:
 
 
 def _failure(error: Exception) -> Report:
+    from lume_git.text.secrets import mask_secrets  # Too slow before each tool.
+
     known = as_lume_error(error)
     message, status = mask_secrets(str(known)), known.status
     if not isinstance(error, LumeError | OSError):

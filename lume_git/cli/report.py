@@ -6,7 +6,6 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TextIO
 
-from lume_git.text.secrets import mask_secrets
 from lume_git.text.terminal import without_escapes
 
 
@@ -35,6 +34,8 @@ def put(text: str) -> None:
 
 def say(message: str) -> None:
     """A message, on standard error."""
+    from lume_git.text.secrets import mask_secrets  # Too slow before each tool.
+
     _write(sys.stderr, f"lume: {mask_secrets(message)}")
 
 

@@ -46,6 +46,12 @@ def enclosing_checkout(path: str) -> str | None:
     return folder
 
 
+def own_path(file: str) -> str:
+    """Like `realpath`, except that a link to a file keeps its own name."""
+    folder, name = os.path.split(os.path.join(os.getcwd(), file))
+    return os.path.normpath(os.path.join(os.path.realpath(folder), name))
+
+
 def git_dir_of(folder: str) -> str:
     """For the top of a work tree, without starting git."""
     git_dir = os.path.join(folder, ".git")

@@ -11,7 +11,6 @@ from lume_git.journal.entries import Document, Entry
 from lume_git.journal.periods import Calendar
 from lume_git.journal.repo_marks import Claim
 from lume_git.text.encoding import digest
-from lume_git.text.secrets import mask_secrets
 
 
 class DayEntry(NamedTuple):
@@ -72,6 +71,8 @@ class DayEntry(NamedTuple):
         return Pointer(f"{self.day}/{self.id}", key_of(" ".join(self.entry.lines[:2])))
 
     def as_json(self) -> dict[str, object]:
+        from lume_git.text.secrets import mask_secrets  # Too slow before each tool.
+
         return {
             "id": self.id,
             "date": str(self.day),

@@ -28,7 +28,7 @@ from lume_git.repo.places import captured_at, require_shown
 from lume_git.repo.projects import names_of
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
-from lume_git.repo.threads import open_threads
+from lume_git.repo.threads import open_threads, with_code_changes
 from lume_git.text.clipping import clipped
 from lume_git.text.encoding import readable
 from lume_git.text.secrets import mask_secrets
@@ -218,7 +218,8 @@ class _Reader:
     def _named(self, address: str) -> ShowResult:
         name, _, part = address.partition("#")
         if address == "threads":
-            threads = open_threads(self._summaries)
+            days, waiting = self._summaries.days, open_threads(self._summaries)
+            threads = (with_code_changes(thread, days, self._code) for thread in waiting)
             text = "\n".join(thread.line for thread in threads) or "No thread is open."
             return ShowResult(address, "threads", "Open threads", note=Note("", 1, text))
         if re.fullmatch(ADDRESS, address):

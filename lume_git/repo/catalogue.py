@@ -2,6 +2,8 @@
 
 It notes the commit that it was made from, and the *loose* files: those that may differ from that
 commit. Git says what has changed since, and only those days and summaries are read again.
+
+A hurried reader saves nothing, and gets only the last days if the catalogue is far behind.
 """
 
 import os
@@ -24,7 +26,7 @@ from lume_git.repo.catalogue_rows import (
     summary_refs,
 )
 from lume_git.repo.catalogue_store import Rows, Store
-from lume_git.repo.day_files import DayFiles
+from lume_git.repo.day_files import MOST_DAYS_IN_A_HURRY, DayFiles
 from lume_git.repo.repository import Repo
 from lume_git.text.encoding import digest
 
@@ -45,7 +47,8 @@ class Catalogue:
 
     def __init__(self, repo: Repo) -> None:
         self._repo, self._files = repo, DayFiles(repo)
-        self._store = Store(repo.state, _FILE)
+        self._store = Store(repo.state, _FILE, read_only=repo.is_hurried)
+        self.since = date.min  # Nothing is known of earlier days.
         self._contents: dict[date, DayContents] = {}
         self._entries: dict[date, list[DayEntry]] = {}
         self.unreadable_days = self._files.unreadable
@@ -105,6 +108,12 @@ class Catalogue:
         else:
             old, self.days, self._summaries = None, {}, {}
             day_files, summary_files = self._files.files, self._all_summary_files()
+        if self._repo.is_hurried and len(day_files) > MOST_DAYS_IN_A_HURRY:
+            # Known days go too, since an unread day may correct them.
+            self.since = sorted(day_files)[-MOST_DAYS_IN_A_HURRY]
+            self.days = {day: tally for day, tally in self.days.items() if day >= self.since}
+            day_files = {day: files for day, files in day_files.items() if day >= self.since}
+            summary_files = set()
         rows |= self._read(day_files, summary_files)
         new.loose.update(
             dict.fromkeys((*self.unreadable_days, *self.unreadable_summaries), _UNSURE)

@@ -20,8 +20,8 @@ Result = TypeVar("Result")
 
 
 class Store:
-    def __init__(self, state: State, name: str) -> None:
-        self._state, self._name = state, name
+    def __init__(self, state: State, name: str, *, read_only: bool = False) -> None:
+        self._state, self._name, self._read_only = state, name, read_only
         self._basis: Any = None  # As this process last saw it.
 
     def open(self, *kinds: str) -> tuple[Any, list[list[Any]]]:
@@ -53,7 +53,7 @@ class Store:
     def _run(self, job: Callable[[sqlite3.Connection], Result], mode: str = "") -> Result | None:
         """A `mode` is for writing, which alone makes the file."""
         path = self._state.path(self._name)
-        if not (mode or os.path.exists(path)):
+        if (mode and self._read_only) or not (mode or os.path.exists(path)):
             return None
         try:
             self._state.make_folder(os.path.dirname(path))

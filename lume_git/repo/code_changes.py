@@ -1,5 +1,6 @@
 """What has become of the files that an entry or a fact is about."""
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -98,11 +99,11 @@ class Checkout:
     """One checkout of the code, along with its past."""
 
     def __init__(self, repo: Repo, code: Code) -> None:
-        self.code, self._state = code, repo.state
+        self.code, self._state, self._is_hurried = code, repo.state, repo.is_hurried
 
     @cached_property
     def moves(self) -> dict[str, str]:
-        return moves(self.code.git, self._state)
+        return moves(self.code.git, self._state, is_hurried=self._is_hurried)
 
     def fates(self, mark: CodeMark, names: list[str], when: datetime | None) -> list[FileFate]:
         named = filter(None, map(self._path_named, names))
@@ -110,7 +111,8 @@ class Checkout:
         found = []
         self.code.contents(files)  # One call of git for all of them.
         for path, content in list(files.items())[:MOST_FILES]:
-            if not content and when:
+            # Of a link, git's history holds only where it led.
+            if not content and when and not os.path.islink(os.path.join(self.code.top, path)):
                 content = self._content_at(path, when)
             if content:
                 found.append(self._fate(CodeFile(path, content), mark.branch))

@@ -36,9 +36,10 @@ class _LastAnswer(NamedTuple):
     moves: dict[str, str]
 
 
-def moves(git: Git, state: State, most_commits: int = _MOST_COMMITS) -> dict[str, str]:
+def moves(git: Git, state: State, *, is_hurried: bool = False) -> dict[str, str]:
     """For each path that a file has left, where that file is now; empty if it was deleted."""
     staged = git.attempt("diff", "--cached", *_MOVES, env=_OFFLINE).stdout
+    most_commits = _MOST_COMMITS_IN_A_HURRY if is_hurried else _MOST_COMMITS
     found = [*_committed(git, state, most_commits), *_read(staged)]
     latest: dict[str, str] = {}
     former: dict[str, list[str]] = {}
@@ -52,14 +53,27 @@ def moves(git: Git, state: State, most_commits: int = _MOST_COMMITS) -> dict[str
 
 def moves_in_a_hurry(top: str, state: State) -> dict[str, str]:
     """Git is started only if the checkout's index has changed, and then reads few commits."""
-    index, last = os.path.join(git_dir_of(top), "index"), state.read(_LAST_ANSWER, _LastAnswer)
-    if not os.path.exists(index):
+    stamp, last = index_stamp(top), state.read(_LAST_ANSWER, _LastAnswer)
+    if not stamp:
         return {}
-    stamp = f"{index} {os.stat(index).st_ino} {os.stat(index).st_mtime_ns}"
     if last is None or last.stamp != stamp:
-        last = _LastAnswer(stamp, moves(Git(top), state, _MOST_COMMITS_IN_A_HURRY))
+        last = _LastAnswer(stamp, moves(Git(top), state, is_hurried=True))
         state.cache(_LAST_ANSWER, last)
     return last.moves
+
+
+def note_moves(git: Git, state: State) -> None:
+    """Read the history now, so that a hurried reader need not."""
+    _committed(git, state, _MOST_COMMITS)
+
+
+def index_stamp(top: str) -> str:
+    """Changes when git changes the checkout's files, and costs no call of git."""
+    index = os.path.join(git_dir_of(top), "index")
+    if not os.path.exists(index):
+        return ""
+    status = os.stat(index)
+    return f"{index} {status.st_ino} {status.st_mtime_ns}"
 
 
 def content_ids(file: str) -> list[str]:

@@ -12,6 +12,8 @@ from lume_git.repo.files import not_summarised, not_text
 from lume_git.repo.queue import Queued, waiting_entries
 from lume_git.repo.repository import Repo
 
+MOST_DAYS_IN_A_HURRY = 30  # That are read where a cache is missing, or behind.
+
 
 class DayFiles:
     """The work tree's days, listed once; make a new one to see later changes.

@@ -128,7 +128,8 @@ class Days(DayFiles):
         path = repo.layout.under_root(FACTS_FILE)
         dated += map(tuple, self.catalogue.derived("claims", path, self._claims_of_facts))
         found = list(dict.fromkeys((name, mark) for _, name, mark in sorted(dated)))
-        repo.state.cache(_CLAIMS, _Claims(tip, list(map(list, found))))
+        if not repo.is_hurried:
+            repo.state.cache(_CLAIMS, _Claims(tip, list(map(list, found))))
         return found
 
     def _claims_of_facts(self, path: str) -> list[tuple[float, str, str]]:

@@ -5,7 +5,6 @@ from lume_git.journal.facts import FACTS_FILE, Fact, Facts, read_facts
 from lume_git.journal.jsonl import with_lines
 from lume_git.repo.days import Days
 from lume_git.repo.queue import queued
-from lume_git.repo.recall_log import last_recalled
 from lume_git.repo.repository import Repo
 
 
@@ -47,6 +46,8 @@ def _queued_lines(repo: Repo) -> list[str]:
 
 def strengths(repo: Repo, facts: list[Fact]) -> dict[str, float]:
     """By id. A fact is as fresh as its writing, or its last recall in this clone."""
+    from lume_git.repo.recall_log import last_recalled  # Too slow before each tool.
+
     recalled, now = last_recalled(repo), repo.now()
     return {f.id: strength(f.priority, max(f.at, recalled.get(f.id, f.at)), now) for f in facts}
 

@@ -1,7 +1,8 @@
 """Which days may have entries about a file, so that no other day needs to be read.
 
 A table holds a line for each day, with the paths and content ids of its entries' files. It is plain
-text, since the hook before each tool searches it and has no time to parse it.
+text, since the hook before each tool searches it and has no time to parse it. Its first line says
+on which day, and at which commit, it was renewed.
 """
 
 import os
@@ -10,12 +11,16 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import date, timedelta
 from itertools import chain
+from typing import NamedTuple
 
 from lume_git.errors import LumeError
+from lume_git.git.trees import diff_trees
 from lume_git.journal.days import DayEntry, read_day
 from lume_git.journal.entries import parse
 from lume_git.journal.facts import Fact, read_facts
 from lume_git.journal.periods import read_date
+from lume_git.repo.code_history import index_stamp
+from lume_git.repo.day_files import MOST_DAYS_IN_A_HURRY
 from lume_git.repo.days import Days
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.facts import facts_text
@@ -25,7 +30,12 @@ from lume_git.text.encoding import decode, encode
 from lume_git.text.file_names import file_names
 
 _TABLE = "cache/file-days-1"
-_MOST_DAYS_READ = 30  # Where the table is missing, or behind.
+_ARRIVED = "cache/arrived-days.json"
+
+
+class _Arrived(NamedTuple):
+    stamp: str
+    days: list[str]
 
 
 def unrecorded_names(about: DayEntry | Fact) -> list[str]:
@@ -55,7 +65,7 @@ def refresh_table(repo: Repo, days: Days) -> None:
     """Only the days that have changed are read."""
     old = _table(repo)
     known = {line.partition("\0")[0]: line for line in old.split("\n")}
-    lines = [str(repo.today())]
+    lines = [f"{repo.today()} {_tip(repo)}"]
     for day, tally in days.tallies.items():
         head = f"{day} {tally.hash}"
         line = known.get(head) if tally.hash else None
@@ -66,7 +76,7 @@ def refresh_table(repo: Repo, days: Days) -> None:
 
 
 def days_with(repo: Repo, keys: Collection[str]) -> list[date]:
-    """The newest first. The table is not renewed, so the days since it was are read instead."""
+    """The newest first. The table is not renewed, so the days changed since are read instead."""
     table, found = _table(repo), set()
     for key in keys:
         position = table.find(f"\0{key}\0")
@@ -75,7 +85,8 @@ def days_with(repo: Repo, keys: Collection[str]) -> list[date]:
             found.add(read_date(table[start : start + 10]))
             position = table.find(f"\0{key}\0", position + 1)
     words, queue = _plain_words(keys), waiting_entries(repo)
-    for day in _days_since(repo, read_date(table[:10])):
+    renewed, _, commit = table.partition("\n")[0].partition(" ")
+    for day in {*_days_since(repo, read_date(renewed)), *_days_arrived(repo, commit)} - found:
         shards = repo.files.listing(os.path.dirname(repo.layout.shard(day, "any")))
         texts = [item.entry.text for item in queue if repo.layout.day_of(item.path) == day]
         for path in (repo.layout.day_file(day), *shards):
@@ -97,9 +108,29 @@ def has_facts_with(repo: Repo, keys: Collection[str]) -> bool:
 def _days_since(repo: Repo, renewed: date | None) -> list[date]:
     """With a day to spare at each end. Listing ten years of files would be slower."""
     today = repo.today()
-    if renewed and 0 <= (today - renewed).days < _MOST_DAYS_READ:
+    if renewed and 0 <= (today - renewed).days < MOST_DAYS_IN_A_HURRY:
         return [renewed + timedelta(days) for days in range(-1, (today - renewed).days + 2)]
-    return list(Days(repo).files)[-_MOST_DAYS_READ:]
+    return list(Days(repo).files)[-MOST_DAYS_IN_A_HURRY:]
+
+
+def _days_arrived(repo: Repo, commit: str) -> list[date]:
+    """The last of those that commits have changed since `commit`. A sync may bring any day."""
+    if not commit:
+        return []
+    stamp = f"{commit} {repo.files.also} {index_stamp(repo.top)}"
+    known = repo.state.read(_ARRIVED, _Arrived)
+    if known is None or known.stamp != stamp:
+        days = set()
+        with suppress(LumeError):  # A redaction has done away with the commit.
+            changes = diff_trees(repo.git, commit, _tip(repo), repo.layout.pathspecs)
+            days = {str(day) for one in changes if (day := repo.layout.day_of(one.path))}
+        known = _Arrived(stamp, sorted(days)[-MOST_DAYS_IN_A_HURRY:])
+        repo.state.cache(_ARRIVED, known)
+    return list(filter(None, map(read_date, known.days)))
+
+
+def _tip(repo: Repo) -> str:
+    return repo.files.also or repo.git.head() or ""
 
 
 def _plain_words(keys: Collection[str]) -> set[str]:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from lume_git.errors import LumeError
 from lume_git.journal.layouts import CONFLICT_SUFFIX, NOTES, REVIEW_FILE
-from lume_git.journal.review import is_review
 from lume_git.repo.files import not_text
 from lume_git.repo.repository import OWN_PLACE, Repo
 from lume_git.text.encoding import readable
@@ -174,6 +173,8 @@ def readable_paths(repo: Repo) -> set[str]:
 
     Where the root is the whole repo, git's ignore rules keep out what a build left there.
     """
+    from lume_git.journal.review import is_review  # Too slow before each tool.
+
     root = repo.layout.under_root()
     if root:
         paths = set(repo.files.listing(root))

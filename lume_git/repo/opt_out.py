@@ -6,10 +6,10 @@ it. The other is its path in the user's config, which outlives it, as its transc
 
 import os
 import subprocess
-from pathlib import Path
 
 from lume_git.git.process import Git
 from lume_git.git.worktrees import checkouts, is_checkout
+from lume_git.repo.disk import remove_file, write_atomically
 
 _KEY, _PATHS_KEY = "lume.optout", "lume.optedoutfolder"
 _FILE = ".lume-opt-out"
@@ -23,21 +23,20 @@ def has_opted_out(folder: str) -> bool:
 
 def opted_out_by(folder: str) -> str | None:
     """The folder at or above it that has opted out. The home folder does not speak for repos."""
-    start, home = Path(os.path.realpath(folder)), Path.home().resolve()
-    chain = [start, *start.parents]
-    tops = [one for one in chain if is_checkout(str(one))]
+    chain, home = _upwards(os.path.realpath(folder)), os.path.realpath(os.path.expanduser("~"))
+    tops = list(filter(is_checkout, chain))
     nearest = _settings(tops[0] if tops else None)
     listed = nearest.get(_PATHS_KEY, [])
     for one in chain:
-        if one == home and tops and home in tops[0].parents:
+        if one == home and tops and home in _upwards(tops[0])[1:]:
             continue
-        if str(one) in listed:
-            return str(one)
+        if one in listed:
+            return one
         settings = {} if one not in tops else nearest if one == tops[0] else _settings(one)
         is_set = settings.get(_KEY, ["false"])[-1].lower() in ("true", "yes", "on", "1", "")
-        if is_set or os.path.exists(one / _FILE):
-            _list(str(one), True)  # It has moved here, or is a new worktree.
-            return str(one)
+        if is_set or os.path.exists(os.path.join(one, _FILE)):
+            _list(one, True)  # It has moved here, or is a new worktree.
+            return one
     return None
 
 
@@ -48,11 +47,17 @@ def set_opt_out(folder: str, is_out: bool) -> None:
     if git:
         git.configure(_KEY, "true" if is_out else None)
     if is_out and not git:
-        Path(folder, _FILE).write_text(_EXPLANATION)
+        write_atomically(os.path.join(folder, _FILE), _EXPLANATION.encode())
     elif not is_out:
-        Path(folder, _FILE).unlink(missing_ok=True)
+        remove_file(os.path.join(folder, _FILE))
     for one in {folder, *(checkouts(git) if git else ())}:
         _list(one, is_out)
+
+
+def _upwards(folder: str) -> list[str]:
+    """It and its parents. `pathlib` is too slow to import before each tool."""
+    parent = os.path.dirname(folder)
+    return [folder] if parent == folder else [folder, *_upwards(parent)]
 
 
 def _list(folder: str, is_out: bool) -> None:
@@ -61,7 +66,7 @@ def _list(folder: str, is_out: bool) -> None:
     subprocess.run(command, cwd="/", capture_output=True)
 
 
-def _settings(top: Path | None) -> dict[str, list[str]]:
+def _settings(top: str | None) -> dict[str, list[str]]:
     """Without a `Git`, since there may be no repo."""
     command = ("git", "-C", top or "/", "config", "-z", "--get-regexp", r"^lume\.opt")
     found: dict[str, list[str]] = {}

@@ -12,7 +12,13 @@ from typing import NamedTuple
 
 from lume_git.errors import LumeError
 from lume_git.git.process import Git
-from lume_git.git.worktrees import enclosing_checkout, is_checkout, is_checkout_of, main_folder
+from lume_git.git.worktrees import (
+    enclosing_checkout,
+    git_dir_of,
+    is_checkout,
+    is_checkout_of,
+    main_folder,
+)
 from lume_git.journal.repo_marks import Claim, RepoMark, new_names
 from lume_git.repo.days import Days
 from lume_git.repo.notes import in_folder, slug, stem_of
@@ -53,6 +59,13 @@ def project_at(repo: Repo, folder: str | None = None, *, to_write: bool = False)
     if known != (name, mark, settings):
         repo.state.cache(_FILE, {**seen, git.common_dir: _Seen(name, mark, settings)})
     return name
+
+
+def project_in_a_hurry(repo: Repo) -> str | None:
+    """That of the current folder when lume last looked, as it does at each prompt."""
+    top = enclosing_checkout(os.getcwd())
+    known = _seen(repo).get(git_dir_of(top)) if top else None
+    return known.name if known else project_at(repo, to_write=True)
 
 
 def project_once_at(repo: Repo, folder: str) -> str | None:

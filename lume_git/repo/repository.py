@@ -48,6 +48,7 @@ class Repo:
         self.files = Files(git, self.layout)
         self.places: frozenset[str] | None = None  # Whose captured text it shows. None is all.
         self.catalogue: Callable[[], Catalogue] | None = None  # Of a command that only reads.
+        self.is_hurried = False  # A tool waits for it, so it builds and renews no index.
         self.label = ""  # "team" or "personal", for a reader who gets both.
         self.after: Repo | None = None  # The memory that such a reader got first.
         # Bad settings are refused here, before any work.
@@ -83,6 +84,7 @@ class Repo:
         repo = Repo(self.git, self.config)
         repo.files = Files(self.git, self.layout, also=also, publishing=publishing)
         repo.places, repo.label, repo.after = self.places, self.label, self.after
+        repo.is_hurried = self.is_hurried
         return repo
 
     @cached_property
@@ -166,7 +168,7 @@ def find_git(directory: str | None = None) -> Git:
         raise
     if here.top is None or has_own_branch(here) or policy_of(here) is not None:
         return memory_checkout(here)
-    configured = _configured_repo()
+    configured = here.settings.get("lume.repo")
     return memory_checkout(named_git(configured)) if configured else here
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lume_git.journal.corrections import Pointer
 from lume_git.journal.threads import boxes_of, tasks_ticked_by
+from lume_git.repo.code_changes import CodeChanges
 from lume_git.repo.corrections import Corrections, LaterWord
 from lume_git.repo.days import Days
 from lume_git.repo.notes import slug
@@ -25,10 +26,14 @@ class Thread(NamedTuple):
     project: str | None
     is_inferred: bool = False  # It has no box. A model has quoted it.
     finished_by: LaterWord | None = None  # As a model read it. Only a tick closes a box.
+    code_changes: str = ""  # What has become of its entry's files.
 
     @property
     def remark(self) -> str:
-        """What a model has made of it."""
+        return "; ".join(filter(None, [self.code_changes, self._models_view]))
+
+    @property
+    def _models_view(self) -> str:
         if self.finished_by:
             return f"seems done. {self.finished_by.notice(None)}"
         return "noticed by a model" if self.is_inferred else ""
@@ -60,6 +65,11 @@ def open_threads(summaries: SummaryIndex) -> list[Thread]:
         if not (_is_withdrawn(thread, corrections) or (finished_by and thread.is_inferred)):
             threads.append(thread._replace(finished_by=finished_by))
     return sorted(threads, key=lambda thread: (bool(thread.finished_by), -thread.day.toordinal()))
+
+
+def with_code_changes(thread: Thread, days: Days, changes: CodeChanges) -> Thread:
+    remarks = (changes.remark(item) for item in days.entries(thread.day) if item.id == thread.entry)
+    return thread._replace(code_changes=one_line(next(remarks, "")))
 
 
 def _open(namesakes: list[Thread], thread: Thread) -> None:

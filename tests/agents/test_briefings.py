@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from scratch import Scratch, set_clock
+from scratch import TOKEN, Scratch, set_clock
 
 RULE = "cart.py must round once, at the end."
 
@@ -84,7 +84,7 @@ def test_entries_of_long_ago_are_found_under_the_files_new_name(repo, shop, open
     text = opens(shop, "till/basket.py")
     assert RULE in text and "cart.py has moved to till/basket.py" in text
     assert "other.py!" in opens(shop, "other.py")
-    assert not list((repo / ".git/lume").rglob("search*"))
+    assert not list((repo / ".git/lume/cache").rglob("search*"))
 
 
 def test_no_other_project_and_no_shared_session_gets_them(shop, opens, told, tmp_path):
@@ -140,3 +140,99 @@ def test_a_captured_session_is_about_the_files_that_it_edited(shop, opens, trans
     assert RULE in written and "cart.py has changed since" in captured
     assert "other.py has changed since" in opens(shop, "other.py")
     assert shop.wake().partition("== Captured")[2].count("a session worked") == 2
+
+
+def indexes(repo):
+    files = (repo / ".git/lume/cache").glob("*")
+    names = ("catalogue", "search", "file-days", "claims")
+    return {file.name: file.read_bytes() for file in files if file.name.startswith(names)}
+
+
+def test_the_hooks_neither_renew_an_index_nor_build_one(repo, shop, opens, told):
+    first = write(shop, RULE)
+    shop.lume("boot")
+    write(shop, "It does not round.", "--corrects", first)
+    edit = {"file_path": str(shop / "other.py"), "content": "three\n"}
+    for session in ("behind", "missing"):
+        before = indexes(repo)
+        text = opens(shop, "cart.py", session=session)
+        assert "does not round" in text and RULE not in text
+        assert told(shop, "edit", session=session, tool_input=edit) == ""
+        assert indexes(repo) == before
+        for name in before:
+            (repo / ".git/lume/cache" / name).unlink()
+
+
+def test_what_an_unread_day_withdraws_is_not_given(repo, shop, opens):
+    entry = write(shop, RULE)
+    fact = shop.lume("fact", "add", "cart.py is in cents.", "--json").json["id"]
+    shop.wake()
+    set_clock("2026-04-12T09:00")
+    write(shop, "Neither holds.", "--corrects", entry, "--corrects", fact)
+    for day in range(1, 32):
+        repo.put(f"memory/daily-journals/2026-05-{day:02}.md", "## Work\nDone.\n")
+    set_clock("2026-06-01T09:00")
+    write(shop, "cart.py is new.")
+    text = opens(shop, "cart.py")
+    assert "is new" in text and RULE not in text and "cents" not in text
+
+
+def test_an_old_entry_that_arrives_in_mid_session_is_given(repo, shop, opens):
+    write(shop, RULE)
+    shop.wake()
+    assert opens(shop, "other.py") == ""
+    old = "## Old\n<!-- lume project=shop -->\nother.py is slow.\n"
+    repo.commit({"memory/daily-journals/2026-02-01.md": old}, verify=False)
+    assert "is slow" in opens(shop, "other.py")
+
+
+def test_boot_finds_the_moves_that_the_hook_has_no_time_for(shop, opens):
+    shop.commit({"cart.py": "".join(f"line {number}\n" for number in range(30))})
+    write(shop, RULE)
+    shop.git("mv", "cart.py", "basket.py")
+    shop.commit({"basket.py": shop.read("basket.py") + "pass\n"})
+    for _ in range(101):
+        shop.git("commit", "-qm", "More", "--allow-empty")
+    shop.lume("boot", "--index-first")
+    assert "has moved to basket.py" in opens(shop, "basket.py")
+
+
+def test_a_link_brings_its_own_entries_and_its_targets(shop, opens, tmp_path):
+    (tmp_path / "common.py").write_text("common\n")
+    (shop / "common.py").symlink_to(tmp_path / "common.py")
+    (shop / "alias.py").symlink_to("cart.py")
+    (tmp_path / "way.py").symlink_to(shop / "cart.py")
+    shop.commit()
+    for body in (RULE, "alias.py is for old callers.", "common.py is shared."):
+        write(shop, body)
+    text = opens(shop, "alias.py")
+    assert RULE in text and "old callers" in text and "since" not in text
+    assert opens(shop, "cart.py") == ""
+    assert "is shared" in opens(shop, "common.py")
+    assert RULE in opens(shop, tmp_path / "way.py", session="two")
+    assert shop.lume("log", "--file", "alias.py").out.count("Note") == 2
+
+
+def test_a_thread_says_what_has_become_of_its_file(shop):
+    write(shop, "- [ ] Split cart.py")
+    assert "cart.py is gone" not in shop.lume("show", "threads").out
+    shop.git("rm", "-q", "cart.py")
+    for text in (shop.lume("show", "threads").out, shop.wake()):
+        assert ") [cart.py is gone]" in text
+
+
+def test_a_file_with_no_entries_costs_no_needless_import(shop):
+    edit = {"file_path": str(shop / "other.py"), "content": "three\n"}
+    event = json.dumps({"session_id": "one", "cwd": str(shop.path), "tool_input": edit})
+    command = ("git-lume", "hook", "claude-code", "edit")
+    timed = shop.run(*command, stdin=event, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.rpartition("|")[2].strip() for line in timed.err.splitlines()}
+    assert "lume_git.repo.file_days" in imported
+    assert imported.isdisjoint({"sqlite3", "lume_git.text.secrets", "lume_git.harnesses.codex"})
+
+
+def test_a_files_entries_come_with_no_credential(repo, shop, opens):
+    typed = f"## Key\n<!-- lume project=shop -->\nother.py needs {TOKEN}\n"
+    repo.put("memory/daily-journals/2026-04-11.md", typed)
+    text = opens(shop, "other.py")
+    assert "other.py needs" in text and TOKEN not in text

@@ -9,7 +9,7 @@ from lume_git.errors import UsageError
 from lume_git.harnesses.interface import Harness, Payload
 from lume_git.repo.connections import connections, note_heard, serves_here
 from lume_git.repo.opt_out import has_opted_out
-from lume_git.repo.projects import project_at
+from lume_git.repo.projects import project_at, project_in_a_hurry
 from lume_git.repo.repository import Repo, find_git, policy_of, repo_of
 from lume_git.repo.sessions import Session, kept_transcript, note_shared, note_work
 from lume_git.repo.team import is_joined, personal_beside
@@ -64,7 +64,7 @@ class Event(NamedTuple):
             transcript = repo.state.path(kept_transcript(repo.today(), self.session))
         elif self.fields.get("agent_id"):
             transcript = ""
-        project = project_at(repo) or ""
+        project = (project_in_a_hurry(repo) if repo.is_hurried else project_at(repo)) or ""
         return Session(self.session, transcript, project, self.harness.name, os.getcwd())
 
     def note_work(self) -> None:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from lume_git.agents.hooks.event import Event
 from lume_git.agents.hooks.tool_use import absolute
 from lume_git.errors import LumeError
-from lume_git.git.worktrees import enclosing_checkout
+from lume_git.git.worktrees import enclosing_checkout, own_path
 from lume_git.repo.code_history import content_ids, moves_in_a_hurry
 from lume_git.repo.file_days import days_with, has_facts_with, keys_for
 from lume_git.repo.repository import Repo
@@ -44,10 +44,9 @@ def briefings(event: Event, files: list[str]) -> str:
     memories = [repo]
     if event.personal:
         memories = [repo.labelled(TEAM), event.personal.for_reading().labelled(PERSONAL)]
-    for file in list(dict.fromkeys(map(os.path.realpath, files)))[:_MOST_FILES]:
-        told = f"{TOLD}/{digest(event.session, event.text('agent_id'), file)[:24]}"
-        top = enclosing_checkout(file)
-        if top is None or repo.state.has(told) or len(found) == _MOST_BRIEFED:
+    for (top, real), file in _in_checkouts(list(dict.fromkeys(files))[:_MOST_FILES]).items():
+        told = f"{TOLD}/{digest(event.session, event.text('agent_id'), top, real)[:24]}"
+        if repo.state.has(told) or len(found) == _MOST_BRIEFED:
             continue
         with suppress(LumeError):  # Nothing is known of a repo that git will not open.
             knowing = [memory for memory in memories if _may_be_known(memory, top, file)]
@@ -57,9 +56,21 @@ def briefings(event: Event, files: list[str]) -> str:
     return "\n\n".join(found)
 
 
+def _in_checkouts(files: list[str]) -> dict[tuple[str, str], str]:
+    """Each file's name, by its checkout and its real path. A link may lead to another checkout."""
+    found = {}
+    for file in files:
+        real = os.path.realpath(file)
+        for name in dict.fromkeys((real, own_path(file))):
+            if top := enclosing_checkout(os.path.dirname(name)):
+                found[top, real] = name
+    return found
+
+
 def _may_be_known(repo: Repo, top: str, file: str) -> bool:
-    path, moved = os.path.relpath(file, top), moves_in_a_hurry(top, repo.state)
-    keys = keys_for(top, path, moved, content_ids(file))
+    moved, keys = moves_in_a_hurry(top, repo.state), set(content_ids(file))
+    for name in {file, os.path.realpath(file)}:
+        keys |= keys_for(top, os.path.relpath(name, top), moved, ())
     return bool(days_with(repo, keys)) or has_facts_with(repo, keys)
 
 

@@ -32,7 +32,7 @@ from lume_git.recall.index import Overview, index_path
 from lume_git.repo.days import Days
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
-from lume_git.repo.threads import open_threads
+from lume_git.repo.threads import open_threads, with_code_changes
 from lume_git.text.clipping import clipped
 from lume_git.text.plurals import counted, first_few
 from lume_git.text.tokens import estimate_tokens
@@ -231,7 +231,10 @@ class _Assembly:
     def _thread_lines(self) -> list[str]:
         """Other projects' are only counted."""
         threads, is_others = open_threads(self._summaries), self._view.is_others
-        lines = [f"{thread.line}\n" for thread in threads if not is_others(thread.project)]
+        own = [thread for thread in threads if not is_others(thread.project)]
+        days, code = self._summaries.days, self._view.code
+        own[:_MOST_THREADS] = [with_code_changes(one, days, code) for one in own[:_MOST_THREADS]]
+        lines = [f"{thread.line}\n" for thread in own]
         others = Counter(thread.project or "" for thread in threads if is_others(thread.project))
         if others:
             each = [f"{clipped(name, 40)} {count}" for name, count in others.most_common()]

@@ -37,7 +37,7 @@ class Viewpoint:
         self.project = project
         self.corrections = summaries.corrections
         self._repo, self.given = summaries.repo, AlreadyGiven(summaries.repo)
-        self._code = CodeChanges(summaries.repo, summaries.days)
+        self.code = CodeChanges(summaries.repo, summaries.days)
         self.names = names_of(summaries.repo, summaries.days, project)
 
     def is_own(self, project: str | None) -> bool:
@@ -97,7 +97,7 @@ class Viewpoint:
         return f"- {item.day} {captured_gist(item, self.corrections)} {self._aside(item, about)}\n"
 
     def _aside(self, text: DayEntry | Fact, about: list[str]) -> str:
-        remark = self._code.remark(text)
+        remark = self.code.remark(text)
         return one_line(f"({', '.join(about)}; {remark})" if remark else f"({', '.join(about)})")
 
     def _without_repeats(self, text: str, project: str | None, when: datetime | None = None) -> str:

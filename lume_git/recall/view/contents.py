@@ -20,7 +20,7 @@ from lume_git.repo.facts import facts_path, load_facts
 from lume_git.repo.projects import names_of
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
-from lume_git.repo.threads import open_threads
+from lume_git.repo.threads import open_threads, with_code_changes
 from lume_git.text.clipping import clipped
 from lume_git.text.markdown import front_matter
 
@@ -115,10 +115,11 @@ class Contents:
         ]
 
     def threads(self) -> list[Data]:
+        days = self._summaries.days
         return [
             {
                 "html": inline(thread.text),
-                "remark": inline(thread.remark),
+                "remark": inline(with_code_changes(thread, days, self._code).remark),
                 "address": f"{thread.day}/{plain(thread.entry)}",
                 "project": self.project(thread.project),
             }
