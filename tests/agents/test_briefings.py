@@ -222,6 +222,7 @@ def test_a_thread_says_what_has_become_of_its_file(shop):
 
 
 def test_a_file_with_no_entries_costs_no_needless_import(shop):
+    shop.lume("boot")
     edit = {"file_path": str(shop / "other.py"), "content": "three\n"}
     event = json.dumps({"session_id": "one", "cwd": str(shop.path), "tool_input": edit})
     command = ("git-lume", "hook", "claude-code", "edit")
