@@ -25,13 +25,16 @@ _LOGIN = (
     r"(?i:\b(?:ssh|login|user(?:name)?|account|creds|credentials|логин|доступ)|账号|账户)"
     r"(?: \w{1,15})?\**[:：][ *`]{0,4}"
 )
-_CHOSEN = r"(?=\S*?[A-Za-z]\S*?[\d!#@]|\S*?\d\S*?[A-Za-z])"
+_CHOSEN = (  # A letter and then a digit or a sign, or a digit and then a letter.
+    r"(?=[^\sA-Za-z]{0,99}+[A-Za-z][^\s\d!#@]{0,99}+[\d!#@]"
+    r"|[^\s\d]{0,99}+\d[^\sA-Za-z]{0,99}+[A-Za-z])"
+)
 # Where a password stands in prose. The surer the place, the plainer the value may be.
 _IN_PROSE = (
     rf"{_LOGIN}[\w.@+-]{{2,64}}`? / `?{_CHOSEN}(?P<value>[!-_a-~]{{6,100}})",
     rf"{_LOGIN}(?:admin|root)`? / `?(?P<value>[!-_a-~]{{4,100}})",
     rf"{_PASSWORD}(?: ?\(| )`(?!-)(?P<value>[^`\n]{{6,100}})`",
-    rf"{_PASSWORD}\**[:：=][ *`]{{1,4}}(?P<value>[A-Za-z]{{14,100}})\b",
+    rf"{_PASSWORD}\**[:：=][ *`]{{1,4}}(?P<value>[A-Za-z]{{14,100}})\b(?! [a-z])",
     rf"{_PASSWORD}(?: [a-z]{{1,15}}){{1,4}} `?"
     rf"(?P<value>[A-Za-z]{{3,40}}\d{{2,20}}[!#$%&*?@]{{0,3}})(?!\w)",
 )

@@ -208,6 +208,11 @@ def test_a_slash_or_a_bracket_in_prose_is_no_password():
     assert mask_secrets(text) == text
 
 
+def test_a_long_word_after_a_login_or_a_password_is_none():
+    text = f"Password: authentication failed. Login: me / {'a' * 200_000}"
+    assert mask_secrets(text) == text
+
+
 @pytest.mark.parametrize("margin", ["{:6}\t", "{}→", "{}: ", "> ", "+", "# "])
 def test_a_private_key_is_found_behind_a_margin(margin):
     rows = TOKENS[-1][1].split("\n")
