@@ -10,7 +10,6 @@ from lume_git.journal.markers import format_marker
 from lume_git.recall.show import show
 from lume_git.repo.recall_log import Recall, recalls
 from lume_git.repo.repository import Repo
-from lume_git.repo.team import is_teams
 from lume_git.store.transaction import transact
 from lume_git.text.clipping import clipped
 from lume_git.text.encoding import digest
@@ -55,8 +54,7 @@ def dream(repo: Repo) -> Dream:
     if earlier and marker in repo.read(earlier[-1]):
         return Dream(found, len(log), earlier[-1])
     path = f"{folder}/{repo.today()}{ending}"  # Each clone has a log, and so dreams, of its own.
-    paragraphs = (_paragraph(theme, with_queries=not is_teams(repo)) for theme in found)
-    page = [f"# What was reached for, up to {repo.today()}\n{marker}", *paragraphs]
+    page = [f"# What was reached for, up to {repo.today()}\n{marker}", *map(_paragraph, found)]
     subject = f"dream of {counted(len(found), 'theme')} that searches keep reaching"
     transact(repo, lambda tx: tx.commit({path: "\n\n".join(page) + "\n"}, subject))
     return Dream(found, len(log), path, is_new=True)
@@ -91,12 +89,10 @@ def _excerpt(repo: Repo, address: str) -> str:
     return clipped(one_line(masked(texts[0])), 240) if texts else ""
 
 
-def _paragraph(theme: Theme, *, with_queries: bool) -> str:
-    """What a person has searched for is not for their team to read."""
-    asked = ", ".join(f"“{one_line(query)[:80]}”" for query in theme.queries[-5:])
-    examples = f" such as {asked}" if with_queries else ""
+def _paragraph(theme: Theme) -> str:
+    """It quotes no query, since the page is synced and the recall log is not."""
     return (
         f"## {one_line(theme.id)}\n\n> {theme.excerpt}\n\n"
         f"Weight {theme.weight}: recalled {theme.recalls} times, "
-        f"by {len(theme.queries)} queries{examples}."
+        f"by {len(theme.queries)} queries."
     )

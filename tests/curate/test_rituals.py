@@ -150,6 +150,7 @@ def test_a_dream_holds_only_what_passes_every_threshold(memory):
     ]
     assert memory.git("show", "--name-only", "--format=").out.split() == [done["path"]]
     assert "A fresh fact." in memory.read(done["path"])
+    assert memory.read(done["path"]).count("by 3 queries.") == 2
     head = memory.head()
     set_clock("2026-05-21T09:00")
     memory.lume("dream")
