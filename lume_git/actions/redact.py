@@ -17,7 +17,7 @@ from lume_git.journal.redaction import blanked
 from lume_git.recall.index import rebuild_index
 from lume_git.recall.show import show
 from lume_git.redaction.conversations import redact_turn
-from lume_git.redaction.run import RedactResult, preview, redact
+from lume_git.redaction.run import RedactResult, preview, redact, redact_beside
 from lume_git.redaction.target import Target, entry_target, spellings_in_memory, string_target
 from lume_git.redaction.unpublished import is_in_history
 from lume_git.repo.conversations import ADDRESS
@@ -27,37 +27,46 @@ from lume_git.repo.repository import Repo
 def redact_where_held(
     repo: Repo, *, address: str | None, text: str, reason: str, dry_run: bool, rewrite: bool
 ) -> RedactResult:
-    """In a team's memory and the personal one. One that does not hold the text is not touched."""
+    """In a team's memory and the personal one. One that does not hold the text gets no commit."""
     run = partial(redact_now, address=address, text=text, reason=reason, rewrite=rewrite)
     personal = Memories(repo).personal
     if personal is None:
         return run(repo, dry_run=dry_run)
-    holders = []
-    for memory in (repo, open_to_decide(personal.top)):
+    both, holders = (repo, open_to_decide(personal.top)), []
+    for memory in both:
         with suppress(UsageError):
             run(memory, dry_run=True)
             holders.append(memory)
     if address and holders[1:]:
         raise UsageError("both memories have that address", "give the entry's id, or use --text")
-    results = []
+    results, beside = [], next((memory for memory in both if memory not in holders), None)
     for memory in holders or [repo]:
-        done = run(memory, dry_run=dry_run)
+        done = run(memory, dry_run=dry_run, beside=beside if holders else None)
         folder = "" if memory is repo else memory.top
         results.append(done._replace(paths=[os.path.join(folder, path) for path in done.paths]))
     return reduce(RedactResult.plus, results)
 
 
 def redact_now(
-    repo: Repo, *, address: str | None, text: str, reason: str, dry_run: bool, rewrite: bool
+    repo: Repo,
+    *,
+    address: str | None,
+    text: str,
+    reason: str,
+    dry_run: bool,
+    rewrite: bool,
+    beside: Repo | None = None,
 ) -> RedactResult:
     """The entry or the turn at `address`, if one is given, or else `text`.
 
     Several words go in each of their spellings. One word in another case may be another word, as
-    "will" is to "Will", so that is only named.
+    "will" is to "Will", so that is only named. `beside` is the other memory of the same sessions.
     """
 
     def run(target: Target) -> RedactResult:
-        return preview(repo, target) if dry_run else redact(repo, target, reason, rewrite=rewrite)
+        done = preview(repo, target) if dry_run else redact(repo, target, reason, rewrite=rewrite)
+        spoken = redact_beside(beside, target, dry_run=dry_run) if beside else []
+        return done._replace(paths=[*done.paths, *spoken])
 
     if address and re.fullmatch(ADDRESS, address):
         return RedactResult([redact_turn(repo, address, dry_run=dry_run)], [], [])

@@ -23,12 +23,14 @@ from lume_git.journal.redaction import (
     blanked,
     entry_mark,
     found_by_any,
+    letters_found,
     line_mark,
     own_words,
     scrubbed,
     with_stand_ins,
 )
 from lume_git.journal.waivers import WAIVERS_FILE, WaivedText, Waiver, waived_line
+from lume_git.text.spellings import any_spelling, other_spellings
 
 
 class _Waived(NamedTuple):
@@ -186,7 +188,18 @@ class Gate:
 
     def copied(self, text: str) -> str:
         """Text that lume takes from elsewhere unasked, less every string that was ever redacted."""
-        return scrubbed(text, found_by_any([one for one, _ in self._redactions], text))
+        found = found_by_any([one for one, _ in self._redactions], text)
+        for letters in letters_found((one for one in self._private if one.is_phrase), text):
+            found.update(other_spellings(letters, text))
+        return scrubbed(text, found)
+
+    def copied_name(self, name: str) -> str:
+        """The same for a path or a branch, which has its own way to spell words."""
+        for letters in letters_found(self._private, name):
+            name = any_spelling(letters).sub("redacted", name)
+        for string in found_by_any([one for one, _ in self._redactions], name):
+            name = name.replace(string, "redacted")
+        return name
 
     def _growth(self, entry: Entry, redacted: Sequence[str]) -> list[str]:
         """The lines that somebody has added to a blanked entry, and that say something else."""

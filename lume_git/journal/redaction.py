@@ -12,6 +12,7 @@ from lume_git.journal.formatting import unticked
 from lume_git.journal.markers import escape_value
 from lume_git.text.encoding import digest, encode
 from lume_git.text.markdown import MARKER_START, one_line
+from lume_git.text.spellings import letters_of
 
 NOTE = "[redacted]"
 TELLING = 16  # A shorter piece of a longer text could stand anywhere by chance.
@@ -78,6 +79,8 @@ class PrivateRedaction(NamedTuple):
     holders: tuple[str, ...] = ()  # The commits and blobs that must never be pushed.
     unpublished_marks: tuple[str, ...] = ()  # Those of the waiver, which a rewrite takes out.
     stand_ins: Mapping[str, str] = {}  # For the ids and other hashes that were made from the text.
+    letters: tuple[str, ...] = ()  # The marks of its strings' letters, whatever the spelling.
+    is_phrase: bool = False  # Then its other spellings go from text too, and not only from names.
 
     def stand_in(self, name: str) -> str:
         """One that says nothing of the hash which it replaces."""
@@ -97,6 +100,13 @@ class PrivateRedaction(NamedTuple):
             holders=tuple(sorted({*self.holders, *holders})),
             stand_ins={**self.stand_ins, **stand_ins},
         )
+
+
+def letters_found(records: Iterable[PrivateRedaction], text: str) -> list[str]:
+    """The letters of each of their strings that `text` spells, with spaces between them."""
+    marks = tuple(mark for record in records for mark in record.letters)
+    found = Redaction(marks, ()).found_in(letters_of(text)) if marks else ()
+    return [" ".join(letters) for letters in sorted(found, key=len, reverse=True)]
 
 
 def with_stand_ins(text: str, stand_ins: Mapping[str, str]) -> str:

@@ -1,6 +1,5 @@
 """Taking an entry or a string out of the memory, wherever it stands."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -82,13 +81,29 @@ def redact(repo: Repo, target: Target, reason: str, *, rewrite: bool) -> RedactR
             with lock(repo, "store", PATIENCE):
                 paths += scrub_local_state(repo, lambda _, __: target.needles)
             spoken = scrub_conversations(repo, target.needles)
-            if spoken and private_record(repo.git, target.record) is None:  # For a later import.
-                save_private(repo.git, PrivateRedaction(target.record, os.urandom(16).hex()))
+            if spoken:
+                _keep_from_capture(repo, target)
             paths += spoken
     done = _result(repo, target, paths)
     count, rewritten, renamed = history
     done = done._replace(names=sorted({*done.names, *renamed}), renamed=renamed)
     return done._replace(unpushed=count, rewritten=rewritten, published=published)
+
+
+def redact_beside(repo: Repo, target: Target, *, dry_run: bool) -> list[str]:
+    """In a memory whose files lack the text, but that serves the same sessions as one that had it.
+
+    Says which conversations held it.
+    """
+    if dry_run:
+        return [repo.state.path(one.name) for one in holding(repo, target.needles)]
+    _keep_from_capture(repo, target._replace(record=target.record._replace(day="", lines=())))
+    return scrub_conversations(repo, target.needles)
+
+
+def _keep_from_capture(repo: Repo, target: Target) -> None:
+    if private_record(repo.git, target.record) is None:
+        save_private(repo.git, target.new_private_record())
 
 
 def _redact_tip(tx: Transaction, target: Target, reason: str) -> tuple[list[str], bool]:
@@ -143,8 +158,7 @@ def _redact_history(
 def _private_record(repo: Repo, found: Unpublished) -> PrivateRedaction:
     """With every place and object that holds the text, in any unpushed commit or in the queue."""
     target = found.target
-    record = private_record(repo.git, target.record)
-    record = record or PrivateRedaction(target.record, os.urandom(16).hex())
+    record = private_record(repo.git, target.record) or target.new_private_record()
     places = set[str]()
     for file, text in found.cleaned.items():
         places |= _places(repo, file[0], found.text(file), text)

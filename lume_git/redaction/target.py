@@ -1,5 +1,6 @@
 """What a redaction is to take out: a string or an entry."""
 
+import os
 import re
 from collections.abc import Callable
 from datetime import date
@@ -15,6 +16,7 @@ from lume_git.journal.layouts import Place
 from lume_git.journal.redaction import (
     NOTE,
     TELLING,
+    PrivateRedaction,
     Redaction,
     blanked,
     entry_mark,
@@ -31,7 +33,7 @@ from lume_git.repo.version import Version, earlier_versions
 from lume_git.text.encoding import decode, encode
 from lume_git.text.markdown import subheadings
 from lume_git.text.sentences import sentences
-from lume_git.text.spellings import other_spellings
+from lume_git.text.spellings import letters_of, other_spellings
 
 _SHORTEST = 4
 
@@ -40,6 +42,15 @@ class Target(NamedTuple):
     needles: list[str]
     rewrite: Callable[[Place, str, str], str]  # From a place, its path and its text.
     record: Redaction  # Less the `places`, which are known only afterwards.
+
+    def new_private_record(self) -> PrivateRedaction:
+        shortest = TELLING if self.record.entry else _SHORTEST
+        letters = [one for one in map(letters_of, self.needles) if len(one) >= shortest]
+        is_phrase = not self.record.entry and len(self.needles[0].split()) > 1
+        salt = os.urandom(16).hex()
+        return PrivateRedaction(
+            self.record, salt, letters=string_marks(letters), is_phrase=is_phrase
+        )
 
 
 def string_target(text: str) -> Target:

@@ -44,7 +44,7 @@ class Code:
 
     def may_store(self, name: str) -> bool:
         """A path or a branch's name is stored unasked, so it must not be secret or redacted."""
-        return is_text(name) and not find_secrets(name) and self._gate.copied(name) == name
+        return is_text(name) and not find_secrets(name) and self._gate.copied_name(name) == name
 
     @cached_property
     def _gate(self) -> Gate:

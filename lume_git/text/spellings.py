@@ -5,6 +5,11 @@ import re
 _BETWEEN_WORDS = r"(?:[^\w\n]|_){0,2}"
 
 
+def letters_of(text: str) -> str:
+    """What all spellings of `text` have in common."""
+    return re.sub(r"[\W_]+", "", text).lower()
+
+
 def any_spelling(text: str) -> re.Pattern[str]:
     words = re.findall(r"[^\W_]+", text)
     return re.compile(_BETWEEN_WORDS.join(words) or "(?!)", re.IGNORECASE)

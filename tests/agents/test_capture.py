@@ -301,6 +301,21 @@ def test_auto_memory_brings_no_redacted_text_back(capturing, shop, claude_folder
     assert texts == ["On Mondays, ask [redacted] first.\n"]
 
 
+def test_a_later_note_brings_back_no_other_spelling_and_no_name(capturing, shop, claude_folder):
+    saved = claude_folder(shop.path)
+    saved.put("memory/marta_quill.md", "Marta Quill likes tea.\n")
+    capturing.lume("close")
+    capturing.lume("redact", "--text", "Marta Quill")
+    saved.append("memory/marta_quill.md", "And cake.\n")
+    saved.put("memory/MartaQuill-pay.md", "It is due.\n")
+    saved.put("memory/MEMORY.md", "- [Tea](marta_quill.md)\n")
+    capturing.lume("close")
+    assert "quill" not in capturing.git("log", "-p").out.lower()
+    names = sorted(file.name for file in (capturing / COPY).parent.iterdir())
+    assert names == ["MEMORY.md", "redacted-pay.md", "redacted.md"]
+    assert "And cake." in (capturing / COPY).with_name("redacted.md").read_text()
+
+
 def test_a_transcript_brings_no_redacted_text_back(capturing, shop, fire, transcript):
     capturing.write("Choice", "It is SQLite.", session="other")
     capturing.lume("redact", "--text", "SQLite")
