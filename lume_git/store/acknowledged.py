@@ -4,7 +4,9 @@ A reset, a rebase or a forced push can take commits off the branch. The record s
 their entries come back. It is a ref, which keeps git from collecting those commits.
 """
 
+from lume_git.news import tell
 from lume_git.repo.branch import holds_policy, tip_of
+from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.repository import Repo
 
 ACKNOWLEDGED = "refs/lume/acknowledged"
@@ -22,6 +24,15 @@ def dropped_commit(repo: Repo, tip: str | None) -> str | None:
     known = repo.git.resolve(ACKNOWLEDGED)
     is_kept = known in (None, tip) or (known and tip and repo.git.is_ancestor(known, tip))
     return None if is_kept else known
+
+
+def revive_own_branch(repo: Repo) -> str | None:
+    """For one that was deleted under its checkout, where a commit would start another history."""
+    known = repo.git.resolve(ACKNOWLEDGED) if has_own_branch(repo.git) else None
+    if known and repo.branch:
+        repo.git.run("-c", "core.hooksPath=/dev/null", "update-ref", repo.branch, known, "")
+        tell(f"brought back {repo.branch_name}, which had been deleted")
+    return known
 
 
 def acknowledge(repo: Repo, commit: str | None) -> None:

@@ -26,7 +26,7 @@ from lume_git.repo.locks import lock
 from lume_git.repo.policy import layout_of, policy_at
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
-from lume_git.store.acknowledged import acknowledge, dropped_commit
+from lume_git.store.acknowledged import acknowledge, dropped_commit, revive_own_branch
 from lume_git.store.clashes import moved_aside
 from lume_git.store.displaced import KnownContent, content_at
 from lume_git.store.hook_view import shown_to_hooks
@@ -169,6 +169,8 @@ class Transaction:
 
     def catch_up(self, *, is_forced: bool = False) -> None:
         """Bring back the entries that have left the memory's branch, and record its tip."""
+        if self.head is None and self.branch == self.repo.branch:
+            self._move_to(revive_own_branch(self.repo))
         if old := dropped_commit(self.repo, tip := self._memory_tip()):
             from lume_git.store.dropped import bring_back  # Too slow for each `write`.
 
