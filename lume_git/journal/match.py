@@ -112,11 +112,16 @@ class _Pairing:
         return is_whole or any(_is_own(one, line, self._old_lines) for line in shared)
 
     def is_copy(self, one: Placed, other: Placed) -> bool:
-        """Whether one holds all the other's lines, or at least its opening line."""
+        """Whether one holds all the other's lines, or at least its opening line.
+
+        What lume has restored is a copy of something, so there any line of its own will do.
+        """
         if one.head != other.head:
             return False
         shared = _shared(one, other)
         openings = shared.intersection([one.body[0], other.body[0]])
+        if "restored" in one.entry.marker or "restored" in other.entry.marker:
+            openings = shared
         is_whole = shared.issuperset(one.body) or shared.issuperset(other.body)
         return is_whole or any(
             _is_own(one, line, self._old_lines) and _is_own(other, line, self._new_lines)

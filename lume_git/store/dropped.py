@@ -17,7 +17,7 @@ from lume_git.journal.formatting import line_key
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.loss import Loss, find_losses
 from lume_git.journal.place import append, edits_between
-from lume_git.journal.waivers import WAIVERS_FILE, Waiver
+from lume_git.journal.waivers import WAIVERS_FILE, Waiver, waived_line
 from lume_git.journal.withheld import Withheld
 from lume_git.news import tell
 from lume_git.repo.alerts import Alert, add_alerts
@@ -51,8 +51,12 @@ def bring_back(tx: Transaction, old: str, new: str | None, *, is_forced: bool = 
     units = _units(was, {*mended, *(change.path for change in diff_trees(git, fork, old))})
     was = was.edited(mended)
     edits = _with_redactions(base, was, now)
+    allowed = [waiver for waiver in was.waivers if waiver not in base.waivers]
     if is_forced:
         edits |= _with_allowed_edits(base, was, now.edited(edits), units)
+    else:  # A remote may still have the text that a returning entry was allowed to lose.
+        allowed = [waiver for waiver in allowed if _has_taken_effect(waiver, now)]
+    edits |= _log_with(now.edited(edits), allowed)
     is_amended = bool(new and not is_forced and namesakes(git, old, new))
     findings = list(_dropped(base, was, now.edited(edits), units, is_amended=is_amended))
     _hold_doubtful_lines(repo, findings)
@@ -80,13 +84,21 @@ def _with_redactions(base: Version, was: Version, now: Version) -> dict[str, str
 
 
 def _with_allowed_edits(base: Version, was: Version, now: Version, units: Sequence[str]) -> Edits:
-    edits = _log_with(now, [waiver for waiver in was.waivers if waiver not in base.waivers])
+    edits: dict[str, str | None] = {}
     gate = was.gate(now, base)
     for unit in units:
         files = now.unit(unit)
         rests = {path: gate.without_waived_lines(unit, file) for path, file in files.items()}
         edits |= edits_between(files, rests)
     return edits
+
+
+def _has_taken_effect(waiver: Waiver, version: Version) -> bool:
+    """Whether it lets lines go, and `version` has none of them."""
+    marks = {mark for text in waiver.go for mark in text.lines}
+    files = (file for text in waiver.go for file in version.unit(text.unit).values())
+    standing = (waived_line(e, line) for e in Holdings(files).entries for line in e.lines)
+    return bool(marks) and marks.isdisjoint(standing)
 
 
 def _log_with(version: Version, waivers: Sequence[Waiver]) -> dict[str, str | None]:

@@ -211,6 +211,24 @@ def test_a_forced_push_loses_no_entry_and_no_note_and_its_old_commits_stay_gone(
     server.git("merge-base", "--is-ancestor", dropped, "main", status=1)
 
 
+@pytest.mark.parametrize("first", ["Nobody comes.", "We eat with Omar at two."])
+def test_an_edited_entry_that_a_reset_dropped_joins_the_remotes_copy(workspace, tmp_path, first):
+    hub = Scratch.create(tmp_path / "hub.git", "--bare")
+    workspace.lume("init", "--remote", hub.path)
+    start, old = workspace.head(), "## 12:00 — Lunch\n\nWe eat with Omar at one.\nTea.\nSoup.\n"
+    workspace.put(DAY, old)
+    workspace.lume("sync")
+    workspace.put(DAY, old.replace("We eat with Omar at one.", first))
+    workspace.git("add", "-A")
+    is_waived = workspace.lume("allow", "--reason", "so it was", status=None).status == 0
+    workspace.commit()
+    workspace.lume("status")
+    drop(workspace, start)
+    workspace.lume("sync")
+    counts = [hub.committed(DAY).count(words) for words in ("Lunch", "Soup", first, "at one")]
+    assert counts == [1, 1, 1, int(not is_waived)]
+
+
 def test_a_forced_push_does_not_undo_an_allowed_edit(any_pair, forge):
     (a, _), (server, web) = any_pair, forge
     a.commit({"memory/decisions.md": "## Lunch\n\nTea.\nWe eat with Omar.\n"})
