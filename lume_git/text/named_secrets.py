@@ -35,8 +35,9 @@ _IN_PROSE = (
     rf"{_LOGIN}(?:admin|root)`? / `?(?P<value>[!-_a-~]{{4,100}})",
     rf"{_PASSWORD}(?: ?\(| )`(?!-)(?P<value>[^`\n]{{6,100}})`",
     rf"{_PASSWORD}\**[:：=][ *`]{{1,4}}(?P<value>[A-Za-z]{{14,100}})\b(?! [a-z])",
+    rf"(?i:\bpw)\**[:：=][ *`]{{0,4}}{_CHOSEN}(?P<value>[!-_a-~]{{6,100}})",
     rf"{_PASSWORD}(?: [a-z]{{1,15}}){{1,4}} `?"
-    rf"(?P<value>[A-Za-z]{{3,40}}\d{{2,20}}[!#$%&*?@]{{0,3}})(?!\w)",
+    rf"(?P<value>[A-Za-z]{{4,40}}\d{{2,20}}[!#$%&*?@]{{0,3}})(?!\w)",
 )
 _IN_URL = r"://[^\s:/@]{0,64}:(?P<value>[^\s@/$<{\[]{4,100})@(?P<host>[\w.:\[\]-]{0,100})"
 _LOCAL_HOST = (
@@ -109,7 +110,7 @@ def named_secrets(text: str) -> Iterator[tuple[Secret, Certainty]]:
     yield from _after_names(text)
     if "://" in text and "@" in text:
         yield from _in_urls(text)
-    for pattern in _IN_PROSE if " / " in text or places_of(PASSWORDS, text) else ():
+    for pattern in _IN_PROSE if " / " in text or places_of((*PASSWORDS, "pw"), text) else ():
         for match in re.finditer(pattern, text):
             if not re.search(f"{_MADE_UP}|{REFERENCE}|^[A-Z_]+$", match["value"]):
                 yield Secret("password", *match.span("value")), "likely"

@@ -141,6 +141,7 @@ def test_a_value_under_a_credentials_name_is_sure(frame, value):
         ("Mail works with app password `{}` now.", "wxyzqrstuvabmnop"),
         ("- Password: {}", "wxyzqrstuvabmnop"),
         ("The password stays at {}", "Winter8642$"),
+        ("- Router pw: {}", "Winter8642"),
         ("- Router login: admin / {}", "Tiger"),
         ("Token: {}", f"{noise(18)}:{noise(30)}"),
         ("SHOP_SECRET={}", "harbour-secret-77-winter"),
