@@ -14,7 +14,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from lume_git.journal.copies import merge_one_file
-from lume_git.journal.entries import Entry, parse_file
+from lume_git.journal.entries import Document, Entry, parse_file
 from lume_git.journal.formatting import unformatted
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Place
@@ -160,6 +160,8 @@ def _return_text(repo: Repo, record: _Displaced, text: str) -> None:
 def _with_late_text(repo: Repo, path: str, place: Place, known: str, late: str, now: str) -> str:
     """The file as it is `now`, with what its displaced self has gained since it was `known`."""
     old, file = place.parse(known), place.parse(late)
+    if not any(Holdings([file]).holds(entry) for entry in old.guarded if not entry.is_title):
+        old = Document()  # A writer began the file anew, so its entries are no edits of those.
     before = Holdings([old])
     day = Holdings(
         DayFiles(repo).documents(place.day).values() if place.day else [place.parse(now)]

@@ -202,6 +202,18 @@ def test_a_held_descriptor_outlives_the_shard(repo):
     assert repo.read(DAY).count("old descriptor") == repo.read(DAY).count("First") == 1
 
 
+def test_a_shard_that_is_begun_anew_while_it_is_merged_is_no_edit_of_the_old_one(repo):
+    old, new = (f"## 14:00 — Work\n\nOn the {part}.\nAll green.\n" for part in ("till", "scale"))
+    repo.commit({f"{SHARDS}/one.md": old})
+    with open(repo / f"{SHARDS}/one.md", "a") as shard:
+        repo.lume("close-day", "today")
+        shard.truncate(0)
+        shard.write(new)
+    repo.lume("close-day", "today")
+    bodies = [entry["body"] for entry in shown(repo)]
+    assert bodies == ["On the till.\nAll green.", "On the scale.\nAll green."]
+
+
 @pytest.mark.parametrize(
     ("args", "stdin", "status", "words"),
     [
