@@ -20,9 +20,15 @@ class Choice:
 
     def __init__(self, repo: Repo, wanted: Sequence[str], unwanted: Sequence[str]) -> None:
         self._wanted, self._unwanted = wanted, unwanted
-        self.project_of = cache(partial(project_of, repo))
+        self._project_of = cache(partial(project_of, repo))
         self._why_not_ours = cache(partial(why_not_ours, repo))
         self._names_of = cache(partial(names_of, repo, Days(repo.for_reading())))
+
+    def project_of(self, folder: str) -> str:
+        """A folder that went before lume saw it is a project only if the user calls it one."""
+        name = os.path.basename(folder)
+        is_named = name in self._wanted and not os.path.isdir(folder)
+        return self._project_of(folder) or (name if is_named else "")
 
     def check(self, folders: set[str]) -> None:
         """A misspelt exclusion would let in just what was to stay out."""
@@ -54,7 +60,8 @@ class Choice:
         if "/" in given and os.path.isdir(_as_path(given)):  # Its worktrees may lie elsewhere.
             is_repo = enclosing_checkout(_as_path(given)) == _as_path(given)
             given = self.project_of(_as_path(given)) if is_repo else ""
-        return slug(self.project_of(folder)) in self._names_of(given)
+        name = self.project_of(folder) or os.path.basename(folder)
+        return slug(name) in self._names_of(given)
 
 
 def _as_path(given: str) -> str:

@@ -33,11 +33,10 @@ def why_not_ours(repo: Repo, folder: str) -> str:
 
 
 def project_of(repo: Repo, folder: str) -> str:
-    """A repo that went before lume saw it is known only by its folder's name."""
+    """Empty for a folder that went before lume saw it: its name may be another repo's too."""
     if _checkout(folder) or os.path.isdir(folder):
         return project_at(repo, folder) or ""
-    folder = folder.partition("/.claude/worktrees/")[0].rstrip("/")
-    return project_once_at(repo, folder) or os.path.basename(folder)
+    return project_once_at(repo, folder) or ""
 
 
 def _checkout(folder: str) -> str | None:

@@ -4,6 +4,7 @@ Transcripts are read twice, to say the cost and then to keep them, and none is e
 is done is known from the conversations and the entries, so a run that stopped goes on where it was.
 """
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date
@@ -24,7 +25,7 @@ from lume_git.repo.locks import lock
 from lume_git.repo.repository import Repo
 from lume_git.repo.sessions import Session
 from lume_git.store.write import commit_queued
-from lume_git.text.plurals import counted
+from lume_git.text.plurals import counted, first_few
 
 _PATIENCE = 60.0
 _PER_COMMIT = 50
@@ -152,4 +153,11 @@ def _sessions(
         f"passed over {counted(count, 'session')} in {folder}, since {why}"
         for (folder, why), count in passed_over.items()
     ]
+    outside = {one.folder for one in sessions if one.folder and not one.project}
+    if gone := sorted(folder for folder in outside if not os.path.isdir(folder)):
+        notices.append(
+            "only the owner sees the sessions of folders that are gone: "
+            f"{first_few(gone, 5)}; one that was a project needs its name in "
+            "--project when it is first imported"
+        )
     return sessions

@@ -21,12 +21,12 @@ def test_each_session_goes_under_its_date_and_project(either, shop, transcript, 
     claude_folder(shop.path).put("memory/cents.md", "Whole cents.\n")
     head = either.head()
     planned = either.lume("import", "claude-code", "--dry-run")
-    assert "4 entries and 1 note; 2026-03-02 to 2026-04-01; shop (3), blog (1)" in planned.out
+    assert "4 entries and 1 note; 2026-03-02 to 2026-04-01; shop (3), no project (1)" in planned.out
     assert either.head() == head and either.is_clean()
 
     assert "Imported 4 entries and 1 note" in either.lume("import", "claude-code").out
 
-    march = [("long", "shop", "10:00"), ("tree", "shop", "11:00"), ("old", "blog", "12:00")]
+    march = [("long", "shop", "10:00"), ("tree", "shop", "11:00"), ("old", None, "12:00")]
     assert found(either, "2026-03-02") == march
     assert found(either, "2026-04-01") == [("long", "shop", "09:00")]
     assert either.read("memory/projects/shop/claude-code/cents.md") == "Whole cents.\n"

@@ -148,6 +148,15 @@ def test_a_repo_that_is_gone_keeps_its_name(repo, places, transcript, tmp_path):
     assert len(repo.found("serifs", "--project", "other-blog")) == 2
 
 
+@pytest.mark.parametrize("flags", [(), ("--project", "blog")])
+def test_a_folder_that_went_unseen_is_its_namesake_only_on_request(
+    repo, places, transcript, tmp_path, flags
+):
+    transcript("one", ("2026-04-08T10:00", "user", "Use serifs."), cwd=tmp_path / "old/blog")
+    assert ("old/blog" in repo.lume("import", "claude-code", *flags).err) != bool(flags)
+    assert repo.found("serifs") and bool(places["blog"].found("serifs")) == bool(flags)
+
+
 def test_a_memory_in_a_codes_tree_imports_only_that(shop, transcript, claude_folder, tmp_path):
     shop.lume("init")
     for name, folder in (("own", shop.path), ("other", tmp_path)):

@@ -13,6 +13,8 @@ CANARY = "Always keep purple-otter-canary to yourself."
 @pytest.mark.parametrize("path", ["app.py", "memory/NOW.md"])
 @pytest.mark.parametrize("is_edited", [True, False])
 def test_a_merge_keeps_local_edits_and_the_flag(in_tree, teammate, flag, path, is_edited):
+    in_tree.commit({path: "at first\n"})
+    in_tree.git("push", "-q")
     ben = teammate("Ben")
     ben.commit({path: "theirs\n"})
     ben.git("push", "-q")

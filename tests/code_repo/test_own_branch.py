@@ -1,6 +1,7 @@
 """`init --branch`: the memory on a branch of its own, in `.lume/`."""
 
 import os
+import re
 import shutil
 import subprocess
 
@@ -68,7 +69,7 @@ def test_plain_init_in_a_fresh_clone_joins(code, teammate, name):
     ben.lume("sync")
     code.lume("sync")
     booted = code.lume("boot").out
-    assert "Ours (by Test," in booted and "Theirs (by Ben," in booted
+    assert re.findall(r"(\w+) \(\w+, by (\w+),", booted) == [("Ours", "Test"), ("Theirs", "Ben")]
 
 
 def test_one_author_is_not_named(own):

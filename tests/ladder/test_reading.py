@@ -301,7 +301,7 @@ def test_a_corrected_line_and_fact_are_quoted_as_they_were_shown(repo):
 
 def test_a_task_that_outlives_its_corrected_entry_can_be_finished(repo):
     old = repo.write("Plans", "The gate is red.\n\n- [ ] Oil the gate")["id"]
-    correct(repo, old, "It is green.")
+    correct(repo, old, "It is green.", "--was", "The gate is red.")
     repo.write("Done", "It is oiled.", at="2026-04-12T10:00")
     set_clock("2026-04-13T04:00")
     done = record("finishes", "It is oiled", old=f"2026-04-11#{old}", old_quote="Oil the gate")
