@@ -104,7 +104,7 @@ def _close(repo: Repo, request: CloseRequest, doing: Progress) -> CloseResult:
     earlier = _cut_short(summaries)
     summarised = _summarise(summaries, request, earlier, doing)
     closed = [*earlier.periods, *(one.period.label for one in summarised.closed)]
-    compressed, step_notices = _follow_up(repo, _Unfinished(closed), doing)
+    compressed, step_notices = _follow_up(repo, closed, doing)
     repo.state.remove(_UNFINISHED)
     return CloseResult(
         reconstructed=rebuilt.sessions,
@@ -181,24 +181,21 @@ def _hand_in(
     from lume_git.ladder.hand_in import hand_in  # Too slow for a close with nothing due.
 
     repo, summary = summaries.repo, summaries.summary(period)
-    has_ended = period.end < repo.today() or (request.early and period.start <= repo.today())
     is_wanted = period.rung in repo.config.rungs and not (summary and summary.is_users_own)
-    if not (has_ended and is_wanted):
+    if not (request.counts_as_ended(period, repo.today()) and is_wanted):
         raise Refused(f"the reply was not filed: {why_not_due(summaries, period, request)}")
     repo.state.cache(_UNFINISHED, _Unfinished([*earlier.periods, period.label]))
     return hand_in(summaries, period, request.reply or "")
 
 
-def _follow_up(
-    repo: Repo, closed: _Unfinished, doing: Progress
-) -> tuple[list[date], Sequence[str]]:
+def _follow_up(repo: Repo, closed: list[str], doing: Progress) -> tuple[list[date], Sequence[str]]:
     """Run the steps. Gives the days that they compressed, and their notices."""
-    periods = list(filter(None, map(read_period, dict.fromkeys(closed.periods))))
+    periods = list(filter(None, map(read_period, dict.fromkeys(closed))))
     if not periods:
         return [], []
-    from lume_git.actions.steps import Closing, run_steps  # Too slow for a close with nothing due.
+    from lume_git.actions.steps import run_steps  # Too slow for a close with nothing due.
 
-    done = run_steps(repo, Closing(periods), doing)
+    done = run_steps(repo, periods, doing)
     return list(done.compressed), done.notices
 
 
@@ -214,7 +211,7 @@ def why_not_due(summaries: SummaryIndex, period: Period, request: CloseRequest) 
     repo, label = summaries.repo, period.label
     if period.rung not in repo.config.rungs:
         return f"this repo keeps no {period.rung} summaries, so only shards are merged"
-    if period.end >= repo.today() and not (request.early and period.start <= repo.today()):
+    if not request.counts_as_ended(period, repo.today()):
         when = repo.calendar.start_of(period.next.start)
         return (
             f"{label} has not ended; it can be summarised from "

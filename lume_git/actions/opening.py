@@ -3,7 +3,7 @@
 import os
 
 from lume_git.errors import Blocked
-from lume_git.git.worktrees import enclosing_checkout
+from lume_git.git.worktrees import enclosing_checkout, is_inside
 from lume_git.repo.days import Days, with_catalogue
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.places import is_in_memorys_repo, place_at
@@ -33,8 +33,7 @@ def as_seen_from_here(repo: Repo, project: str | None) -> Repo:
     if has_own_branch(repo.git):
         is_owner = enclosing_checkout(folder) == repo.top
     elif is_owner and is_teams(repo):
-        root = os.path.realpath(os.path.join(repo.top, repo.config.root))
-        is_owner = os.path.commonpath((folder, root)) == root
+        is_owner = is_inside(folder, os.path.realpath(repo.root_folder))
     return repo if is_owner else repo.showing([place_at(repo, None, folder)])
 
 

@@ -23,12 +23,6 @@ from lume_git.repo.repository import Repo
 from lume_git.text.plurals import counted
 
 
-class Closing(NamedTuple):
-    """What a step is run for."""
-
-    periods: Sequence[Period] = ()
-
-
 class StepResult(NamedTuple):
     notices: Sequence[str] = ()
     proposals: Sequence[Proposal] = ()
@@ -40,21 +34,22 @@ class StepResult(NamedTuple):
 
 class Step(NamedTuple):
     name: StepName
-    run: Callable[[Repo, Closing], StepResult]
+    run: Callable[[Repo, Sequence[Period]], StepResult]  # It gets the periods that closed.
     after: Rung | None = None  # The rung whose close calls for it; None for any.
     command: str = ""  # The one that runs it by hand.
     proposes: tuple[ProposalKind, ...] = ()
 
 
-def run_steps(repo: Repo, closing: Closing, doing: Callable[[str], None]) -> StepResult:
+def run_steps(repo: Repo, closed: Sequence[Period], doing: Callable[[str], None]) -> StepResult:
     """Run the steps that the closed periods call for, and those that failed before."""
     failed, done = failures(repo, "step"), StepResult()
-    rungs = {None, *(period.rung for period in closing.periods)}
+    rungs = {None, *(period.rung for period in closed)}
     for step in STEPS:
         before = failed.get(step.name)
         if is_on(repo, step.name) and (before or step.after in rungs):
             doing(f"Running the step {step.name}")
-            done = done.plus(_attempt(repo, step, _with_missed(closing, before)))
+            missed = filter(None, map(read_period, before.periods if before else ()))
+            done = done.plus(_attempt(repo, step, list(dict.fromkeys([*missed, *closed]))))
     shown = offered(load_backlog(repo), done.proposals) if done.proposals else []
     return done._replace(notices=[*done.notices, *_announced(shown)], proposals=shown)
 
@@ -64,7 +59,7 @@ def run_rituals(repo: Repo) -> StepResult:
     done = StepResult()
     for step in STEPS:
         if step.command == _RITUALS and is_on(repo, step.name):
-            done = done.plus(step.run(repo, Closing()))
+            done = done.plus(step.run(repo, ()))
             clear_failures(repo, "step", step.name)
     return done
 
@@ -73,19 +68,12 @@ def is_on(repo: Repo, name: StepName) -> bool:
     return repo.config.steps.get(name, True)
 
 
-def _with_missed(closing: Closing, failure: Failure | None) -> Closing:
-    if failure is None:
-        return closing
-    periods = dict.fromkeys([*filter(None, map(read_period, failure.periods)), *closing.periods])
-    return Closing(list(periods))
-
-
-def _attempt(repo: Repo, step: Step, closing: Closing) -> StepResult:
+def _attempt(repo: Repo, step: Step, closed: Sequence[Period]) -> StepResult:
     try:
-        done = step.run(repo, closing)
+        done = step.run(repo, closed)
     except Exception as raised:  # Whatever it is, the summaries are made and must be reported.
         error = as_lume_error(raised)
-        labels = tuple(period.label for period in closing.periods)
+        labels = tuple(period.label for period in closed)
         failure = Failure.of(repo, error)._replace(periods=labels)
         record_failure(repo, "step", step.name, failure._replace(command=step.command))
         return StepResult([f"the step {step.name} failed, and a later close tries again: {error}"])
@@ -104,9 +92,9 @@ def _announced(proposals: Sequence[Proposal]) -> list[str]:
     return notices
 
 
-def _compress(repo: Repo, closing: Closing) -> StepResult:
+def _compress(repo: Repo, closed: Sequence[Period]) -> StepResult:
     """Only the days that have just closed, so that `compress --undo` lasts."""
-    lowest = (period for period in closing.periods if period.rung in repo.config.rungs[:1])
+    lowest = (period for period in closed if period.rung in repo.config.rungs[:1])
     notices, compressed = [], []
     for day in (day for period in lowest for day in period.days if day < repo.today()):
         try:
@@ -117,7 +105,7 @@ def _compress(repo: Repo, closing: Closing) -> StepResult:
     return StepResult(notices, compressed=compressed)
 
 
-def _index(repo: Repo, closing: Closing) -> StepResult:
+def _index(repo: Repo, closed: Sequence[Period]) -> StepResult:
     try:
         rebuild_index(repo)
     except LumeError as error:  # Every close that summarises tries again, so no record is kept.
@@ -125,17 +113,17 @@ def _index(repo: Repo, closing: Closing) -> StepResult:
     return StepResult()
 
 
-def _propose(repo: Repo, closing: Closing) -> StepResult:
+def _propose(repo: Repo, closed: Sequence[Period]) -> StepResult:
     done = propose(repo)
     return StepResult(done.notices, done.proposals)
 
 
-def _rollups(repo: Repo, closing: Closing) -> StepResult:
-    note_promotions(repo, sorted(period for period in closing.periods if period.rung == "week"))
+def _rollups(repo: Repo, closed: Sequence[Period]) -> StepResult:
+    note_promotions(repo, sorted(period for period in closed if period.rung == "week"))
     return StepResult()
 
 
-def _dream(repo: Repo, closing: Closing) -> StepResult:
+def _dream(repo: Repo, closed: Sequence[Period]) -> StepResult:
     dream(repo)
     return StepResult()
 

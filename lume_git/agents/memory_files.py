@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 from lume_git.agents.edits import objections
 from lume_git.errors import Refused
+from lume_git.git.trees import list_work_tree
+from lume_git.git.worktrees import is_inside
 from lume_git.journal.layouts import NOTE_FOLDERS, NOTES
 from lume_git.repo.notes import place_of_copy
 from lume_git.repo.repository import Repo
@@ -68,9 +70,7 @@ class Folder:
         """The file at `path`, or all those below it."""
         repo = self._repo
         names = [path or ".", *(self._at_top if path == repo.layout.under_root() else ())]
-        listed = repo.git.fields(
-            "ls-files", "-zco", "--exclude-standard", "--", *(f":(literal){name}" for name in names)
-        )
+        listed = list_work_tree(repo.git, *(f":(literal){name}" for name in names))
         return sorted(
             file
             for file in set(listed)
@@ -87,7 +87,7 @@ class Folder:
         if layout.place(path) is None and path.startswith(layout.under_root(shape.shards) + "/"):
             return True
         folders = (shape.shards, *NOTE_FOLDERS, *(rung.folder for rung in shape.rungs.values()))
-        is_needed = any(f"{layout.under_root(name)}/".startswith(f"{path}/") for name in folders)
+        is_needed = any(is_inside(layout.under_root(name), path) for name in folders)
         return is_needed or self.address_of(path) in (BOOT, NEW_ENTRY)
 
     def _belongs(self, path: str) -> bool:

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from lume_git.capture.folders import project_of, why_not_ours
 from lume_git.errors import UsageError
-from lume_git.git.worktrees import enclosing_checkout
+from lume_git.git.worktrees import enclosing_checkout, home_folder, is_inside
 from lume_git.harnesses.interface import Transcript
 from lume_git.repo.days import Days
 from lume_git.repo.notes import slug
@@ -55,7 +55,7 @@ class Choice:
         return ""
 
     def _names(self, given: str, folder: str) -> bool:
-        if f"{os.path.realpath(folder)}/".startswith(f"{_as_path(given).rstrip('/')}/"):
+        if is_inside(os.path.realpath(folder), _as_path(given)):
             return True
         if "/" in given and os.path.isdir(_as_path(given)):  # Its worktrees may lie elsewhere.
             is_repo = enclosing_checkout(_as_path(given)) == _as_path(given)
@@ -70,7 +70,7 @@ def _as_path(given: str) -> str:
 
 def _is_a_tools_folder(folder: str) -> bool:
     """In no repo, and under a hidden folder of the home. Harnesses keep worktrees there too."""
-    home, top = _as_path("~"), enclosing_checkout(folder)
+    home, top = home_folder(), enclosing_checkout(folder)
     first, *rest = os.path.relpath(os.path.realpath(folder), home).split("/")
     is_hidden = first.startswith(".") and first not in (".", "..")
     return is_hidden and top in (None, home) and "worktrees" not in rest

@@ -4,13 +4,12 @@ import os
 
 from lume_git.errors import LumeError
 from lume_git.git.process import Git
-from lume_git.git.worktrees import enclosing_checkout, is_checkout_of, main_folder
+from lume_git.git.worktrees import enclosing_checkout, home_folder, is_checkout_of, main_folder
 from lume_git.harnesses.served import HARNESSES
 from lume_git.repo.connections import connections
 from lume_git.repo.opt_out import has_opted_out
-from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.projects import project_at, project_once_at
-from lume_git.repo.repository import Repo, policy_of
+from lume_git.repo.repository import Repo, has_memory
 from lume_git.repo.team import is_teams, personal_beside, teams_memory_at
 
 
@@ -42,8 +41,7 @@ def project_of(repo: Repo, folder: str) -> str:
 def _checkout(folder: str) -> str | None:
     """A folder that is gone was no part of a home folder's repo of dotfiles."""
     top = enclosing_checkout(folder)
-    is_home = top == os.path.realpath(os.path.expanduser("~"))
-    return None if is_home and not os.path.isdir(folder) else top
+    return None if top == home_folder() and not os.path.isdir(folder) else top
 
 
 def _has_another_memory(repo: Repo, top: str) -> bool:
@@ -56,8 +54,7 @@ def _has_another_memory(repo: Repo, top: str) -> bool:
         return True
     if any(_names_another_memory(repo, folder) for folder in (top, main_folder(git))):
         return True
-    has_memory = has_own_branch(git) or policy_of(git) is not None
-    return has_memory and teams_memory_at(top, repo) is None
+    return has_memory(git) and teams_memory_at(top, repo) is None
 
 
 def _names_another_memory(repo: Repo, folder: str) -> bool:

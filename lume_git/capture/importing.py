@@ -60,7 +60,7 @@ def plan_import(
     transcripts = list(harness.transcripts(None))
     folders = list(harness.own_notes()) if harness.own_notes else []
     choice.check({one.folder for one in transcripts} | {one.folder for one in folders})
-    found = note_changes(repo, harness, (one for one in folders if choice.takes(one.folder)), since)
+    found = note_changes(repo, (one for one in folders if choice.takes(one.folder)), since)
     notes, notices = [one for one in found if not one.fault], [n.fault for n in found if n.fault]
     between, cost = (since, repo.today()), Usage()
     plan = ImportPlan(harness, between, [], Counter(), Counter(), Counter(), notes, cost, notices)

@@ -29,7 +29,7 @@ from lume_git.repo.projects import repo_mark
 from lume_git.repo.repository import Repo
 from lume_git.repo.sessions import Session
 from lume_git.repo.shapes import from_json
-from lume_git.repo.version import Version
+from lume_git.repo.version import branch_version
 from lume_git.text.encoding import digest
 from lume_git.text.private import fit_to_keep
 
@@ -109,8 +109,7 @@ class Keeper:
 
     @cached_property
     def _gate(self) -> Gate:
-        repo = self._repo
-        return Version(repo.git, repo.layout, repo.git.resolve(repo.branch or "HEAD")).gate()
+        return branch_version(self._repo).gate()
 
 
 def _spooled(spool: IO[bytes]) -> Iterator[Turn]:

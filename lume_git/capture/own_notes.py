@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from lume_git.capture.folders import project_of, why_not_ours
 from lume_git.errors import LumeError, Refused
+from lume_git.git.worktrees import is_inside
 from lume_git.harnesses.interface import Harness, OwnNotes
 from lume_git.harnesses.served import HARNESSES
 from lume_git.journal.redaction import NOTE
@@ -69,13 +70,11 @@ def keep_connected_notes(repo: Repo, folders: Iterable[str]) -> list[str]:
         if not (capturing and harness.own_notes):
             continue
         found = [n for n in harness.own_notes() if any(one.covers(n.folder) for one in capturing)]
-        notices += keep_notes(repo, harness, note_changes(repo, harness, found)).notices
+        notices += keep_notes(repo, harness, note_changes(repo, found)).notices
     return notices
 
 
-def note_changes(
-    repo: Repo, harness: Harness, found: Iterable[OwnNotes], since: date = date.min
-) -> list[NoteChange]:
+def note_changes(repo: Repo, found: Iterable[OwnNotes], since: date = date.min) -> list[NoteChange]:
     """What has changed since it was last copied."""
     copies, changes = _copies(repo), []
     for notes in found:
@@ -151,8 +150,7 @@ def _commit(tx: Transaction, harness: Harness, changes: list[NoteChange]) -> Kep
 
 def _is_in_memory(repo: Repo, folder: str) -> bool:
     """Whether the harness has been told to save straight into the memory."""
-    root = os.path.realpath(os.path.join(repo.top, repo.config.root))
-    return f"{os.path.realpath(folder)}/".startswith(f"{root}/")
+    return is_inside(os.path.realpath(folder), os.path.realpath(repo.root_folder))
 
 
 def _copies(repo: Repo) -> dict[str, _Copy]:

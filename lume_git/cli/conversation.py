@@ -22,6 +22,11 @@ def ask(prompt: str, draft: str = "") -> str | None:
         return None
 
 
+def confirm(question: str) -> bool:
+    answer = ask(f"{question} [Y/n] ")
+    return answer is not None and answer.lower() in ("", "y", "yes")
+
+
 def show_diff(text: str) -> None:
     from rich.console import Console  # Too slow for a run without a terminal.
     from rich.text import Text

@@ -115,6 +115,7 @@ def _configured(parser: argparse.ArgumentParser, name: str) -> argparse.Argument
     parser.description = module.__doc__
     parser.allow_abbrev = False  # An abbreviation would break when a later flag shares it.
     parser.set_defaults(command=name, run=module.run)
-    module.configure(parser)
+    if hasattr(module, "configure"):  # Some commands have no options of their own.
+        module.configure(parser)
     add_common_options(parser)
     return parser

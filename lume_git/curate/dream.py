@@ -18,7 +18,6 @@ from lume_git.text.plurals import counted
 from lume_git.text.secrets import masked
 
 WINDOW = timedelta(days=30)
-MIN_RECALLS = 3
 MIN_QUERIES = 3
 MIN_RELEVANCE = 0.8
 HALF_LIFE_DAYS = 14
@@ -70,7 +69,7 @@ def themes(log: list[Recall], now: datetime) -> list[Theme]:
     found = []
     for name, times in reached.items():
         queries = {frozenset(re.findall(r"\w+", r.query.casefold())): r.query for r, _ in times}
-        if len(times) >= MIN_RECALLS and len(queries) >= MIN_QUERIES:
+        if len(queries) >= MIN_QUERIES:
             weight = sum(score * halved(HALF_LIFE_DAYS, r.at, now) for r, score in times)
             found.append(Theme(name, round(weight, 2), len(times), tuple(queries.values())))
     return sorted(found, key=lambda theme: (-theme.weight, theme.id))

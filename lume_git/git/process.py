@@ -98,8 +98,8 @@ class Git:
             raise GitError(f"git {command} failed: {reason(done.stderr)}")
         return done.stdout
 
-    def text(self, *args: str, env: Mapping[str, str] | None = None) -> str:
-        return os.fsdecode(self.run(*args, env=env)).strip()
+    def text(self, *args: str) -> str:
+        return os.fsdecode(self.run(*args)).strip()
 
     def maybe(self, *args: str) -> str | None:
         """The answer to a question that git answers with failure when there is none."""
@@ -217,6 +217,15 @@ class Git:
         """Call it after changing the config by other means than `configure`."""
         self.__dict__.pop("settings", None)
         self.__dict__.pop("_setting_rows", None)
+
+
+def config_without_repo(*args: str) -> str | None:
+    """What `git config` prints, for a caller that may be outside any repo."""
+    try:
+        done = subprocess.run(("git", "config", *args), capture_output=True)
+    except FileNotFoundError:
+        return None
+    return os.fsdecode(done.stdout).strip() or None
 
 
 def short_name(branch: str) -> str:

@@ -51,6 +51,11 @@ def list_index(git: Git, file: str) -> dict[str, Blob]:
     return {path: Blob(*info.split()[:2]) for info, _, path in split}
 
 
+def list_work_tree(git: Git, *pathspecs: str) -> list[str]:
+    """The paths that git tracks or would add."""
+    return git.fields("ls-files", "-z", "-co", "--exclude-standard", "--", *pathspecs)
+
+
 def diff_trees(
     git: Git, old: str | None, new: str, pathspecs: Iterable[str] = ()
 ) -> list[Difference]:

@@ -46,6 +46,15 @@ def enclosing_checkout(path: str) -> str | None:
     return folder
 
 
+def home_folder() -> str:
+    return os.path.realpath(os.path.expanduser("~"))
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it. Links are not resolved."""
+    return f"{path}/".startswith(f"{folder.rstrip('/')}/")
+
+
 def own_path(file: str) -> str:
     """Like `realpath`, except that a link to a file keeps its own name."""
     folder, name = os.path.split(os.path.join(os.getcwd(), file))

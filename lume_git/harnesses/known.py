@@ -35,10 +35,7 @@ def current_harness() -> str | None:
     return None
 
 
-def is_in_harness() -> bool:
-    return current_harness() is not None
-
-
 def is_agent() -> bool:
     """Whether this process is an agent's, or a model's, as far as its variables tell."""
-    return is_in_harness() or any(map(os.environ.get, ("LUME_SESSION", "LUME_IN_MODEL")))
+    marks = map(os.environ.get, ("LUME_SESSION", "LUME_IN_MODEL"))
+    return current_harness() is not None or any(marks)

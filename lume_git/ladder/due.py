@@ -11,7 +11,7 @@ from lume_git.journal.summaries import BUILT_IN_WRITERS, HANDED_IN
 from lume_git.ladder import failures
 from lume_git.ladder.forms import form_of
 from lume_git.ladder.rollup_marks import RollupMarks
-from lume_git.models.settings import ModelSettings
+from lume_git.models.settings import CHOSEN_KEY, ModelSettings
 from lume_git.repo.summary_index import SummaryIndex
 
 _RECENT = timedelta(days=31)  # Older outlines give way to a model's summaries only on request.
@@ -28,6 +28,9 @@ class CloseRequest(NamedTuple):
     scheduled: bool = False  # Also takes up what the other rungs' jobs have missed.
     from_transcripts: bool = False  # First writes entries for the sessions that wrote none.
     reply: str | None = None  # An answer to the prompt of `period`. No model is asked then.
+
+    def counts_as_ended(self, period: Period, today: date) -> bool:
+        return period.end < today or (self.early and period.start <= today)
 
 
 class DuePeriods:
@@ -89,8 +92,7 @@ class DuePeriods:
             or not summaries.has_entries(period)
         ):
             return False
-        covering = ("", summaries.source_hash(period))
-        refs = [ref for ref in summaries.refs.get(period.label, ()) if ref.hash in covering]
+        refs = summaries.up_to_date(period)
         if not all(ref.hash for ref in refs):
             return False
         by_no_model = all(ref.by in BUILT_IN_WRITERS for ref in refs)
@@ -138,7 +140,7 @@ class DuePeriods:
 
 def would_downgrade(summaries: SummaryIndex, settings: ModelSettings) -> bool:
     """Whether outlines would follow a model's, though nobody chose that."""
-    if settings.has_model or summaries.repo.git.enabled("lume.summariserchosen"):
+    if settings.has_model or summaries.repo.git.enabled(CHOSEN_KEY):
         return False
     refs = (ref for several in summaries.refs.values() for ref in several)
     return any(ref.hash and ref.by not in (*BUILT_IN_WRITERS, HANDED_IN) for ref in refs)

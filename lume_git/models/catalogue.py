@@ -12,7 +12,7 @@ ANY_GPT = 128_000
 
 class _Model(NamedTuple):
     context: int
-    price: tuple[float, float] | None = None  # Dollars for a million tokens, in and out.
+    price: tuple[float, float]  # Dollars for a million tokens, in and out.
 
 
 _KNOWN = {
@@ -37,5 +37,7 @@ def context_of(settings: ModelSettings) -> int:
 def dollars(by: str, input_tokens: int, output_tokens: int) -> float | None:
     """The list price of a call by this writer; None if it is unknown or not paid by the token."""
     provider, _, model = by.partition(":")
-    price = _KNOWN[model].price if provider == "anthropic" and model in _KNOWN else None
-    return (input_tokens * price[0] + output_tokens * price[1]) / 1e6 if price else None
+    if provider != "anthropic" or model not in _KNOWN:
+        return None
+    price_in, price_out = _KNOWN[model].price
+    return (input_tokens * price_in + output_tokens * price_out) / 1e6

@@ -2,20 +2,14 @@
 
 import json
 import os
-import shutil
 from typing import Any
 
 from lume_git.children import Finished
-from lume_git.errors import ModelError
-from lume_git.models.process import run_model
+from lume_git.models.process import find_program, run_model
 from lume_git.models.reply import ModelUnavailable, Reply, quote, require_normal_end, writer
 from lume_git.models.settings import NO_TOOLS, ModelSettings
 from lume_git.models.window import refusal_of, says_too_long
 
-_MISSING = (
-    "the Claude Code CLI (`claude`) is not on PATH",
-    "install it, or choose another lume.summariser with `git config`",
-)
 # No hooks, tools, servers, CLAUDE.md or transcript. `--bare` would also drop a subscription login.
 _FLAGS = (
     *("-p", "--output-format", "json", "--safe-mode", "--tools", "", "--strict-mcp-config"),
@@ -30,10 +24,7 @@ _INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_token
 
 
 def complete(settings: ModelSettings, prompt: str) -> Reply:
-    program = shutil.which("claude")
-    if not program:
-        raise ModelUnavailable(*_MISSING)
-    done = _turn(os.path.abspath(program), settings, prompt)
+    done = _turn(find_program("claude"), settings, prompt)
     result = _result(done)
     text = str(result.get("result") or "")
     if done.status or not result or result.get("is_error"):
@@ -53,10 +44,6 @@ def complete(settings: ModelSettings, prompt: str) -> Reply:
         sum(usage.get(key) or 0 for key in _INPUT),
         usage.get("output_tokens") or 0,
     )
-
-
-def problem(settings: ModelSettings) -> ModelError | None:
-    return None if shutil.which("claude") else ModelUnavailable(*_MISSING)
 
 
 def _turn(program: str, settings: ModelSettings, prompt: str) -> Finished:

@@ -2,23 +2,17 @@
 
 import json
 import os
-import shutil
 import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from lume_git.errors import ModelError
 from lume_git.harnesses.codex import home
 from lume_git.journal.jsonl import json_lines
-from lume_git.models.process import run_model
+from lume_git.models.process import find_program, run_model
 from lume_git.models.reply import ModelUnavailable, Reply, quote, writer
 from lume_git.models.settings import NO_TOOLS, ModelSettings
 from lume_git.models.window import refusal_of, says_too_long
 
-_MISSING = (
-    "the Codex CLI (`codex`) is not on PATH",
-    "install it, or choose another lume.summariser with `git config`",
-)
 _CHECK = "run `codex` to check its login, limits and version"
 # The user's config would bring their MCP servers and hooks. The login is kept apart from it.
 _FLAGS = (
@@ -53,10 +47,7 @@ _WITHOUT_TOOLS: dict[str, object] = {
 def complete(settings: ModelSettings, prompt: str) -> Reply:
     from tempfile import TemporaryDirectory  # Too slow for `status` and `boot`.
 
-    program = shutil.which("codex")
-    if not program:
-        raise ModelUnavailable(*_MISSING)
-    program, config = os.path.abspath(program), _users_config()
+    program, config = find_program("codex"), _users_config()
     entry = _catalogue_entry(program, settings.model or config.get("model"), settings.seconds)
     connection, secrets = _connection(config)
     with TemporaryDirectory(prefix="lume-codex-") as folder:
@@ -80,10 +71,6 @@ def complete(settings: ModelSettings, prompt: str) -> Reply:
     usage = ended.get("usage") or {}
     tokens = usage.get("input_tokens", 0), usage.get("output_tokens", 0)
     return Reply(texts[-1] if texts else "", writer(settings, entry["slug"]), *tokens)
-
-
-def problem(settings: ModelSettings) -> ModelError | None:
-    return None if shutil.which("codex") else ModelUnavailable(*_MISSING)
 
 
 def cheaper(settings: ModelSettings) -> str:

@@ -1,30 +1,20 @@
 """The `openclaw` backend: one completion with no tools, by a command that lume's plugin adds."""
 
 import json
-import os
-import shutil
 from typing import Any
 
-from lume_git.errors import ModelError
 from lume_git.journal.jsonl import json_lines
-from lume_git.models.process import run_model
+from lume_git.models.process import find_program, run_model
 from lume_git.models.reply import ModelUnavailable, Reply, quote, writer
 from lume_git.models.settings import NO_TOOLS, ModelSettings
 from lume_git.models.window import refusal_of, says_too_long
 
-_MISSING = (
-    "OpenClaw (`openclaw`) is not on PATH",
-    "install it, or choose another lume.summariser with `git config`",
-)
 _CHECK = "check `openclaw models status`, and that `git lume connect openclaw` has been run"
 
 
 def complete(settings: ModelSettings, prompt: str) -> Reply:
-    program = shutil.which("openclaw")
-    if not program:
-        raise ModelUnavailable(*_MISSING)
     request = json.dumps({"prompt": prompt, "system": NO_TOOLS, "seconds": settings.seconds})
-    arguments = [os.path.abspath(program), "lume-complete"]
+    arguments = [find_program("openclaw"), "lume-complete"]
     done = run_model("openclaw", arguments, request, settings.seconds, {})
     # OpenClaw and other plugins may print lines of their own.
     printed = (line for _, line in json_lines(done.output.decode(errors="replace")))
@@ -37,7 +27,3 @@ def complete(settings: ModelSettings, prompt: str) -> Reply:
     usage = result.get("usage") or {}
     tokens = usage.get("inputTokens", 0), usage.get("outputTokens", 0)
     return Reply(result["text"], writer(settings, result.get("model", "")), *tokens)
-
-
-def problem(settings: ModelSettings) -> ModelError | None:
-    return None if shutil.which("openclaw") else ModelUnavailable(*_MISSING)

@@ -1,11 +1,13 @@
 """Running a model as a child process: away from the repo, marked, and within limits."""
 
 import os
+import shutil
 from collections.abc import Mapping, Sequence
 
 from lume_git.children import Finished, run_child
 from lume_git.errors import ModelError
 from lume_git.git.process import LOCATING
+from lume_git.models.reply import ModelUnavailable
 
 # With one of these, an agent that is run as the model would act on the memory repo.
 _HIDDEN = (*LOCATING, "LUME_REPO", "CLAUDE_PROJECT_DIR", "OLDPWD")
@@ -45,3 +47,17 @@ def _no_proxy_for_loopback() -> dict[str, str]:
     names = ("no_proxy", "NO_PROXY")
     listed = list(dict.fromkeys(filter(None, map(os.environ.get, names))))
     return dict.fromkeys(names, "*" if "*" in listed else ",".join([*listed, _LOOPBACK]))
+
+
+def missing_program(name: str) -> ModelUnavailable | None:
+    if shutil.which(name):
+        return None
+    fix = "install it, or choose another lume.summariser with `git config`"
+    return ModelUnavailable(f"`{name}` is not on PATH", fix)
+
+
+def find_program(name: str) -> str:
+    """Its absolute path, since it will run in another folder."""
+    if missing := missing_program(name):
+        raise missing
+    return os.path.abspath(shutil.which(name) or name)

@@ -16,6 +16,7 @@ from lume_git.models.catalogue import (
     context_of,
 )
 from lume_git.models.endpoints import Endpoint, host_of, is_loopback
+from lume_git.models.process import missing_program
 from lume_git.models.reply import Reply, Schema
 from lume_git.models.settings import CALL_SECONDS, SMALL_CONTEXT, ModelSettings, ProviderName
 
@@ -53,7 +54,7 @@ PROVIDERS: dict[ProviderName, Provider] = {
     "claude": Provider(
         "each close sends that period's journals to Anthropic, through Claude Code",
         claude.complete,
-        claude.problem,
+        lambda _: missing_program("claude"),
         default_model="",
         context=lambda _: ANY_CLAUDE,  # A larger window depends on the subscription.
         cheaper=lambda _: "haiku",
@@ -61,7 +62,7 @@ PROVIDERS: dict[ProviderName, Provider] = {
     "codex": Provider(
         "each close sends that period's journals to Codex's provider, through Codex",
         codex.complete,
-        codex.problem,
+        lambda _: missing_program("codex"),
         default_model="",
         context=lambda _: ANY_GPT,
         cheaper=codex.cheaper,
@@ -69,7 +70,7 @@ PROVIDERS: dict[ProviderName, Provider] = {
     "openclaw": Provider(
         "each close sends that period's journals to the model of OpenClaw's default agent",
         openclaw.complete,
-        openclaw.problem,
+        lambda _: missing_program("openclaw"),
         context=lambda _: ANY_GPT,  # A smaller window refuses the prompt, which then goes in parts.
     ),
     "openai": Provider(

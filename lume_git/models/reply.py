@@ -28,6 +28,7 @@ _THINKING = {
     "<|channel|>analysis": "<|channel|>final<|message|>",
 }
 _END_OF_MATERIAL = r"(?m)^</[a-z]+-[0-9a-f]{6}>$"  # As `element` writes it.
+_LONGEST_QUOTE = 200
 _CREDENTIAL_NAME = r"KEY|TOKEN|SECRET|PASSW"
 
 
@@ -107,12 +108,12 @@ def _without_thinking(text: str, opening: str) -> str:
     return after if opening in after else text
 
 
-def quote(said: str, limit: int = 200) -> str:
+def quote(said: str) -> str:
     """What a server or program said, fit for a one-line message and free of credentials."""
     # A gateway's key has no shape to know it by, but it came from the environment.
     for name, value in os.environ.items():
         if len(value.strip()) >= 8 and re.search(_CREDENTIAL_NAME, name.upper()):
             said = said.replace(value.strip(), "[masked]")
     said = mask_secrets(without_escapes(said))
-    line = "".join(filter(str.isprintable, " ".join(said[: limit * 20].split())))
-    return line if len(line) <= limit else line[:limit] + "…"
+    line = "".join(filter(str.isprintable, " ".join(said[: _LONGEST_QUOTE * 20].split())))
+    return line if len(line) <= _LONGEST_QUOTE else line[:_LONGEST_QUOTE] + "…"

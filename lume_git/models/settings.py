@@ -10,6 +10,7 @@ HOW_TO_GET_A_MODEL = (
     "(or codex, openclaw, anthropic, openai or command)."
 )
 NO_TOOLS = "You have no tools. Answer in text, in the form that the request gives."
+CHOSEN_KEY = "lume.summariserchosen"  # A person chose the summariser, so `connect` leaves it.
 CALL_SECONDS = 600
 SMALL_CONTEXT = 32_000  # Assumed of a model that lume knows nothing of.
 CLOSE_READING = 30_000  # Tokens. Models overlook single lines in much more than this.

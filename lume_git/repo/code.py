@@ -7,13 +7,14 @@ from functools import cached_property
 
 from lume_git.errors import LumeError, UsageError
 from lume_git.git.process import Git, short_name
+from lume_git.git.trees import list_work_tree
 from lume_git.git.worktrees import enclosing_checkout
 from lume_git.journal.code_marks import ID_LENGTH, NO_CODE, CodeFile, CodeMark
 from lume_git.journal.gate import Gate
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.projects import clones_of
 from lume_git.repo.repository import Repo
-from lume_git.repo.version import Version
+from lume_git.repo.version import branch_version
 from lume_git.text.encoding import is_text
 from lume_git.text.file_names import file_names
 from lume_git.text.secrets import find_secrets
@@ -32,8 +33,7 @@ class Code:
     @cached_property
     def files(self) -> set[str]:
         """Those that git tracks or would add. An ignored file's id could confirm a password."""
-        listed = self.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        return set(filter(self.is_code, listed))
+        return set(filter(self.is_code, list_work_tree(self.git)))
 
     @cached_property
     def finder(self) -> "PathFinder":
@@ -48,8 +48,7 @@ class Code:
 
     @cached_property
     def _gate(self) -> Gate:
-        git = self._repo.git
-        return Version(git, self._repo.layout, git.resolve(self._repo.branch or "HEAD")).gate()
+        return branch_version(self._repo).gate()
 
     def has(self, path: str) -> bool:
         return path in self.files and os.path.isfile(os.path.join(self.top, path))

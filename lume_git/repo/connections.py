@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from lume_git.errors import LumeError
 from lume_git.git.process import Git
-from lume_git.git.worktrees import enclosing_checkout, is_checkout_of
+from lume_git.git.worktrees import enclosing_checkout, is_checkout_of, is_inside
 from lume_git.repo.repository import Repo
 
-_FILES = "connections.json"  # Each harness's files. Release 0.1.0 reads and writes this one.
-_DETAILS = "connected.json"
+_FILE = "connected.json"
 _HEARD = "heard"
 COMMITTED = "LUME_COMMITTED_HOOK"  # The hooks in a team's committed settings set this variable.
 
@@ -32,13 +31,13 @@ class Connection(NamedTuple):
         if top == self.folder:
             return True
         if enclosing_checkout(self.folder) == top:  # The project is a plain folder.
-            return f"{folder}/".startswith(f"{self.folder}/")
+            return is_inside(folder, self.folder)
         with suppress(LumeError):
             return top is not None and is_checkout_of(Git(self.folder), top)
         return False
 
     def is_same(self, other: "Connection") -> bool:
-        """Claude Code has a file for each connection. The release recorded no folder with it."""
+        """Claude Code has a settings file for each connection, so that file identifies it."""
         is_same_place = self.folder == other.folder or self.harness == "claude-code"
         return (self.harness, self.file) == (other.harness, other.file) and is_same_place
 
@@ -55,12 +54,7 @@ def is_lumes_hook(text: str, harness: str) -> bool:
 
 
 def connections(repo: Repo, harness: str | None = None) -> list[Connection]:
-    found = repo.state.read(_DETAILS, list[Connection]) or []
-    files = (repo.state.read(_FILES, dict[str, list[str]]) or {}).get("claude-code", [])
-    # The release may have connected or removed one since.
-    found = [one for one in found if one.harness != "claude-code" or one.file in files]
-    known = {one.file for one in found}
-    found += [Connection("claude-code", file) for file in files if file not in known]
+    found = repo.state.read(_FILE, list[Connection]) or []
     return [one for one in found if harness in (None, one.harness)]
 
 
@@ -70,11 +64,8 @@ def serves_here(repo: Repo, harness: str) -> bool:
 
 
 def is_record_damaged(repo: Repo) -> bool:
-    """Nothing else says who asked for capture, so it cannot be built again."""
-    state = repo.state
-    if state.has(_DETAILS) and state.read(_DETAILS, list[Connection]) is None:
-        return True
-    return state.has(_FILES) and state.read(_FILES, dict[str, list[str]]) is None
+    """The record cannot be rebuilt, since nothing else says who asked for capture."""
+    return repo.state.has(_FILE) and repo.state.read(_FILE, list[Connection]) is None
 
 
 def add_connection(repo: Repo, new: Connection, *, has_new_hooks: bool) -> Connection | None:
@@ -82,14 +73,14 @@ def add_connection(repo: Repo, new: Connection, *, has_new_hooks: bool) -> Conne
     present = connections(repo)
     old = next(filter(new.is_same, present), None)
     since = old.since if old and not has_new_hooks else time.time()
-    _save(repo, [*(one for one in present if one != old), new._replace(since=since)])
+    repo.state.save(_FILE, [*(one for one in present if one != old), new._replace(since=since)])
     return old
 
 
 def remove_connection(repo: Repo, old: Connection) -> bool:
     """Says whether it was there."""
     present = connections(repo)
-    _save(repo, [one for one in present if not old.is_same(one)])
+    repo.state.save(_FILE, [one for one in present if not old.is_same(one)])
     return any(map(old.is_same, present))
 
 
@@ -101,9 +92,3 @@ def note_heard(repo: Repo, harness: str) -> None:
 def last_heard(repo: Repo, harness: str) -> float:
     """Zero if none of its hooks has ever run."""
     return repo.state.read(f"{_HEARD}/{harness}.json", float) or 0.0
-
-
-def _save(repo: Repo, found: list[Connection]) -> None:
-    repo.state.save(_DETAILS, found)
-    files = [one.file for one in found if one.harness == "claude-code"]
-    repo.state.save(_FILES, {"claude-code": files})

@@ -3,8 +3,8 @@
 import fcntl
 import os
 import sys
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 
 def read_bytes(path: str) -> bytes | None:
@@ -50,3 +50,14 @@ def _flush(descriptor: int) -> None:
     if sys.platform == "darwin":  # There that only reaches the drive's own cache.
         with suppress(OSError):  # Some file systems have nothing more.
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+
+
+@contextmanager
+def locked_folder(folder: str) -> Iterator[None]:
+    """Take turns with other processes, where there is no repo yet to keep a lock file in."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)

@@ -17,7 +17,7 @@ from lume_git.errors import Refused, UsageError
 from lume_git.git.objects import TooLarge
 from lume_git.git.path_settings import flags_of, ignored_files, outside_sparse_checkout
 from lume_git.git.process import Git
-from lume_git.git.trees import Blob, Difference, diff_trees
+from lume_git.git.trees import Blob, Difference, diff_trees, list_work_tree
 from lume_git.journal.layouts import Layout
 from lume_git.repo.disk import read_bytes
 from lume_git.text.encoding import decode
@@ -94,7 +94,7 @@ class Files:
 
     def unignored_markdown(self) -> list[str]:
         """The Markdown in the whole work tree, tracked or not."""
-        return self._git.fields("ls-files", "-z", "-co", "--exclude-standard", "--", "*.md")
+        return list_work_tree(self._git, "*.md")
 
     def from_git(self) -> list[str]:
         """The paths that readers may get from git rather than from the disk."""

@@ -8,7 +8,7 @@ import os
 import subprocess
 
 from lume_git.git.process import Git
-from lume_git.git.worktrees import checkouts, is_checkout
+from lume_git.git.worktrees import checkouts, home_folder, is_checkout
 from lume_git.repo.disk import remove_file, write_atomically
 
 _KEY, _PATHS_KEY = "lume.optout", "lume.optedoutfolder"
@@ -23,7 +23,7 @@ def has_opted_out(folder: str) -> bool:
 
 def opted_out_by(folder: str) -> str | None:
     """The folder at or above it that has opted out. The home folder does not speak for repos."""
-    chain, home = _upwards(os.path.realpath(folder)), os.path.realpath(os.path.expanduser("~"))
+    chain, home = _upwards(os.path.realpath(folder)), home_folder()
     tops = list(filter(is_checkout, chain))
     nearest = _settings(tops[0] if tops else None)
     listed = nearest.get(_PATHS_KEY, [])

@@ -5,7 +5,6 @@ describes them: `git worktree add` needs a first commit, runs the code's hooks, 
 patterns, and cannot take over a folder that an agent has begun to fill again.
 """
 
-import fcntl
 import os
 from contextlib import suppress
 
@@ -13,7 +12,7 @@ from lume_git.errors import UsageError
 from lume_git.git.process import REFTABLE_HEAD, Git
 from lume_git.git.worktrees import is_checkout_of, main_folder
 from lume_git.repo.branch import recorded_branch, tip_of
-from lume_git.repo.disk import read_bytes, write_atomically
+from lume_git.repo.disk import locked_folder, read_bytes, write_atomically
 from lume_git.repo.state import State
 
 OWN_BRANCH_KEY = "lume.ownbranch"
@@ -84,9 +83,7 @@ def _check_out(git: Git, folder: str, records: str) -> None:
         raise UsageError("the memory's branch is not recorded", "run `git lume init --branch NAME`")
     state = State(git)
     state.make_folder(records)
-    descriptor = os.open(records, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)  # An agent's start runs several hooks at once.
+    with locked_folder(records):  # An agent's start runs several hooks at once.
         if _is_linked(folder, records):
             return
         os.makedirs(folder, exist_ok=True)
@@ -101,8 +98,6 @@ def _check_out(git: Git, folder: str, records: str) -> None:
             write_atomically(path, os.fsencode(text))
         for name in os.listdir(records):
             state.share(os.path.join(records, name))
-    finally:
-        os.close(descriptor)
 
 
 def _write_records(git: Git, records: str, branch: str, env: dict[str, str]) -> None:

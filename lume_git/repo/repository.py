@@ -1,7 +1,6 @@
 """Finding and opening a memory repo."""
 
 import os
-import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from datetime import date, datetime
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lume_git.config import POLICY_FILE, Config, parse_config
 from lume_git.errors import UsageError
-from lume_git.git.process import Git, short_name
+from lume_git.git.process import Git, config_without_repo, short_name
 from lume_git.git.worktrees import checkouts
 from lume_git.harnesses.known import harness_session
 from lume_git.journal.layouts import Layout
@@ -21,6 +20,7 @@ from lume_git.repo.files import Files
 from lume_git.repo.own_branch import FOLDER, has_own_branch, open_folder
 from lume_git.repo.policy import policy_at
 from lume_git.repo.state import State
+from lume_git.repo.upgrade import upgrade_clone
 from lume_git.text.encoding import digest
 
 if TYPE_CHECKING:
@@ -54,6 +54,11 @@ class Repo:
         # Bad settings are refused here, before any work.
         self.files.absolute(config.root)
         clock.set_time()
+
+    @property
+    def root_folder(self) -> str:
+        """The absolute path of the memory's root."""
+        return os.path.normpath(os.path.join(self.top, self.config.root))
 
     def for_reading(self) -> "Repo":
         """This checkout, along with all that the memory's branch holds."""
@@ -163,10 +168,10 @@ def find_git(directory: str | None = None) -> Git:
     try:
         here = Git(os.getcwd(), inherit=True)
     except UsageError:
-        if configured := _configured_repo():
+        if configured := config_without_repo("--type=path", "lume.repo"):
             return memory_checkout(named_git(configured))
         raise
-    if here.top is None or has_own_branch(here) or policy_of(here) is not None:
+    if here.top is None or has_memory(here):
         return memory_checkout(here)
     configured = here.settings.get("lume.repo")
     return memory_checkout(named_git(configured)) if configured else here
@@ -193,9 +198,8 @@ def repo_of(git: Git) -> Repo:
     policy = policy_of(git)
     if policy is None:
         raise UsageError(f"{git.cwd} has no {POLICY_FILE}", "run `git lume init` there first")
-    repo = Repo(git, parse_config(policy))
-    repo.state.gather_from_worktrees()
-    return repo
+    upgrade_clone(git)
+    return Repo(git, parse_config(policy))
 
 
 def committed_repo_of(git: Git) -> Repo:
@@ -203,9 +207,12 @@ def committed_repo_of(git: Git) -> Repo:
     config = policy_at(git, git.head()) if git.top else None
     if config is None:
         return repo_of(git)
-    repo = Repo(git, config)
-    repo.state.gather_from_worktrees()
-    return repo
+    upgrade_clone(git)
+    return Repo(git, config)
+
+
+def has_memory(git: Git) -> bool:
+    return has_own_branch(git) or policy_of(git) is not None
 
 
 def policy_of(git: Git) -> bytes | None:
@@ -218,11 +225,3 @@ def policy_of(git: Git) -> bytes | None:
         tip = tip_of(git, branch) if branch else None
         policy = git.read(f"{tip}:{POLICY_FILE}") if tip else None
     return policy
-
-
-def _configured_repo() -> str | None:
-    try:
-        asked = subprocess.run(("git", "config", "--type=path", "lume.repo"), capture_output=True)
-    except FileNotFoundError:
-        return None
-    return os.fsdecode(asked.stdout).strip() or None

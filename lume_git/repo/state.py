@@ -11,7 +11,7 @@ from lume_git.repo.disk import read_bytes, remove_file, write_atomically
 from lume_git.repo.shapes import from_json, to_json
 
 # These describe one work tree, and may go when it does.
-_PER_CHECKOUT = ("cache", "drafts", "kept", "landing.json", "marked.json")
+PER_CHECKOUT = ("cache", "drafts", "kept", "landing.json", "marked.json")
 _SHARED_MODES = {
     **dict.fromkeys(("group", "true", "yes", "on", "1"), 0o660),
     **dict.fromkeys(("all", "world", "everybody", "2"), 0o664),
@@ -27,7 +27,7 @@ class State:
         self.dir = os.path.join(git.common_dir, "lume")
 
     def path(self, *parts: str) -> str:
-        is_own = parts[0].partition("/")[0] in _PER_CHECKOUT
+        is_own = parts[0].partition("/")[0] in PER_CHECKOUT
         return os.path.join(self._git.dir if is_own else self._git.common_dir, "lume", *parts)
 
     def linked_dirs(self) -> list[str]:
@@ -35,23 +35,6 @@ class State:
         worktrees = os.path.join(self._git.common_dir, "worktrees")
         names = os.listdir(worktrees) if os.path.isdir(worktrees) else []
         return list(filter(os.path.isdir, (f"{worktrees}/{name}/lume" for name in names)))
-
-    def gather_from_worktrees(self) -> None:
-        """Release 0.1.0 kept all state per worktree. Move here what must outlive a worktree."""
-        for folder in self.linked_dirs():
-            for name in set(os.listdir(folder)).difference(_PER_CHECKOUT):
-                with suppress(OSError):
-                    self._move_in(folder, name)
-
-    def _move_in(self, folder: str, name: str) -> None:
-        source, target = os.path.join(folder, name), self.path(name)
-        if os.path.isdir(source):
-            for inner in os.listdir(source):
-                self._move_in(folder, f"{name}/{inner}")
-            os.rmdir(source)
-        elif not os.path.exists(target):
-            self.make_folder(os.path.dirname(target))
-            os.rename(source, target)
 
     def names(self, folder: str) -> list[str]:
         """The finished files in one of its folders, in order."""

@@ -105,14 +105,17 @@ class SummaryIndex:
         days = (day for day in period.days if day > committed and day in self.day_hashes)
         return [Period("day", day) for day in days]
 
+    def up_to_date(self, period: Period) -> list[SummaryRef]:
+        """The period's summaries that a user wrote, or that cover its entries as they are now."""
+        covering = ("", self.source_hash(period))
+        return [ref for ref in self.refs.get(period.label, ()) if ref.hash in covering]
+
     def is_closed(self, period: Period) -> bool:
-        hashes = [ref.hash for ref in self.refs.get(period.label, ())]
-        return self.source_hash(period) in hashes or "" in hashes
+        return bool(self.up_to_date(period))
 
     def is_outlined(self, period: Period) -> bool:
         """It is closed, but only by an outline."""
-        covering = ("", self.source_hash(period))
-        refs = [ref for ref in self.refs.get(period.label, ()) if ref.hash in covering]
+        refs = self.up_to_date(period)
         return bool(refs) and all(ref.is_outline for ref in refs)
 
     def is_stale(self, period: Period) -> bool:

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from lume_git.config import Config, LayoutName
 from lume_git.git.process import Git
-from lume_git.git.trees import list_tree
+from lume_git.git.trees import list_tree, list_work_tree
 from lume_git.journal.layouts import Layout
 from lume_git.repo.detect import Found, dated_folders, detect_memories, is_source
 from lume_git.repo.policy import layout_of
@@ -79,8 +79,7 @@ def survey_at(git: Git, commit: str | None, config: Config) -> Survey:
 
 
 def survey_of(repo: Repo) -> Survey:
-    listed = repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    paths, layout = [path.rstrip("/") for path in listed], repo.layout
+    paths, layout = [path.rstrip("/") for path in list_work_tree(repo.git)], repo.layout
     inside = {p: os.path.join(repo.top, p) for p in paths if p.startswith(layout.under_root())}
     links = [path for path, file in inside.items() if os.path.islink(file)]
     # Git lists a folder only if it is another repo.

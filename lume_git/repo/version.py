@@ -16,6 +16,7 @@ from lume_git.journal.periods import read_date
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver, read_waivers
 from lume_git.repo.files import MAX_FILE
 from lume_git.repo.redactions import private_redactions
+from lume_git.repo.repository import Repo
 from lume_git.text.encoding import decode
 
 # A file's content: text in hand, a blob still to read, or None for no file.
@@ -97,6 +98,11 @@ class Version:
     def stored(self) -> dict[str, Blob]:
         """The commit's plain files under the root, as they are without the edits."""
         return _files(self.git, self.commit, self.layout.under_root())
+
+
+def branch_version(repo: Repo) -> Version:
+    """The memory as the last commit of its branch holds it."""
+    return Version(repo.git, repo.layout, repo.git.resolve(repo.branch or "HEAD"))
 
 
 def earlier_versions(version: Version, unit: str, *more: Version) -> Holdings:

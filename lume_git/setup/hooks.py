@@ -4,14 +4,15 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from lume_git.errors import UsageError
 from lume_git.git.hooks import (
     CHAINED_SUFFIX,
-    FORMER_PATH_KEY,
+    HOOKS_CONFIG,
     OWN_FOLDER,
+    configure_hooks,
     configured_hooks,
     has_framework_config,
     hook_files,
@@ -36,8 +37,6 @@ _USUAL = ("prepare-commit-msg", "commit-msg", "post-commit", "post-checkout", "p
 # The hooks at which the framework can run. It stashes at every one.
 _STAGES = (*CLONE_HOOKS, *_USUAL, "post-rewrite", "pre-rebase")
 _CONFIGURED = "lume/run-configured"  # Under git's common directory.
-_FORMER_SCOPE_KEY = "lume.formerhookspathwaslocal"
-_INCLUDED = "lume/hooks.config"  # Relative to the clone's config, which includes it.
 
 
 def install_hooks(git: Git, names: Sequence[str], root: str) -> None:
@@ -73,10 +72,9 @@ def _put_in_front(git: Git, name: str, script: str, root: str) -> None:
 def remove_hooks(git: Git) -> list[str]:
     """Put back what was there. Says which hooks were removed."""
     removed = [name for name in _SCRIPTS if is_installed(git, name)]
-    _give_back_hooks_path(git)
-    git.attempt("config", "--local", "--fixed-value", "--unset-all", "include.path", _INCLUDED)
+    git.attempt("config", "--local", "--fixed-value", "--unset-all", "include.path", HOOKS_CONFIG)
     git.forget_settings()
-    for file in (_INCLUDED, _CONFIGURED):
+    for file in (HOOKS_CONFIG, _CONFIGURED):
         remove_file(os.path.join(git.common_dir, file))
     folders = [_own_folder(git), os.path.join(git.common_dir, "hooks")]
     for folder in [*folders, hooks_dir(git)] if has_own_branch(git) else folders:
@@ -149,7 +147,7 @@ def _run_instead_of(git: Git, stage: str, hook: str, root: str) -> None:
         f"hook.{ours}.event": stage,
         f"hook.{hook}.enabled": "false",
     }
-    _configure(git, settings)
+    State(git).share(configure_hooks(git, settings))
 
 
 def is_displaced(git: Git) -> bool:
@@ -157,7 +155,7 @@ def is_displaced(git: Git) -> bool:
     if not git.settings.get("core.hookspath"):
         return False
     own = _own_folder(git)
-    if hooks_dir(git) != own or FORMER_PATH_KEY in git.settings:  # The latter would not last.
+    if hooks_dir(git) != own:
         return True
     return not all(os.path.exists(f"{own}/{name}") for name in _forwarded(git))
 
@@ -171,33 +169,10 @@ def _stand_in_if_redirected(git: Git, root: str) -> None:
     if not (git.settings.get("core.hookspath") or os.path.islink(hooks_dir(git))):
         return
     own = _own_folder(git)
-    _give_back_hooks_path(git)
     for name in _forwarded(git):
         if name not in _SCRIPTS or not os.path.exists(os.path.join(own, name)):
             _write_shim(git, os.path.join(own, name), name, "forward", root)
-    _configure(git, {"core.hooksPath": own})
-
-
-def _configure(git: Git, settings: Mapping[str, str]) -> None:
-    """In a file of lume's that the clone's config includes, and that other tools leave alone."""
-    file = os.path.join(git.common_dir, _INCLUDED)
-    for key, value in settings.items():
-        git.configure(key, value, file=file)
-    State(git).share(file)
-    if _INCLUDED not in git.values("include.path"):
-        git.run("config", "--local", "--add", "include.path", _INCLUDED)
-        git.forget_settings()
-
-
-def _give_back_hooks_path(git: Git) -> None:
-    """Release 0.1.0 overwrote `core.hooksPath`, and kept the user's value under another key."""
-    former = git.settings.get(FORMER_PATH_KEY)
-    if not former:
-        return
-    if (git.maybe("config", "--local", "core.hooksPath") or "").endswith(OWN_FOLDER):
-        git.configure("core.hooksPath", former if git.enabled(_FORMER_SCOPE_KEY) else None)
-    git.configure(FORMER_PATH_KEY, None)
-    git.configure(_FORMER_SCOPE_KEY, None)
+    State(git).share(configure_hooks(git, {"core.hooksPath": own}))
 
 
 def _forwarded(git: Git) -> set[str]:

@@ -10,6 +10,7 @@ from lume_git.git.trees import list_tree
 from lume_git.git.worktrees import is_checkout
 from lume_git.journal.layouts import LOGS
 from lume_git.journal.periods import Period
+from lume_git.models.settings import CHOSEN_KEY
 from lume_git.redaction.local_copies import apply_new_redactions
 from lume_git.repo.branch import (
     GUARD_REFS_KEY,
@@ -24,6 +25,7 @@ from lume_git.repo.branch import (
 )
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.repository import Repo, policy_of
+from lume_git.repo.upgrade import upgrade_clone
 from lume_git.setup import framework
 from lume_git.setup.driver import install_driver
 from lume_git.setup.hooks import (
@@ -65,6 +67,7 @@ class InitResult(NamedTuple):
 
 def init(git: Git, options: Options) -> InitResult:
     _refuse_empty_clone(git)
+    upgrade_clone(git)
     existing = policy_of(git)
     if existing is None:
         existing = _policy_on_related_branch(git)
@@ -201,5 +204,5 @@ def _summariser(repo: Repo, options: Options) -> str:
     name = options.summariser or repo.setting("summariser") or "extractive"
     repo.git.configure("lume.summariser", name)
     if options.summariser:
-        repo.git.configure("lume.summariserChosen", "true")
+        repo.git.configure(CHOSEN_KEY, "true")
     return name

@@ -9,7 +9,7 @@ from lume_git.config import POLICY_FILE
 from lume_git.errors import RemoteError, UsageError
 from lume_git.git.process import Git, short_name
 from lume_git.git.remote import Upstream, branches, fetch, set_upstream, upstream_of
-from lume_git.git.trees import list_tree
+from lume_git.git.trees import list_tree, list_work_tree
 from lume_git.git.worktrees import checkouts, main_folder
 from lume_git.repo.branch import (
     default_branches,
@@ -65,7 +65,7 @@ def _likeliest(names: list[str]) -> str | None:
 
 def is_code_without_memory(git: Git) -> bool:
     """Whether plain `init` finds code here, and nothing to adopt."""
-    paths = git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    paths = list_work_tree(git)
     return _has_code(paths) and not (_memory_in_tree(git) or has_undated_memory(paths))
 
 
@@ -193,5 +193,5 @@ def _memory_in_tree(git: Git) -> str | None:
         and not _is_own_branch(git, short_name(branch), tip)
     ):
         return f"on {short_name(branch)}"
-    found = detect_layout(git.fields("ls-files", "-z", "-co", "--exclude-standard"))
+    found = detect_layout(list_work_tree(git))
     return f"{found[1]}/" if found else None

@@ -7,8 +7,7 @@ from contextlib import suppress
 from lume_git.errors import UsageError
 from lume_git.git.process import Git, reason
 from lume_git.git.worktrees import is_checkout
-from lume_git.repo.own_branch import has_own_branch
-from lume_git.repo.repository import Repo, find_git, open_repo, policy_of
+from lume_git.repo.repository import Repo, find_git, has_memory, open_repo
 from lume_git.repo.team import is_teams
 from lume_git.setup.init import Options, init
 from lume_git.setup.own_branch import is_code_without_memory
@@ -37,8 +36,7 @@ def _memory_at(directory: str | None) -> Repo | None:
     git = None
     with suppress(UsageError):
         git = find_git(directory)
-    has_memory = git and (has_own_branch(git) or policy_of(git) is not None)
-    return open_repo(directory) if has_memory else None
+    return open_repo(directory) if git and has_memory(git) else None
 
 
 def _repo_in(folder: str) -> Git:

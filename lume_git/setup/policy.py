@@ -10,6 +10,7 @@ import tzlocal
 from lume_git.config import FORMAT, LIMITS, RULES, Config, build_config, parse_config
 from lume_git.errors import UsageError
 from lume_git.git.process import Git
+from lume_git.git.trees import list_work_tree
 from lume_git.journal.layouts import Layout
 from lume_git.journal.periods import read_period
 from lume_git.repo.days import Days
@@ -39,7 +40,7 @@ class Choices(NamedTuple):
 
 def first_policy(git: Git, choices: Choices) -> tuple[str, int]:
     """The text of the policy, and how many journal files it adopts."""
-    paths = git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    paths = list_work_tree(git)
     found = _existing_layout(paths, choices)
     layout, root = found or ("lume", "memory")
     config = build_config({"layout": layout, "root": root, "timezone": _zone(), **choices.table()})
@@ -66,8 +67,7 @@ def first_policy(git: Git, choices: Choices) -> tuple[str, int]:
         strict=False,
         # An agent that was here first reads the day file, and knows nothing of shards.
         fold_on_sync=bool(adopted) or is_foreign,
-        # `notes` keeps its default, which refuses only the emptying of a vital note.
-        rules={rule: rules.get(rule, "error") for rule in RULES if rule != "notes"},
+        rules={rule: rules.get(rule, config.rules[rule]) for rule in RULES},
     )
     repo = Repo(git, config)
     note = repo.find_note("MEMORY.md")
@@ -101,8 +101,7 @@ def revised_policy(text: str, choices: Choices) -> str:
         document[key] = value
     if choices.strict:
         document.update(strict=True, headings="timed")
-        for rule in (*document.setdefault("rules", {}), "notes"):
-            document["rules"][rule] = "error"
+        document.setdefault("rules", {}).update(dict.fromkeys(RULES, "error"))
     after = tomlkit.dumps(document)
     return text if after == before else after
 

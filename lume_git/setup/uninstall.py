@@ -5,10 +5,12 @@ from contextlib import suppress
 
 from lume_git.errors import LumeError
 from lume_git.git.process import Git
+from lume_git.models.settings import CHOSEN_KEY
 from lume_git.repo.branch import BRANCH_KEY, GUARD_REFS_KEY, SUCCESSOR_KEY
 from lume_git.repo.own_branch import OWN_BRANCH_KEY, code_checkout, has_own_branch, remove_folder
 from lume_git.repo.repository import Repo
 from lume_git.repo.team import PUSH_KEY
+from lume_git.repo.upgrade import upgrade_clone
 from lume_git.setup.driver import remove_driver
 from lume_git.setup.folder_settings import forget_folder
 from lume_git.setup.hooks import remove_hooks
@@ -30,6 +32,7 @@ def empty_folder(repo: Repo) -> list[str]:
 
 def uninstall(git: Git) -> list[str]:
     """Says which hooks were removed. For `.lume/`, call `empty_folder` first."""
+    upgrade_clone(git)
     remove_driver(git)
     git.attempt("update-ref", "-d", ACKNOWLEDGED)
     removed = remove_hooks(git)
@@ -38,9 +41,7 @@ def uninstall(git: Git) -> list[str]:
         os.chdir(git.cwd)  # We may stand in the folder.
         remove_folder(folder)
         forget_folder(git)
-    if git.settings.get("lume.summariser") == "extractive" and not git.enabled(
-        "lume.summariserchosen"
-    ):
+    if git.settings.get("lume.summariser") == "extractive" and not git.enabled(CHOSEN_KEY):
         git.configure("lume.summariser", None)
     for key in (*_KEYS, PUSH_KEY):
         git.configure(key, None)

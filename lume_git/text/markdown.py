@@ -1,7 +1,7 @@
 """The structure of Markdown: its fences, headings and front matter."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Literal
 
 MARKER_START = "<!-- lume "
@@ -55,11 +55,6 @@ def with_newline(text: str) -> str:
 def rows_of(text: str) -> list[str]:
     """Its lines, without the empty ones at the end. Each keeps a carriage return that it has."""
     return text.rstrip("\r\n").split("\n") if text.strip() else []
-
-
-def with_ending_of(text: str, rows: Iterable[str]) -> str:
-    """`rows` as one text, which ends in the same line breaks as `text`."""
-    return "\n".join(rows) + (text[len(text.rstrip("\r\n")) :] or "\n")
 
 
 def one_line(text: str) -> str:

@@ -3,18 +3,17 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Literal, NamedTuple
 
 from lume_git.text.markdown import fenced_lines
 from lume_git.text.words import guess_language
 
 _HEADING = re.compile(r"#{1,6}(?:\s+|$)")
-_ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+(?:\[([ xX])\]\s+)?")
+_ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
 _FIELD = re.compile(
     r"\*\*[^*]{1,40}(?:\*\*[:：]|[:：]\*\*)|[^\W\d][\w-]{0,20}(?: \w{1,20})?(?:: |：)"
 )
 # A turn of a pasted conversation, perhaps after its time.
-SPEAKER = re.compile(r"(?i)(?:\[[^\]]{1,40}\] )?(?:user|assistant|human): ")
+_SPEAKER = re.compile(r"(?i)(?:\[[^\]]{1,40}\] )?(?:user|assistant|human): ")
 _RULE = re.compile(r"[-=*_|:+\s]+$")
 # Code, and abbreviations such as "т.е." where the sentence goes on: the segmenter lacks many.
 _UNBROKEN = re.compile(r"`[^`]{1,200}`|\b[^\W\d]\. ?[^\W\d]\.(?= [a-zа-яё\d])")
@@ -25,22 +24,10 @@ _WRAPPED = 55
 _WINDOW = 4000
 
 
-BlockKind = Literal["heading", "paragraph", "item", "todo", "done", "row"]
-
-
-class Block(NamedTuple):
-    """A stretch of Markdown on one line, without its leading marks."""
-
-    kind: BlockKind
-    text: str
-    line: int  # where it starts, from 1
-
-
-def sentences(text: str, language: str | None = None) -> list[str]:
+def sentences(text: str) -> list[str]:
     """Every sentence of `text`, in order. A list item ends one; headings and code hold none."""
-    language = language or guess_language(text)
-    prose = (block.text for block in blocks(text) if block.kind != "heading")
-    return [sentence for block in prose for sentence in split_sentences(block, language)]
+    language = guess_language(text)
+    return [one for block in _blocks(text) for one in split_sentences(block, language)]
 
 
 def split_sentences(prose: str, language: str = "en") -> list[str]:
@@ -65,54 +52,45 @@ def split_sentences(prose: str, language: str = "en") -> list[str]:
     return [sentence for sentence in found if any(map(str.isalnum, sentence))]
 
 
-def blocks(text: str) -> Iterator[Block]:
-    """The headings, paragraphs, list items and table rows of `text`, with wrapped lines joined."""
-    kind: BlockKind = "paragraph"
-    start = 0
-    held: list[str] = []
-    for number, line in _prose_lines(text):
-        new_kind, content = _unmarked(line)
-        can_wrap = held and content and kind not in ("heading", "row") and new_kind == "paragraph"
-        if can_wrap and _continues(held[-1], content):
-            held.append(content)
-            continue
-        if held:
-            yield Block(kind, " ".join(held), start)
-        kind, start, held = new_kind, number, [content] if content else []
-    if held:
-        yield Block(kind, " ".join(held), start)
+def _blocks(text: str) -> list[str]:
+    """The paragraphs, list items and table rows of `text`, each on one line and without marks."""
+    blocks: list[str] = []
+    previous = ""  # The last line, if the next one could continue it.
+    for line in _prose_lines(text):
+        if not line or _RULE.match(line) or _HEADING.match(line):
+            previous = ""
+        elif line.startswith("|"):
+            blocks.append(" | ".join(cell.strip() for cell in line.strip("|").split("|")))
+            previous = ""
+        elif mark := _ITEM.match(line):
+            previous = line[mark.end() :]
+            blocks.append(previous)
+        elif previous and _continues(previous, line):
+            previous = line
+            blocks[-1] += f" {line}"
+        else:
+            previous = line
+            blocks.append(line)
+    return blocks
 
 
-def _prose_lines(text: str) -> Iterator[tuple[int, str]]:
+def _prose_lines(text: str) -> Iterator[str]:
     """Each line, stripped; those of a code fence or a comment come out blank."""
     rows = text.removeprefix("\ufeff").split("\n")
     lines = [row.lstrip("> \t").strip() for row in rows]
     fenced, in_comment = fenced_lines("\n".join(lines)), False
-    for number, (raw, line) in enumerate(zip(rows, lines, strict=True), 1):
-        if number - 1 in fenced:
+    for number, (raw, line) in enumerate(zip(rows, lines, strict=True)):
+        if number in fenced:
             line = ""
         elif in_comment or line.startswith("<!--"):
             _, closed, line = line.partition("-->")
             # A blank line ends a comment too, so that an unclosed one cannot hide the rest.
             in_comment = not closed and bool(raw.strip())
-        yield number, line.strip()
-
-
-def _unmarked(line: str) -> tuple[BlockKind, str]:
-    if _RULE.match(line):
-        return "paragraph", ""
-    if mark := _HEADING.match(line):
-        return "heading", line[mark.end() :]
-    if mark := _ITEM.match(line):
-        boxes: dict[str | None, BlockKind] = {None: "item", " ": "todo"}
-        return boxes.get(mark[1], "done"), line[mark.end() :]
-    if line.startswith("|"):
-        return "row", " | ".join(cell.strip() for cell in line.strip("|").split("|"))
-    return "paragraph", line
+        yield line.strip()
 
 
 def _continues(previous: str, line: str) -> bool:
-    if SPEAKER.match(line):
+    if _SPEAKER.match(line):
         return False
     if not line[0].islower():
         return len(previous) >= _WRAPPED and not _FIELD.match(line)

@@ -61,9 +61,9 @@ def is_paired(word: str) -> bool:
     return not word.isascii() and re.match(f"[{_PAIRED}]", word) is not None
 
 
-def terms(text: str, language: str = "en") -> list[str]:
+def terms(text: str) -> list[str]:
     """The stems of the words that carry meaning, in order: what to index, match and compare."""
-    return [stem(word, language) for word in words(text) if not is_stop_word(word, language)]
+    return [stem(word) for word in words(text) if not is_stop_word(word)]
 
 
 def is_stop_word(word: str, language: str = "en") -> bool:
@@ -72,14 +72,10 @@ def is_stop_word(word: str, language: str = "en") -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def stem(word: str, language: str = "en") -> str:
-    """The stem of a result of `words`.
-
-    The script picks the stemmer, so that a query and a text agree without either being long
-    enough to show its language. `language`, a two-letter code, decides only for Latin letters.
-    """
-    latin = "en" if any(language == code for _, _, code in _SCRIPTS) else language
-    return _stemmer(_script(word[:1]) or latin)(word)
+def stem(word: str) -> str:
+    """The stem of a result of `words`. Its script picks the stemmer, so that a query and a text
+    agree even if both are too short to show their language. Latin letters count as English."""
+    return _stemmer(_script(word[:1]) or "en")(word)
 
 
 def length(text: str) -> int:

@@ -270,9 +270,8 @@ def test_a_note_that_grows_too_large_is_named_and_its_copy_stays(capturing, shop
     assert "nothing new" in planned.out and "over 1 MB" in planned.err
 
 
-@pytest.mark.parametrize("record", ["connections.json", "connected.json"])
-def test_a_damaged_record_of_connections_is_reported_until_they_are_made_again(capturing, record):
-    capturing.put(f".git/lume/{record}", "{")
+def test_a_damaged_record_of_connections_is_reported_until_they_are_made_again(capturing):
+    capturing.put(".git/lume/connected.json", "{")
     assert "capture may have stopped" in capturing.lume("doctor", status=1).out
     assert "capture may have stopped" in capturing.lume("boot").out
     capturing.lume("connect", "claude-code", "--user", "--capture")

@@ -96,6 +96,26 @@ def test_claude_codes_settings_still_wake_a_session(old):
     assert "green tea" in "".join(old.run("sh", "-c", one, stdin=event).out for one in commands)
 
 
+def test_the_upgrade_steps_renew_the_hooks_and_keep_the_connections(old):
+    home = Scratch(Path.home())
+    for name, text in installed("agents", old).items():
+        home.put(name, text)
+    old.git("config", "--global", "lume.repo", old.path)
+    assert "lacks the hooks that brief subagents" in old.lume("doctor", status=None).out
+    old.lume("init")
+    assert old.lume("status").out.count("with capture") == 2
+    for agent in ("claude-code", "codex"):
+        old.lume("connect", agent, "--user", "--capture")
+    old.lume("sync")
+    old.lume("close")
+    assert "lacks the hooks" not in old.lume("doctor").out
+    assert len(old.lume("status", "--json").json["connected"]) == 2
+    hooks = json.loads(home.read(".claude/settings.json"))["hooks"]
+    assert "SubagentStart" in hooks and len(hooks["SessionStart"]) == 1
+    assert "green tea" in old.wake()
+    assert "append-only" in old.commit({"memory/2026-06-30.md": "Gone.\n"}, status=1).said
+
+
 @pytest.mark.parametrize("system", ["systemd", "cron", "launchd"])
 def test_the_timers_still_close_and_sync(old, system):
     set_clock("2026-07-07T12:00")

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lume_git.text.sentences import blocks, sentences, split_sentences
+from lume_git.text.sentences import sentences, split_sentences
 
 
 @pytest.mark.parametrize(
@@ -11,6 +11,7 @@ from lume_git.text.sentences import blocks, sentences, split_sentences
         ("Dr. Wu ran v1.2 of a.py. It failed.", ["Dr. Wu ran v1.2 of a.py.", "It failed."]),
         ("Run `a. B` now. Done.", ["Run `a. B` now.", "Done."]),
         ("# Title\n- one\n  wrapped\n2. Two\n> Three", ["one wrapped", "Two", "Three"]),
+        ("## A\n\n- [ ] b\n- [x] c\n|d|e|\n|-|-|", ["b", "c", "d | e"]),
         ("Status: green\r\nOwner: Ann\r\n", ["Status: green", "Owner: Ann"]),
         ("Before.\n````\n```\nCode.\n````\nAfter.", ["Before.", "After."]),
         ("<!-- lume id=1 -->\nText.\n\n---\n", ["Text."]),
@@ -21,15 +22,6 @@ from lume_git.text.sentences import blocks, sentences, split_sentences
 )
 def test_sentences(text, expected):
     assert sentences(text) == expected
-
-
-def test_blocks_know_their_kind_and_line():
-    assert list(blocks("## A\n\n- [ ] b\n- [x] c\n|d|e|\n|-|-|")) == [
-        ("heading", "A", 1),
-        ("todo", "b", 3),
-        ("done", "c", 4),
-        ("row", "d | e", 5),
-    ]
 
 
 def test_a_long_paragraph_is_split_like_a_short_one():

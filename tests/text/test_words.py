@@ -23,9 +23,7 @@ def test_words_in_any_script(text, expected):
 
 def test_forms_of_a_word_meet_and_small_words_go():
     assert terms("the migrations и миграции") == terms("Migrating, миграция") != []
-    assert terms("die Häuser", "de") == terms("Haus", "de")
-    assert terms("caches", "ru") == terms("caching")
-    assert terms("caches", "no such language") == ["caches"]
+    assert terms("caches") == terms("caching")
 
 
 @pytest.mark.parametrize(

@@ -156,7 +156,7 @@ def _writable(repo: Repo, is_elsewhere: bool) -> str:
     """The sandbox opens only the session's checkout, which may be a worktree of the memory's."""
     if is_elsewhere or has_own_branch(repo.git):
         return repo.top
-    return memory_side.root_folder(repo)
+    return repo.root_folder
 
 
 def _now_rules(repo: Repo, user: bool) -> list[str]:

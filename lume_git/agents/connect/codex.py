@@ -53,14 +53,14 @@ def connect(repo: Repo, request: ConnectRequest) -> ConnectResult:
     changed = files.save_json(_file(_HOOKS), settings)
     files.put_file(_file(_RULES), _rules())
     if request.user or has_own_branch(repo.git) or not is_own_project(repo):
-        root = memory_side.root_folder(repo)
+        root = repo.root_folder  # Without `.git`, where an agent could plant hooks.
         os.makedirs(root, exist_ok=True)  # If it is missing, the sandbox runs no command at all.
         if files.add_items(config, _WRITABLE, [root]):
             notices += (f"Codex's sandbox may now write in {root}",)
     for top in memory_side.note_user_of(_file(_HOOKS), repo.top, is_using=True):
         former = memory_side.other_memory(repo, top)
         if former and not connections(former, HARNESS.name):
-            files.remove_items(config, _WRITABLE, [memory_side.root_folder(former)])
+            files.remove_items(config, _WRITABLE, [former.root_folder])
             memory_side.note_user_of(_file(_HOOKS), top, is_using=False)
     _save_config(config)
     result = ConnectResult(_file(_HOOKS), changed, notices)
@@ -80,7 +80,7 @@ def remove(repo: Repo | None, connection: Connection) -> ConnectResult:
             memory_side.forget_users_memory(repo)
         if connections(repo, HARNESS.name):
             return ConnectResult(_file(_HOOKS), changed, ("the hooks stay, for other projects",))
-        files.remove_items(config, _WRITABLE, [memory_side.root_folder(repo)])
+        files.remove_items(config, _WRITABLE, [repo.root_folder])
         _save_config(config)
     if memory_side.note_user_of(_file(_HOOKS), repo.top if repo else "", is_using=False):
         return ConnectResult(_file(_HOOKS), changed, ("the hooks stay, for another memory",))

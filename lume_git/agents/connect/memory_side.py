@@ -1,13 +1,14 @@
 """What connecting changes on lume's side, whichever the harness is."""
 
 import os
-import subprocess
 from contextlib import suppress
 
 from lume_git.agents.connect.files import load_json, save_json
 from lume_git.agents.connect.request import ConnectResult, project_folder, project_git
 from lume_git.capture.consent import what_is_kept
 from lume_git.errors import Blocked, LumeError
+from lume_git.git.process import config_without_repo
+from lume_git.git.worktrees import home_folder
 from lume_git.harnesses.served import HARNESSES
 from lume_git.repo.connections import (
     Connection,
@@ -18,7 +19,7 @@ from lume_git.repo.connections import (
 from lume_git.repo.now import common_now
 from lume_git.repo.opt_out import opted_out_by, set_opt_out
 from lume_git.repo.own_branch import FOLDER, has_own_branch
-from lume_git.repo.repository import Repo, open_repo, policy_of
+from lume_git.repo.repository import Repo, has_memory, open_repo
 from lume_git.repo.team import code_folder, is_teams, personal_beside
 from lume_git.shipped import shipped
 from lume_git.store.transaction import transact
@@ -31,11 +32,12 @@ def register(repo: Repo, new: Connection, result: ConnectResult) -> ConnectResul
     harness, notices = HARNESSES[new.harness], [*create_now(repo), *result.notices]
     old = add_connection(repo, new, has_new_hooks=result.changed)
     changed = result.changed or old is None or old.capture != new.capture
-    if new.folder and opted_out_by(_folder_to_opt_out()) == _folder_to_opt_out():
-        set_opt_out(_folder_to_opt_out(), False)
+    here = _folder_to_opt_out()
+    if new.folder and opted_out_by(here) == here:
+        set_opt_out(here, False)
         notices.append("this project had opted out, and now takes part again")
         changed = True
-    if new.folder and (above := opted_out_by(_folder_to_opt_out())):
+    if new.folder and (above := opted_out_by(here)):
         notices.append(f"{above} has opted out, so no hook acts here until you connect there")
     if new.capture:
         notices += what_is_kept(personal_beside(repo) or repo, harness)
@@ -53,15 +55,15 @@ def opt_out() -> ConnectResult:
     folder = _folder_to_opt_out()
     was_out = opted_out_by(folder) == folder
     set_opt_out(folder, True)
-    home = os.path.realpath(os.path.expanduser("~"))
-    notices = ("the repos below your home folder still take part",) if folder == home else ()
+    is_home = folder == home_folder()
+    notices = ("the repos below your home folder still take part",) if is_home else ()
     return ConnectResult(folder, not was_out, notices)
 
 
 def _folder_to_opt_out() -> str:
     """A folder is not taken for a part of the home folder's repo of dotfiles."""
     top = project_folder()
-    return os.getcwd() if top == os.path.realpath(os.path.expanduser("~")) else top
+    return os.getcwd() if top == home_folder() else top
 
 
 def create_now(repo: Repo) -> tuple[str, ...]:
@@ -76,11 +78,6 @@ def create_now(repo: Repo) -> tuple[str, ...]:
     except Blocked as why:
         return (f"{path} was not created: {why}",)
     return (f"created {from_checkout(repo, path)}, for the agent to keep current",)
-
-
-def root_folder(repo: Repo) -> str:
-    """Enough for an entry and for `NOW.md`. It leaves out `.git`, where hooks could be planted."""
-    return os.path.normpath(os.path.join(repo.top, repo.config.root))
 
 
 def from_checkout(repo: Repo, path: str) -> str:
@@ -123,7 +120,7 @@ def name_for_this_project(repo: Repo) -> bool:
     git = project_git()
     if git is None or git.top is None:
         return users_memory() == repo.top
-    if has_own_branch(git) or policy_of(git) is not None:
+    if has_memory(git):
         return False
     if git.maybe("config", "--type=path", "lume.repo") != repo.top:
         git.configure("lume.repo", repo.top)
@@ -141,13 +138,13 @@ def noted_projects(repo: Repo) -> list[str]:
 
 
 def users_memory() -> str | None:
-    return _global_config("--type=path", "lume.repo")
+    return config_without_repo("--global", "--type=path", "lume.repo")
 
 
 def forget_users_memory(repo: Repo | None) -> None:
     """Unless another memory than `repo` has taken that place."""
     if repo is None or not other_memory(repo, users_memory()):
-        _global_config("--unset-all", "lume.repo")
+        config_without_repo("--global", "--unset-all", "lume.repo")
 
 
 def memory_if_any(directory: str | None) -> Repo | None:
@@ -155,12 +152,6 @@ def memory_if_any(directory: str | None) -> Repo | None:
     with suppress(LumeError):
         return open_repo(directory)
     return None
-
-
-def _global_config(*args: str) -> str | None:
-    """Without a `Git`, since there may be no repo to stand in."""
-    done = subprocess.run(("git", "config", "--global", *args), capture_output=True)
-    return os.fsdecode(done.stdout).strip() or None
 
 
 def note_user_of(shared: str, memory: str, *, is_using: bool) -> list[str]:

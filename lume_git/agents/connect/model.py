@@ -4,7 +4,7 @@ import shlex
 
 from lume_git.models.ask import problem
 from lume_git.models.providers import PROVIDERS
-from lume_git.models.settings import ModelSettings, ProviderName
+from lume_git.models.settings import CHOSEN_KEY, ModelSettings, ProviderName
 from lume_git.repo.connections import connections
 from lume_git.repo.repository import Repo
 
@@ -24,7 +24,7 @@ def model_on_offer(repo: Repo, agent: str) -> ProviderName | None:
     """None if the clone has a model, its user has declined one, or the program is not installed."""
     name = _PROVIDER_OF.get(agent)
     is_free = (repo.setting("summariser") or "extractive").lower() == "extractive"
-    if name is None or not is_free or repo.git.enabled("lume.summariserchosen"):
+    if name is None or not is_free or repo.git.enabled(CHOSEN_KEY):
         return None
     return None if problem(ModelSettings(name)) else name
 
@@ -42,14 +42,14 @@ def bring_model(repo: Repo, agent: str, name: ProviderName) -> str:
 
 
 def decline_model(repo: Repo) -> None:
-    repo.git.configure("lume.summariserChosen", "true")
+    repo.git.configure(CHOSEN_KEY, "true")
 
 
 def is_left_over(repo: Repo, agent: str) -> bool:
     """Whether the summariser is one that `agent` brought, and the agent is connected no more."""
     is_brought = repo.git.settings.get(_BROUGHT_BY.lower()) == agent
     is_unchanged = repo.setting("summariser") == _PROVIDER_OF.get(agent)
-    is_chosen = repo.git.enabled("lume.summariserchosen")
+    is_chosen = repo.git.enabled(CHOSEN_KEY)
     return is_brought and is_unchanged and not (is_chosen or connections(repo, agent))
 
 

@@ -11,8 +11,7 @@ from lume_git.git.worktrees import is_checkout, is_checkout_of
 from lume_git.harnesses.served import HARNESSES
 from lume_git.repo.connections import Connection, connections, remove_connection
 from lume_git.repo.disk import read_bytes
-from lume_git.repo.own_branch import has_own_branch
-from lume_git.repo.repository import Repo, policy_of
+from lume_git.repo.repository import Repo, has_memory
 from lume_git.repo.team import code_folder
 
 _REMOVERS: dict[str, Callable[[Repo, Connection], object]] = {
@@ -49,8 +48,7 @@ def _take_out_lesson(repo: Repo, folder: str) -> None:
         git = Git(folder)
         if git.maybe("grep", "-l", "lume:begin", "HEAD", "--", "AGENTS.md"):
             return
-        has_memory = has_own_branch(git) or policy_of(git) is not None
-        named = folder if has_memory else git.maybe("config", "--type=path", "lume.repo")
+        named = folder if has_memory(git) else git.maybe("config", "--type=path", "lume.repo")
         if memory_side.other_memory(repo, named):
             return
     elif repo.top not in os.fsdecode(read_bytes(lesson) or b""):

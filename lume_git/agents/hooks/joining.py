@@ -1,6 +1,5 @@
 """A team's committed settings for Claude Code: a clone that has them joins by itself."""
 
-import fcntl
 import os
 import time
 from contextlib import suppress
@@ -17,7 +16,7 @@ from lume_git.repo.connections import (
     connections,
     is_lumes_hook,
 )
-from lume_git.repo.disk import read_bytes
+from lume_git.repo.disk import locked_folder, read_bytes
 from lume_git.repo.opt_out import has_opted_out
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.repository import memory_checkout, policy_of, repo_of
@@ -46,12 +45,8 @@ def join() -> None:
     file = committed_settings(folder)
     if COMMITTED.encode() not in (read_bytes(file) or b"") or has_opted_out(folder):
         return
-    descriptor = os.open(Git(folder).common_dir, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)  # A start runs several hooks at once.
+    with locked_folder(Git(folder).common_dir):  # A start runs several hooks at once.
         _join(Git(folder), Connection(HARNESS.name, file, folder))
-    finally:
-        os.close(descriptor)
 
 
 def _join(git: Git, connection: Connection) -> None:

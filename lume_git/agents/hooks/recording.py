@@ -13,7 +13,7 @@ from lume_git.journal.instants import timestamp
 from lume_git.journal.layouts import shard_name
 from lume_git.repo.days import Days
 from lume_git.repo.sessions import kept_transcript, writers
-from lume_git.repo.version import Version
+from lume_git.repo.version import branch_version
 from lume_git.shipped import shipped
 from lume_git.store.displaced import append_bytes
 from lume_git.store.pending import commit_all_pending
@@ -38,8 +38,7 @@ def save_checkpoint(event: Event) -> None:
 
 def _kept(event: Event, text: str) -> str:
     """What a model wrote of the conversation, less all that is private, secret or redacted."""
-    repo = event.repo
-    gate = Version(repo.git, repo.layout, repo.git.resolve(repo.branch or "HEAD")).gate()
+    gate = branch_version(event.repo).gate()
     return gate.copied(fit_to_keep(_private_so_far(event).removed_from(text)))
 
 

@@ -1,15 +1,11 @@
 """Judge what is staged, as the pre-commit hook will."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from lume_git.cli.findings import findings_report
 from lume_git.cli.report import Report
 from lume_git.guard.staged import check_staged
 from lume_git.repo.repository import find_git
-
-
-def configure(parser: ArgumentParser) -> None:
-    """It has no options of its own."""
 
 
 def run(args: Namespace) -> Report:

@@ -15,7 +15,7 @@ from lume_git.agents.connect import agents_md, claude_code, codex, model, opencl
 from lume_git.agents.connect.memory_side import opt_out, users_memory
 from lume_git.agents.connect.request import ConnectRequest, ConnectResult
 from lume_git.cli.commands.mcp import NO_EXTRA
-from lume_git.cli.conversation import ask, is_terminal
+from lume_git.cli.conversation import confirm, is_terminal
 from lume_git.cli.parser import parse_arguments
 from lume_git.cli.report import Report, emit
 from lume_git.errors import LumeError, UsageError
@@ -105,8 +105,8 @@ def _connect(
     notices = []
     name = model.model_on_offer(repo, args.agent)
     if name and is_terminal() and not args.json:
-        answer = ask(f"With {name} as the summariser, {model.offer(name)}.\nUse it? [Y/n] ")
-        if answer is None or answer.lower() not in ("", "y", "yes"):
+        question = f"With {name} as the summariser, {model.offer(name)}.\nUse it?"
+        if not confirm(question):
             model.decline_model(repo)
             name = None
     if name:

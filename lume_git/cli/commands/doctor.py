@@ -1,7 +1,7 @@
 """Look for silent faults, and print the fix for each. It reads the whole memory and its history,
 changes nothing, and exits 1 if it finds more than notes."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from lume_git.actions.memories import Memories
 from lume_git.cli.report import Report
@@ -13,10 +13,6 @@ from lume_git.repo.repository import Repo, open_repo
 from lume_git.repo.survey import Survey, survey_of
 from lume_git.repo.team import PERSONAL, kind_of
 from lume_git.text.plurals import counted
-
-
-def configure(parser: ArgumentParser) -> None:
-    """It has no options of its own."""
 
 
 def run(args: Namespace) -> Report:

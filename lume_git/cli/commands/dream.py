@@ -1,16 +1,12 @@
 """Read 30 days of the recall log, and note under .dreams/ what the agent keeps reaching for:
 whatever 3 or more different queries found at relevance 0.8 or more. Nothing else changes."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from lume_git.actions.curate import dream_now
 from lume_git.actions.opening import open_to_derive
 from lume_git.cli.report import Report
 from lume_git.text.plurals import counted
-
-
-def configure(parser: ArgumentParser) -> None:
-    """It has no options of its own."""
 
 
 def run(args: Namespace) -> Report:

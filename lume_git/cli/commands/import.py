@@ -10,7 +10,7 @@ from lume_git.actions.opening import open_to_read, open_to_write
 from lume_git.capture.choosing import Choice
 from lume_git.capture.consent import what_is_kept
 from lume_git.capture.importing import ImportPlan, plan_import, run_import
-from lume_git.cli.conversation import ask, is_terminal
+from lume_git.cli.conversation import confirm, is_terminal
 from lume_git.cli.progress import progress
 from lume_git.cli.report import Report, say
 from lume_git.harnesses.served import HARNESSES
@@ -57,7 +57,7 @@ def run(args: Namespace) -> Report:
         return Report(data, f"Would import {_described(plan)}", notices=notices)
     for line in (f"to import: {_described(plan)}", *notices):
         say(line)
-    if is_terminal() and not args.json and not _is_confirmed():
+    if is_terminal() and not args.json and not confirm("Go on?"):
         return Report(None, "Nothing was imported.")
     return _import(repo, plan, data)
 
@@ -79,11 +79,6 @@ def _import(repo: Repo, plan: ImportPlan, data: dict[str, object]) -> Report:
     stopped = f"the import stopped, and goes on from here when you repeat it: {done.stopped_by}"
     data |= {"ok": False, "error": str(done.stopped_by)}
     return Report(data, "\n".join(lines), done.stopped_by.status, [*done.notices, stopped])
-
-
-def _is_confirmed() -> bool:
-    answer = ask("Go on? [Y/n] ")
-    return answer is not None and answer.lower() in ("", "y", "yes")
 
 
 def _described(plan: ImportPlan) -> str:

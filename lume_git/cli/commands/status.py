@@ -1,14 +1,10 @@
 """Open shards, queued and held entries, periods that are due or stale, the last sync, the hooks."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from lume_git.actions.opening import open_to_read
 from lume_git.actions.status import StatusResult, status
 from lume_git.cli.report import Report
-
-
-def configure(parser: ArgumentParser) -> None:
-    """It has no options of its own."""
 
 
 def run(args: Namespace) -> Report:

@@ -4,7 +4,7 @@ hooks, the merge driver and the folder .lume/. The memory's text and branch stay
 
 import os
 import shlex
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from lume_git.agents.connect.memory_side import users_memory
 from lume_git.agents.connect.removal import disconnect_all
@@ -27,10 +27,6 @@ _SHARED = {
     FRAMEWORK_CONFIG: b"lume-check",
     "AGENTS.md": b"lume:begin",
 }
-
-
-def configure(parser: ArgumentParser) -> None:
-    """It has no options of its own."""
 
 
 def run(args: Namespace) -> Report:
