@@ -1,6 +1,7 @@
 """The `anthropic` backend: one streamed call through the SDK."""
 
 import os
+from functools import partial
 from typing import TYPE_CHECKING
 
 from lume_git.errors import ModelError
@@ -18,6 +19,7 @@ _NO_KEY = (
     "no Anthropic key was found",
     "set ANTHROPIC_API_KEY, or choose another lume.summariser with `git config`",
 )
+_SHORTEST_REPLY_LIMIT = 4000
 _CREDENTIALS = ("API_KEY", "AUTH_TOKEN", "PROFILE", "IDENTITY_TOKEN", "IDENTITY_TOKEN_FILE")
 
 
@@ -32,7 +34,8 @@ def complete(settings: ModelSettings, prompt: str) -> Reply:
             timeout=anthropic.Timeout(settings.seconds, connect=10),
             http_client=anthropic.DefaultHttpxClient(**ENDPOINT.client_options(settings)),
         ) as client:
-            message = within(settings.seconds, lambda: _message(client, settings, prompt))
+            request = partial(_message, client, settings.model, prompt, settings.reply_room)
+            message = within(settings.seconds, request)
     except Exception as error:  # A broken stream raises built-in or HTTP errors, not the SDK's.
         raise _failure(error, settings, prompt) from None
     if message.stop_reason == "model_context_window_exceeded":
@@ -54,14 +57,20 @@ def problem(settings: ModelSettings) -> ModelError | None:
 
 
 def _message(
-    client: "anthropic.Anthropic", settings: ModelSettings, prompt: str
+    client: "anthropic.Anthropic", model: str, prompt: str, reply_room: int
 ) -> "anthropic.types.Message":
-    with client.messages.stream(
-        model=settings.model,
-        max_tokens=settings.reply_room,
-        messages=[{"role": "user", "content": prompt}],
-    ) as stream:
-        return stream.get_final_message()
+    """Only a refusal tells that a model's own limit on replies is lower than `reply_room`."""
+    import anthropic  # Too slow for `status` and `boot`.
+
+    try:
+        with client.messages.stream(
+            model=model, max_tokens=reply_room, messages=[{"role": "user", "content": prompt}]
+        ) as stream:
+            return stream.get_final_message()
+    except anthropic.BadRequestError as error:
+        if "max_tokens" not in error.message or reply_room // 2 < _SHORTEST_REPLY_LIMIT:
+            raise
+    return _message(client, model, prompt, reply_room // 2)
 
 
 def _failure(error: Exception, settings: ModelSettings, prompt: str) -> ModelError:

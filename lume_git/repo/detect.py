@@ -1,11 +1,14 @@
 """Recognising the memories among a repo's paths, and the folders that only look like one."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from lume_git.config import LayoutName
+from lume_git.git.process import Git
+from lume_git.git.trees import list_work_tree
 from lume_git.journal.layouts import NOTES
 from lume_git.journal.shapes import SHAPES
 
@@ -41,6 +44,12 @@ _NAMED = frozenset(name.lower() for name in (*NOTES, "README.md"))
 class Found(NamedTuple):
     layout: LayoutName
     root: str
+
+
+def paths_to_detect(git: Git) -> list[str]:
+    """The work tree's paths, and the folders that mark a tool's memory, which are often ignored."""
+    marks = [name for name in (".letta/", ".obsidian/") if os.path.isdir(f"{git.cwd}/{name}")]
+    return [*list_work_tree(git), *marks]
 
 
 def detect_layout(paths: Iterable[str]) -> Found | None:
@@ -106,13 +115,14 @@ def _marked_top(paths: list[str], others: Iterable[Found]) -> Found | None:
 
 
 def is_source(path: str) -> bool:
-    return re.fullmatch(_SOURCE, path) is not None
+    """Whether the file shows that its repo holds code. The scripts of an agent's skills do not."""
+    return re.fullmatch(_SOURCE, path) is not None and not path.startswith("skills/")
 
 
 def _count_sources(paths: list[str], folder: str) -> int:
     """A memory may keep a script or two, but a folder that has as many as days is the code's."""
     inside = (path for path in paths if path.startswith(f"{folder}/"))
-    return sum(map(is_source, inside))
+    return sum(re.fullmatch(_SOURCE, path) is not None for path in inside)
 
 
 def dated_folders(paths: Iterable[str]) -> Counter[str]:

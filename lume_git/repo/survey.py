@@ -14,7 +14,9 @@ from lume_git.config import Config, LayoutName
 from lume_git.git.process import Git
 from lume_git.git.trees import list_tree, list_work_tree
 from lume_git.journal.layouts import Layout
+from lume_git.repo.conversations import FOLDER
 from lume_git.repo.detect import Found, dated_folders, detect_memories, is_source
+from lume_git.repo.own_branch import code_checkout, has_own_branch
 from lume_git.repo.policy import layout_of
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
@@ -89,6 +91,12 @@ def survey_of(repo: Repo) -> Survey:
         *_inner_repos(layout, repos),
         *_ignored(repo.git, layout),
     ]
+    if has_own_branch(repo.git) and (code := code_checkout(repo.git)).top:
+        beside = list_work_tree(code)
+        if not any(map(is_source, beside)):
+            more += _named_as_unread(
+                _notes_among(beside), f"{FOLDER}/{layout.under_root('topics')}"
+            )
     return _survey(repo.config, paths, more, lambda path: decode(repo.files.on_disk(path) or b""))
 
 
@@ -139,16 +147,21 @@ def _folders(layout: Layout, unread: list[str]) -> Iterator[Unread]:
 
 def _other_markdown(layout: Layout, unread: list[str], named: list[Unread]) -> Iterator[Unread]:
     """For a repo with no code, where Markdown is likely to be somebody's notes."""
-    root = layout.under_root()
-    folders = tuple(item.path for item in named if item.path.endswith("/"))
-    shown = (path for path in unread if path.endswith(".md") and "/." not in f"/{path}")
-    others = [p for p in shown if not (p.startswith(folders) or re.fullmatch(_NO_NOTE, p))]
-    outside = [p for p in others if p.partition("/")[0] not in layout.shape.foreign]
-    outside = [p for p in outside if not (root and p.startswith(f"{root}/"))]
-    if places := sorted({"".join(path.partition("/")[:2]) for path in outside}):
-        why = f"{'is' if len(places) == 1 else 'are'} not read ({counted(len(outside), 'note')})"
-        fix = f"to include them, move them into {layout.under_root('topics')}/"
-        yield Unread(first_few(places, 8), why, fix)
+    known = [item.path for item in named if item.path.endswith("/")]
+    known += [f"{folder}/" for folder in (layout.under_root(), *layout.shape.foreign)]
+    outside = [path for path in _notes_among(unread) if not path.startswith(tuple(known))]
+    return _named_as_unread(outside, layout.under_root("topics"))
+
+
+def _notes_among(paths: list[str]) -> list[str]:
+    markdown = (path for path in paths if path.endswith(".md") and "/." not in f"/{path}")
+    return [path for path in markdown if not re.fullmatch(_NO_NOTE, path)]
+
+
+def _named_as_unread(notes: list[str], topics: str) -> Iterator[Unread]:
+    if places := sorted({"".join(path.partition("/")[:2]) for path in notes}):
+        why = f"{'is' if len(places) == 1 else 'are'} not read ({counted(len(notes), 'note')})"
+        yield Unread(first_few(places, 8), why, f"to include them, move them into {topics}/")
 
 
 def _indexed(paths: list[str]) -> Counter[str]:

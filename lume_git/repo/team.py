@@ -15,13 +15,18 @@ TEAM, PERSONAL = "team", "personal"
 PUSH_KEY = "lume.pushatonce"  # For a clone that may be thrown away at any time.
 _NO_CODE = r"(?i)\..*|.*\.md|(?:readme|licen[sc]e).*"
 _AGENTS_HOMES = ("workspace", "calendar")  # Layouts of an agent's own folder, scripts and all.
+# A tool's own memory, by layout and root. The other files in such a repo are no code either.
+_TOOLS_HOMES = (("obsidian", "."), ("logseq", "."), ("letta", "."), ("hermes", "memories"))
 
 
 def is_teams(repo: Repo) -> bool:
     """Whether it is kept in a repo of code, so that all who work on that code may read it."""
     if has_own_branch(repo.git):
         return True
-    return repo.config.layout not in _AGENTS_HOMES and _has_code(repo) and not is_personal(repo)
+    layout, root = repo.config.layout, repo.config.root
+    if layout in _AGENTS_HOMES or (layout, root) in _TOOLS_HOMES:
+        return False
+    return _has_code(repo) and not is_personal(repo)
 
 
 def _has_code(repo: Repo) -> bool:

@@ -52,10 +52,10 @@ def systemd_units(repo: Repo, plan: Schedule) -> dict[str, str]:
 def cron_lines(repo: Repo, plan: Schedule) -> dict[str, str]:
     name = schedule_name(repo)
     path = _path() if len(_path()) < _LONGEST_CRON_LINE // 2 else _short_path()
-    settings = [f"PATH={shlex.quote(path)}"]
+    settings = [f"PATH={_cron_word(path)}"]
     if (agent := os.environ.get("SSH_AUTH_SOCK")) and agent.isprintable():  # Cron gives none.
-        settings.append(f"SSH_AUTH_SOCK={shlex.quote(agent)}")
-    command = " ".join([*settings, shlex.join(_tick(repo, plan))]).replace("%", r"\%")
+        settings.append(f"SSH_AUTH_SOCK={_cron_word(agent)}")
+    command = " ".join([*settings, *map(_cron_word, _tick(repo, plan))])
     minutes = "0" if plan.sync_minutes == 60 else f"*/{plan.sync_minutes}"
     line = f"{minutes} * * * * {command} >/dev/null 2>&1"
     if len(line.encode()) > _LONGEST_CRON_LINE:
@@ -106,6 +106,12 @@ def _short_path() -> str:
     programs = filter(None, (shutil.which(name, path=_path()) for name in names))
     folders = [*map(os.path.dirname, programs), "/usr/local/bin", "/usr/bin", "/bin"]
     return os.pathsep.join(dict.fromkeys(folders))
+
+
+def _cron_word(word: str) -> str:
+    """Most crons need a `%` escaped, and drop the backslash. BusyBox's leaves that to the shell,
+    so it must stand outside the quotes."""
+    return r"\%".join(map(shlex.quote, word.split("%")))
 
 
 def _unit_word(word: str) -> str:

@@ -71,19 +71,21 @@ def add_to_code(git: Git) -> list[str]:
     config = decode(read_bytes(path) or b"")
     if lists_lume(config):
         return []
-    refuse_if_too_old()
+    if error := too_old():
+        raise error
     write_atomically(path, encode(with_lume(config)))
     return [f"{FRAMEWORK_CONFIG} now lists lume's hooks; commit it with your code"]
 
 
-def refuse_if_too_old() -> None:
+def too_old() -> UsageError | None:
     """Before 3.2, pre-commit knows other names for the stages, and would refuse every commit."""
     if program := shutil.which("pre-commit"):
         said = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
         version = tuple(map(int, re.findall(r"\d+", said)[:2]))
         if version and version < (3, 2):
             fix = "upgrade it, or leave out --hooks for lume's own hooks, which work beside it"
-            raise UsageError(f"{said.strip()} is too old for lume's hooks, which need 3.2", fix)
+            return UsageError(f"{said.strip()} is too old for lume's hooks, which need 3.2", fix)
+    return None
 
 
 def is_active(git: Git, hook: str = "pre-commit") -> bool:

@@ -86,7 +86,8 @@ def init(git: Git, options: Options) -> InitResult:
     if not existing or policy != decode(existing) or not is_committed:
         edits[POLICY_FILE] = policy
     if mode == "pre-commit" and not listed:
-        framework.refuse_if_too_old()
+        if error := framework.too_old():
+            raise error
         config = repo.read(framework.FRAMEWORK_CONFIG)
         edits[framework.FRAMEWORK_CONFIG] = framework.with_lume(config)
     if options.ci and repo.files.on_disk(WORKFLOW) is None:
@@ -183,6 +184,9 @@ def _record_branch(git: Git, *, is_new: bool, guard_refs: bool) -> None:
 def _set_up_hooks(repo: Repo, mode: HookMode) -> tuple[HookMode, list[str]]:
     """Gives the mode that is then in force, and notices."""
     git, notices = repo.git, []
+    if mode == "pre-commit" and not framework.is_active(git) and (error := framework.too_old()):
+        mode = "native"
+        notices.append(f"{error.cause}, so lume's own are used")
     if mode != "native":
         remove_hooks(git)
     if mode == "pre-commit":

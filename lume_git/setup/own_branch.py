@@ -20,7 +20,7 @@ from lume_git.repo.branch import (
     recorded_branch,
     tip_of,
 )
-from lume_git.repo.detect import detect_layout, has_undated_memory
+from lume_git.repo.detect import detect_layout, has_undated_memory, paths_to_detect
 from lume_git.repo.own_branch import (
     DEFAULT_BRANCH,
     FOLDER,
@@ -193,5 +193,5 @@ def _memory_in_tree(git: Git) -> str | None:
         and not _is_own_branch(git, short_name(branch), tip)
     ):
         return f"on {short_name(branch)}"
-    found = detect_layout(list_work_tree(git))
+    found = detect_layout(paths_to_detect(git))
     return f"{found[1]}/" if found else None

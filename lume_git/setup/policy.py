@@ -10,11 +10,10 @@ import tzlocal
 from lume_git.config import FORMAT, LIMITS, RULES, Config, build_config, parse_config
 from lume_git.errors import UsageError
 from lume_git.git.process import Git
-from lume_git.git.trees import list_work_tree
 from lume_git.journal.layouts import Layout
 from lume_git.journal.periods import read_period
 from lume_git.repo.days import Days
-from lume_git.repo.detect import detect_layout, detect_memories, is_workspace
+from lume_git.repo.detect import detect_layout, detect_memories, is_workspace, paths_to_detect
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
 
@@ -40,7 +39,7 @@ class Choices(NamedTuple):
 
 def first_policy(git: Git, choices: Choices) -> tuple[str, int]:
     """The text of the policy, and how many journal files it adopts."""
-    paths = list_work_tree(git)
+    paths = paths_to_detect(git)
     found = _existing_layout(paths, choices)
     layout, root = found or ("lume", "memory")
     config = build_config({"layout": layout, "root": root, "timezone": _zone(), **choices.table()})

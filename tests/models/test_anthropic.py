@@ -28,6 +28,13 @@ def test_a_good_reply_is_streamed_from_the_newest_opus(server, configured):
     assert (request.body["stream"], request.key, request.text) == (True, KEY, "Summarise.")
 
 
+@pytest.mark.parametrize("limit", [4096, 8192])
+def test_a_model_with_a_short_limit_on_replies_is_asked_for_less(server, configured, limit):
+    refusal = Answer(f"max_tokens: over {limit}, the most output tokens for this model", 400)
+    server.script = [lambda request: refusal if request.body["max_tokens"] > limit else GOOD]
+    assert ask(configured(summariser="anthropic"), "Summarise.").text == "A good day."
+
+
 def test_the_model_and_base_url_come_from_git_config(server, configured):
     with ModelServer(GOOD) as gateway:
         settings = configured(summariser="anthropic", model="m1", baseurl=gateway.url)

@@ -135,3 +135,14 @@ def test_doctor_names_a_framework_that_checks_no_push(plain):
     for hook in plain.path.glob(".git/hooks*/pre-push"):
         hook.unlink()
     assert "no hook checks a push" in plain.lume("doctor", status=1).out
+
+
+def test_a_clone_whose_pre_commit_is_too_old_for_the_config_gets_native_hooks(
+    plain, home, tmp_path
+):
+    plain.lume("init", "--hooks", "pre-commit")
+    clone = plain.clone(tmp_path / "clone")
+    Scratch(home).script("old/pre-commit", "echo pre-commit 3.0.4")
+    done = clone.lume("init", "--json", env={"PATH": f"{home}/old:{os.environ['PATH']}"})
+    assert done.json["hooks"] == "native" and "need 3.2" in done.err
+    clone.commit({"note.txt": "Harmless.\n"})

@@ -171,3 +171,26 @@ def test_verify_advises_no_restore_that_would_bring_nothing(plain):
     said = plain.lume("verify").out
     assert "append-only" in said and "--all" not in said
     assert "Restored 0" in plain.lume("restore", "--history", "--all").out
+
+
+@pytest.mark.parametrize(
+    ("layout", "files"),
+    [
+        ("obsidian", [".obsidian/app.json", "Ideas/kiln.md", "photo.png"]),
+        ("letta", ["system/persona.md", "reference/kiln.md", "skills/fire/run.py"]),
+    ],
+)
+def test_a_tools_memory_with_pictures_or_scripts_is_no_code_repo(plain, layout, files):
+    plain.commit({".gitignore": ".obsidian/\n", **dict.fromkeys(files, "The kiln is hot.\n")})
+    assert plain.lume("init", "--json").json["layout"] == layout
+    assert plain.found("kiln")
+    assert plain.lume("status", "--json").json["memory"] is None
+
+
+def test_notes_beside_an_own_branch_are_named_unless_the_repo_has_code(plain):
+    plain.commit({"notes/kiln.md": "Hot.\n", "README.md": "Mine.\n", "scan.pdf": "%PDF"})
+    named = "notes/ is not read (1 note); to include them, move them into .lume/memory/topics/"
+    assert named in plain.lume("init").out
+    assert "notes/ is not read" in plain.lume("doctor").out
+    plain.commit({"kiln.py": "heat = 1\n"})
+    assert "not read" not in plain.lume("doctor").out

@@ -2,6 +2,7 @@
 
 import os
 import plistlib
+import shlex
 import shutil
 
 import pytest
@@ -74,7 +75,9 @@ def test_the_cron_line_works_and_other_lines_stay(odd, home):
     [line] = [row for row in (home / "table").read_text().splitlines() if row.startswith("*/10")]
     assert "%" not in line.replace("\\%", "")
     set_clock("2026-04-12T03:00")
-    Scratch(home).run("sh", "-c", line.split(maxsplit=5)[5].replace("\\%", "%"))
+    command = line.split(maxsplit=5)[5]  # BusyBox's cron runs it as it is, and others unescape it.
+    assert shlex.split(command) == shlex.split(command.replace("\\%", "%"))
+    Scratch(home).run("sh", "-c", command)
     assert "Quiet day." in odd.read("memory/weekly-journals/2026-04-06.md")
     odd.lume("schedule", "--remove")
     assert (home / "table").read_text() == "@daily mine\n"

@@ -18,7 +18,7 @@ from lume_git.setup.init import HOOK_MODES, InitResult, Options, init, init_serv
 from lume_git.setup.own_branch import find_own_branch, is_code_without_memory, set_up_own_branch
 from lume_git.setup.policy import Choices
 from lume_git.setup.remote import init_with_remote
-from lume_git.setup.workflow import installed_source
+from lume_git.setup.workflow import WORKFLOW, installed_source
 from lume_git.sync.scope import is_whole
 
 _HOOKS = {
@@ -119,7 +119,8 @@ def _described(done: InitResult, survey: Survey, args: Namespace) -> str:
         rows["personal"] = (
             f"{personal.top} is read here too, and takes what is --private or captured"
         )
-    if args.ci and (source := installed_source()):
+    source = installed_source() if args.ci else None
+    if source and source.commit in done.repo.read(WORKFLOW):  # An existing file is not rewritten.
         rows["ci"] = f"runs {source.repository} at {source.commit:.12}, where this lume came from"
     elif args.ci:
         rows["ci"] = "the top of .github/workflows/lume.yml says which variables to set"
