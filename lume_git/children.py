@@ -73,7 +73,7 @@ def finish(
 
 
 def _end(child: "subprocess.Popen[bytes]") -> None:
-    """Gently first, so that git removes its locks."""
+    """Send SIGTERM before SIGKILL, so that git can remove its locks."""
     for sign in (signal.SIGTERM, signal.SIGKILL):
         with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
             if os.getpgid(child.pid) == child.pid:

@@ -100,7 +100,7 @@ def build_config(table: Mapping[str, object]) -> Config:
 
 
 def stricter(one: Config, other: Config) -> Config:
-    """`one`, with the value of `other` for each key in which that guards more."""
+    """`one`, with each key replaced by `other`'s value if that value is stricter."""
     if one == other:
         return one
     tight: dict[str, Any] = {

@@ -15,13 +15,13 @@ class LumeError(Exception):
 
 
 class SystemFault(LumeError):
-    """The operating system said no, or lume has a bug."""
+    """The operating system refused something, or lume has a bug."""
 
     status = 3
 
 
 class Refused(LumeError):
-    """A rule or a limit said no, and nothing was changed."""
+    """A rule or a limit forbids it. Nothing was changed."""
 
 
 class UsageError(LumeError):
@@ -41,7 +41,7 @@ class Blocked(GitError):
 
 
 class RemoteError(LumeError):
-    """The remote could not be reached, or said no."""
+    """The remote could not be reached, or refused the request."""
 
     status = 3
 
@@ -53,7 +53,7 @@ class ModelError(LumeError):
 
 
 def as_lume_error(error: Exception) -> LumeError:
-    """Any failure, in the form in which lume reports and records its own."""
+    """Wrap any exception as a `LumeError`, so that it can be reported and recorded."""
     if isinstance(error, LumeError):
         return error
     if isinstance(error, OSError):

@@ -1,4 +1,4 @@
-"""What a command must tell its user, though it is no part of that command's result."""
+"""Messages for the user that are not part of a command's result. They are printed after it."""
 
 from collections import deque
 

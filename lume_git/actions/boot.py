@@ -22,7 +22,7 @@ _WORTH_ANOTHER_GO = 0.05  # Of the budget.
 
 
 def boot(nearest: Repo, request: BootRequest, more_warnings: Sequence[str] = ()) -> BootContext:
-    """Each memory has half of the budget, and whatever the other leaves of its half."""
+    """With two memories, each gets half of the budget, plus what the other leaves unused."""
     memories, budget = Memories(nearest), budget_of(nearest, request)
     if is_shared_session(nearest):
         request = request._replace(shared=True)

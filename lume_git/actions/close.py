@@ -37,7 +37,7 @@ Progress = Callable[[str], None]
 
 
 class _Unfinished(NamedTuple):
-    """The periods that a close set out to summarise. Their steps are due until it has ended."""
+    """The periods that a close began. If it is interrupted, the next close runs their steps."""
 
     periods: list[str]
 
@@ -66,7 +66,7 @@ def close_request(
 
 
 def close(repo: Repo, request: CloseRequest, doing: Progress = lambda _: None) -> CloseResult:
-    """A period's failure is in the result; only what stops the whole close is raised."""
+    """Failures of single periods are returned. Only a failure of the whole close is raised."""
     if os.environ.get("LUME_IN_MODEL") or os.environ.get("LUME_IN_HOOK"):
         return CloseResult.skipped("lume itself started this command")
     home = repo.home()
@@ -151,7 +151,7 @@ def _merge_shards(repo: Repo, days: Iterable[date], doing: Progress) -> _Merged:
 
 
 def _cut_short(summaries: SummaryIndex) -> _Unfinished:
-    """What an interrupted close summarised, and never ran the steps for."""
+    """The periods that an interrupted close summarised without running their steps."""
     saved = summaries.repo.state.read(_UNFINISHED, _Unfinished) or _Unfinished([])
     periods = filter(None, map(read_period, saved.periods))
     return saved._replace(periods=[one.label for one in periods if summaries.is_closed(one)])

@@ -65,7 +65,7 @@ def plan_close(repo: Repo, request: CloseRequest) -> ClosePlan:
 
 
 def prompts_to_show(repo: Repo, request: CloseRequest) -> tuple[Period, list[str]]:
-    """Of the period that was named; else the first that is due; else the latest with entries."""
+    """The prompts for the named period, else the first one due, else the latest with entries."""
     repo = repo.for_reading().for_publishing()
     summaries, period = SummaryIndex(repo, Days(repo)), request.period
     if period is None:

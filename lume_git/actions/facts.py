@@ -45,7 +45,8 @@ def withdraw_fact(memories: Memories, identity: str, reason: str) -> FactResult:
 
 
 def facts_to_list(repo: Repo, facts: Facts, *, everything: bool = False) -> list[Fact]:
-    """Those of one memory's that hold, with what has become of them."""
+    """One memory's facts, marked with corrections and code changes. Without `everything`, only
+    those that hold."""
     days, given = Days(repo), AlreadyGiven(repo)
     shown = list(map(Corrections(repo, days).marked, facts.all))
     if not everything:
@@ -56,7 +57,7 @@ def facts_to_list(repo: Repo, facts: Facts, *, everything: bool = False) -> list
 
 
 def _holder(memories: Memories, identity: str) -> Repo | None:
-    """None if neither has it, which the writer will say."""
+    """The memory that has the fact, or None."""
     opened = (one.repo for one in memories.to_read())
     return next((r for r in opened if any(f.id == identity for f in load_facts(r).all)), None)
 

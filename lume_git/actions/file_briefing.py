@@ -13,7 +13,7 @@ from lume_git.repo.summary_index import SummaryIndex
 
 
 def brief_on_file(repo: Repo, file: str, share: float = 1.0) -> str:
-    """Empty for another project's file. Outside any project, none is another's."""
+    """Empty if the file belongs to a project other than the one that the agent works in."""
     repo = with_catalogue(repo)
     here, project = project_at(repo), project_at(repo, os.path.dirname(file))
     if here not in (None, project) or has_opted_out(os.path.dirname(file)):

@@ -35,7 +35,7 @@ class JobResult(NamedTuple):
 
 
 def read_environment(path: str) -> dict[str, str]:
-    """`NAME=value` lines, which is how a key reaches a job without standing in its unit."""
+    """Read `NAME=value` lines. Jobs get their keys this way, so that no timer holds one."""
     text = os.fsdecode(read_bytes(path) or b"")
     if text.strip() and os.stat(path).st_mode & 0o077:
         raise UsageError(f"others can open {path}", "run `chmod 600` on it")
@@ -103,7 +103,7 @@ def _run(repo: Repo, job: Job, plan: Schedule) -> JobResult:
 def _close(repo: Repo, job: Rung, plan: Schedule, lines: list[str]) -> CloseResult:
     if repo.is_on_branch():
         _require_remote_merged(repo)
-        # From here its turn is taken, so that a failing model is not asked again at each tick.
+        # Recorded before the close, so that a failing model is not asked again at each tick.
         if job in plan.times:
             turn = str(last_turn(repo, job, plan.times[job]))
             save_run(repo, job, last_run(repo, job)._replace(turn=turn))

@@ -95,7 +95,7 @@ class Memories:
 
     @cached_property
     def personal(self) -> Repo | None:
-        """The one that is read beside a team's. `status` and boot say if it is out of reach."""
+        """The personal memory beside a team's. None if it cannot be opened; `status` says so."""
         if is_shared_session(self.nearest, self.session):
             return None
         try:
@@ -116,7 +116,7 @@ class Memories:
         )
 
     def _in_team(self, project: str | None) -> str | None:
-        """A team's memory has no name for its own code."""
+        """The project as the team's memory knows it: None for the repo that holds that memory."""
         if project and self.personal and slug(project) in self._codes_names:
             return None
         return project
@@ -132,7 +132,7 @@ class Memories:
         return None if project is None or self._is_the_teams(personal, project) else personal
 
     def _is_the_teams(self, personal: Repo, project: str) -> bool:
-        """Its code, the repo that we stand in, or a part that the team has given a card."""
+        """Whether `project` is the team's repo, the current repo, or a part with a team's card."""
         name, nearest = slug(project), self.nearest.for_reading()
         if not name:
             return False
@@ -142,7 +142,7 @@ class Memories:
         return name in cards and not clones_of(personal, project)
 
     def _visiting_harness(self) -> str | None:
-        """The caller's, if it is an agent in a repo whose memory the user has not joined."""
+        """The caller's harness, if it works in a repo whose memory the user has not joined."""
         if is_joined(self.nearest):
             return None
         here = enclosing_checkout(os.getcwd())

@@ -22,9 +22,10 @@ def open_to_read(directory: str | None) -> Repo:
 
 
 def as_seen_from_here(repo: Repo, project: str | None) -> Repo:
-    """With only the captured text of `project`, or else of this folder.
+    """The repo, showing only the captured text of `project`, or else of the current folder.
 
-    In the memory's folder that is all of it. A code repo that holds its memory is a place.
+    In the memory's own folder everything is shown. The rest of a code repo that holds its memory is
+    treated like any project.
     """
     folder = os.getcwd()
     if project := project or project_at(repo):

@@ -18,7 +18,7 @@ _LISTS = ("entries", "corrections", "unreadable")
 
 
 class ShownFromBoth(ShowResult):
-    """It is what the first memory has, with the entries of both."""
+    """The first memory's result, with the entries of both."""
 
     by_memory: dict[str, ShowResult]
 
@@ -102,7 +102,8 @@ def addressed(opened: Sequence[Opened], address: str) -> tuple[Sequence[Opened],
 def from_each(
     opened: Sequence[Opened], read: Callable[[Repo], Result]
 ) -> list[tuple[Repo, Result]]:
-    """The answers of the memories that have one. If none has, the most telling error is raised."""
+    """Each memory's result, skipping those that fail. If all fail, the most specific error is
+    raised."""
     found, errors = [], list[LumeError]()
     for one in opened:
         try:

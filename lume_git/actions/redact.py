@@ -1,4 +1,4 @@
-"""Redacting on a person's word: finding the entry that they name, and renewing the index after."""
+"""Redacting: finding the entry or text that a person names, and renewing the index afterwards."""
 
 import os
 import re
@@ -27,7 +27,7 @@ from lume_git.repo.repository import Repo
 def redact_where_held(
     repo: Repo, *, address: str | None, text: str, reason: str, dry_run: bool, rewrite: bool
 ) -> RedactResult:
-    """In a team's memory and the personal one. One that does not hold the text gets no commit."""
+    """Redact in the team's memory and the personal one, whichever holds the text."""
     run = partial(redact_now, address=address, text=text, reason=reason, rewrite=rewrite)
     personal = Memories(repo).personal
     if personal is None:
@@ -57,10 +57,11 @@ def redact_now(
     rewrite: bool,
     beside: Repo | None = None,
 ) -> RedactResult:
-    """The entry or the turn at `address`, if one is given, or else `text`.
+    """Redact the entry or turn at `address` if one is given, or else `text`.
 
-    Several words go in each of their spellings. One word in another case may be another word, as
-    "will" is to "Will", so that is only named. `beside` is the other memory of the same sessions.
+    A text of several words is redacted in all its spellings. Other spellings of a single word are
+    only reported, since "will" need not mean "Will". `beside` is the other memory that the same
+    sessions use.
     """
 
     def run(target: Target) -> RedactResult:

@@ -24,8 +24,8 @@ from lume_git.store.transaction import Transaction, transact
 
 
 class RestoreRequest(NamedTuple):
-    commits: Sequence[str] = ()  # Without any, the open losses are meant,
-    inherited: bool = False  # and with this, the entries from before `init` too.
+    commits: Sequence[str] = ()  # If there are none, all open losses are restored.
+    inherited: bool = False  # Also restore the entries that were lost before `init`.
     sensitive: bool = False
     dry_run: bool = False
     assume: Config | None = None  # For the commits that no policy covers.
@@ -108,7 +108,7 @@ def restore_history(
 def _choose(
     findings: Sequence[Finding], named: set[str], inherited: bool
 ) -> tuple[list[Finding], list[Finding]]:
-    """The losses to bring back, and those that a person might want to name."""
+    """The losses to restore, and the other unsettled ones, which are only listed."""
     chosen, unasked = [], []
     for finding in findings:
         if not (finding.losses or finding.wipe) or finding.state in ("restored", "waived"):

@@ -12,7 +12,7 @@ _WARNED = "unsent.json"
 
 
 def send_at_once(repo: Repo) -> list[str]:
-    """After a write. Gives a warning for the agent if it stays on such a machine."""
+    """Push after a write, if this clone is set to. If that fails, returns a warning."""
     if not repo.git.enabled(PUSH_KEY):
         return []
     why = _send(repo)
@@ -26,7 +26,7 @@ def send_at_once(repo: Repo) -> list[str]:
 
 
 def send_after_turn(repo: Repo) -> list[str]:
-    """For edits by hand, and writes that could not be sent. An agent that knows is not warned."""
+    """Push edits by hand and writes that failed to go. The agent is warned only once."""
     if not (repo.git.enabled(PUSH_KEY) and _has_unsent(repo.home() or repo)):
         return []
     was_warned = repo.state.read(_WARNED, bool)
@@ -40,7 +40,7 @@ def _has_unsent(repo: Repo) -> bool:
 
 
 def _send(repo: Repo) -> str | None:
-    """Says why it could not."""
+    """Returns why it could not be sent, or None."""
     # Too slow for each `write`.
     from lume_git.actions.withheld import sync_for_session
     from lume_git.sync.request import SyncRequest

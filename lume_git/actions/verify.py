@@ -27,7 +27,8 @@ def audit(
     assume: Config | None = None,
     progress: Callable[[str], None] | None = None,
 ) -> VerifyResult:
-    """The one answer of `verify`: the commits, the work tree, and what was not read."""
+    """All that `verify` reports: on the commits, on the work tree, and on files that it did not
+    read."""
     result = verify_range(
         git,
         revisions,
@@ -104,7 +105,7 @@ def check_as_it_stands(git: Git) -> list[Finding]:
 
 
 def _with_range(whole: VerifyResult, pushed: VerifyResult) -> VerifyResult:
-    """All that the push brings, and what is still open and harmful in the commits before it."""
+    """All findings in the pushed commits, and the failures that are still open in earlier ones."""
     commits = {finding.commit for finding in pushed.findings}
     earlier = [finding for finding in whole.failures() if finding.commit not in commits]
     return pushed._replace(findings=[*earlier, *pushed.findings])
@@ -122,6 +123,6 @@ def _trunk(git: Git, tip: str, name: str | None) -> str | None:
 
 
 def _own_branch_beside(git: Git, tip: str | None) -> str | None:
-    """In a clone that nobody has set up, as in CI: the memory that has a branch of its own."""
+    """The tip of the memory's own branch, in a clone that nobody has set up, as in CI."""
     name = own_branch_in_clone(git) if tip and policy_at(git, tip) is None else None
     return tip_of(git, full_name(name)) if name else None

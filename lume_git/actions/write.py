@@ -31,7 +31,7 @@ def write_entry(
     was: str | None = None,
     files: Sequence[str] = (),
 ) -> WriteResult:
-    """Given no `project`, it belongs to that of what it corrects, or else to the caller's.
+    """With no `project`, the entry takes the project of what it corrects, or else the caller's.
 
     With `was`, it replaces only those words in each text that it corrects.
     """

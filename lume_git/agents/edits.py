@@ -64,7 +64,8 @@ def _reserved(repo: Repo, path: str, session: str, how: str) -> Iterator[str]:
 
 
 def _is_anothers(repo: Repo, path: str, session: str) -> bool:
-    """An adopted agent names shards as it likes, so there only markers can tell whose one is."""
+    """Whether a shard belongs to another session. In an adopted memory shards may have any name, so
+    the markers in it decide."""
     if os.path.basename(path)[:-3] in (session, shard_name(session)):
         return False
     if repo.config.rules["shard"] == "error":

@@ -22,7 +22,7 @@ _HOW_TO_WRITE = f"create {NEW_ENTRY}, with a title on its first line"
 
 
 class Folder:
-    """The root, and the notes that stand at the repo's top. No link, hidden or ignored file."""
+    """The memory's root and the notes at the repo's top, without links, hidden or ignored files."""
 
     def __init__(self, repo: Repo) -> None:
         self._repo = repo
@@ -82,7 +82,7 @@ class Folder:
         )
 
     def _is_reserved(self, path: str) -> bool:
-        """A file there would be hidden by a special path, or stand where lume needs a folder."""
+        """Whether a file there would clash with a special address or a folder that lume needs."""
         layout, shape = self._repo.layout, self._repo.layout.shape
         if layout.place(path) is None and path.startswith(layout.under_root(shape.shards) + "/"):
             return True
@@ -91,7 +91,7 @@ class Folder:
         return is_needed or self.address_of(path) in (BOOT, NEW_ENTRY)
 
     def _belongs(self, path: str) -> bool:
-        """Where the root is the whole repo, source code lives in it too."""
+        """If the root is the whole repo, a file with no place in the layout is not memory."""
         return self._repo.config.root != "." or self._repo.layout.place(path) is not None
 
 
@@ -112,7 +112,7 @@ def change(repo: Repo, session: str, message: str, plan: Callable[[Transaction],
 
 
 def _unfit(repo: Repo, path: str, text: str | None) -> str | None:
-    """The rules pass over files that have no place in the layout."""
+    """Check the encoding and secrets of a file that has no place in the layout, and so no rules."""
     if text is None or repo.layout.place(path):
         return None
     if not is_text(text):

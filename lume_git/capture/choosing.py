@@ -31,7 +31,7 @@ class Choice:
         return self._project_of(folder) or (name if is_named else "")
 
     def check(self, folders: set[str]) -> None:
-        """A misspelt exclusion would let in just what was to stay out."""
+        """Refuse names that match nothing, since a misspelt exclusion would exclude nothing."""
         for given in (*self._wanted, *self._unwanted):
             is_known = any(self._names(given, folder) for folder in folders)
             if not (is_known or os.path.isdir(_as_path(given))):
@@ -69,7 +69,7 @@ def _as_path(given: str) -> str:
 
 
 def _is_a_tools_folder(folder: str) -> bool:
-    """In no repo, and under a hidden folder of the home. Harnesses keep worktrees there too."""
+    """Whether it is in a hidden folder of the home folder, and is neither a repo nor a worktree."""
     home, top = home_folder(), enclosing_checkout(folder)
     first, *rest = os.path.relpath(os.path.realpath(folder), home).split("/")
     is_hidden = first.startswith(".") and first not in (".", "..")

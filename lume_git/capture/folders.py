@@ -1,4 +1,4 @@
-"""Whose are the sessions that ran in a folder: which memory's, and which project's."""
+"""Which memory and which project the sessions that ran in a folder belong to."""
 
 import os
 
@@ -27,19 +27,19 @@ def why_not_ours(repo: Repo, folder: str) -> str:
     if _names_another_memory(repo, folder) or (top and _has_another_memory(repo, top)):
         return "it has a memory of its own"
     if is_teams(repo) and all(one.folder or not one.since for one in connections(repo)):
-        return "this memory belongs to one code repo"  # Which colleagues may well share.
+        return "this memory belongs to one code repo"  # Colleagues may read it.
     return ""
 
 
 def project_of(repo: Repo, folder: str) -> str:
-    """Empty for a folder that went before lume saw it: its name may be another repo's too."""
+    """Empty for a folder that was deleted before lume saw it: its name could be any repo's."""
     if _checkout(folder) or os.path.isdir(folder):
         return project_at(repo, folder) or ""
     return project_once_at(repo, folder) or ""
 
 
 def _checkout(folder: str) -> str | None:
-    """A folder that is gone was no part of a home folder's repo of dotfiles."""
+    """The checkout that holds `folder`. The home folder's repo holds no deleted folder."""
     top = enclosing_checkout(folder)
     return None if top == home_folder() and not os.path.isdir(folder) else top
 

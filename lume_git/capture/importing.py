@@ -127,7 +127,7 @@ def _keep(
 def _counting_changes(
     repo: Repo, conversation: Conversation, heard: Iterable[Heard], changes: Counter[date]
 ) -> Iterator[Turn]:
-    """The turns that stand."""
+    """Yield the turns that were not rewound, and count in `changes` those that are not kept yet."""
     kept = {turn.key: turn.through for turn in read_turns(repo, conversation)}
     for day, turn, is_rewound in heard:
         if kept.get(turn.key) != (None if is_rewound else turn.through):

@@ -35,7 +35,7 @@ from lume_git.text.private import fit_to_keep
 
 
 class Keeper:
-    """Keeps for one run."""
+    """Stores conversations. It caches, so make a new one for each run."""
 
     def __init__(self, repo: Repo) -> None:
         self._repo, self._days = repo, Days(repo.for_reading())
@@ -45,7 +45,7 @@ class Keeper:
     def by_day(
         self, session: Session, between: tuple[date, date]
     ) -> Iterator[tuple[Conversation, Iterator[Heard]]]:
-        """Reads its transcript. A fork is given without the turns that another session holds."""
+        """The session's turns by day. A fork leaves out the turns that another session holds."""
         messages = HARNESSES[session.harness].messages(session.transcript)
         for day, heard in groupby(turns_of(messages, self._repo.calendar), lambda one: one.day):
             if between[0] <= day <= between[1]:
@@ -53,7 +53,7 @@ class Keeper:
                 yield conversation, (one for one in heard if self._is_own(conversation, one))
 
     def conversation(self, session: Session, day: date) -> Conversation:
-        """It stays in the place where it was first kept, even if its folder has gone since."""
+        """Where the day's turns go. A conversation that is already stored keeps its place."""
         place = place_at(self._repo, session.project, session.folder)
         mark = repo_mark(self._repo, session.project)
         new = Conversation.of(f"{place}+{mark}" if mark else place, day, session.session)
@@ -61,8 +61,8 @@ class Keeper:
         return next(kept, new)
 
     def keep(self, conversation: Conversation, heard: Iterable[Heard]) -> int:
-        """Says how many turns are new. One that is kept already stays as it is, redactions and
-        all, unless it has grown or was rewound."""
+        """Store the turns, and return how many are new. A stored turn is left as it is, with its
+        redactions, unless it has grown or was rewound."""
         repo = self._repo
         with changing(repo), TemporaryFile(dir=repo.state.dir) as spool:
             kept = {turn.key: turn.through for turn in read_turns(repo, conversation)}

@@ -33,8 +33,8 @@ _FILE = "own-notes.json"
 class NoteChange(NamedTuple):
     source: str
     path: str  # Where a first copy goes.
-    text: str | None  # None if the harness has dropped the note,
-    fault: str = ""  # or if it cannot be copied. This says why.
+    text: str | None  # None if the harness has dropped the note, or if there is a fault.
+    fault: str = ""  # Why it cannot be copied.
 
 
 class KeptNotes(NamedTuple):
@@ -58,7 +58,7 @@ class _Copy(NamedTuple):
 
 
 def keep_connected_notes(repo: Repo, folders: Iterable[str]) -> list[str]:
-    """Those of the projects that are connected with `--capture`. Gives notices.
+    """Copy the notes of the projects that are connected with `--capture`. Returns notices.
 
     `folders` are where sessions ran. A team's connection there captures into the personal memory.
     """
@@ -97,7 +97,7 @@ def note_changes(repo: Repo, found: Iterable[OwnNotes], since: date = date.min) 
                 is_new = bool(text) and repo.read(path) != text
             if is_new:
                 changes.append(NoteChange(source, path, text or None))
-        if sources:  # A folder that was wiped is a loss, and no wish to forget.
+        if sources:  # If every note has gone, that is an accident, so the copies stay.
             gone = (s for s in copies if s.startswith(f"{notes.path}/") and not os.path.exists(s))
             changes += [NoteChange(source, copies[source].path, None) for source in gone]
     return changes
@@ -154,7 +154,7 @@ def _is_in_memory(repo: Repo, folder: str) -> bool:
 
 
 def _copies(repo: Repo) -> dict[str, _Copy]:
-    """By the file of each original."""
+    """The record of each copy, by the path of its original."""
     return repo.state.read(_FILE, dict[str, _Copy]) or {}
 
 

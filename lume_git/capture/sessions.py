@@ -44,7 +44,7 @@ class CaptureResult(NamedTuple):
 def capture_at_close(
     repo: Repo, period: Period | None, from_transcripts: bool, doing: Callable[[str], None]
 ) -> CaptureResult:
-    """If no model can read a session now, its day at least records that it worked."""
+    """Capture the waiting sessions. If no model can read one, its entry only says that it ran."""
     works = _chosen(repo, period, from_transcripts)
     if not works and not any(one.capture for one in connections(repo)):
         return CaptureResult([], [])
@@ -78,7 +78,8 @@ def plan_capture(
 
 
 def _chosen(repo: Repo, period: Period | None, from_transcripts: bool) -> dict[SessionDay, bool]:
-    """Each with whether it ran under `--capture`. No other session is shown to a model."""
+    """The sessions to capture, each with whether it ran under `--capture`. Only those that did are
+    shown to a model."""
     chosen = {}
     if from_transcripts:
         days = Days(repo)
@@ -133,7 +134,7 @@ class _CaptureRun:
             self.notices.append(f"session {work.session} on {work.day} stays unrecorded: {why}")
 
     def _keep(self, work: SessionDay) -> str:
-        """Says why not, if its transcript is gone."""
+        """Store the session's conversation. Returns why it could not, or an empty string."""
         session = _found(work.of)
         if not os.access(session.transcript, os.R_OK):
             return f"its transcript cannot be read ({session.transcript})"
@@ -142,7 +143,7 @@ class _CaptureRun:
         return ""
 
     def _tell(self, work: SessionDay, conversation: Conversation, wants_model: bool) -> bool:
-        """Says whether that is the end of it. If not, the next close asks the model again."""
+        """Write the session's entry. Returns False if the next close should ask the model again."""
         is_settled = not wants_model
         if wants_model and self.teller.model.used.calls < self._calls:
             try:
@@ -166,7 +167,8 @@ class _CaptureRun:
 
 
 def _found(session: Session) -> Session:
-    """A transcript moves when its session enters a worktree, or is archived or compressed."""
+    """The session with its transcript's current path. A transcript moves when it is archived or
+    compressed, or when its session enters a worktree."""
     if os.path.isfile(session.transcript):
         return session
     paths = (one.path for one in HARNESSES[session.harness].transcripts(session.session))

@@ -1,4 +1,4 @@
-"""What the journal gets of a conversation: what lasts, or without a model, that it took place."""
+"""Writing a conversation's entry: what a model finds worth keeping, or only that it took place."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -6,7 +6,7 @@ from datetime import date, datetime
 from itertools import dropwhile
 from typing import NamedTuple
 
-from lume_git.capture.wording import Wording, cost, lasting, lines_of
+from lume_git.capture.wording import Wording, cost, find_what_lasts, lines_of
 from lume_git.journal.days import DayEntry
 from lume_git.models.model import Model
 from lume_git.models.providers import cheaper_model, model_settings
@@ -26,7 +26,7 @@ _FILES = 20
 
 
 class Untold(NamedTuple):
-    """The end of a conversation, which the journal lacks."""
+    """The last turns of a conversation, which no entry covers yet."""
 
     first: Turn
     last: Turn
@@ -35,7 +35,7 @@ class Untold(NamedTuple):
 
 
 class Teller:
-    """Tells for one run. How far the journal goes is read from its entries, so clones agree."""
+    """Writes entries for one run. Their markers say which turns they cover, so clones agree."""
 
     def __init__(self, repo: Repo) -> None:
         self._repo, self._days = repo, Days(repo.for_reading())
@@ -46,7 +46,8 @@ class Teller:
     def untold(
         self, session: Session, conversation: Conversation, turns: Iterable[Turn], by_model: bool
     ) -> Untold | None:
-        """An entry that only says that a session worked does not keep a model from reading it."""
+        """The turns that no entry covers. With `by_model`, an entry that only says that a session
+        worked covers none."""
         own = self._own_entries(session, conversation.day)
         markers = [item.entry.marker for item in self._of(conversation.day)]
         told = {one.get("through") for one in markers if not (by_model and _is_bare(one))}
@@ -56,7 +57,7 @@ class Teller:
         for turn in (turn for turn in turns if not turn.is_checkpoint):
             older.discard(turn.through)
             found = None if turn.through in told else _extended(found, turn)
-        if older:  # An earlier release told of this day, and how far cannot be made out.
+        if older:  # An entry by release 0.2.0 covers an unknown part of this day.
             return None
         return found if found and (found.tokens if by_model else found.files or not own) else None
 
@@ -89,7 +90,7 @@ class Teller:
         def read() -> Wording | None:
             turns = read_turns(self._repo, conversation)
             rest = dropwhile(lambda turn: turn.key != untold.first.key, turns)
-            return lasting(self.model, (t for t in rest if not t.is_checkpoint), recorded)
+            return find_what_lasts(self.model, (t for t in rest if not t.is_checkpoint), recorded)
 
         return self.model.fitting(read)
 

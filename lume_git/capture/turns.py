@@ -32,7 +32,7 @@ def turns_of(messages: Iterable[Message], calendar: Calendar) -> Iterator[Heard]
         is_woken, has_stopped = is_users and has_stopped, bool(text) and not is_users
         if not (is_woken or text or message.edited or message.plan):
             continue
-        # Release 0.2.0's entries name the last message that they tell by this mark too.
+        # Stored entries name their last message by this mark, so its form must not change.
         mark = digest(message.key, message.at.isoformat(), message.role)[:12]
         if heard is None or is_users or (day, message.is_rewound) != (heard.day, heard.is_rewound):
             yield from _ended(heard, plan, reply)

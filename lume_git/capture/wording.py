@@ -1,4 +1,4 @@
-"""What a model finds in a conversation that will last."""
+"""Asking a model what is worth keeping from a conversation."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -30,14 +30,15 @@ class Wording(NamedTuple):
 
 
 def cost(model: Model, tokens: int) -> Usage:
-    """Of reading that much, with replies at their longest, and without a model's thinking."""
+    """The cost of reading `tokens`, with replies at their longest and no thinking."""
     calls = ceil(tokens / _room(model))
     used = tokens + calls * estimate_tokens(_prompt("", "")), calls * _REPLY_TOKENS
     return Usage(calls, *used, dollars(writer(model.settings), *used))
 
 
-def lasting(model: Model, turns: Iterable[Turn], recorded: str) -> Wording | None:
-    """None if nothing lasts. A long day goes in parts, and each sees the notes on those before.
+def find_what_lasts(model: Model, turns: Iterable[Turn], recorded: str) -> Wording | None:
+    """None if nothing is worth keeping. A long day is read in parts, and each part's prompt has the
+    notes on the earlier parts.
 
     `recorded` is what the journal holds of the session.
     """
@@ -62,7 +63,7 @@ def lines_of(turn: Turn, width: int = LONGEST) -> Iterator[str]:
 
 
 def _room(model: Model) -> int:
-    """For the conversation. A fifth of a prompt is left for what is recorded."""
+    """The tokens for the conversation. A fifth of the prompt is left for the existing entries."""
     return min(
         CLOSE_READING, (model.settings.prompt_room - estimate_tokens(_prompt("", ""))) * 4 // 5
     )
@@ -83,7 +84,7 @@ def _parts(turns: Iterable[Turn], room: int) -> Iterator[str]:
 
 
 def _shortened(text: str, width: int) -> str:
-    """The middle goes, since a request or a conclusion stands at one end."""
+    """Cut out the middle, since a request or a conclusion stands at one end."""
     return text if len(text) <= width else f"{text[: width // 2]} […] {text[-width // 2 :]}"
 
 

@@ -73,7 +73,7 @@ def _answer(name: str, event: Event) -> str:
 
 
 def _about(event: Event, files: list[str]) -> str:
-    """It gives no decision, so the harness's own rules still say whether the tool may run."""
+    """The briefings on `files`. It decides nothing, so the harness's permissions still apply."""
     text = briefings(event, files) if files else ""
     return text and _specific("PreToolUse", additionalContext=text)
 

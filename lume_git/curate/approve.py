@@ -1,4 +1,4 @@
-"""A person's word on a proposal: approving, rejecting, and undoing an approval."""
+"""A person's decision on a proposal: approving, rejecting, and undoing an approval."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -10,7 +10,7 @@ from lume_git.curate.facts import checked_words, new_record
 from lume_git.curate.messages import deciding
 from lume_git.curate.monthly import retractable
 from lume_git.curate.proposals import edited_files, load_ledger, proposals_path, vet
-from lume_git.curate.review_file import following
+from lume_git.curate.review_file import review_edits
 from lume_git.curate.rollups import promotion_week, with_notes
 from lume_git.errors import Refused, UsageError
 from lume_git.journal.facts import Fact, scope
@@ -49,7 +49,7 @@ class Decision(NamedTuple):
 
 
 class Tick(NamedTuple):
-    """A person's word, given in `REVIEW.md`."""
+    """A person's decision, made by ticking a box in `REVIEW.md`."""
 
     commit: str
     who: str
@@ -216,7 +216,7 @@ def reject(repo: Repo, name: str, reason: str = "", *, tick: Tick | None = None)
 def _logged(tx: Transaction, record: Mapping[str, object]) -> dict[str, str | None]:
     path = proposals_path(tx.repo)
     log = with_lines(tx.committed(path), [log_line(record)])
-    return {path: log, **following(tx, log)}
+    return {path: log, **review_edits(tx, log)}
 
 
 def _commit(
@@ -253,7 +253,7 @@ def _commit(
 
 
 def _to_retract(repo: Repo, proposal: Proposal) -> list[Fact]:
-    """Its facts that still hold. One that was recalled or corrected while it waited stays."""
+    """The proposal's facts that still hold. One that was recalled or corrected since is kept."""
     if not proposal.retracts:
         return []
     facts = [fact for fact in retractable(repo) if fact.id in proposal.retracts]
@@ -261,7 +261,7 @@ def _to_retract(repo: Repo, proposal: Proposal) -> list[Fact]:
 
 
 def _retracted_by(repo: Repo, proposal: Proposal) -> list[Fact]:
-    """What its approval took away, and not what had been superseded or retracted by then."""
+    """The facts that the proposal's approval retracted, and that have not been added again."""
     records = (record for _, record in json_lines(repo.read(facts_path(repo))))
     targets = [r.get("target") for r in records if r.get("source") == proposal.id]
     facts = load_facts(repo)
@@ -270,7 +270,8 @@ def _retracted_by(repo: Repo, proposal: Proposal) -> list[Fact]:
 
 
 def _is_in_place(repo: Repo, ledger: Ledger, name: str) -> bool:
-    """Words that have gone since, as in a conflict between clones, can be approved again."""
+    """Whether the approved words are still there. If not, as after a conflict between clones, the
+    proposal can be approved again."""
     return any(
         all(holds(repo.read(edit.path), edit.new) for edit in approval.edits[:1])
         for approval in ledger.approvals

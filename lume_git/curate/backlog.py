@@ -38,7 +38,7 @@ def read_backlog(ledger: Ledger, corrections: Corrections) -> Backlog:
     undecided = ledger.open(candidates=True)
     gone = withdrawn(undecided, corrections)
     undecided = [proposal for proposal in undecided if proposal.id not in gone]
-    # Of equals, a proposal keeps its place in the queue; of old rules, the later may still hold.
+    # At equal rank the oldest proposal comes first, but the newest candidate: it may still hold.
     fresh = sorted((p for p in undecided if not p.candidate), key=_rank, reverse=True)
     old = sorted((p for p in reversed(undecided) if p.candidate), key=_rank, reverse=True)
     queued = fresh[MOST_WAITING:] + old[MOST_CANDIDATES:]
@@ -59,7 +59,7 @@ def withdrawn(proposals: Iterable[Proposal], corrections: Corrections) -> dict[s
 
 
 def _outlives(proposal: Proposal, correction: Correction) -> bool:
-    """Whether its words were said again, in the correction or on a later day."""
+    """Whether the proposal's words were said again, in the correction or on a later day."""
     last = correction.latest[-1].item
     return any(
         item.id == last.id or item.date > str(last.day) or correction.restates(item.quote)
@@ -68,5 +68,5 @@ def _outlives(proposal: Proposal, correction: Correction) -> bool:
 
 
 def _rank(proposal: Proposal) -> int:
-    """A ritual stores no rank. Nor did release 0.1.0, which took far too much for a rule."""
+    """A ritual's proposal stores no rank, and gets `UPKEEP`. Any other without one comes last."""
     return proposal.rank or (UPKEEP if proposal.edits and proposal.kind not in FROM_ENTRIES else 0)

@@ -24,7 +24,7 @@ def replacements(builder: ProposalBuilder, corrections: Corrections) -> list[Pro
 def _replacement(
     builder: ProposalBuilder, path: str, lines: list[str], place: int, correction: Correction
 ) -> Proposal:
-    """Its words are the correction's first paragraph. The reviewer may edit them."""
+    """Propose the correction's first paragraph as the new line. The reviewer may edit it."""
     item, old = correction.latest[-1].item, item_text(lines, place)
     body = visible(masked(without_marked_blocks(item.entry.body)))
     said = words = as_line(body.strip().partition("\n\n")[0])

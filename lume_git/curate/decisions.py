@@ -81,7 +81,7 @@ class _RecentEntries:
     def touching(self, title: str, name: str, after: str) -> Iterator[Evidence]:
         """Newest first."""
         holders = sorted((self._holders[term] for term in set(terms(title))), key=len)
-        # An entry with most of the words lacks few, and so has one of the rarest.
+        # An entry that lacks at most N of the words has one of the N + 1 rarest.
         may_lack = len(holders) - ceil(len(holders) * _MOST_OF_IT)
         naming = self._holders[re.findall(_FILE_ENDING, f"{name}.md")[-1]]
         for place in sorted(set(naming).union(*holders[: may_lack + 1]), reverse=True):

@@ -61,11 +61,11 @@ def add_fact(
     topic: str = "",
     question: str = "",
 ) -> FactResult:
-    """Commit a fact. The same words again add nothing, unless they change how they are
-    held, or a file of theirs has changed.
+    """Commit a fact. A repeat adds nothing, unless its priority, confidence, last day or files
+    differ.
 
-    With no `project`, it keeps that of the fact it supersedes. An empty one means all projects.
-    So it is with `files`.
+    With no `project` or no `files`, it keeps those of the fact that it supersedes. An empty
+    `project` means all projects.
     """
     text = checked_words(text, "the fact")
     if priority not in (None, *PRIORITIES):

@@ -7,7 +7,7 @@ from lume_git.curate.backlog import Backlog, read_backlog, withdrawn
 from lume_git.curate.messages import proposing
 from lume_git.curate.proposals import load_ledger, obstacle, proposals_path
 from lume_git.curate.repeats import Repeats
-from lume_git.curate.review_file import following
+from lume_git.curate.review_file import review_edits
 from lume_git.journal.instants import timestamp
 from lume_git.journal.jsonl import log_line, with_lines
 from lume_git.journal.proposals import Proposal
@@ -35,7 +35,7 @@ def file_proposals(repo: Repo, drafts: Sequence[Proposal]) -> FiledProposals:
         if filed.proposals:
             path = proposals_path(repo)
             log = with_lines(tx.committed(path), [log_line(p.record()) for p in filed.proposals])
-            tx.commit({path: log, **following(tx, log)}, proposing(filed.proposals))
+            tx.commit({path: log, **review_edits(tx, log)}, proposing(filed.proposals))
         return filed
 
     return transact(repo, job)
@@ -50,7 +50,7 @@ def queue_proposals(repo: Repo, drafts: Sequence[Proposal]) -> FiledProposals:
 
 
 def offered(backlog: Backlog, filed: Sequence[Proposal]) -> list[Proposal]:
-    """Those of `filed` that are put before a person now, best first. The rest are queued."""
+    """Those of `filed` that are shown for review now, best first. The rest are queued."""
     names = {proposal.id for proposal in filed}
     return [proposal for proposal in backlog.waiting + backlog.candidates if proposal.id in names]
 

@@ -87,12 +87,12 @@ def reply(
 
 
 def _restates(question: Question) -> bool:
-    """Whether the question is about its one source, so that the reply takes that one's place."""
+    """Whether the question quotes a known statement, which the reply will then replace."""
     return bool(question.suggestion) and question.suggestion in question.text
 
 
 def _statement(topic: str, question: Question, words: str) -> str | None:
-    """The reply in a form that stands without its question."""
+    """The reply as a statement that makes sense without its question. None if it is no answer."""
     words = checked_words(words, "the answer")
     short = words.lower().rstrip(".!")
     if short in _UNKNOWN:

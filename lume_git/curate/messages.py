@@ -1,4 +1,4 @@
-"""Commit messages for proposals, and for a person's word on them."""
+"""Commit messages for proposals, and for decisions on them."""
 
 from collections.abc import Sequence
 
@@ -19,14 +19,14 @@ def proposing(proposals: Sequence[Proposal]) -> str:
 
 
 def deciding(verb: str, proposal: Proposal, words: str = "") -> str:
-    """The trailer gives the id that it was proposed under, whatever its `words` now."""
+    """The trailer has the proposal's original id, even if it was approved with other `words`."""
     project = trailers([{"project": proposal.project}])
     told = in_quotes(_told(proposal, words))
     return f"{verb} {told}\n\nLume-Proposal: {proposal.id}\n{project}".rstrip()
 
 
 def _told(proposal: Proposal, words: str = "") -> str:
-    """The text of some rituals' proposals is only the line that they leave behind."""
+    """A short description. Some rituals' proposals have only a pointer as their text."""
     name = proposal.path.rpartition("/")[2]
     if proposal.kind == "rotate":
         return f"Shorten {name}"

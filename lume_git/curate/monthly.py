@@ -44,7 +44,8 @@ def _unasked(repo: Repo) -> list[Fact]:
 
 
 def _duplicates(facts: Sequence[Fact]) -> dict[Fact, None]:
-    """Of a project's facts that say the same, all but the weightiest, best founded and newest."""
+    """The facts that repeat another of their project. In each group the one that is kept has the
+    highest priority, then the highest confidence, then the latest date."""
     groups: dict[tuple[str | None, str], list[Fact]] = defaultdict(list)
     for fact in facts:
         groups[fact.project, plain_statement(fact.text)].append(fact)

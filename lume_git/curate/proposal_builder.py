@@ -58,7 +58,7 @@ class ProposalBuilder:
         return draft._replace(kind="topic", why=why, edits=self._under_topic(words, topic))
 
     def replacement(self, path: str, old: str, words: str, project: str) -> Edit:
-        """Outside its card, a project's rule says whose it is."""
+        """Replace the line `old`. Outside its project's card, the new line names the project."""
         bullet = re.match(_BULLET, old)
         is_bare = (
             project and path != self.card_of(project) and wording(project) not in wording(words)

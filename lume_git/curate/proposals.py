@@ -79,7 +79,8 @@ def obstacle(repo: Repo, proposal: Proposal) -> str | None:
 
 
 def vet(repo: Repo, proposal: Proposal) -> dict[str, tuple[str, str]]:
-    """Its `edited_files`, if it has room, its pointers work, and it stays where it belongs."""
+    """Returns `edited_files`. Refuses a proposal that would overfill `MEMORY.md`, point to a
+    missing file, or change a file that it may not."""
     memory = memory_path(repo)
     for edit in proposal.edits:
         if edit.path != memory and not _may_change(repo, edit.path):
@@ -116,7 +117,8 @@ def prompts_folder(repo: Repo) -> str:
 
 
 def _broken_pointer(repo: Repo, edit: Edit, files: Iterable[str]) -> str | None:
-    """Links, and bare paths into the memory's own folders. Other paths are other projects'."""
+    """The first link or path in the new text that leads nowhere. A bare path counts only if it is
+    in one of the memory's folders."""
     from urllib.parse import unquote  # Too slow for `status` and `boot`.
 
     links = re.findall(r"\]\(<?([^)<>:#]+)(?:#[^)]*)?>?\)", edit.new)

@@ -54,6 +54,6 @@ def _drafted(repo: Repo, builder: ProposalBuilder, rule: FoundRule) -> Proposal:
         topic=rule.topic,
         replaces=(rule.path, rule.line) if rule.line else None,
     )
-    # One that replaces a line comes first, since that line is served until then.
+    # A replacement ranks higher, since agents read the outdated line until it is approved.
     rank = READ + 1 if rule.line else READ
     return draft._replace(rank=rank, candidate=rule.evidence.date < str(repo.config.since))

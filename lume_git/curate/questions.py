@@ -93,7 +93,7 @@ def _without_a_model(topic: str, sources: list[KnownStatement]) -> Iterator[Ques
 def _by_model(
     repo: Repo, topic: str, sources: list[KnownStatement], answered: list[str]
 ) -> Iterator[Question]:
-    """The model words the questions. The tag is lume's, from the sources that it can find."""
+    """The model writes the questions. lume sets each one's confidence from the cited sources."""
     material = [
         shipped("prompts/interrogate.md"),
         masked(repo.read(f"{prompts_folder(repo)}/{GUIDE}")),

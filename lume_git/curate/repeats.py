@@ -1,4 +1,4 @@
-"""Whether a draft has the words of a note, or the words or the grounds of an earlier proposal."""
+"""Whether a draft repeats a line of a note, or the words or evidence of an earlier proposal."""
 
 from collections import defaultdict
 
@@ -27,7 +27,7 @@ class Repeats:
         self._by_entry: dict[str, list[tuple[Proposal, ProposalState]]] = defaultdict(list)
         for name, proposal in backlog.ledger.proposals.items():
             if name in backlog.withdrawn:
-                continue  # Said anew, its rule is proposed anew.
+                continue  # If its rule is stated again, it may be proposed again.
             state = backlog.ledger.state(proposal)
             self.add(proposal, state)
             for item in proposal.evidence:
@@ -41,7 +41,7 @@ class Repeats:
     def holds(self, draft: Proposal) -> bool:
         if draft.about or draft.kind not in FROM_ENTRIES:
             return draft.id in self._keys or draft.about in self._keys
-        # A candidate does not keep the same words from being proposed in earnest.
+        # A candidate with the same words does not block a regular proposal.
         ignored = set() if draft.candidate else {"candidate"}
         cited = (pair for item in draft.evidence for pair in self._by_entry.get(item.id, ()))
         if any(state not in ignored and same_grounds(draft, other) for other, state in cited):

@@ -29,10 +29,10 @@ def review_path(repo: Repo) -> str:
     return repo.layout.under_root(REVIEW_FILE)
 
 
-def following(tx: Transaction, log: str) -> Edits:
-    """The file for a commit that changes the proposals log to `log`.
+def review_edits(tx: Transaction, log: str) -> Edits:
+    """The edit of `REVIEW.md` that goes with a commit which changes the proposals log to `log`.
 
-    While it holds a tick that a sync has yet to look at, it stays as it is.
+    There is none while the file holds a tick that no sync has applied yet.
     """
     path = review_path(tx.repo)
     if not _is_lumes(tx, path):
@@ -51,7 +51,7 @@ def drop_withdrawn(repo: Repo) -> None:
     listed = {box.id for box in boxes_in(repo.read(review_path(repo)))}
     if listed and not listed.isdisjoint(load_backlog(repo).withdrawn):
         log = proposals_path(repo)
-        transact(repo, lambda tx: tx.commit(following(tx, tx.committed(log)), RENEWAL))
+        transact(repo, lambda tx: tx.commit(review_edits(tx, tx.committed(log)), RENEWAL))
 
 
 def still_due(remarks: Mapping[str, str], backlog: Backlog) -> dict[str, str]:
@@ -59,14 +59,15 @@ def still_due(remarks: Mapping[str, str], backlog: Backlog) -> dict[str, str]:
 
 
 def renewed(tx: Transaction, backlog: Backlog, remarks: Mapping[str, str]) -> Edits:
-    """The file with no box ticked, or its removal; nothing if it says that already."""
+    """The edit that lists the waiting proposals unticked, or removes the file if none waits. Empty
+    if the file already says that."""
     path = review_path(tx.repo)
     if not _is_lumes(tx, path):
         return {}
     has_more = any(not proposal.candidate for proposal in backlog.queued)
     new = review_text(backlog.waiting, remarks, has_more=has_more) if backlog.waiting else None
     old = tx.version.text(path)
-    # Not by the text, or lume would take turns with a formatter or with another version of itself.
+    # Comparing the text would undo each change by a formatter or by another version of lume.
     is_same = (boxes_in(old), remarks_in(old)) == (boxes_in(new), remarks_in(new))
     return {} if is_same and bool(old) == bool(new) and not unclear_in(old) else {path: new}
 

@@ -29,7 +29,8 @@ def promotion_week(repo: Repo, proposal: Proposal) -> str:
 def with_notes(
     tx: Transaction, approvals: Sequence[Approval], *, undone: bool = False
 ) -> dict[str, str]:
-    """The rollups that lack a note of `approvals`, with it. An open week is noted at its close."""
+    """The week summaries that lack a note of `approvals`, with the note added. A week that is still
+    open gets its notes when it closes."""
     repo, files = tx.repo, dict[str, str]()
     for approval in approvals:
         week = read_period(approval.week)

@@ -92,7 +92,8 @@ def _persons_tick(repo: Repo, tip: str, box: Box) -> Tick:
 
 
 def _is_from_this_session(repo: Repo, commit: str) -> bool:
-    """A commit that an agent's own sync finds unpublished may have been made past the hooks."""
+    """Whether an agent is running this sync and the commit is unpublished. The agent could have
+    made that commit itself, with the hooks skipped."""
     if not is_agent():
         return False
     upstream = upstream_of(repo.git, repo.branch or "")

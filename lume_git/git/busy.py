@@ -24,7 +24,8 @@ def operation_in_progress(git: Git) -> str | None:
 
 @contextmanager
 def committing(git: Git) -> Iterator[None]:
-    """While hooks judge a person's commit, which would fail if lume moved the branch meanwhile."""
+    """Mark that hooks are checking a person's commit. If lume moved the branch meanwhile, that
+    commit would fail."""
     descriptor = os.open(f"{git.dir}/{_COMMITTING}", os.O_RDONLY | os.O_CREAT, 0o666)
     try:
         with suppress(BlockingIOError):

@@ -35,7 +35,7 @@ def hooks_dir(git: Git) -> str:
 
 
 def users_hooks_dir(git: Git) -> str:
-    """Where git would look for hooks if lume's own folder did not stand in front."""
+    """Where git would look for hooks if lume had not pointed it at its own folder."""
     theirs = [path for path in git.values("core.hookspath") if not path.endswith(OWN_FOLDER)]
     return _folder(git, theirs[-1] if theirs else None)
 
@@ -52,7 +52,7 @@ def configure_hooks(git: Git, settings: Mapping[str, str]) -> str:
 
 
 def chained_path(git: Git, shim: str) -> str:
-    """Where the hook is that one of lume's shims stands in front of."""
+    """The path of the user's hook that one of lume's shims has replaced, and calls on to."""
     folder, name = os.path.split(shim.removesuffix(".legacy"))
     if folder.endswith(OWN_FOLDER):
         return os.path.join(users_hooks_dir(git), name)
@@ -60,7 +60,7 @@ def chained_path(git: Git, shim: str) -> str:
 
 
 def owner(path: str, *, runnable: bool = True) -> Owner | None:
-    """Whose hook the file is; None if git would not run it."""
+    """Who wrote this hook file; None if git would not run it."""
     if not os.path.isfile(path) or (runnable and not os.access(path, os.X_OK)):
         return None
     with open(path, errors="replace") as file:
@@ -132,7 +132,7 @@ def user_hooks(git: Git, name: str) -> list[list[str]]:
 def run_hooks(
     git: Git, name: str, *args: str, env: Mapping[str, str] | None = None, stdin: bytes = b""
 ) -> str | None:
-    """Run the user's hooks. If one fails, what it said."""
+    """Run the user's hooks. Returns the complaint of the first that fails, or None."""
     env = {**git.env, "GIT_EDITOR": ":", "LUME_IN_HOOK": "1", **(env or {})}
     for command in user_hooks(git, name):
         done = run_child(

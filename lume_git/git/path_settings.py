@@ -36,7 +36,7 @@ def flags_of(git: Git, paths: Collection[str]) -> dict[str, str]:
 
 
 def has_local_edits(git: Git, path: str, blob: Blob | None) -> bool:
-    """Whether the disk holds something else at `path` than `blob`, whatever the index says."""
+    """Whether the file on disk differs from `blob`, even if git is told not to look at it."""
     if not os.path.lexists(os.path.join(git.cwd, path)):
         return False
     return blob is None or git.maybe("hash-object", "--", path) != blob.id

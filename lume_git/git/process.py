@@ -102,7 +102,7 @@ class Git:
         return os.fsdecode(self.run(*args)).strip()
 
     def maybe(self, *args: str) -> str | None:
-        """The answer to a question that git answers with failure when there is none."""
+        """The command's output, or None if it fails, as many queries do when there is no answer."""
         done = self.attempt(*args)
         return None if done.returncode else os.fsdecode(done.stdout).strip()
 

@@ -37,7 +37,7 @@ class Upstream(NamedTuple):
 
 
 def upstream_of(git: Git, branch: str) -> Upstream | None:
-    """Where git would push the branch; else its namesake on `origin` or on the only remote."""
+    """Where git would push the branch; else the same name on `origin` or on the only remote."""
     remotes, name = git.text("remote").split(), short_name(branch)
     key, settings = f"branch.{name}", git.settings
     tracked = settings.get(f"{key}.remote")
@@ -112,7 +112,7 @@ def branches(git: Git, url: str, seconds: float) -> list[str]:
 
 
 def other_push_tips(git: Git, upstream: Upstream, seconds: float) -> list[str | None]:
-    """The branch's tip at each URL that a push goes to, and a fetch does not come from."""
+    """The branch's tip at each of the remote's push URLs that is not also its fetch URL."""
     urls = git.text("remote", "get-url", "--push", "--all", "--", upstream.remote).splitlines()
     others = set(urls) - {git.text("remote", "get-url", "--", upstream.remote)}
     return [_tips(git, url, seconds).get(upstream.ref) for url in sorted(others)]

@@ -119,7 +119,7 @@ def walk(git: Git, revisions: Sequence[str]) -> Iterator[Commit]:
 
 
 def commits_beyond(git: Git, tip: str, others: Sequence[str]) -> Iterator[Commit]:
-    """Like `walk`, for the commits of `tip` that none of `others` has.
+    """Like `walk`, for the commits that `tip` has and none of `others` has.
 
     Git's own `OTHER..TIP` also lists shared commits where clocks have run backwards.
     """
@@ -133,7 +133,7 @@ def commits_beyond(git: Git, tip: str, others: Sequence[str]) -> Iterator[Commit
 
 
 def namesakes(git: Git, old: str, new: str) -> list[tuple[list[Commit], list[Commit]]]:
-    """For each author and time that both have: the commits that only `old` has, and only `new`.
+    """Match the commits that only `old` has with those that only `new` has, by author and time.
 
     A commit that is amended or written anew keeps its author and time.
     """

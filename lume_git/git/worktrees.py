@@ -56,13 +56,13 @@ def is_inside(path: str, folder: str) -> bool:
 
 
 def own_path(file: str) -> str:
-    """Like `realpath`, except that a link to a file keeps its own name."""
+    """Resolve the links in a file's folders, but not the file itself if that is a link."""
     folder, name = os.path.split(os.path.join(os.getcwd(), file))
     return os.path.normpath(os.path.join(os.path.realpath(folder), name))
 
 
 def git_dir_of(folder: str) -> str:
-    """For the top of a work tree, without starting git."""
+    """The git directory of the work tree that starts at `folder`, found without running git."""
     git_dir = os.path.join(folder, ".git")
     if os.path.isfile(git_dir):
         with open(git_dir, "rb") as file:

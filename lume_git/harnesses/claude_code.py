@@ -76,7 +76,7 @@ def _messages(path: str) -> Iterator[Message]:
 
 
 def _identity(message: Message) -> int:
-    """After a compaction, earlier rows may be written again under new ids."""
+    """Identifies a message without its id, since a compaction may repeat rows under new ids."""
     return hash((message.at, message.role, message.text))
 
 
@@ -174,7 +174,7 @@ def _with_folder(row: Row, place: str) -> Row | None:
 
 
 def _own_notes() -> Iterator[OwnNotes]:
-    """A project's is beside its transcripts, unless settings have moved it."""
+    """The auto-memory folders. Each is beside its transcripts, unless settings move it."""
     found: dict[str, str] = {}
     if shared := _moved_memory(os.path.join(home(), "settings.json")):
         found[shared] = os.path.expanduser("~")
@@ -214,7 +214,7 @@ def _path_setting(settings_file: str, *keys: str) -> str | None:
 
 
 def _folder_of(directory: str, transcripts: list[str]) -> str:
-    """Transcripts name it exactly, but they expire, while the auto-memory stays."""
+    """A project's folder, from its transcripts. Once they expire, only its dashed name is left."""
     for path in transcripts:
         if row := first_row(path, _HAS_FOLDER, _with_folder):
             return str(row["cwd"])
@@ -227,7 +227,8 @@ def _dashed(path: str) -> str:
 
 
 def _folder_named(dashed: str, start: str = "/") -> str:
-    """The folder below `start` with that dashed name. If it is gone, as much of it as is left."""
+    """The folder below `start` whose dashed name is `dashed`. If it is gone, the result starts with
+    the deepest part of it that still exists."""
     rest = dashed.removeprefix("-")
     names = os.listdir(start) if os.access(start, os.R_OK | os.X_OK) else []
     found = [

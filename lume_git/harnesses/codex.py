@@ -54,7 +54,7 @@ def _compaction(row: Row, place: str) -> str | None:
 
 
 def _messages(path: str) -> Iterator[Message]:
-    """What the thread itself holds, and not what it copied from the one that it forked."""
+    """The thread's messages, without those that it copied from its parent when it was forked."""
     files = _files_of_thread(path)
     rewound, is_copied = _rewound(files), _Copies(files[0])
     for number, file in enumerate(files):
@@ -74,7 +74,7 @@ def _all_messages(file: str) -> Iterator[Message]:
 
 
 class _Events:
-    """Words come from the events, since the model's own rows also hold what Codex injected."""
+    """Reads messages from event rows, since the model's rows also hold text that Codex injected."""
 
     def __init__(self) -> None:
         self._questions: dict[str, str] = {}  # By id.
@@ -130,7 +130,8 @@ class _Copies:
         self._theirs = {hash(message.text) for message in theirs}
 
     def __call__(self, message: Message) -> bool:
-        """Ask for each message in order. Where the parent is gone, the time alone decides."""
+        """Whether a message is a copy. Call it for each one in order. If the parent's transcript is
+        gone, the time alone decides."""
         is_theirs = not self._theirs or hash(message.text) in self._theirs
         if self._until and not (is_theirs and message.at <= self._until):
             self._until = None
@@ -151,7 +152,7 @@ def _rewound(files: list[str]) -> list[tuple[Position, Position]]:
     """Where each abandoned stretch starts and ends.
 
     An older Codex logs how many turns were taken back. A newer one starts another file, whose first
-    row takes the number of the first row that was.
+    row reuses the number of the first abandoned row.
     """
     prompts: list[tuple[int, _Step]] = []  # Those that stand, each with the number of its file.
     found = []
@@ -204,7 +205,7 @@ def _rollouts(thread: str = "") -> list[str]:
 
 
 def _transcripts(session: str | None) -> Iterator[Transcript]:
-    """Each thread by its newest file. Subagents' threads and Codex's own are no sessions."""
+    """One for each thread, with its newest file. Subagents' and internal threads are left out."""
     found = {}
     for path in _rollouts(session or ""):
         try:

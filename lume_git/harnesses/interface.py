@@ -9,7 +9,7 @@ Payload = Mapping[str, Any]  # The JSON that a hook is given.
 
 
 class Message(NamedTuple):
-    """One of the user's with no text is the harness's own, as when it wakes its agent."""
+    """A user's message with no text comes from the harness itself, as when it wakes its agent."""
 
     key: str  # The same at each reading, and in a copy of the conversation.
     at: datetime
@@ -59,7 +59,7 @@ class Harness(NamedTuple):
     own_notes: Callable[[], Iterable[OwnNotes]] | None = None
     # The memory that its settings in a project's folder name, if they do.
     named_memory: Callable[[str], str | None] = lambda _: None
-    folder_variable: str = ""  # Names the project's folder to a hook, better than `cwd` does.
+    folder_variable: str = ""  # The variable that gives a hook the project's folder.
     parts: int = 1  # How many hooks share the boot context.
     # The files of the session's folder that it shows by itself, each with the lines that it cuts.
     injects: Callable[[Payload], Mapping[str, range]] = lambda _: {}

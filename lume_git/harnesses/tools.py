@@ -91,7 +91,7 @@ def _patched(hunks: Sequence[_Hunk], text: str) -> str | None:
 
 
 def _find(lines: list[str], wanted: list[str], start: int) -> int | None:
-    """As the tool looks: for the very lines first, and then with ever less regard for spaces."""
+    """Match as the tool does: exactly, then ignoring trailing spaces, then leading ones too."""
     for plain in (str, str.rstrip, str.strip):
         held, sought = list(map(plain, lines)), list(map(plain, wanted))
         for index in range(start, len(held) - len(sought) + 1):

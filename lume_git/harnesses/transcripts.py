@@ -18,7 +18,7 @@ Item = TypeVar("Item")
 def read_rows(
     path: str, wanted: re.Pattern[bytes], read: Callable[[Row, str], Item | None]
 ) -> Iterator[Item]:
-    """What `read` makes of each row that `wanted` occurs in. It also gets a name for the row."""
+    """Call `read` on each row that matches `wanted`, and on its `FILE:LINE`. Yields the results."""
     name = os.path.basename(path).removesuffix(".zst")
     for number, line in enumerate(_lines(path)):
         if not wanted.search(line):
@@ -34,7 +34,7 @@ def read_rows(
 def first_row(
     path: str, wanted: re.Pattern[bytes], read: Callable[[Row, str], Item | None]
 ) -> Item | None:
-    """None too for a file that cannot be opened."""
+    """The first result of `read_rows`; None if there is none or the file cannot be opened."""
     try:
         return next(read_rows(path, wanted, read), None)
     except OSError:

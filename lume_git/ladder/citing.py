@@ -156,7 +156,7 @@ def _evidence(source: Source) -> str:
 
 
 def _routine_below(source: Source) -> int:
-    """A summary with citations shows a model none of the entries that it left out."""
+    """How many entries a source summary left out as routine. They are added to this one's count."""
     marker = source.summary.marker if source.summary else {}
     count = marker.get("routine", "") if "cited" in marker else ""
     return int(count) if count.isdecimal() else 0

@@ -1,6 +1,6 @@
-"""The `workspace` layout's two listed forms: a day's digest and a week's rollup.
+"""Putting a model's reply into the strict form of a day's digest or a week's rollup.
 
-A model's reply is read generously, and written strictly in its form.
+The `workspace` layout uses these two forms.
 """
 
 import re

@@ -139,7 +139,7 @@ class DuePeriods:
 
 
 def would_downgrade(summaries: SummaryIndex, settings: ModelSettings) -> bool:
-    """Whether outlines would follow a model's, though nobody chose that."""
+    """Whether this clone would write outlines after a model's summaries, without being told to."""
     if settings.has_model or summaries.repo.git.enabled(CHOSEN_KEY):
         return False
     refs = (ref for several in summaries.refs.values() for ref in several)

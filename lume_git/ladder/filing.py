@@ -35,7 +35,7 @@ class NewSummary(NamedTuple):
 
 
 def described(summaries: SummaryIndex, new: NewSummary) -> ClosedPeriod:
-    """Ask before it is filed."""
+    """Describe a summary. Call it before filing, which changes whether it is a revision."""
     return ClosedPeriod(
         new.period,
         path=summaries.repo.layout.summary_file(new.period),
@@ -109,7 +109,7 @@ def _file_title(summaries: SummaryIndex, period: Period) -> str:
 
 
 def _make_way(tx: Transaction, path: str) -> None:
-    """The user's own file is never replaced, and their edits to ours reach history first."""
+    """Before a summary's file is replaced: refuse if a user wrote it, and commit their edits."""
     text = tx.read(path)
     if any(summary.is_users_own for summary in read_summaries(tx.repo.layout, path, text or "")):
         raise Refused(f"{path} was written by hand meanwhile, and stays", "run the command again")
@@ -150,7 +150,7 @@ def _own_file(
 
 
 def _marks(tx: Transaction, week: Period, paths: list[str], notices: list[str]) -> dict[str, str]:
-    """A file that cannot be marked keeps its bytes and is named; the rest proceed."""
+    """The day files with the rollup's mark added. Any that cannot be marked gets a notice."""
     marks = {}
     for path in paths:
         if text := tx.committed(path):

@@ -1,4 +1,4 @@
-"""Which form a summary takes. A layout's rungs are data, and so is this."""
+"""Which form a summary takes, by its layout and rung."""
 
 from typing import Literal, NamedTuple
 
@@ -33,5 +33,5 @@ def word_range(repo: Repo, period: Period) -> tuple[int, int]:
 
 
 def lowest_rung(repo: Repo) -> Rung | None:
-    """Its summaries are the first to read the entries, and so also look for rules and tasks."""
+    """The rung whose prompts read the raw entries, and so also look for rules and tasks."""
     return next((rung for rung in RUNGS if rung in repo.config.rungs), None)

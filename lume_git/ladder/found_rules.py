@@ -1,4 +1,4 @@
-"""The rules that a reading has found, kept in the clone until they are filed as proposals.
+"""The rules that a model has found, kept in the clone until they are filed as proposals.
 
 They are saved before their summary is committed, so an interrupted close loses none.
 """

@@ -31,7 +31,7 @@ class Grounds:
     """The material that a summary may draw on."""
 
     def __init__(self, material: str, names: str = "") -> None:
-        """The words of `names` may stand as names too."""
+        """`names` is further text whose words are accepted as names, but not as figures."""
         self._language = guess_language(material)
         material += "\n" + "\n".join(_respelled(material))
         self._folded = material.lower()
@@ -40,13 +40,13 @@ class Grounds:
         self._stems = {stem(word) for word in words(f"{material}\n{names}")}
 
     def lacking(self, summary: str) -> list[Claim]:
-        """In the order in which they stand."""
+        """The claims in `summary` that the material does not support, in order."""
         figures = list(self.lacking_figures(summary))
         rest = _CLAIM.sub(lambda match: "_" * len(match[0]), summary)
         return sorted([*figures, *self._lacking_names(rest)], key=lambda claim: claim.end)
 
     def lacking_figures(self, summary: str) -> Iterator[Claim]:
-        """Single digits pass, since a writer may count things; the number of a list item too."""
+        """Single digits are accepted, since a writer may count things. So are list numbers."""
         summary = re.sub(r"(?m)^\s*\d+[.)] ", lambda match: " " * len(match[0]), summary)
         for match in _CLAIM.finditer(summary):
             written, number = (match[1] or "").rstrip(".;:!?*"), match[2] or ""

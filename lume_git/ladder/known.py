@@ -74,9 +74,10 @@ def lists(summaries: SummaryIndex, period: Period) -> Iterator[Material]:
 def earlier_texts(
     summaries: SummaryIndex, period: Period, sources: Sequence[Source], cut: Mapping[str, str]
 ) -> Iterator[Material]:
-    """What a search for each entry finds: first the best hit of each, then the second best.
+    """Earlier text that is related to the entries: each one's best hit, then each second best.
 
-    `cut` has the notes of which the prompt shows only an opening, by path. The rest is searched.
+    `cut` has the openings of the notes that the prompt shows only in part, by path. The rest of
+    those notes is searched too.
     """
     repo, entries = summaries.repo, [source.item for source in sources if source.item]
     paths, seen = {*notes.topic_files(repo).values(), *cut}, set()
@@ -94,7 +95,8 @@ def _of(project: str | None) -> str:
 
 
 def _as_it_reads(summaries: SummaryIndex, found: SearchItem) -> tuple[str, str]:
-    """Read afresh, since the index also holds files that git ignores. No text, if it has none."""
+    """A hit's name and current text, read from its file: the index also holds ignored files, which
+    must not be sent. The text is empty if there is none."""
     corrections = summaries.corrections
     project = _of(found.project)
     if found.layer == "facts":

@@ -12,7 +12,8 @@ RANGE = r"(\d{1,6})(?: ?[-–—] ?(\d{1,6}))?"
 
 
 class Numbering:
-    """An entry has a number, also if only a summary cites it. So has a summary that cites none."""
+    """Numbers each entry that is a source or that a source summary cites. A summary with no
+    citations gets a number of its own."""
 
     def __init__(self, summaries: SummaryIndex, sources: Sequence[Source]) -> None:
         self._summaries, self.sources = summaries, sources

@@ -21,7 +21,7 @@ def outline(summaries: SummaryIndex, period: Period, sources: list[Source]) -> N
     # An owner's summary may be all that is left of its period.
     others = [one for one in sources if not summaries.has_entries(one.period)]
     lines = [line for source in (*entries, *others) for line in _lines(source)]
-    # A model's inferences from the entries so far last until a model reads them again.
+    # The outline keeps the earlier summary's inferences, until a model reads the period again.
     earlier = summaries.summary(period)
     text = "\n".join([_OPENING, "", *lines])
     return NewSummary(

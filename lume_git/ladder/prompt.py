@@ -1,4 +1,4 @@
-"""A period's prompt. Context gives way when room is short; the sources never do."""
+"""A period's prompt. If room is short, context is left out, but never a source."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -93,7 +93,7 @@ class PromptBuilder:
         return self._assembled([*earlier, *context, *blocks], retry)
 
     def parts(self, sources: Sequence[NamedText]) -> list[str]:
-        """Prompts for notes on sources that are too large, which together hold every word."""
+        """Split sources that are too large for one prompt over several, each asking for notes."""
         frame = shipped("prompts/part.md")
         room = self._room - estimate_tokens(frame) - 50
         groups: list[list[str]] = [[]]
@@ -133,7 +133,7 @@ class PromptBuilder:
 
     @cached_property
     def _legend(self) -> str:
-        """Explains the later words in the sources, if they have any."""
+        """Explains the notices of corrections, if the sources have any."""
         texts = "\n".join(source.text for source in self._numbering.sources)
         return shipped("prompts/later-words.md") if CORRECTED in texts or INFERRED in texts else ""
 
@@ -188,7 +188,7 @@ class PromptBuilder:
 
 
 def placeholders(summaries: SummaryIndex, period: Period, source_words: int) -> dict[str, str]:
-    """As a job that ran on time, the morning after the period, would have meant them."""
+    """The values for a prompt's placeholders. Dates are those of the morning after the period."""
     morning, start = period.next.start, period.start
     last_week = period if period.rung == "week" else Period.containing("week", start).previous
     by_month = period.rung in ("month", "quarter")

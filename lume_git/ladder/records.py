@@ -1,4 +1,4 @@
-"""Verifying what a reading finds besides the summary: rules, replaced statements and tasks.
+"""Verifying what a model reports besides the summary: rules, replaced statements and tasks.
 
 A record counts only if its quotations stand in the texts that it names, as the prompt showed them.
 """
@@ -189,7 +189,8 @@ class RecordCheck:
         return Pointer(path, key_of_line(lines, place), origin.part)
 
     def _quoted(self, item: DayEntry, words: str) -> _Quoted:
-        """Words of a correction that the entry was shown with belong to the correcting entry."""
+        """Find `words` in the entry. If they are from a correction that the prompt showed with it,
+        the correcting entry is returned."""
         where = f"the entry “{clipped(item.entry.title, 40)}”"
         origin = _origin(words, item.quotable, self._corrections.in_entry(item), where)
         return _Quoted(origin.later or item, origin.part)
@@ -241,7 +242,7 @@ def _origin(words: str, text: str, corrections: Sequence[Correction], where: str
 
 
 def _in_later_word(old: _Quoted, later: DayEntry) -> Pointer | None:
-    """Nothing is replaced if that later word is `later` itself, or is newer still."""
+    """A pointer to quoted words of a correction. None if it is `later` itself, or is newer."""
     is_replaced = _is_in_order(old.item, later) and old.item.id not in later.corrects
     return old.pointer if is_replaced else None
 

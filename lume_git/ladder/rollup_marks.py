@@ -9,7 +9,7 @@ from lume_git.repo.summary_index import SummaryIndex
 
 
 def day_files(summaries: SummaryIndex, day: date) -> list[str]:
-    """A day's files as its writer knows them: no shards, and a checkpoint for its raw text."""
+    """The day's own files, without its shards and its compressed raw text."""
     raw, days = summaries.repo.layout.compressed_file(day), summaries.days
     return [path for path in days.files.get(day, ()) if path != raw and not days.is_shard(path)]
 
@@ -19,7 +19,7 @@ class RollupMarks:
         self._summaries = summaries
 
     def were_cleared(self, week: Period) -> bool:
-        """Fewer of its files are marked than its rollup marked: someone wants it done again."""
+        """Whether somebody has removed marks from the week's files, to have it rolled up again."""
         made = sum(ref.marked for ref in self._summaries.refs.get(week.label, ()))
         tallies = self._summaries.days.tallies
         days = [tallies[day] for day in week.days if day in tallies] if made else []

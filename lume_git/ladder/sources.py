@@ -77,8 +77,11 @@ def seen_for(summaries: SummaryIndex, period: Period) -> SummaryIndex:
 
 
 def leaves_out_captured(summaries: SummaryIndex, period: Period) -> bool:
-    """A summary that tells of captured text is withheld from other places. They can do without a
-    day's, but not without those of every week and month."""
+    """Whether the period's summary is made without its captured entries.
+
+    A summary of captured text is hidden from other places. That is acceptable for a day. A longer
+    period with entries from several places must stay readable in all of them.
+    """
     days = summaries.days
     if period.rung == "day" or not days.captured_in(period.days):
         return False
@@ -117,7 +120,7 @@ def _entry_source(
     if correction := summaries.corrections.of_entry(item):
         title = f"Corrected: {correction.latest[-1].item.entry.title}"  # The old may be wrong too.
         return Source(day, address, cleaned(title), cleaned(correction.notice), item)
-    # What a model inferred within this day is for the next one to judge afresh.
+    # Inferences drawn from this same day are left out, so that the model judges it afresh.
     corrections = [
         one
         for one in summaries.corrections.in_entry(item)

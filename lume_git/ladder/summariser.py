@@ -25,7 +25,7 @@ class OutOfCalls(Exception):
 
 
 class Summariser:
-    """Writes for one run."""
+    """Writes the summaries of one close."""
 
     def __init__(self, repo: Repo, model: Model, most_calls: int | None) -> None:
         self._repo, self._model, self._most_calls = repo, model, most_calls

@@ -1,6 +1,6 @@
-"""From words that a model has copied out of its prompt to the stored text that they came from.
+"""Finding where words that a model has copied from its prompt stand in the stored text.
 
-A prompt gives a text as it reads now: with credentials masked, and with later words set into it.
+The two can differ, since a prompt masks credentials and has corrections inserted.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The one door to a model: a prompt goes in, and checked text comes out."""
+"""Calling a model: a prompt goes in, and checked text comes out."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -73,9 +73,10 @@ def problem(settings: ModelSettings) -> ModelError | None:
 
 
 def element(kind: str, text: str, **attributes: str) -> str:
-    """`text` as material in a prompt. The tag is named after it, so it cannot close the tag.
+    """Wrap `text` in a tag, as material for a prompt.
 
-    Nor can it forge a reply.
+    The tag's name holds a hash of the text, so the text cannot close it. The tags of a reply are
+    escaped, so the text cannot forge one.
     """
     inside = re.sub(r"(?i)<(?=/?(?:summary|routine|records)>)", "&lt;", without_escapes(text))
     tag = f"{kind}-{digest(inside)[:6]}"

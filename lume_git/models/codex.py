@@ -74,7 +74,7 @@ def complete(settings: ModelSettings, prompt: str) -> Reply:
 
 
 def cheaper(settings: ModelSettings) -> str:
-    """Only OpenAI is known to have it."""
+    """The cheap model's name, or none if Codex uses a provider other than OpenAI."""
     try:
         config = _users_config()
     except ModelUnavailable:  # The call will say so.
@@ -84,7 +84,7 @@ def cheaper(settings: ModelSettings) -> str:
 
 
 def _users_config() -> dict[str, Any]:
-    """One that cannot be read is an error, or the text might go to another provider than theirs."""
+    """An unreadable config is an error, since the text might otherwise go to the wrong provider."""
     path = os.path.join(home(), "config.toml")
     try:
         with open(path, "rb") as file:
@@ -96,7 +96,7 @@ def _users_config() -> dict[str, Any]:
 
 
 def _connection(config: dict[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
-    """Its settings, and the variables for its secrets, which a command line would show to all."""
+    """The provider's settings, and variables for its secrets, which a command line would expose."""
     kept = {key: config[key] for key in _CARRIED_OVER if key in config}
     name, secrets = config.get("model_provider"), {}
     provider = dict(config.get("model_providers", {}).get(name, {}))
@@ -110,7 +110,7 @@ def _connection(config: dict[str, Any]) -> tuple[dict[str, Any], dict[str, str]]
 
 
 def _catalogue_entry(program: str, model: str | None, seconds: float) -> dict[str, Any]:
-    """With no `model`, that of Codex's default. One that Codex does not know borrows that too."""
+    """The model's entry, without tools. No `model`, or an unknown one, gets the default's entry."""
     done = run_model("codex", [program, "debug", "models", "--bundled"], "", seconds, {})
     try:
         entries = json.loads(done.output)["models"]

@@ -1,4 +1,4 @@
-"""What the backends that call an HTTP API share: the route, the time limit, and failures' words."""
+"""What the backends that call an HTTP API share: the address, the time limit and error messages."""
 
 import os
 import threading
@@ -100,7 +100,8 @@ def is_loopback(host: str) -> bool:
 
 
 def within(seconds: float, call: Callable[[], Result]) -> Result:
-    """Or `TimeoutError`. An SDK's limit is for each read, which a server's pings would satisfy."""
+    """Run `call`, and raise `TimeoutError` after `seconds`. An SDK's own limit applies to each
+    read, so a server that keeps sending pings would never reach it."""
     from concurrent.futures import Future  # Too slow for `status` and `boot`.
 
     outcome: Future[Result] = Future()

@@ -1,4 +1,4 @@
-"""A clone's model for the length of one run: what it has cost, and what it has shown it needs."""
+"""A clone's model during one run. It counts the cost, and adapts to the model's limits."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -35,7 +35,7 @@ class Model:
         schema: Schema = _TEXT,
         extras: Mapping[str, Schema] = {},
     ) -> Reply:
-        """A small model cannot keep to tags. If its server can force JSON, that is tried next."""
+        """Ask for a tagged reply. If the model ignores the tags, JSON is forced where possible."""
         call = partial(ask, self.settings, prompt, tag, allow_empty=allow_empty, extras=extras)
         if self._needs_json:
             return self._counted(partial(call, schema=schema))
@@ -62,7 +62,7 @@ class Model:
                 self.make_do_with_less(error)
 
     def make_do_with_less(self, error: PromptTooLong) -> None:
-        """For the rest of the run. Raises `error` if there is no smaller size to try."""
+        """Use smaller prompts for the rest of the run. Raises `error` if none is left to try."""
         if not _LEAST_ROOM <= error.smaller.prompt_room < self.settings.prompt_room:
             raise error
         self.settings = error.smaller

@@ -103,7 +103,8 @@ def model_settings(git: Git) -> ModelSettings:
 
 
 def cheaper_model(git: Git, settings: ModelSettings) -> ModelSettings:
-    """For capture, which reads far more text than summaries do. A user's server may lack it."""
+    """The model for capture, which reads far more text than summaries do. With a server of the
+    user's own it is the usual model, since that server may lack the cheap one."""
     provider = PROVIDERS[settings.summariser]
     if provider.default_model is None:
         return settings
@@ -128,7 +129,7 @@ def where_text_goes(settings: ModelSettings) -> str:
 
 
 def keys_in_sight() -> dict[ProviderName, str]:
-    """The providers whose key is in the environment, with its variable. That chooses none."""
+    """The providers whose key is in the environment, with its variable. None is used unasked."""
     keys = {name: row.endpoint.key_variable for name, row in PROVIDERS.items() if row.endpoint}
     return {name: variable for name, variable in keys.items() if os.environ.get(variable)}
 

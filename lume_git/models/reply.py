@@ -76,7 +76,7 @@ def tagged(text: str, tag: str) -> str | None:
     if text.count(opening) > 1 or text.count(closing) > 1:
         raise OutOfForm(f"the model's reply holds more than one {opening}", _AGAIN)
     before, _, rest = text.partition(opening)
-    if re.search(_END_OF_MATERIAL, before):  # It would summarise what it has just made up.
+    if re.search(_END_OF_MATERIAL, before):  # Its summary would be of made-up sources.
         raise OutOfForm("the model wrote more material before its answer", _AGAIN)
     inside, closed, _ = rest.partition(closing)
     if not closed:

@@ -37,10 +37,10 @@ def refusal_of(settings: ModelSettings, prompt: str, window: int | None = None) 
 
 
 def require_read_whole(settings: ModelSettings, prompt: str, read: int, *, may_cut: bool) -> None:
-    """`read` is the server's count.
+    """Raise `PromptTooLong` if `read`, the server's count of tokens, shows that it cut the prompt.
 
-    A prompt that lost only a little has a plausible count, but one that equals a window. That also
-    happens by chance, so it counts only against a server that `may_cut`.
+    A count that equals a usual window size is suspect too. That can happen by chance, so it only
+    counts if the server `may_cut`.
     """
     size = estimate_tokens(prompt)
     is_too_few = _SMALLEST_COUNT <= read < fewest_tokens(prompt)

@@ -1,4 +1,4 @@
-"""What a reader of two memories has already been given by the first, and need not get again."""
+"""What the team's memory has already shown a reader, so that the personal one can leave it out."""
 
 import re
 from contextlib import suppress
@@ -15,7 +15,7 @@ from lume_git.repo.repository import Repo
 
 
 class AlreadyGiven:
-    """An entry is the same by its id, and a fact or a rule by its very words."""
+    """Entries are compared by id, and facts and rules by their exact text."""
 
     def __init__(self, repo: Repo) -> None:
         self._first = repo.after

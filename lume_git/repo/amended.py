@@ -1,4 +1,4 @@
-"""Stored text as it reads now, with the later word beside replaced words or in their place."""
+"""Applying corrections to stored text, for display. The stored text itself never changes."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
@@ -23,15 +23,15 @@ _SHORTEST_REPEAT = 3  # In words. A shorter sentence can mean something else eac
 
 
 class CorrectedWords:
-    """A sentence that has the very words of a corrected text is corrected with it.
+    """Applies a correction to other sentences that repeat the corrected text word for word.
 
-    That stops at its project, and what is said again after the correction holds again.
+    That covers only sentences of the same project that were written before the correction.
     """
 
     def __init__(self, corrections: Iterable[Correction]) -> None:
         self._by_words: dict[str, list[Correction]] = {}
         for one in corrections:
-            # Such a line is wrong under one heading, and may be right anywhere else.
+            # A line whose key includes its heading is wrong only under that heading.
             needs_heading = one.kind == "line" and one.key != key_of(one.text)
             if length(one.text) >= _SHORTEST_REPEAT and not (one.is_inferred or needs_heading):
                 self._by_words.setdefault(plain_statement(one.text), []).append(one)
@@ -39,7 +39,8 @@ class CorrectedWords:
     def amend(
         self, text: str, projects: Collection[str], written: datetime | None
     ) -> tuple[str, list[Correction]]:
-        """Also gives the corrections that applied. `projects` are its own, as slugs, if known."""
+        """Returns the amended text and the corrections applied. `projects` are the slugs of the
+        text's projects, if they are known."""
         applied = []
         for sentence in statements(text) if self._by_words else ():
             for one in self._by_words.get(plain_statement(sentence), ()):
@@ -79,7 +80,8 @@ def amended_note(text: str, corrections: Sequence[Correction]) -> str:
 def corrections_in_note(
     repo: Repo, corrections: Corrections, path: str, text: str
 ) -> list[tuple[int, Correction]]:
-    """Each with its line, from 0: those of the note, and those of text that a line repeats."""
+    """The corrections that apply to a note, each with its line number from 0. They include
+    corrections of other text that a line repeats."""
     lines, project = text.split("\n"), project_of(repo, path)
     found = [
         (item.start, one)
@@ -94,7 +96,7 @@ def corrections_in_note(
 
 
 def without_corrected(text: str, corrections: Sequence[Correction]) -> str:
-    """A note without the lines that a writer has corrected, and with nothing in their place."""
+    """The note with its corrected lines removed."""
     lines = text.split("\n")
     stated = (one for one in corrections if not one.is_inferred)
     wrong = {n for one in stated for item in corrected_items(lines, one) for n in item}
@@ -107,7 +109,8 @@ def corrected_items(lines: Sequence[str], correction: Correction) -> list[range]
 
 
 def amended_summary(summary: Summary, corrections: Sequence[Correction]) -> str:
-    """A summary may have put the old text in any words, so nothing is taken out of it.
+    """The summary with notices of corrections added. Nothing is removed, since the summary may have
+    reworded the corrected text.
 
     Writers' corrections come first. A model's inference follows the items that cite the entry.
     """
@@ -124,8 +127,8 @@ def amended_summary(summary: Summary, corrections: Sequence[Correction]) -> str:
 
 
 def citing_lines(lines: Sequence[str], correction: Correction) -> list[int]:
-    """Of a summary's lines that cite the entry, those that share a word with the old statement, or
-    else all of them."""
+    """The numbers of the summary's lines that cite the corrected entry. If some of them share a
+    word with the corrected statement, only those are returned."""
     item = correction.item
     addresses = {f"{item.day}#{item.id}", f"{item.day}#{item.time}"} if item else set()
     addresses.add(str(correction.day))
@@ -135,13 +138,13 @@ def citing_lines(lines: Sequence[str], correction: Correction) -> list[int]:
 
 
 def news_to(summary: Summary, corrections: Sequence[Correction]) -> list[Correction]:
-    """`corrections`, less what a model inferred from entries that the summary tells of."""
+    """`corrections`, without the inferences drawn from entries that the summary already covers."""
     end = summary.period.end
     return [one for one in corrections if not one.is_inferred or one.latest[-1].item.day > end]
 
 
 def with_old_words(correction: Correction) -> str:
-    """The notice of an inference, for a place where the words that it is about do not stand."""
+    """The correction's notice. For an inference, the words that it replaces are added."""
     if not correction.is_inferred:
         return correction.notice
     return f"{correction.notice}, for “{clipped(correction.text, _LONGEST_QUOTATION)}”"

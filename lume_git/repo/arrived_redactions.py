@@ -1,7 +1,7 @@
-"""Redactions from other clones, until every conversation has been searched for their text.
+"""Redactions from other clones that have yet to be applied to this clone's conversations.
 
-They are known by their hashes alone, so on a large store that search takes minutes. It goes in
-steps, and meanwhile readers take the text out of the little that they give.
+Only their hashes are known, so searching a large store for them takes minutes. The search runs in
+steps. Until it ends, readers remove the text from whatever they are about to show.
 """
 
 from typing import NamedTuple
@@ -27,14 +27,15 @@ def arrived(repo: Repo) -> Arrived:
 
 
 def note_arrival(repo: Repo, redactions: list[Redaction]) -> None:
-    """The search starts again."""
+    """Add redactions, and restart the search from the first conversation."""
     with lock(repo, "arrived", _PATIENCE):
         waiting = dict.fromkeys((*arrived(repo).redactions, *redactions))
         repo.state.save(_FILE, Arrived(tuple(waiting)), durable=True)
 
 
 def note_progress(repo: Repo, searched_for: Arrived, reached: str | None) -> None:
-    """None is the end. It does not count if more redactions have arrived meanwhile."""
+    """Record how far the search has come; None means that it is finished. Nothing is recorded if
+    more redactions have arrived since `searched_for` was read."""
     with lock(repo, "arrived", _PATIENCE):
         if arrived(repo).redactions != searched_for.redactions:
             return

@@ -13,7 +13,7 @@ _USUAL_NAMES = ("main", "master", "trunk")
 
 
 def memory_branch(git: Git) -> str | None:
-    """Its full name. If none is recorded, or that one is gone, it is worked out and recorded."""
+    """The branch's full name. If none is recorded or it is gone, one is chosen and recorded."""
     recorded, successor = recorded_branch(git), git.settings.get(SUCCESSOR_KEY)
     if holds_policy(git, successor):
         found = successor
@@ -54,7 +54,7 @@ def full_name(branch: str) -> str:
 
 
 def tip_of(git: Git, branch: str) -> str | None:
-    """The branch's last commit; that of its namesake on `origin`, if it has not been made here."""
+    """The branch's last commit; if there is no local branch, that of the same name on `origin`."""
     return git.resolve(branch) or git.resolve(branch.replace("heads", "remotes/origin", 1))
 
 
@@ -82,7 +82,7 @@ def likeliest_branch(git: Git) -> str | None:
 
 
 def _replacement(git: Git, gone: str) -> str:
-    """For a branch that was renamed or deleted here. A feature branch never inherits the memory."""
+    """The successor of a branch that was renamed or deleted. It is never a feature branch."""
     local = _with_policy(git)
     if default := _default_with_policy(git, local):
         return default

@@ -43,7 +43,7 @@ class _Basis(NamedTuple):
 
 
 class Catalogue:
-    """The memory as it is when this is made."""
+    """A snapshot of the memory, taken when this object is made."""
 
     def __init__(self, repo: Repo) -> None:
         self._repo, self._files = repo, DayFiles(repo)
@@ -63,7 +63,7 @@ class Catalogue:
         return [ref for path in sorted(self._summaries) for ref in self._summaries[path]]
 
     def entries(self, day: date) -> list[DayEntry]:
-        """Cut out of the files, which are parsed only if they have changed since the opening."""
+        """Sliced out of the files by stored offsets. A file is parsed only if it has changed."""
         if day in self.days and day not in self._entries:
             texts, contents = self._files.texts(self.days[day].files), self._contents_of(day)
             if contents.signature != signature_of(texts):
@@ -77,7 +77,7 @@ class Catalogue:
         return [(entries[number], TaskBox(text, is_open)) for number, text, is_open in boxes]
 
     def derived(self, name: str, path: str, work_out: Callable[[str], Any], *more: str) -> Any:
-        """What `work_out` gives for one file, kept for as long as that and `more` stay the same."""
+        """The result of `work_out(path)`, cached until the file or `more` changes."""
         signature = self._repo.files.signature(path)
         key, known = signature and digest(signature, *more), self._store.row("derived", name)
         if known and known[0] == key:
@@ -145,7 +145,7 @@ class Catalogue:
         return changed
 
     def _files_of_days(self, changed: set[str]) -> dict[date, list[str]]:
-        """All the files that the days of `changed` have now."""
+        """For each day that has a changed file, all of its current files."""
         days = self._files.by_day(changed)
         known = {path for day in days.keys() & self.days.keys() for path in self.days[day].files}
         present = self._existing(path for paths in days.values() for path in paths)

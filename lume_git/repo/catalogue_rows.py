@@ -16,7 +16,7 @@ from lume_git.text.encoding import digest
 
 
 class Tally(NamedTuple):
-    """What is known of every day at once."""
+    """The figures of one day that are loaded for all days when the catalogue opens."""
 
     files: list[str]
     signature: str  # Of their texts.
@@ -30,7 +30,7 @@ class Tally(NamedTuple):
 
 
 class DayContents(NamedTuple):
-    """What is looked up for one day."""
+    """The details of one day, which are loaded only when that day is read."""
 
     signature: str
     # Each entry's id, path, first and last character, line, kind, whether it is last, and time.
@@ -68,7 +68,7 @@ def day_rows(
     calendar: Calendar,
     is_ignored: Callable[[str], bool],
 ) -> tuple[Tally, DayContents]:
-    """`texts` are of those `files` that could be read."""
+    """`texts` holds the text of each of `files` that could be read."""
     documents = {path: parse(text) for path, text in texts.items()}
     starts: dict[Entry, int] = {}
     for file in documents.values():

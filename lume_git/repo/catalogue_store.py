@@ -51,7 +51,7 @@ class Store:
         self._run(write, "IMMEDIATE")
 
     def _run(self, job: Callable[[sqlite3.Connection], Result], mode: str = "") -> Result | None:
-        """A `mode` is for writing, which alone makes the file."""
+        """Run `job` in a transaction. Writers give a `mode`, and only they create the file."""
         path = self._state.path(self._name)
         if (mode and self._read_only) or not (mode or os.path.exists(path)):
             return None
@@ -82,7 +82,7 @@ def _all(db: sqlite3.Connection, kind: str) -> list[Any]:
 
 
 def _write(db: sqlite3.Connection, rows: Rows) -> None:
-    """A name is JSON too, since a path need not be valid text."""
+    """Names are stored as JSON too, since a path need not be valid UTF-8."""
     keyed = {(kind, json.dumps(name)): row for (kind, name), row in rows.items()}
     db.executemany("DELETE FROM rows WHERE kind = ? AND name = ?", keyed)
     new = ((*key, json.dumps(row)) for key, row in keyed.items() if row is not None)

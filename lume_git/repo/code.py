@@ -23,7 +23,7 @@ MOST_FILES = 50
 
 
 class Code:
-    """Paths are relative to `top`. What is listed or hashed is kept, so make one for each use."""
+    """Paths are relative to `top`. It caches listings and hashes, so make one for each use."""
 
     def __init__(self, repo: Repo, git: Git) -> None:
         self.git, self.top, self._repo = git, git.cwd, repo
@@ -32,7 +32,8 @@ class Code:
 
     @cached_property
     def files(self) -> set[str]:
-        """Those that git tracks or would add. An ignored file's id could confirm a password."""
+        """The files that git tracks or would add. Ignored ones are left out, since a published hash
+        of such a file would let somebody test a guess at a password in it."""
         return set(filter(self.is_code, list_work_tree(self.git)))
 
     @cached_property
@@ -43,7 +44,7 @@ class Code:
         return not (self.holds_memory and self._repo.layout.is_memory(path))
 
     def may_store(self, name: str) -> bool:
-        """A path or a branch's name is stored unasked, so it must not be secret or redacted."""
+        """Whether a path or a branch's name is safe to record: valid, no secret, not redacted."""
         return is_text(name) and not find_secrets(name) and self._gate.copied_name(name) == name
 
     @cached_property
@@ -54,7 +55,7 @@ class Code:
         return path in self.files and os.path.isfile(os.path.join(self.top, path))
 
     def path_of(self, name: str) -> str | None:
-        """For a path as a user gives it: from the current folder, or else from `top`."""
+        """Resolve a path that a user gave, from the current folder or else from `top`."""
         from_here = self._inside(name)
         if from_here and os.path.lexists(name):
             return from_here
@@ -79,13 +80,13 @@ class Code:
 
 
 class PathFinder:
-    """Which of some paths a text means by a name."""
+    """Finds which of a set of paths a file name in a text refers to."""
 
     def __init__(self, top: str, paths: Collection[str]) -> None:
         self._top, self._paths = top, paths
 
     def find(self, name: str) -> str | None:
-        """The path itself, or else the only one that ends so."""
+        """The path that equals `name`, or else the only path that ends with it."""
         name = name.removeprefix(f"{self._top}/")
         if name in self._paths:
             return name
@@ -104,7 +105,7 @@ class PathFinder:
 def code_of(repo: Repo, project: str | None, files: Iterable[str] = ()) -> Code | None:
     """The project's checkout that holds `files` or the current folder, or else its main one.
 
-    What has no project is about the repo that the memory is in.
+    With no project, the code is that of the repo which holds the memory.
     """
     clones = clones_of(repo, project) if project else [repo.git.common_dir]
     near = map(enclosing_checkout, (*files, os.getcwd()))
@@ -142,9 +143,9 @@ def mark_of(
     files: Sequence[str] = (),
     earlier: CodeMark = NO_CODE,
 ) -> CodeMark:
-    """The code as it is now, with those of `files` that it has, and those that `text` names.
+    """Record the code's commit and branch, and the hashes of `files` and of files named in `text`.
 
-    Given no `files`, it keeps those of the `earlier` mark.
+    If no `files` are given, the paths of the `earlier` mark are used.
     """
     names = [*([] if files else earlier.paths), *file_names(text)]
     has_code = bool(project) or has_own_branch(repo.git)
@@ -163,7 +164,7 @@ def mark_of(
 
 
 def mark_of_past(repo: Repo, project: str | None, files: Sequence[str]) -> CodeMark:
-    """For a session of long ago, whose files may since have changed or gone: only their paths."""
+    """Record only the paths. For an imported session, whose files may have changed since."""
     code = code_of(repo, project, files) if files else None
     if code is None:
         return NO_CODE

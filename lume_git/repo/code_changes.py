@@ -46,10 +46,10 @@ class FileFate(NamedTuple):
 
 
 class CodeChanges:
-    """Git is asked only about texts that have files. Code that is not here gets no remark."""
+    """Says whether a text's files have changed. Without a checkout of the code, it says nothing."""
 
     def __init__(self, repo: Repo, days: Days, near: str | None = None) -> None:
-        """Of a project's checkouts, the one that holds the path `near` is meant."""
+        """If a project has several checkouts, the one that holds the path `near` is used."""
         self._repo, self._days, self._near = repo, days, [near] if near else []
         self._remarks: dict[str, str] = {}
         self._checkouts: dict[str | None, Checkout | None] = {}
@@ -58,11 +58,11 @@ class CodeChanges:
         return fact._replace(code_changes=self.remark(fact))
 
     def remarks(self, texts: Iterable[DayEntry | Fact]) -> dict[str, str]:
-        """By id, for those that have one."""
+        """The remark of each text that has one, by the text's id."""
         return {text.id: remark for text in texts if (remark := self.remark(text))}
 
     def remark(self, about: DayEntry | Fact) -> str:
-        """A few words, or none."""
+        """A short description of what has changed; empty if nothing has."""
         if about.id not in self._remarks:
             remarks = [clipped(fate.remark, _WIDTH) for fate in self.fates(about) if fate.remark]
             if more := remarks[_MOST_REMARKS:]:
@@ -140,7 +140,8 @@ class Checkout:
         return FileFate(path, branch=branch if is_elsewhere else "")
 
     def _holder_of(self, file: CodeFile) -> str:
-        """The one file with that very content. A squash leaves no other trace of a move."""
+        """The only file with exactly that content, if any. After a squash, a move shows no other
+        way."""
         if self.moves.get(file.path) == "" or file.content in _EMPTY:
             return ""
         untracked = sorted(self.code.files - self._staged.keys())[:_MOST_UNTRACKED]

@@ -37,7 +37,7 @@ class _LastAnswer(NamedTuple):
 
 
 def moves(git: Git, state: State, *, is_hurried: bool = False) -> dict[str, str]:
-    """For each path that a file has left, where that file is now; empty if it was deleted."""
+    """Map each former path of a file to its current path, or to an empty one if it was deleted."""
     staged = git.attempt("diff", "--cached", *_MOVES, env=_OFFLINE).stdout
     most_commits = _MOST_COMMITS_IN_A_HURRY if is_hurried else _MOST_COMMITS
     found = [*_committed(git, state, most_commits), *_read(staged)]
@@ -63,7 +63,7 @@ def moves_in_a_hurry(top: str, state: State) -> dict[str, str]:
 
 
 def note_moves(git: Git, state: State) -> None:
-    """Read the history now, so that a hurried reader need not."""
+    """Read and cache the history now, so that the hook before a tool need not."""
     _committed(git, state, _MOST_COMMITS)
 
 
@@ -77,7 +77,7 @@ def index_stamp(top: str) -> str:
 
 
 def content_ids(file: str) -> list[str]:
-    """What SHA-1 and SHA-256 repos would call a file's very bytes, unless it is empty or huge."""
+    """The file's blob id under SHA-1 and under SHA-256. An empty or huge file gets none."""
     data = b""
     if os.path.isfile(file):  # Opening a pipe would wait for ever.
         with suppress(OSError), open(file, "rb") as opened:
@@ -88,7 +88,7 @@ def content_ids(file: str) -> list[str]:
 
 
 def content_at(git: Git, path: str, when: datetime) -> str:
-    """The id of what `path` held then, or else first held afterwards; empty if it had gone.
+    """The blob id of `path` at that time, or its first one afterwards; empty if it was gone.
 
     It goes by authors' dates, which a rebase keeps.
     """
@@ -106,7 +106,7 @@ def content_at(git: Git, path: str, when: datetime) -> str:
 
 
 def _committed(git: Git, state: State, most: int) -> list[_Move]:
-    """Only the commits by which HEAD differs from the last time are read."""
+    """The moves in HEAD's history. They are cached, so only new commits are read."""
     name, head = f"cache/moves-{digest(git.common_dir)[:12]}.json", git.head()
     known = state.read(name, _History)
     if head is None:

@@ -69,7 +69,7 @@ def is_record_damaged(repo: Repo) -> bool:
 
 
 def add_connection(repo: Repo, new: Connection, *, has_new_hooks: bool) -> Connection | None:
-    """Gives the one that it replaces."""
+    """Returns the connection that it replaces, if any."""
     present = connections(repo)
     old = next(filter(new.is_same, present), None)
     since = old.since if old and not has_new_hooks else time.time()
@@ -78,7 +78,7 @@ def add_connection(repo: Repo, new: Connection, *, has_new_hooks: bool) -> Conne
 
 
 def remove_connection(repo: Repo, old: Connection) -> bool:
-    """Says whether it was there."""
+    """Returns whether it was there."""
     present = connections(repo)
     repo.state.save(_FILE, [one for one in present if not old.is_same(one)])
     return any(map(old.is_same, present))

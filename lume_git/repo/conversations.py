@@ -44,7 +44,7 @@ class Turn(NamedTuple):
 
     @property
     def speeches(self) -> list[tuple[str, str]]:
-        """Who said what."""
+        """Pairs of a speaker and their text."""
         said = (("User", self.user), ("Checkpoint" if self.is_checkpoint else "Agent", self.agent))
         return [(speaker, text) for speaker, text in said if text]
 
@@ -92,7 +92,7 @@ def conversation_at(repo: Repo, address: str) -> Conversation | None:
 
 
 def place_of_folder(days: Days, folder: str) -> str:
-    """Its project may have been given another name since, if two repos had the same."""
+    """The place that a folder of conversations belongs to, under its project's current name."""
     name, _, mark = folder.partition("+")
     if not mark:
         return name
@@ -110,7 +110,7 @@ def read_turns(repo: Repo, conversation: Conversation) -> Iterator[Turn]:
 
 
 def write_turns(repo: Repo, conversation: Conversation, turns: Iterable[Turn]) -> None:
-    """`turns` may be drawn from the file that they replace. Call it within `changing`."""
+    """Replace the file. `turns` may still be reading from it. Hold the lock of `changing`."""
     path = repo.state.path(conversation.name)
     for folder in (repo.state.path(FOLDER), os.path.dirname(path)):
         os.makedirs(folder, 0o700, exist_ok=True)
@@ -133,7 +133,7 @@ def indexing(repo: Repo) -> AbstractContextManager[int]:
 
 
 def drop_index(repo: Repo) -> None:
-    """With any draft that a killed process left, since both may hold text that is to go."""
+    """Delete the search index, and drafts left by killed processes. Both may hold redacted text."""
     top = escape(repo.state.path(FOLDER))
     with indexing(repo), changing(repo):
         for path in (*glob(f"{top}/index-*"), *glob(f"{top}/*/.draft-*")):

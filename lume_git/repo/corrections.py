@@ -46,7 +46,7 @@ class Link(NamedTuple):
 
 
 class LaterWord(NamedTuple):
-    """An entry that replaces earlier text."""
+    """An entry, or a part of one, that replaces earlier text."""
 
     item: DayEntry
     part: Part | None = None  # The words that a model has quoted; None if the writer said so.
@@ -97,13 +97,13 @@ class Correction(NamedTuple):
         return " ".join(one.notice(self.project) for one in self.latest)
 
     def covers(self, quotation: str) -> bool:
-        """Whether words that were quoted from the same text are among those replaced."""
+        """Whether `quotation`, which is taken from the same text, overlaps the replaced words."""
         if self.part is None:
             return True
         return any(map(self.part.overlaps, parts_quoted(quotation, self.whole)))
 
     def refutes(self, quotation: str) -> bool:
-        """Whether its writer has replaced those words, and has not said them again."""
+        """Whether a writer has replaced `quotation`, and the correction does not repeat it."""
         return not self.is_inferred and self.covers(quotation) and not self.restates(quotation)
 
     def restates(self, quotation: str) -> bool:
@@ -123,7 +123,8 @@ class Correction(NamedTuple):
 
 
 def amended(text: str, corrections: Iterable[Correction]) -> str:
-    """`text` with a writer's correction in a part's place, and a model's inference after it."""
+    """Apply the corrections of parts of `text`. A writer's correction replaces the part, and a
+    model's inference is added after it."""
     placed = [(one.part.place_in(text), one) for one in corrections if one.part]
     pieces, position = [], 0
     for place, correction in sorted(
@@ -143,7 +144,7 @@ class _Replaced(NamedTuple):
 
 
 class Corrections:
-    """Days are read only as they are asked about. With no correction stored, none is."""
+    """Looks up corrections. A day is read only if one of its entries corrects or is corrected."""
 
     def __init__(
         self,
@@ -152,22 +153,23 @@ class Corrections:
         inferred: Sequence[Sequel] = (),
         links: Iterable[Link] | None = None,
     ) -> None:
-        """A caller that knows all the `links` spares a look at every day."""
+        """A caller that has all the `links` passes them, which saves opening the catalogue."""
         self._repo, self._days, self._inferred, self._links = repo, days, inferred, links
         self._read: dict[date, dict[str, DayEntry]] = {}
         self._found: dict[_Replaced, Correction | None] = {}
 
     def by_writers(self, since: date = date.min) -> list[Correction]:
-        """Oldest first, without entries from before that day. What is gone since is left out."""
+        """The corrections that writers have stated, oldest first. Those of entries before `since`,
+        and of text that no longer exists, are left out."""
         stated = (one for one in self._correctors if not one.is_inferred)
         return self._resolved([one for one in stated if (one.target.day or since) >= since])
 
     def between(self, first: date, last: date) -> list[Correction]:
-        """Those of the entries of these days."""
+        """The corrections of the entries of these days."""
         return [one for day in self._by_day if first <= day <= last for one in self.on(day)]
 
     def on(self, day: date) -> list[Correction]:
-        """Those of the entries of one day."""
+        """The corrections of one day's entries."""
         return self._resolved(self._by_day.get(day, []))
 
     def in_entry(self, item: DayEntry) -> list[Correction]:
@@ -177,7 +179,8 @@ class Corrections:
         return self._resolved(self._by_place.get(identity, []))
 
     def in_note(self, path: str) -> list[Correction]:
-        """A rule that was approved from corrected words may be wrong too, so that is inferred."""
+        """The corrections of a note's lines. A rule that was approved on evidence which has since
+        been corrected may be wrong too, so it gets an inferred correction."""
         found = self._resolved(self._by_place.get(path, []))
         for line, source in self.approved_from_corrected:
             is_repeat = plain_statement(line.whole) == plain_statement(source.text)
@@ -209,18 +212,18 @@ class Corrections:
                 yield approval.edits[0], evidence
 
     def of_entry(self, item: DayEntry) -> Correction | None:
-        """The one that replaces all of it."""
+        """The correction that replaces the whole entry, if any."""
         return next((one for one in self.in_entry(item) if not one.part), None)
 
     def of_fact(self, identity: str) -> Correction | None:
-        """The one that replaces all of it."""
+        """The correction that replaces the whole fact, if any."""
         return next((one for one in self.in_fact(identity) if not one.part), None)
 
     def holding(self, facts: list[Fact]) -> list[Fact]:
         return [fact for fact in map(self.marked, facts) if not fact.corrected_by]
 
     def marked(self, fact: Fact) -> Fact:
-        """With what has replaced it, or with its replaced parts amended."""
+        """The fact with `corrected_by` set, or with its corrected parts amended."""
         if correction := self.of_fact(fact.id):
             return fact._replace(corrected_by=tuple(correction.corrected_by))
         return fact._replace(text=amended(fact.text, self.in_fact(fact.id)))
@@ -300,7 +303,7 @@ class Corrections:
         return None
 
     def _chain(self, first: _Replaced) -> tuple[tuple[LaterWord, ...], tuple[LaterWord, ...]]:
-        """Every later word, and those that nothing has replaced in turn."""
+        """Follow corrections of corrections. Returns all of them, and those that still hold."""
         holds: dict[LaterWord, bool] = {}
         waiting = [first]
         while waiting:
@@ -313,7 +316,7 @@ class Corrections:
         return by, tuple(word for word in by if holds[word]) or by[-1:]
 
     def _replacing(self, word: LaterWord) -> list[_Replaced]:
-        """What replaces some of a later word's own words."""
+        """The corrections of the words that `word` itself says."""
         found = []
         for one in self._by_day.get(word.item.day, ()):
             part = one.target.part
@@ -340,7 +343,8 @@ class Corrections:
 
 
 def _ends(word: LaterWord, replaced: _Replaced) -> bool:
-    """Whether `word` need no longer be given. A writer's correction ends only on a writer's say."""
+    """Whether `replaced` makes `word` obsolete. A model's inference never does that to a writer's
+    correction, unless it is about the whole entry."""
     part = replaced.target.part
     if word.part or part is None:
         return True

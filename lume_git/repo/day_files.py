@@ -1,4 +1,4 @@
-"""The one finder of a day's files, and the reader of their text."""
+"""Finding a day's files, and reading their text."""
 
 import re
 from collections.abc import Collection, Iterable

@@ -26,7 +26,7 @@ _CLAIMS = "cache/claims.json"
 
 
 class _Claims(NamedTuple):
-    """A copy for writers, which have no time to open the catalogue."""
+    """A cached copy of `Days.claims`, since `write` has no time to open the catalogue."""
 
     tip: str  # The commit at which they were gathered.
     claims: list[list[str]]
@@ -46,8 +46,8 @@ def _opened(repo: Repo) -> "Catalogue":
 
 
 class Days(DayFiles):
-    """For a command that only reads, all comes from its one catalogue. Any other lists and parses
-    the files, and opens a catalogue only to ask about all days at once."""
+    """After `with_catalogue`, everything is read from that catalogue. Otherwise the files are
+    listed and parsed, and a catalogue is opened only for questions about all days."""
 
     @cached_property
     def catalogue(self) -> "Catalogue":
@@ -66,7 +66,7 @@ class Days(DayFiles):
         return {day: tally.files for day, tally in self.tallies.items()}
 
     def entries(self, day: date) -> list[DayEntry]:
-        """Less what was captured in a place that this reader is not shown."""
+        """The day's entries, without those captured in a place that this reader may not see."""
         entries = self.all_entries(day)
         if self._repo.catalogue and entries and not self.tallies[day].has_private:
             return entries
@@ -76,7 +76,7 @@ class Days(DayFiles):
         return self._repo.shows(captured_at(item))
 
     def shows_evidence(self, evidence: Iterable["Evidence"]) -> bool:
-        """A proposal retells the entries that it rests on."""
+        """Whether this reader may see every entry that a proposal quotes."""
         for one in evidence if self._repo.places is not None else ():
             day = read_date(one.date)
             entries = self.all_entries(day) if day else []
@@ -85,7 +85,7 @@ class Days(DayFiles):
         return True
 
     def as_seen_by(self, reader: Repo) -> "Days":
-        """For a result of `Repo.showing`. What has been listed is not listed again."""
+        """A copy for `reader`, a result of `Repo.showing`. It shares what has been listed."""
         days = copy(self)
         days._repo = reader
         return days
@@ -98,7 +98,7 @@ class Days(DayFiles):
         return list(map(self._renamed, entries) if self.renamed else entries)
 
     def boxes(self, day: date) -> list[tuple[DayEntry, str, bool]]:
-        """Of the entries that this reader is shown: each task, and whether it is open."""
+        """Each task box that this reader may see: its entry, its text, and whether it is open."""
         boxes = ((self._renamed(item), *box) for item, box in self.catalogue.boxes(day))
         return [box for box in boxes if self.shows(box[0])]
 
@@ -106,7 +106,7 @@ class Days(DayFiles):
         return item._replace(renamed=self.renamed.get(item.claim, ""))
 
     def captured_in(self, days: Iterable[date]) -> set[str]:
-        """The places whose captured entries a summary of these days could tell of."""
+        """The places in which these days' captured entries were captured."""
         found = (one for day in days if day in self.tallies for one in self.tallies[day].captured)
         return {slug(self.renamed.get((name, mark), "")) or place for place, name, mark in found}
 
@@ -118,10 +118,10 @@ class Days(DayFiles):
 
     @cached_property
     def claims(self) -> list[Claim]:
-        """The names and marks that entries and facts carry, in the order of their first use."""
+        """Each pair of a project's name and repo mark in entries and facts, oldest first."""
         repo = self._repo
         saved, tip = repo.state.read(_CLAIMS, _Claims), repo.files.also or repo.git.head() or ""
-        # Others' claims arrive by commits. A reader of a few days does not wait for all the rest.
+        # The copy is good until the next commit. A reader of a few days uses it even then.
         if self._since or (saved and saved.tip == tip):
             return [(name, mark) for name, mark in saved.claims] if saved else []
         dated = [(at, name, mark) for one in self.tallies.values() for at, name, mark in one.claims]
@@ -145,5 +145,5 @@ class Days(DayFiles):
         return new_names(self.claims)
 
     def all_unreadable(self) -> dict[str, LumeError]:
-        """`unreadable`, once every day has been tried."""
+        """`unreadable`, after trying to read every day."""
         return self.unreadable if self.tallies else {}

@@ -57,7 +57,7 @@ def detect_layout(paths: Iterable[str]) -> Found | None:
 
 
 def detect_memories(paths: Iterable[str]) -> list[Found]:
-    """One for each root, and the likeliest to be the repo's own memory first.
+    """One result for each root. The one most likely to be the repo's own memory comes first.
 
     Dated files elsewhere (a blog's posts, a changelog folder) are not taken for memory.
     """
@@ -83,7 +83,7 @@ def detect_memories(paths: Iterable[str]) -> list[Found]:
 
     at_top = [found for found in votes if found.root == "."]
     for found in sorted(at_top, key=lambda found: (votes[found], found))[:-1]:
-        del votes[found]  # A few dated notes among many others are no journal.
+        del votes[found]  # Only the layout with the most votes can have the top.
     by_root: dict[str, Found] = {}
     for found in sorted(votes, key=rank, reverse=True):
         by_root.setdefault(found.root, found)
@@ -91,7 +91,7 @@ def detect_memories(paths: Iterable[str]) -> list[Found]:
 
 
 def is_workspace(paths: list[str]) -> bool:
-    """An OpenClaw workspace has these two before it has any day."""
+    """An OpenClaw workspace has these two files even before its first day file."""
     return "SOUL.md" in paths and "AGENTS.md" in paths
 
 
@@ -104,7 +104,10 @@ def has_undated_memory(paths: list[str]) -> bool:
 
 
 def _marked_top(paths: list[str], others: Iterable[Found]) -> Found | None:
-    """Not in a repo of code, nor where lume's or Logseq's own days stand at the top."""
+    """The memory at the top of the repo, if a tool has left its mark there.
+
+    The mark does not count in a repo of code, or beside lume's or Logseq's day files.
+    """
     shown = [path for path in paths if "/." not in f"/{path}"]
     notes = sum(path.endswith(".md") for path in shown)
     is_code = sum(map(is_source, shown)) * 4 > notes
@@ -120,7 +123,7 @@ def is_source(path: str) -> bool:
 
 
 def _count_sources(paths: list[str], folder: str) -> int:
-    """A memory may keep a script or two, but a folder that has as many as days is the code's."""
+    """The source files in a folder. If they are as many as its day files, it is no memory."""
     inside = (path for path in paths if path.startswith(f"{folder}/"))
     return sum(re.fullmatch(_SOURCE, path) is not None for path in inside)
 

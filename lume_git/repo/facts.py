@@ -45,7 +45,7 @@ def _queued_lines(repo: Repo) -> list[str]:
 
 
 def strengths(repo: Repo, facts: list[Fact]) -> dict[str, float]:
-    """By id. A fact is as fresh as its writing, or its last recall in this clone."""
+    """Each fact's strength, by id. It fades from when the fact was written or last recalled."""
     from lume_git.repo.recall_log import last_recalled  # Too slow before each tool.
 
     recalled, now = last_recalled(repo), repo.now()

@@ -53,7 +53,7 @@ def keys_in(texts: Iterable[DayEntry | Fact]) -> set[str]:
 
 
 def keys_for(top: str, path: str, moves: dict[str, str], contents: Iterable[str]) -> set[str]:
-    """All by which a text can mean the file: its content, and each ending of each of its paths."""
+    """Every key that could refer to the file: its content ids, and each suffix of its paths."""
     keys = set(contents)
     for name in (path, *(old for old, new in moves.items() if new == path)):
         parts = name.split("/")
@@ -76,7 +76,8 @@ def refresh_table(repo: Repo, days: Days) -> None:
 
 
 def days_with(repo: Repo, keys: Collection[str]) -> list[date]:
-    """The newest first. The table is not renewed, so the days changed since are read instead."""
+    """The days that have one of `keys`, newest first. Days that changed after the table was written
+    are read from their files."""
     table, found = _table(repo), set()
     for key in keys:
         position = table.find(f"\0{key}\0")
@@ -106,7 +107,7 @@ def has_facts_with(repo: Repo, keys: Collection[str]) -> bool:
 
 
 def _days_since(repo: Repo, renewed: date | None) -> list[date]:
-    """With a day to spare at each end. Listing ten years of files would be slower."""
+    """The days since the table was renewed, and one more at each end. This lists no files."""
     today = repo.today()
     if renewed and 0 <= (today - renewed).days < MOST_DAYS_IN_A_HURRY:
         return [renewed + timedelta(days) for days in range(-1, (today - renewed).days + 2)]
@@ -114,7 +115,7 @@ def _days_since(repo: Repo, renewed: date | None) -> list[date]:
 
 
 def _days_arrived(repo: Repo, commit: str) -> list[date]:
-    """The last of those that commits have changed since `commit`. A sync may bring any day."""
+    """The latest days that commits have changed since `commit`. A sync may change any day."""
     if not commit:
         return []
     stamp = f"{commit} {repo.files.also} {index_stamp(repo.top)}"
@@ -134,7 +135,8 @@ def _tip(repo: Repo) -> str:
 
 
 def _plain_words(keys: Collection[str]) -> set[str]:
-    """A stored text that lacks all of these lacks the keys, since no escape alters them."""
+    """The longest alphanumeric run of each key. No escaping changes those, so a text without any of
+    them has none of the keys."""
     names = (key.rpartition("/")[2] for key in keys)
     return {max(re.findall(r"[A-Za-z0-9]*", name), key=len) for name in names}
 

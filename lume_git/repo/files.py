@@ -32,7 +32,7 @@ class Files:
     def __init__(
         self, git: Git, layout: Layout, *, also: str | None = None, publishing: bool = False
     ) -> None:
-        """`also` is the tip of the memory's branch, to be read along with another branch.
+        """`also` is the tip of the memory's branch, if this checkout is on another branch.
 
         With `publishing`, what is read may end up in a commit or a prompt.
         """
@@ -135,7 +135,7 @@ class Files:
 
     @cached_property
     def _gained(self) -> dict[str, Difference]:
-        """How the memory's branch has changed the memory since this checkout parted from it."""
+        """The changes on the memory's branch since this checkout's branch forked from it."""
         if self.also is None:
             return {}
         fork = self._git.maybe("merge-base", "HEAD", self.also)
@@ -149,7 +149,7 @@ class Files:
         return self._blob_text(path, self._sparse.get(path)) if data is None else decode(data)
 
     def _through_link(self, path: str) -> str | None:
-        """Anybody who can push can plant a link, so it gives only what they could read anyway."""
+        """Anybody who can push can plant a link, so only a link to a committed file is followed."""
         if not os.path.isfile(self.absolute(path)):
             return None
         target = self._target(path)
@@ -165,7 +165,8 @@ class Files:
         return decode(committed if is_private else self._file(target) or b"")
 
     def _combined(self, own: str | None, change: Difference) -> str | None:
-        """A file that the memory's branch has changed. Journals keep both sides, notes this one."""
+        """Combine this checkout's text with the memory's branch's. If both have changed, a journal
+        is merged, and a note keeps this checkout's text."""
         path = change.path
         base, theirs = self._blob_text(path, change.old), self._blob_text(path, change.new)
         if own is None or own.splitlines() == (base or "").splitlines():
@@ -178,7 +179,7 @@ class Files:
         return merge_one_file(path, *map(place.parse, (base or "", theirs, own)))
 
     def _is_withheld(self, path: str) -> bool:
-        """Whether `read` has nothing for a path that the disk or a commit lists."""
+        """Whether a listed path must be hidden, because `read` would return nothing for it."""
         if self.publishing and self.is_ignored(path):
             return not self._layout.is_append_only(path)
         change = self._gained.get(path)
@@ -230,7 +231,8 @@ def list_files(top: str, folder: str, *, nested: bool = True) -> list[str]:
 
 
 def _disk_signature(absolute: str) -> str | None:
-    """None for a missing file or a link, and while a second change could get the same time."""
+    """None for a missing file or a link. Also None if the file changed so recently that another
+    change could get the same timestamp."""
     try:
         status = os.lstat(absolute)
     except OSError:

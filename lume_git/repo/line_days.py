@@ -16,7 +16,7 @@ class _Blamed(NamedTuple):
 
 
 def day_committed(repo: Repo, path: str, lines: slice) -> date:
-    """Of the newest of those lines, which count from 0. Today, if one is not committed."""
+    """The day on which the newest of `lines` (from 0) was committed; today if one is not yet."""
     times = _times(repo, path)[lines]
     if not times or 0 in times:
         return repo.today()

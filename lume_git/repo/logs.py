@@ -22,7 +22,7 @@ class Log(NamedTuple):
         return [repo.state.path("logs", name) for name in names]
 
     def append(self, repo: Repo, text: str) -> None:
-        """A full or read-only disk loses the text, and never the work that it tells of."""
+        """Never fails: on a full or read-only disk the text is dropped."""
         path = repo.state.path("logs", self.name)
         with suppress(OSError, Blocked), lock(repo, "logs", 2):
             repo.state.make_folder(os.path.dirname(path))

@@ -93,14 +93,14 @@ def in_folder(repo: Repo, folder: str, *, nested: bool = True) -> list[str]:
 
 
 def folder_of_copies(place: str) -> str:
-    """Under the root, for what is copied from Claude Code's auto-memory in that place."""
+    """The folder, under the root, for that place's copies of Claude Code's auto-memory."""
     if place == OWN_PLACE:
         return "topics/claude-code"
     return f"topics/claude-code/{place[1:]}" if place[0] == "_" else f"projects/{place}/claude-code"
 
 
 def place_of_copy(repo: Repo, path: str) -> str | None:
-    """For a note that was copied from Claude Code's auto-memory. None for any other."""
+    """The place of a note that was copied from Claude Code's auto-memory; None for any other."""
     match path.removeprefix(f"{repo.layout.under_root()}/").split("/"):
         case "projects", project, "claude-code", _, *_:
             return slug(project)
@@ -116,7 +116,7 @@ def _is_shown(repo: Repo, path: str) -> bool:
 
 
 def topic_files(repo: Repo) -> dict[str, str]:
-    """By name: the notes in `topics/`, and those beside that folder to which `MEMORY.md` points."""
+    """Paths by name: the notes in `topics/`, and those in the root that `MEMORY.md` mentions."""
     layout, memory = repo.layout, ""
     with suppress(LumeError):  # Search and doctor name a file that cannot be read.
         memory = repo.read(memory_path(repo))
@@ -135,18 +135,18 @@ def is_markdown(path: str) -> bool:
 
 
 def memory_path(repo: Repo) -> str:
-    """Where `MEMORY.md` is or would be; of a link, the file that it leads to."""
+    """Where `MEMORY.md` is or would be. If it is a link, the path of its target."""
     path = repo.find_note("MEMORY.md") or "MEMORY.md"
     return os.path.relpath(os.path.realpath(repo.files.absolute(path)), os.path.realpath(repo.top))
 
 
 def named_notes(repo: Repo) -> list[str]:
-    """`MEMORY.md` and its kin."""
+    """The paths of `MEMORY.md`, `SOUL.md` and the other notes that are known by name."""
     return [path for name in NOTES for path in repo.notes_named(name)]
 
 
 def project_of(repo: Repo, path: str) -> str | None:
-    """That of a card, or of a note in a project's folder."""
+    """The project of a card or of a note in a project's folder; None for any other path."""
     folder = f"{repo.layout.under_root('projects')}/"
     if not path.startswith(folder):
         return None

@@ -1,4 +1,4 @@
-"""Where the work in hand is kept. In a memory that several people write, each has their own."""
+"""Where `NOW.md` is. In a memory that several people write, each person has their own."""
 
 import os
 
@@ -12,7 +12,7 @@ _RECENT_COMMITS = 200
 
 
 def now_path(repo: Repo, project: str | None) -> str:
-    """The reader's own, whether or not the file exists yet."""
+    """The reader's own `NOW.md`, whether or not it exists yet."""
     own = persons_now(repo, project, own_name(repo))
     if is_teams(repo) or repo.files.read(own) is not None or _has_other_authors(repo):
         return own
@@ -20,7 +20,7 @@ def now_path(repo: Repo, project: str | None) -> str:
 
 
 def now_for_anybody(repo: Repo, project: str | None) -> str:
-    """For instructions that every clone shares."""
+    """How to name `NOW.md` in instructions that all clones share."""
     path = now_path(repo, project)
     if path == common_now(repo, project):
         return path
@@ -28,7 +28,7 @@ def now_for_anybody(repo: Repo, project: str | None) -> str:
 
 
 def common_now(repo: Repo, project: str | None) -> str:
-    """The one of a memory that has a single author."""
+    """The path of `NOW.md` in a memory with a single author."""
     if slug(project or ""):
         return os.path.join(_folder(repo, project), _FILE)
     return repo.find_note(_FILE) or repo.layout.under_root(_FILE)
@@ -39,7 +39,7 @@ def persons_now(repo: Repo, project: str | None, name: str) -> str:
 
 
 def everybodys_now(repo: Repo, project: str | None) -> dict[str, str]:
-    """The paths of those that exist, by their owners' names."""
+    """The path of each person's `NOW.md` that exists, by the person's name."""
     names = repo.files.folders(os.path.join(_folder(repo, project), _PEOPLE))
     paths = {name: persons_now(repo, project, name) for name in sorted(names)}
     return {
@@ -63,7 +63,8 @@ def _folder(repo: Repo, project: str | None) -> str:
 
 
 def _has_other_authors(repo: Repo) -> bool:
-    """One person's machines often differ in the name or in the address, and seldom in both.
+    """Whether a recent commit has both another name and another address. One person's machines
+    often differ in one of the two.
 
     A host's web editor commits under a name of its own, so such commits are not counted.
     """

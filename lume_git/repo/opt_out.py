@@ -22,7 +22,8 @@ def has_opted_out(folder: str) -> bool:
 
 
 def opted_out_by(folder: str) -> str | None:
-    """The folder at or above it that has opted out. The home folder does not speak for repos."""
+    """The nearest folder at or above `folder` that has opted out. An opt-out of the home folder
+    does not apply to the repos below it."""
     chain, home = _upwards(os.path.realpath(folder)), home_folder()
     tops = list(filter(is_checkout, chain))
     nearest = _settings(tops[0] if tops else None)
@@ -55,7 +56,7 @@ def set_opt_out(folder: str, is_out: bool) -> None:
 
 
 def _upwards(folder: str) -> list[str]:
-    """It and its parents. `pathlib` is too slow to import before each tool."""
+    """The folder and its parents. `pathlib` is too slow to import before each tool."""
     parent = os.path.dirname(folder)
     return [folder] if parent == folder else [folder, *_upwards(parent)]
 

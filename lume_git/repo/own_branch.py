@@ -51,7 +51,7 @@ def code_checkout(folder: Git) -> Git:
 
 
 def _parent_of_folder(git: Git, records: str) -> str:
-    """Where it has been so far, unless the repo has moved.
+    """The checkout that held `.lume/` last, or the main one if the repo has moved.
 
     Under `--separate-git-dir` a linked worktree cannot tell where the main one is.
     """
@@ -77,7 +77,8 @@ def _is_linked(folder: str, records: str) -> bool:
 
 
 def _check_out(git: Git, folder: str, records: str) -> None:
-    """Files that are there stay as they are. The folder counts as done once it is linked."""
+    """Check the branch out, keeping any files that are there. The link is written last, so an
+    interrupted checkout is repeated."""
     branch = recorded_branch(git)
     if branch is None:
         raise UsageError("the memory's branch is not recorded", "run `git lume init --branch NAME`")

@@ -1,4 +1,4 @@
-"""Where captured text was said. It reaches an agent only there, and the owner everywhere.
+"""Where captured text was said. An agent sees it only in that place, and the owner everywhere.
 
 A place is a project, by its slug, or a folder outside any repo, or the memory's own repo. The last
 two begin with `_`, which no slug does.
@@ -15,7 +15,7 @@ from lume_git.text.encoding import digest
 
 
 def place_at(repo: Repo, project: str | None, folder: str) -> str:
-    """That of a session in `folder`, whose project is known."""
+    """The place of a session that ran in `folder`, given its project."""
     if name := slug(project or ""):
         return name
     if not folder or is_in_memorys_repo(repo, folder):
@@ -43,10 +43,10 @@ def require_shown(repo: Repo, place: str | None, address: str) -> None:
 
 
 def captured_at(item: DayEntry) -> str | None:
-    """None for what was written on purpose. Release 0.2.0 committed checkpoints too."""
+    """The place of a captured entry or of a committed checkpoint; None for any other entry."""
     return place_of_entry(item) if item.is_captured or item.is_checkpoint else None
 
 
 def place_of_entry(item: DayEntry) -> str:
-    """Release 0.2.0 did not say where a session outside any project ran."""
+    """An entry with neither a project nor a recorded place belongs to the memory's own repo."""
     return slug(item.project or "") or item.entry.marker.get("place") or OWN_PLACE

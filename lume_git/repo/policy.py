@@ -41,13 +41,13 @@ def policy_at(git: Git, commit: str | None) -> Config | None:
 def policy_of_merge(
     git: Git, parents: Sequence[str | None], policies: Sequence[Config | None]
 ) -> Config | None:
-    """The strictest value of each key in the `policies` of `parents`, so that no parent's order
-    or age gains anything."""
+    """The policy that judges a merge: for each key, the strictest value among its parents. So
+    neither the order nor the age of a parent can loosen a rule."""
     known = list(filter(None, policies))
     if len(known) < 2:
         return known[0] if known else None
     if len({config.approvers for config in known}) > 1:
-        # Where the approvers were replaced, the later ones count, and `stricter` keeps the first.
+        # If one side replaced all the approvers, its list counts. `stricter` keeps the first one's.
         base = policy_at(git, git.maybe("merge-base", "--octopus", *filter(None, parents)))
         later = (c.approvers for c in known if base and c.approvers not in ((), base.approvers))
         approvers = next(later, ())

@@ -62,14 +62,14 @@ def project_at(repo: Repo, folder: str | None = None, *, to_write: bool = False)
 
 
 def project_in_a_hurry(repo: Repo) -> str | None:
-    """That of the current folder when lume last looked, as it does at each prompt."""
+    """The current folder's project as it was last recorded, which happens at each prompt."""
     top = enclosing_checkout(os.getcwd())
     known = _seen(repo).get(git_dir_of(top)) if top else None
     return known.name if known else project_at(repo, to_write=True)
 
 
 def project_once_at(repo: Repo, folder: str) -> str | None:
-    """That of the repo which held `folder` when lume last saw it, if that repo has gone too."""
+    """The project of the deleted repo that used to hold `folder`, if lume ever saw that repo."""
     seen, folder = _seen(repo), os.path.realpath(folder)
     while not os.path.isdir(folder):
         if known := seen.get(os.path.join(folder, ".git")):
@@ -89,7 +89,7 @@ def _claim_of(repo: Repo, git: Git, seen: dict[str, _Seen]) -> Claim:
 
 
 def repo_mark(repo: Repo, project: str | None) -> str:
-    """For the marker of an entry. Empty for a project whose repo this clone has not seen."""
+    """The mark that entries of `project` carry. Empty if this clone has not seen its repo."""
     marks = (seen.mark for seen in _seen(repo).values() if seen.name == project)
     return max(marks, key=len, default="")
 
@@ -120,7 +120,7 @@ def _seen(repo: Repo) -> dict[str, _Seen]:
 
 
 def _claims(days: Days, seen: dict[str, _Seen]) -> list[tuple[str, RepoMark]]:
-    """Those of the memory and those of this machine, under the names that readers know."""
+    """The names and marks in the memory and on this machine, with clashing names resolved."""
     claims = [*days.claims, *((one.name, one.mark) for one in seen.values())]
     renamed = new_names(claim for claim in claims if claim[1])
     return [(renamed.get((name, mark), name), RepoMark.read(mark)) for name, mark in claims]
@@ -141,7 +141,7 @@ def _possible_names(git: Git) -> Iterator[str]:
     folder = main_folder(git)
     parent, name = os.path.split(folder)
     is_bare = not is_checkout(folder)
-    if is_bare and name.startswith("."):  # It lies among its worktrees, as `.bare` does.
+    if is_bare and name.startswith("."):  # Such as `.bare`, beside its worktrees.
         parent, name = os.path.split(parent)
     name = name.removesuffix(".git")
     yield name
@@ -160,7 +160,7 @@ def _mark_of(git: Git) -> RepoMark:
 
 
 def _only_began_alike(git: Git, mark: RepoMark, seen: dict[str, _Seen]) -> bool:
-    """Whether another repo here has the same first commit, though neither is a clone."""
+    """Whether another repo here has the same first commit by chance: neither has a remote."""
     if _remotes(git) or not mark.root:
         return False
     alike = (path for path, one in seen.items() if one.mark == str(mark) and os.path.isdir(path))
@@ -178,7 +178,7 @@ def _address(git: Git) -> str:
     if not url or ":" in url.removeprefix("file://"):
         return url
     path = os.path.realpath(os.path.join(main_folder(git), url.removeprefix("file://")))
-    # A clone of somebody's checkout has only its history to be known by.
+    # A checkout's path is no lasting address, so a clone of one is known by its history alone.
     return "" if is_checkout(path) else path
 
 

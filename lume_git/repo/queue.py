@@ -14,7 +14,7 @@ from lume_git.repo.repository import Repo
 from lume_git.text.encoding import digest
 
 QUEUE = "queue"
-SIDE_COPIES = "side"  # Of entries that a side branch holds. They wait for it to merge, or to go.
+SIDE_COPIES = "side"  # Copies of a side branch's entries, until it is merged or deleted.
 
 
 class Queued(NamedTuple):
@@ -40,7 +40,7 @@ def enqueue(repo: Repo, path: str, entry: Entry) -> Queued:
 
 
 def keep_side_copies(repo: Repo, copies: Mapping[str, tuple[str, Entry]]) -> None:
-    """Each path and entry replaces the copy under the same key, unless that one was redacted."""
+    """Save each path and entry under its key. An existing copy is replaced, unless redacted."""
     records = _records(repo, SIDE_COPIES)
     known = {record.hash for record in records.values()}
     for key, (path, entry) in copies.items():
@@ -58,7 +58,7 @@ def queued(repo: Repo, folder: str = QUEUE) -> list[Queued]:
 
 
 def waiting_entries(repo: Repo) -> list[Queued]:
-    """All that readers must add to the files."""
+    """The queued entries and side copies, which readers see as part of their files."""
     return [*queued(repo), *queued(repo, SIDE_COPIES)]
 
 

@@ -11,7 +11,7 @@ from lume_git.repo.logs import Log
 from lume_git.repo.repository import Repo
 from lume_git.text.secrets import masked
 
-RENEWS = 0.5  # A weaker hit was listed, but hardly recalled.
+RENEWS = 0.5  # A hit of lower relevance does not count as recalled.
 _LOG = Log("recall.jsonl", "recall.{}.jsonl", kept=1)
 _MAX_QUERY = 500
 _MAX_HITS = 20

@@ -1,4 +1,4 @@
-"""The redactions that were made in this clone, with all that it may not publish about them."""
+"""This clone's private records of its redactions, and the check that holds back a push."""
 
 from collections.abc import Iterable, Sequence
 
@@ -20,7 +20,7 @@ def private_redactions(git: Git) -> list[PrivateRedaction]:
 
 
 def private_record(git: Git, redaction: Redaction) -> PrivateRedaction | None:
-    """That of an earlier redaction of the same text."""
+    """The record of an earlier redaction of the same text, if any."""
     return State(git).read(_name(redaction), PrivateRedaction)
 
 
@@ -29,7 +29,7 @@ def save_private(git: Git, record: PrivateRedaction) -> None:
 
 
 def release_marks(git: Git, record_line: str) -> None:
-    """Let a push send the marks in a waiver, since a remote turned out to have their text."""
+    """Allow the hashes in this waiver to be pushed, since a remote already has their text."""
     for record in private_redactions(git):
         marks = tuple(mark for mark in record.unpublished_marks if mark not in record_line)
         save_private(git, record._replace(unpublished_marks=marks))
@@ -54,7 +54,7 @@ def why_push_waits(git: Git, tips: Iterable[str]) -> tuple[str, str] | None:
 def _holder_without_record(
     git: Git, commits: Sequence[Commit], records: Iterable[PrivateRedaction]
 ) -> Commit | None:
-    """A commit that adds text which a later one redacts, where only the waiver tells of that.
+    """A commit that adds text which a later commit redacts, for a redaction with no private record.
 
     Release 0.2.0 kept no private record. Running the redaction again makes one.
     """
@@ -91,7 +91,7 @@ def _added_text(git: Git, commit: Commit, path: str) -> str:
 
 
 def gives_away(git: Git, commit: Commit, record: PrivateRedaction) -> bool:
-    """Whether it brings in the text, or a waiver's hash of it. A rebase hides neither."""
+    """Whether the commit adds the redacted text or a hash of it, even after a rebase."""
     files = written_by(commit)
     if not {commit.id, *(blob.id for _, blob in files)}.isdisjoint(record.holders):
         return True
@@ -113,7 +113,7 @@ def unpushed_commits(git: Git, tip: str) -> list[Commit]:
 
 
 def written_by(commit: Commit) -> set[tuple[str, Blob]]:
-    """The plain files that it has, and none of its parents."""
+    """The plain files in the commit whose content differs from that in every parent."""
     by_parent = [
         {(path, new) for path, _, new in changes if new and new.is_file}
         for changes in commit.differences.values()

@@ -46,11 +46,11 @@ class Repo:
         self.calendar = clock.calendar_of(config)
         self.state = State(git)
         self.files = Files(git, self.layout)
-        self.places: frozenset[str] | None = None  # Whose captured text it shows. None is all.
+        self.places: frozenset[str] | None = None  # Whose captured text is shown; None for all.
         self.catalogue: Callable[[], Catalogue] | None = None  # Of a command that only reads.
-        self.is_hurried = False  # A tool waits for it, so it builds and renews no index.
+        self.is_hurried = False  # An agent's tool is waiting, so no index may be built.
         self.label = ""  # "team" or "personal", for a reader who gets both.
-        self.after: Repo | None = None  # The memory that such a reader got first.
+        self.after: Repo | None = None  # The team's memory, which that reader got first.
         # Bad settings are refused here, before any work.
         self.files.absolute(config.root)
         clock.set_time()
@@ -71,7 +71,7 @@ class Repo:
         return self._with(also=self.files.also, publishing=True)
 
     def showing(self, places: Iterable[str] | None) -> "Repo":
-        """For a reader who gets only these places' captured text, or with None all of it."""
+        """A copy that shows only the captured text of `places`. None shows all of it."""
         repo = copy(self)
         repo.places = None if places is None else frozenset(places)
         return repo
@@ -136,7 +136,7 @@ class Repo:
         return self.files.read(path) or ""
 
     def find_note(self, name: str) -> str | None:
-        """Where `MEMORY.md` or one of its kin is, in any case. Of several, the nearest."""
+        """The path of a named note such as `MEMORY.md`, in any case. Of several, the nearest."""
         return next(self.notes_named(name), None)
 
     def notes_named(self, name: str) -> Iterator[str]:
@@ -162,7 +162,8 @@ class Repo:
 
 
 def find_git(directory: str | None = None) -> Git:
-    """`directory`, else `LUME_REPO`, else here if it has a memory, else `lume.repo`, else here."""
+    """The repo to work in. The first that applies wins: `directory`, `LUME_REPO`, the current repo
+    if it has a memory, `lume.repo`, the current repo."""
     if named := directory or os.environ.get("LUME_REPO"):
         return memory_checkout(named_git(named))
     try:
@@ -203,7 +204,7 @@ def repo_of(git: Git) -> Repo:
 
 
 def committed_repo_of(git: Git) -> Repo:
-    """For writers. An edit of the policy that is not committed yet neither moves nor stops them."""
+    """Open the repo under its committed policy. Writers ignore uncommitted edits of the policy."""
     config = policy_at(git, git.head()) if git.top else None
     if config is None:
         return repo_of(git)
@@ -216,7 +217,8 @@ def has_memory(git: Git) -> bool:
 
 
 def policy_of(git: Git) -> bytes | None:
-    """The work tree's, else HEAD's, else that of the memory's branch in a clone that is set up."""
+    """The policy file's bytes: from the work tree, else from HEAD, else (in a clone that is set up)
+    from the memory's branch."""
     policy = read_bytes(os.path.join(git.top, POLICY_FILE)) if git.top else None
     if policy is None:
         policy = git.read(f"HEAD:{POLICY_FILE}")

@@ -49,7 +49,7 @@ def note_work(repo: Repo, session: Session, *, capture: bool) -> None:
 
 
 def note_accounted_for(repo: Repo, work: SessionDay) -> None:
-    """A model has read it, so its day is not unrecorded even if nothing in it lasts."""
+    """A model has read this session, so it is not "unrecorded" even if it got no entry."""
     repo.state.remove(_WORKED, work.name)
     with suppress(OSError):
         os.rmdir(repo.state.path(_WORKED, str(work.day)))
@@ -84,7 +84,7 @@ def awaiting_capture(repo: Repo) -> list[SessionDay]:
 
 
 def note_captured(repo: Repo, work: SessionDay) -> None:
-    """It waits no more, unless its day is still running: then it may yet be resumed."""
+    """Stop waiting to capture it. A session of today keeps waiting, since it may be resumed."""
     if work.day < repo.today():
         repo.state.remove(_TO_CAPTURE, work.name)
         repo.state.remove(kept_transcript(work.day, work.session))
@@ -93,7 +93,7 @@ def note_captured(repo: Repo, work: SessionDay) -> None:
 
 
 def kept_transcript(day: date, session: str) -> str:
-    """Its name in the local state, for a harness that leaves no transcript to read."""
+    """The name, in the local state, of the transcript that lume keeps if a harness keeps none."""
     return f"transcripts/{day}-{shard_name(session)}.jsonl"
 
 
@@ -113,7 +113,7 @@ def unrecorded_days(repo: Repo, days: Days) -> list[date]:
 
 
 def writers(days: Days, day: date) -> set[str | None]:
-    """The sessions that have an entry on `day`. A checkpoint is none."""
+    """The sessions that have an entry on `day`. Checkpoints do not count."""
     return {item.session for item in days.entries(day) if not item.entry.is_generated}
 
 

@@ -20,7 +20,8 @@ _PRIVACY = r"""\b(private|shared)["']?[ \t]*[:=][ \t"']*(\w*)"""
 
 
 def is_shared_note(text: str, *, is_soul: bool) -> bool:
-    """Only well-formed front matter shares a note; anything like a wish for privacy hides it."""
+    """Sharing needs a well-formed `shared: true`. Any mention of privacy in the front matter hides
+    the note, even a malformed one."""
     opening = re.match(r"(?s)\s*(---|\+\+\+)(.*?)(?:\n\1|\Z)", text)
     for key, value in re.findall(_PRIVACY, opening[2].lower() if opening else ""):
         if value not in (("true", "yes") if key == "shared" else ("false", "no")):
@@ -36,7 +37,8 @@ def shared_view(repo: Repo) -> Repo:
 
 
 def _shared_notes(repo: Repo) -> dict[str, str]:
-    """By path. Front matter and corrected lines are blank, so that lines keep their numbers."""
+    """The shared notes by path. Front matter and corrected lines are blanked, not removed, so that
+    line numbers stay the same."""
     layout, corrections, found = repo.layout, Corrections(repo, Days(repo)), {}
     for path in notes.readable_paths(repo):
         if layout.kind_of(path) not in (None, "note"):
@@ -77,7 +79,7 @@ class _SharedFiles(Files):
 
 
 class _SharedState(State):
-    """Apart from the clone's own, whose queue and search index hold private text."""
+    """A separate state folder, since the clone's own queue and search index hold private text."""
 
     def path(self, *parts: str) -> str:
         return super().path("cache", "shared", *parts)

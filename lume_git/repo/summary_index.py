@@ -32,7 +32,7 @@ class SummaryIndex:
         self._hashes: dict[Period, str] = {}
 
     def source_hash(self, period: Period) -> str:
-        """Names the period's raw entries, whichever summaries stand between them and it."""
+        """A hash of all the raw entries in the period."""
         if period.rung == "day":
             return self.day_hashes.get(period.start, NO_ENTRIES)
         if period not in self._hashes:
@@ -71,7 +71,7 @@ class SummaryIndex:
         return set() if WITHOUT_CAPTURED in summary.marker else places
 
     def showing(self, places: Iterable[str]) -> "SummaryIndex":
-        """As a reader sees it who is shown, of the captured text, at most that of `places`."""
+        """A copy that shows captured text only from `places`, and no more than this one shows."""
         if not any(tally.captured for tally in self.days.tallies.values()):
             return self
         other = copy(self)
@@ -85,7 +85,7 @@ class SummaryIndex:
         return current(found, self.source_hash(period)) if found else None
 
     def written(self, period: Period) -> Summary | None:
-        """Its `summary`, if a model or a person wrote that. Otherwise readers go by the entries."""
+        """The period's summary if a model or a person wrote it; None if lume did."""
         if all(ref.by in BUILT_IN_WRITERS for ref in self.refs.get(period.label, ())):
             return None
         summary = self.summary(period)
@@ -94,7 +94,7 @@ class SummaryIndex:
         )
 
     def days_after(self, summary: Summary) -> list[Period]:
-        """The days of an owner's summary that came after its commit, if they have entries."""
+        """The days with entries that a user's summary lacks, since it was committed earlier."""
         period = summary.period
         if not summary.is_users_own or period.rung == "day" or not self.has_entries(period):
             return []
@@ -114,16 +114,16 @@ class SummaryIndex:
         return bool(self.up_to_date(period))
 
     def is_outlined(self, period: Period) -> bool:
-        """It is closed, but only by an outline."""
+        """Whether the period is closed, but only by an outline."""
         refs = self.up_to_date(period)
         return bool(refs) and all(ref.is_outline for ref in refs)
 
     def is_stale(self, period: Period) -> bool:
-        """It has summaries, and none is of the entries as they are now."""
+        """Whether the period has summaries, and its entries have changed since all of them."""
         return period.label in self.refs and not self.is_closed(period)
 
     def sources(self, period: Period) -> list[Period]:
-        """The periods one step down, in order. A rung that is not kept passes its own upward.
+        """The periods one rung down, in order. A rung that the policy does not keep is skipped.
 
         A day has none: its sources are its entries.
         """

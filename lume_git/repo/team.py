@@ -20,7 +20,7 @@ _TOOLS_HOMES = (("obsidian", "."), ("logseq", "."), ("letta", "."), ("hermes", "
 
 
 def is_teams(repo: Repo) -> bool:
-    """Whether it is kept in a repo of code, so that all who work on that code may read it."""
+    """Whether the memory is in a repo of code, where all who work on that code can read it."""
     if has_own_branch(repo.git):
         return True
     layout, root = repo.config.layout, repo.config.root
@@ -30,7 +30,7 @@ def is_teams(repo: Repo) -> bool:
 
 
 def _has_code(repo: Repo) -> bool:
-    """`init` records the answer. In a clone where it has not run, the top folder must tell."""
+    """`init` records the answer. Before `init`, it is judged from the top folder's contents."""
     if repo.setting("wholeRepo"):
         return not repo.git.enabled("lume.wholerepo")
     root = repo.config.root.partition("/")[0]
@@ -45,7 +45,7 @@ def is_personal(repo: Repo) -> bool:
 
 
 def kind_of(repo: Repo) -> str:
-    """Empty where nothing says whose it is."""
+    """`TEAM`, `PERSONAL`, or empty if it is known as neither."""
     if repo.label:
         return repo.label
     if is_teams(repo):
@@ -54,7 +54,7 @@ def kind_of(repo: Repo) -> str:
 
 
 def personal_memory(repo: Repo) -> Repo | None:
-    """The user's personal memory, which may be `repo` itself. One that is out of reach raises."""
+    """The user's personal memory, which may be `repo` itself. Raises if it cannot be opened."""
     path = _named(repo)
     if path is None:
         return None
@@ -69,19 +69,20 @@ def personal_memory(repo: Repo) -> Repo | None:
 
 
 def personal_beside(repo: Repo) -> Repo | None:
-    """The personal memory, if `repo` is a team's. OpenClaw's agent answers to others too."""
+    """The personal memory, if `repo` is a team's. None if OpenClaw is connected, since other people
+    can talk to its agent."""
     if not (_named(repo) and is_teams(repo)) or connections(repo, "openclaw"):
         return None
     return personal_memory(repo)
 
 
 def is_joined(repo: Repo) -> bool:
-    """A memory in the code's tree comes with every clone, also of a stranger's repo."""
+    """Whether the user has set this memory up. Cloning a repo that holds one is no consent."""
     return bool(repo.setting("hooks") or connections(repo))
 
 
 def teams_memory_at(folder: str, personal: Repo) -> Repo | None:
-    """That of the repo in `folder`, if its sessions read and write `personal` too."""
+    """The team's memory in `folder`, if sessions there use `personal` beside it."""
     with suppress(LumeError):
         team = committed_repo_of(memory_checkout(Git(folder)))
         beside = personal_beside(team)

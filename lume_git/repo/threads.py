@@ -73,7 +73,8 @@ def with_code_changes(thread: Thread, days: Days, changes: CodeChanges) -> Threa
 
 
 def _open(namesakes: list[Thread], thread: Thread) -> None:
-    """A box that is written again has been carried over. An inference takes no box's place."""
+    """Add a thread to those with the same words, replacing one of the same project. A thread that a
+    model inferred replaces nothing."""
     others = [other for other in namesakes if _are_apart(other, thread)]
     if others == namesakes or not thread.is_inferred:
         namesakes[:] = [*others, thread]

@@ -106,7 +106,7 @@ def branch_version(repo: Repo) -> Version:
 
 
 def earlier_versions(version: Version, unit: str, *more: Version) -> Holdings:
-    """Every text that the unit's files have had before, in the history of these versions."""
+    """Every earlier text of the unit's files, in the history of these versions."""
     git, layout, day = version.git, version.layout, read_date(unit)
     tips = [one.commit for one in (version, *more) if one.commit]
     limits = ["--", f":(literal){layout.under_root(unit)}"]

@@ -26,8 +26,8 @@ class Schedule(NamedTuple):
     times: dict[Rung, time]  # Of each closing job, in the repo's zone.
     sync_minutes: int
     env_file: str
-    memory_only: bool = False  # Its syncs are `sync --memory-only`,
-    everything: bool = False  # or `sync --all`.
+    memory_only: bool = False  # Its syncs are `sync --memory-only`.
+    everything: bool = False  # Its syncs are `sync --all`.
 
 
 def default_env_file() -> str:

@@ -12,7 +12,7 @@ _LOG = Log("jobs.log", "jobs.log.{}", kept=3)
 
 
 class Run(NamedTuple):
-    turn: str = ""  # The date of the last turn that it took; a tick takes each once.
+    turn: str = ""  # The date for which it last ran. A tick runs it once for each date.
     has_failed: bool = False  # A failure that goes on is announced only once.
 
 

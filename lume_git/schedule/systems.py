@@ -46,7 +46,7 @@ def usual_system(repo: Repo) -> SystemName:
 
 
 def has_timers(repo: Repo) -> bool:
-    """A copied clone carries its original's record, but has none."""
+    """False in a copy of a clone, which has the original's record but not its timers."""
     record = repo.state.read(_RECORD, _Installed)
     return record is not None and record.name == files.schedule_name(repo)
 
@@ -116,8 +116,8 @@ def _systemd(name: str, units: Mapping[str, str]) -> bool:
 
 
 def _cron(name: str, block: Mapping[str, str]) -> bool:
-    # Any other failure must stop us, or the user's own lines would be replaced. Only its words
-    # tell the two apart. The second are BusyBox's.
+    # Only the message tells a missing table from a failure, after which we would replace the
+    # user's own lines. The second wording is BusyBox's.
     table = _run("crontab", "-l", unless="no crontab|can't open .*: no such file")
     others = re.sub(rf"(?ms)^# {name} begins\n.*?^# {name} ends$\n?", "", table)
     gap = "\n" if others and not others.endswith("\n") else ""
@@ -151,7 +151,7 @@ def _bootstrap(domain: str, path: str) -> None:
 
 
 def _run(*command: str, given: str = "", unless: str | None = None) -> str:
-    """Its output. A failure is an error, `unless` its complaint matches that pattern."""
+    """Returns the command's output. A failure raises, unless its message matches `unless`."""
     environment = {**os.environ, "LC_ALL": "C"}
     done = subprocess.run(command, input=encode(given), capture_output=True, env=environment)
     said = one_line(done.stderr.decode(errors="replace"))[:300]

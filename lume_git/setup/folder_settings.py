@@ -50,7 +50,8 @@ def forget_folder(git: Git) -> None:
 
 
 def _allow_worktree_config(git: Git) -> None:
-    """As `git sparse-checkout` does. With `includeIf`, Claude Code would make no worktrees."""
+    """Turn on per-worktree config, as `git sparse-checkout` does. `includeIf` would serve too, but
+    Claude Code makes no worktrees in a repo that uses it."""
     if git.enabled("extensions.worktreeconfig"):
         return
     main_only = os.path.join(git.common_dir, "config.worktree")

@@ -94,7 +94,7 @@ def is_active(git: Git, hook: str = "pre-commit") -> bool:
 
 
 def activate(git: Git) -> str | None:
-    """Have the framework install its hooks. If that fails, what to run."""
+    """Have the framework install its hooks. If that fails, returns the command for the user."""
     if _has_preks_hooks(git):  # Beside pre-commit's, they would run twice or refuse every commit.
         name, command = "prek", ["prek"]
     elif program := shutil.which("pre-commit") or shutil.which("prek"):

@@ -40,7 +40,7 @@ _CONFIGURED = "lume/run-configured"  # Under git's common directory.
 
 
 def install_hooks(git: Git, names: Sequence[str], root: str) -> None:
-    """Also takes a place in front of the framework, at each stage where that has none yet."""
+    """Install the shims `names`, and shield the memory at each stage where the framework runs."""
     if not has_own_branch(git):
         _stand_in_if_redirected(git, root)
     elif "pre-push" in names:  # `git push --all` in the code's checkout sends this branch too.
@@ -119,7 +119,7 @@ def unshielded_stages(git: Git) -> list[str]:
 
 
 def _is_exposed(git: Git, stage: str) -> bool:
-    """Whether the framework has a hook file there, with no shim of today's in front."""
+    """Whether the framework has a hook file at this stage that no shielding shim runs."""
     files = list(hook_files(git, stage))
     if all(whose != "framework" for _, whose in files):
         return False
@@ -139,7 +139,7 @@ def _shield(git: Git, stage: str, root: str) -> None:
 
 
 def _run_instead_of(git: Git, stage: str, hook: str, root: str) -> None:
-    """Switch off a hook in git's config, and add one that runs it shielded, if it exists."""
+    """Disable `hook` in git's config, and add a hook that runs it shielded if it exists."""
     _write_shim(git, os.path.join(git.common_dir, _CONFIGURED), stage, "configured", root)
     ours, script = shield_name(stage, hook), f"$(git rev-parse --git-common-dir)/{_CONFIGURED}"
     settings = {
@@ -151,7 +151,7 @@ def _run_instead_of(git: Git, stage: str, hook: str, root: str) -> None:
 
 
 def is_displaced(git: Git) -> bool:
-    """Whether `core.hooksPath` has come to lead past lume's shims, or they past a user's hook."""
+    """Whether `core.hooksPath` bypasses lume's shims, or the shims miss a hook of the user's."""
     if not git.settings.get("core.hookspath"):
         return False
     own = _own_folder(git)
@@ -161,10 +161,11 @@ def is_displaced(git: Git) -> bool:
 
 
 def _stand_in_if_redirected(git: Git, root: str) -> None:
-    """Point git at a folder of ours, in which every hook calls on to the user's.
+    """If the user has a hooks folder of their own, point git at lume's, whose hooks call theirs.
 
-    Theirs is tracked, shared or another tool's, so it is left alone. So is their setting: ours is
-    in a file that the config includes further down, and still wins when husky sets theirs again.
+    Their folder is left alone, since it may be tracked, shared or another tool's. Their setting is
+    left too. Ours is in a file that the config includes later, so it still wins when husky sets
+    theirs again.
     """
     if not (git.settings.get("core.hookspath") or os.path.islink(hooks_dir(git))):
         return
@@ -182,8 +183,8 @@ def _forwarded(git: Git) -> set[str]:
 
 
 def _chain(path: str) -> None:
-    """Move a hook to a folder beside its own, with links to its old neighbours. Many hooks go by
-    their own name, or look for files relative to themselves."""
+    """Move a user's hook to a sibling folder, with links to the files that were beside it. Many
+    hooks depend on their own name, or on files relative to themselves."""
     folder, name = os.path.split(path)
     beside = folder + CHAINED_SUFFIX
     os.makedirs(beside, exist_ok=True)

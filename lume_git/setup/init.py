@@ -114,9 +114,10 @@ def init_server(git: Git) -> None:
 
 
 def _refuse_empty_clone(git: Git) -> None:
-    """Git checks nothing out if the remote's HEAD names a branch that nobody has pushed.
+    """Refuse a clone with nothing checked out, if its remote has a memory.
 
-    A memory that began here would never meet the one that the remote has.
+    That happens when the remote's HEAD names a branch that nobody has pushed. A memory started here
+    would share no history with the remote's.
     """
     remote = git.settings.get(f"branch.{short_name(git.branch() or '')}.remote")
     if git.head() or has_own_branch(git) or remote is None:
@@ -158,7 +159,8 @@ def _refuse_unguardable(repo: Repo) -> None:
 
 
 def _record_scope(git: Git) -> None:
-    """This branch's history will show neither the untracked files nor those of other branches."""
+    """Record whether the repo holds only the memory. That cannot be told later from this branch's
+    history, which shows neither untracked files nor other branches."""
     untracked = git.fields("ls-files", "-z", "--others", "--exclude-standard", "--exclude=.*")
     whole = are_starter_files([*git.fields("ls-files", "-z"), *untracked])
     tips = git.text("rev-parse", "--branches", "--remotes").split()
@@ -168,7 +170,7 @@ def _record_scope(git: Git) -> None:
 
 
 def _record_branch(git: Git, *, is_new: bool, guard_refs: bool) -> None:
-    """A new memory's branch, and one to be guarded, is the current one."""
+    """A new memory, and `--guard-refs`, take the current branch. Otherwise it is looked up."""
     branch = git.branch() if is_new or guard_refs else None
     branch = branch or memory_branch(git)
     if branch:

@@ -37,7 +37,8 @@ _NO_CODE = r"\.(md|txt|toml|jsonl)($|\.lume-conflict-)"
 
 
 def find_own_branch(git: Git) -> str | None:
-    """The name of a memory's own branch that this clone or its remote has, if there is no other."""
+    """The name of a memory's own branch in this clone or its remote. None if there is none, or if
+    the code's tree holds a memory."""
     if git.head() is None or _memory_in_tree(git):
         return None
     names = _known_own_branches(git)
@@ -76,7 +77,7 @@ def _has_code(paths: Iterable[str]) -> bool:
 
 
 def set_up_own_branch(git: Git, name: str | None, url: str | None) -> Git:
-    """Check out the branch in `.lume/`, as the remote has it if it does. Says where that is."""
+    """Check out the branch in `.lume/`, from the remote if that has it. Returns the checkout."""
     if has_own_branch(git):
         if name and full_name(name) != recorded_branch(git):
             current = short_name(recorded_branch(git) or "")
@@ -168,7 +169,7 @@ def _known_own_branches(git: Git) -> list[str]:
 
 
 def _is_own_branch(git: Git, name: str, commit: str) -> bool:
-    """It has a policy, no code, and no history in common with the code."""
+    """Whether it has a policy, no code, and no history in common with the code."""
     if not holds_policy(git, commit) or git.maybe("merge-base", "HEAD", commit):
         return False
     if full_name(name) in default_branches(git):
@@ -179,7 +180,7 @@ def _is_own_branch(git: Git, name: str, commit: str) -> bool:
 
 
 def _memory_in_tree(git: Git) -> str | None:
-    """What shows that the code's own branches hold a memory."""
+    """Where the code's own branches hold a memory, for a message; None if they hold none."""
     if git.top is None:
         return None
     if os.path.exists(os.path.join(git.top, POLICY_FILE)) or holds_policy(git, git.head()):

@@ -16,7 +16,7 @@ USUAL_FOLDER = "~/memory"
 
 
 def memory_for_every_project(directory: str | None, current: str | None) -> tuple[Repo, bool]:
-    """Also says whether it is new. `current` is the one that has served every project so far.
+    """Returns the memory, and whether it is new. `current` is the path in `lume.repo`, if any.
 
     A team's memory is taken only if it is named, never because we stand in its repo.
     """

@@ -77,7 +77,7 @@ def first_policy(git: Git, choices: Choices) -> tuple[str, int]:
 
 
 def _first_day_to_close(repo: Repo) -> date:
-    """Today; or earlier, so that summaries which the owner has kept carry on with no gap."""
+    """Today, or an earlier day if the owner's summaries would otherwise be followed by a gap."""
     periods = sorted(filter(None, map(read_period, SummaryIndex(repo, Days(repo)).refs)))
     last_of_rung = {period.rung: period for period in periods if period.start <= repo.today()}
     return min([repo.today(), *(period.next.end for period in last_of_rung.values())])

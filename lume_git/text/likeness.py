@@ -8,7 +8,7 @@ from lume_git.text.words import terms
 
 
 def plain_statement(text: str) -> str:
-    """The same for lines that differ only in list mark, case, spacing, emphasis or last stop."""
+    """The text without its list mark, case, extra spaces, emphasis and final stop."""
     bare = re.sub(r"[*_`~]", "", re.sub(LIST_MARK, "", text))
     return one_line(bare).casefold().rstrip(".!。")
 

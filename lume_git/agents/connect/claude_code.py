@@ -72,7 +72,7 @@ def disconnect(directory: str | None, request: ConnectRequest) -> ConnectResult:
 
 
 def remove(repo: Repo, connection: Connection) -> None:
-    """Its file may have come to serve another memory, or may be that of a copy's original."""
+    """Remove a connection, unless its file now serves another memory, such as a copy's original."""
     file = connection.file
     if file == committed_settings(connection.folder):  # It is every clone's.
         return
@@ -153,7 +153,7 @@ def _load(file: str) -> files.Settings:
 
 
 def _writable(repo: Repo, is_elsewhere: bool) -> str:
-    """The sandbox opens only the session's checkout, which may be a worktree of the memory's."""
+    """The folder to open in the sandbox, which by default opens only the session's own checkout."""
     if is_elsewhere or has_own_branch(repo.git):
         return repo.top
     return repo.root_folder
@@ -170,7 +170,7 @@ def _now_rules(repo: Repo, user: bool) -> list[str]:
 
 
 def _now_patterns(repo: Repo, project: str | None) -> list[str]:
-    """A memory may gain a second author at any time, and a person may change their name."""
+    """Patterns for the common `NOW.md` and for any person's, since authors and names can change."""
     paths = (common_now(repo, project), persons_now(repo, project, _ANY))
     return [_literal(path).replace(_ANY, "*") for path in paths]
 

@@ -20,7 +20,8 @@ def load_hook_settings(file: str) -> Settings:
 
 
 def hook(harness: str, name: str, seconds: int) -> Settings:
-    """It names no memory, so it is the same in a user's and a project's settings, and runs once."""
+    """A hook's definition. It names no memory, so a harness that finds it in both the user's and
+    the project's settings runs it only once."""
     words = ("hook", harness, *name.split())
     # Status 2 would block the agent, and a broken installation could exit with anything.
     command = f"{shlex.join(lume_command(*words))} || git-lume {shlex.join(words)} || exit 1"
@@ -28,7 +29,7 @@ def hook(harness: str, name: str, seconds: int) -> Settings:
 
 
 def committed_hook(harness: str, name: str, seconds: int) -> Settings:
-    """It names no path, and is silent on a machine that has no lume."""
+    """A hook for a team's settings. It names no path, and does nothing where lume is missing."""
     call = f"{COMMITTED}=1 git-lume hook {harness} {name} || exit 1"
     command = f"command -v git-lume >/dev/null || exit 0; {call}"
     return {"type": "command", "command": command, "timeout": seconds}

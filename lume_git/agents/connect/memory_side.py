@@ -61,13 +61,13 @@ def opt_out() -> ConnectResult:
 
 
 def _folder_to_opt_out() -> str:
-    """A folder is not taken for a part of the home folder's repo of dotfiles."""
+    """The current repo, or the current folder if that repo is the home folder's (for dotfiles)."""
     top = project_folder()
     return os.getcwd() if top == home_folder() else top
 
 
 def create_now(repo: Repo) -> tuple[str, ...]:
-    """In a team's memory each agent starts its own."""
+    """Create the common `NOW.md`. Not in a team's memory, where each agent starts its own."""
     if is_teams(repo) or repo.for_reading().find_note("NOW.md"):
         return ()
     path, text = common_now(repo, None), shipped("prompts/agent-now.md")
@@ -81,12 +81,12 @@ def create_now(repo: Repo) -> tuple[str, ...]:
 
 
 def from_checkout(repo: Repo, path: str) -> str:
-    """A path of the memory's, as an agent at the top of the same repo reaches it."""
+    """Turn a path in the memory into a path from the top of the repo that holds it."""
     return f"{FOLDER}/{path}" if has_own_branch(repo.git) else path
 
 
 def name_for_every_project(repo: Repo, harness: str) -> tuple[str, ...]:
-    """The memory that had this place loses it for every harness, and captures no more by it."""
+    """Make `repo` the personal memory. The former one loses its `--user` connections."""
     before = users_memory()
     repo.git.run("config", "--global", "--replace-all", "lume.repo", repo.top)
     if before in (None, repo.top):
@@ -101,7 +101,7 @@ def name_for_every_project(repo: Repo, harness: str) -> tuple[str, ...]:
 
 
 def keep_beside(repo: Repo, former: Repo) -> tuple[str, ...]:
-    """The memory that served a project before it had a team's stays, as the personal one."""
+    """When a project gets a team's memory, keep its former memory as the personal one there."""
     if not is_teams(repo) or is_teams(former) or repo.setting("repo"):
         return ()
     repo.git.configure("lume.repo", former.top)
@@ -142,7 +142,7 @@ def users_memory() -> str | None:
 
 
 def forget_users_memory(repo: Repo | None) -> None:
-    """Unless another memory than `repo` has taken that place."""
+    """Unset the global `lume.repo`, unless it names a memory other than `repo`."""
     if repo is None or not other_memory(repo, users_memory()):
         config_without_repo("--global", "--unset-all", "lume.repo")
 
@@ -155,7 +155,7 @@ def memory_if_any(directory: str | None) -> Repo | None:
 
 
 def note_user_of(shared: str, memory: str, *, is_using: bool) -> list[str]:
-    """Keep, beside a file that several memories share, a list of them. Gives the list."""
+    """Add `memory` to the users of the file `shared`, or remove it. Returns all its users."""
     file = os.path.join(os.path.dirname(shared), "lume-memories.json")
     listed = load_json(file).get("memories", [])
     memories = [top for top in listed if top != memory and os.path.isdir(top)]

@@ -42,7 +42,7 @@ def disconnect_all(repo: Repo) -> list[str]:
 
 
 def _take_out_lesson(repo: Repo, folder: str) -> None:
-    """Unless it is committed, and so every clone's, or serves another memory."""
+    """Remove lume's block from `AGENTS.md`, unless it is committed or serves another memory."""
     lesson = os.path.join(folder, "AGENTS.md")
     if is_checkout(folder):
         git = Git(folder)

@@ -28,13 +28,14 @@ class Event(NamedTuple):
 
     @property
     def for_each(self) -> list["Event"]:
-        """This event for each memory by itself."""
+        """One copy of this event for each memory."""
         repos = filter(None, (self.repo, self.personal))
         return [self._replace(repo=repo, personal=None) for repo in repos]
 
     @property
     def for_capture(self) -> "Event | None":
-        """For the memory that keeps what was said. None while the personal one is out of reach."""
+        """This event for the memory that keeps conversations. None if that is a personal memory
+        which cannot be opened."""
         if self.personal:
             return self.for_each[-1]
         try:
@@ -68,7 +69,7 @@ class Event(NamedTuple):
         return Session(self.session, transcript, project, self.harness.name, os.getcwd())
 
     def note_work(self) -> None:
-        """Beside a personal memory, the team's learns nothing of a session."""
+        """Record that the session worked. Beside a personal memory, it is recorded only there."""
         if self.fields.get("off_the_record") or (self.personal and not self.is_captured):
             return
         if own := self.for_capture:
@@ -98,7 +99,7 @@ def read_event(harness: Harness, payload: bytes) -> Event | None:
 
 
 def _nearest_memory(harness: Harness) -> Repo | None:
-    """Hooks that run in every project are silent where there is none."""
+    """With no memory, a hook that runs in every project gets None. Any other gets an error."""
     if not harness.hooks_everywhere:
         return repo_of(find_git())
     try:
@@ -109,9 +110,10 @@ def _nearest_memory(harness: Harness) -> Repo | None:
 
 
 def _connected(event: Event) -> Event | None:
-    """The hooks also run in strangers' repos, which must not be synced or written to.
+    """The event, if the user has connected this memory. Hooks also run in strangers' repos, which
+    must not be synced or written to.
 
-    A team's memory that the user has joined takes part in their personal one's connection.
+    A `--user` connection also covers each team's memory that the user has joined.
     """
     repo, personal, harness = event.repo, event.personal, event.harness
     own = connections(repo, harness.name)

@@ -37,7 +37,7 @@ def files_read(event: Event) -> list[str]:
 
 
 def briefings(event: Event, files: list[str]) -> str:
-    """Each file is told of once in a session, and once to each of its subagents."""
+    """Each file is briefed once to a session, and once to each of its subagents."""
     repo, found = event.repo.for_reading(), list[str]()
     if is_shared_session(repo, event.text("session_id")):
         return ""
@@ -82,7 +82,7 @@ def _briefing(memories: list[Repo], file: str) -> str:
 
 
 def _is_first_to_note(repo: Repo, name: str) -> bool:
-    """Tools run side by side, and so do their hooks."""
+    """Create a marker file atomically, since the hooks of parallel tools run at the same time."""
     try:
         repo.state.make_folder(repo.state.path(TOLD))
         open(repo.state.path(name), "x").close()

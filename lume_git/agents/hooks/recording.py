@@ -28,7 +28,7 @@ _PATIENCE = 3.0
 
 
 def save_checkpoint(event: Event) -> None:
-    """It retells the conversation, so it is kept with that, and never committed."""
+    """Keep a compaction's summary with the conversation that it retells. It is never committed."""
     summary = event.harness.checkpoint(event.fields)
     if text := summary.strip() and _kept(event, summary):
         from lume_git.capture.keeping import Keeper  # Too slow for the end of each turn.
@@ -37,13 +37,13 @@ def save_checkpoint(event: Event) -> None:
 
 
 def _kept(event: Event, text: str) -> str:
-    """What a model wrote of the conversation, less all that is private, secret or redacted."""
+    """A model's account of the conversation, without private, secret or redacted text."""
     gate = branch_version(event.repo).gate()
     return gate.copied(fit_to_keep(_private_so_far(event).removed_from(text)))
 
 
 def _private_so_far(event: Event) -> PrivateText:
-    """What the conversation has marked, which a summary or a reply repeats without the tags."""
+    """The text marked `<private>` so far, which a summary or reply may repeat without the tags."""
     private = PrivateText()
     for prompt in event.fields.get("private_prompts") or ():
         private.removed_from(str(prompt))
@@ -83,7 +83,7 @@ def end_turn(event: Event) -> None:
 
 
 def reminder(event: Event) -> str | None:
-    """Once, for a long session that has written nothing."""
+    """The reminder for a long session that has written nothing. It is given only once."""
     repo, transcript = event.repo, event.text("transcript_path")
     settled = f"reminded/{shard_name(event.session)}.json"
     if event.fields.get("stop_hook_active") or repo.state.has(settled):

@@ -71,7 +71,7 @@ def wake_in_parts(event: Event, part: int) -> str:
             repo.state.remove(_FOLDER, names[part - 1])
             return text
     except (Blocked, OSError):  # A stuck hook or a full disk is no reason to wake with nothing.
-        # Each hook is on its own now, so none may go by what another has noted as told.
+        # Each hook now builds the context itself, and must ignore what the others noted as told.
         afresh = event._replace(fields={**event.fields, "source": "startup"})
         return _parts(afresh, [])[part - 1]
 
@@ -90,7 +90,7 @@ def wake_subagent(event: Event) -> str:
         sections = standing_rules(repo, project_at(repo), room, shared=True)
     else:
         opened = Memories(repo).to_read()
-        while opened:  # The last first, so that the nearest gets what the personal one leaves.
+        while opened:  # The personal memory first, so that the team's gets the room that is left.
             memory, here, _ = opened.pop()
             rules = standing_rules(memory, here, room // (len(opened) + 1), shared=False)
             room -= sum(utf16_length(section.text) + 2 for section in rules)
@@ -99,10 +99,10 @@ def wake_subagent(event: Event) -> str:
 
 
 def _sync(event: Event, started: float) -> list[str]:
-    """Warns if it is not over in time. Sync records a failure itself, and boot carries that.
+    """Start a sync, and wait briefly. Returns a warning if it is still running.
 
-    It is a process of its own, which outlives the hook: no remote, lock or git hook can keep the
-    agent waiting, and no merge is cut short.
+    The sync is a process of its own, which outlives the hook. So no remote, lock or git hook keeps
+    the agent waiting, and no merge is cut short. If it fails, boot reports that.
     """
     waiters = []
     for repo in (one.repo for one in event.for_each):

@@ -87,7 +87,7 @@ def _report(args: Namespace, done: ConnectResult, text: str) -> Report:
 
 
 def _offer_import(args: Namespace, repo: Repo, connected: Report) -> Report:
-    """For a new memory. `import` says what it would store and send, and asks first."""
+    """Offer to fill a new memory. `import` says what it would store and send, and asks first."""
     connected = connected._replace(text=f"Started a memory in {repo.top}.\n{connected.text}")
     if args.json or not is_terminal():
         hint = f"`git lume import {args.agent}` adds the past sessions on this machine"

@@ -106,7 +106,7 @@ def _converse(repo: Repo, proposals: list[Proposal]) -> str:
 
 
 def _decide(repo: Repo, original: Proposal) -> str | None:
-    """What became of it; None to stop."""
+    """Ask about one proposal. Returns the outcome, or None if the person quits."""
 
     proposal, shown = original, None
     while True:

@@ -53,7 +53,7 @@ def run(args: Namespace) -> Report:
 
 
 def _named_git(args: Namespace) -> Git:
-    """Never `lume.repo`, which would uninstall the wrong memory."""
+    """The repo to uninstall from. `lume.repo` is ignored, since it would name the wrong memory."""
     named, personal = args.directory or os.environ.get("LUME_REPO"), users_memory()
     if personal and not (named or project_git()):
         raise UsageError("this folder is in no repo", _for_personal(personal))
