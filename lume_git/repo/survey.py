@@ -14,9 +14,8 @@ from lume_git.config import Config, LayoutName
 from lume_git.git.process import Git
 from lume_git.git.trees import list_tree, list_work_tree
 from lume_git.journal.layouts import Layout
-from lume_git.repo.conversations import FOLDER
 from lume_git.repo.detect import Found, dated_folders, detect_memories, is_source
-from lume_git.repo.own_branch import code_checkout, has_own_branch
+from lume_git.repo.own_branch import FOLDER, code_checkout, has_own_branch
 from lume_git.repo.policy import layout_of
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
@@ -92,11 +91,9 @@ def survey_of(repo: Repo) -> Survey:
         *_ignored(repo.git, layout),
     ]
     if has_own_branch(repo.git) and (code := code_checkout(repo.git)).top:
-        beside = list_work_tree(code)
+        beside, topics = list_work_tree(code), f"{FOLDER}/{layout.under_root('topics')}"
         if not any(map(is_source, beside)):
-            more += _named_as_unread(
-                _notes_among(beside), f"{FOLDER}/{layout.under_root('topics')}"
-            )
+            more += _named_as_unread(_notes_among(beside), topics)
     return _survey(repo.config, paths, more, lambda path: decode(repo.files.on_disk(path) or b""))
 
 

@@ -4,7 +4,6 @@ import os
 from contextlib import suppress
 
 from lume_git.errors import GitError
-from lume_git.git.hooks import OWN_FOLDER, configure_hooks
 from lume_git.git.process import Git
 from lume_git.repo.state import PER_CHECKOUT, State
 
@@ -55,6 +54,8 @@ def _give_back_hooks_path(git: Git) -> None:
     former = git.settings.get(_FORMER_PATH)
     if not former:
         return
+    from lume_git.git.hooks import OWN_FOLDER, configure_hooks  # Too slow before each tool.
+
     current = git.maybe("config", "--local", "core.hooksPath") or ""
     if current.endswith(OWN_FOLDER):
         State(git).share(configure_hooks(git, {"core.hooksPath": current}))
