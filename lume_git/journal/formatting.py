@@ -12,9 +12,9 @@ def unformatted(text: str) -> str:
 
 
 def spaceless(line: str) -> str:
-    """`line` without its spacing. The dashes that pad a table's border count as spacing."""
+    """`line` without its spacing. The dashes and colons of a table's border count as spacing."""
     line = "".join(line.split())
-    return re.sub("-{4,}", "---", line) if "----" in line else line
+    return line if line.strip("|:-") else re.sub(":?-+:?", "---", line)
 
 
 def unticked(line: str) -> str:

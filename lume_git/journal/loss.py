@@ -7,13 +7,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lume_git.config import AppendMode
+from lume_git.journal.blocks import outside_blocks
 from lume_git.journal.entries import Document, Entry, Files
 from lume_git.journal.formatting import line_key, spaceless
 from lume_git.journal.holdings import Holdings, begins_one_of
 from lume_git.journal.match import match, placed
 from lume_git.journal.place import replaced
 from lume_git.text.markdown import MARKER_START
-from lume_git.text.marked_blocks import marked_blocks
 
 SLIGHT_LINES = 5
 _OWN_TITLE = r"# \d{4}-\d\d-\d\d \(\w+day\)"  # lume writes it, and it says no more than the name.
@@ -163,20 +163,7 @@ class _Edit:
 
     @cached_property
     def _outside_blocks(self) -> dict[Entry, Entry]:
-        """The entries in which another tool still keeps a block, each without that block."""
-        names = {name for file in self._new.values() for name, _ in marked_blocks(file.text)}
-        found = {}
-        for file in (*self._old.values(), *self._new.values()) if names else ():
-            marked = {n for name, block in marked_blocks(file.text) if name in names for n in block}
-            number = (file.front + file.checkpoint).count("\n")
-            for entry in file.entries:
-                rows = entry.text.split("\n")
-                own = [row for n, row in enumerate(rows, number) if n not in marked]
-                if own != rows and "id" not in entry.marker:  # What `write` took is never a tool's.
-                    kind = "preamble" if number in marked else entry.kind
-                    found[entry] = Entry("\n".join(own), entry.line, kind, entry.last)
-                number += len(rows) - 1
-        return found
+        return outside_blocks(self._old, self._new)
 
 
 def _rewordings(

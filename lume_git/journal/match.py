@@ -56,7 +56,7 @@ def match(
     pairing.by_key(lambda one: one.entry.marker.get("id"))
     if base is None:
         pairing.by_lines(pairing.is_edited_namesake)
-        pairing.by_key(lambda one: (one.path, one.occurrence, one.head))
+        pairing.by_key(pairing.position)
         pairing.by_key(pairing.sole_heading)
         pairing.by_lines(_is_renamed)
     else:
@@ -117,7 +117,7 @@ class _Pairing:
         What lume has restored is a copy of something, so there any line of its own will do.
         """
         if one.head != other.head:
-            return False
+            return _is_headless_copy(one, other) or _is_headless_copy(other, one)
         shared = _shared(one, other)
         openings = shared.intersection([one.body[0], other.body[0]])
         if "restored" in one.entry.marker or "restored" in other.entry.marker:
@@ -128,9 +128,14 @@ class _Pairing:
             for line in openings
         )
 
+    def position(self, one: Placed) -> Hashable:
+        """Its place among the entries with its head, unless some of those are gone."""
+        old, new = self._heads
+        return None if new[one.head] < old[one.head] else (one.path, one.occurrence, one.head)
+
     def sole_heading(self, one: Placed) -> str | None:
         """Its head, if neither version has two entries with that."""
-        return None if one.head in self._repeated_heads else one.head
+        return None if any(heads[one.head] > 1 for heads in self._heads) else one.head
 
     def _sharing_a_line(self) -> Iterator[tuple[Placed, Placed]]:
         holders: dict[str, list[Placed]] = {}
@@ -154,10 +159,8 @@ class _Pairing:
         return _lines_by_head(self._all_new)
 
     @cached_property
-    def _repeated_heads(self) -> set[str]:
-        old = Counter(one.head for one in self._all_old)
-        new = Counter(one.head for one in self._all_new)
-        return {head for head, count in (old | new).items() if count > 1}
+    def _heads(self) -> list[Counter[str]]:
+        return [Counter(one.head for one in version) for version in (self._all_old, self._all_new)]
 
 
 def _is_renamed(one: Placed, other: Placed) -> bool:
@@ -168,6 +171,11 @@ def _is_renamed(one: Placed, other: Placed) -> bool:
     if old.time and new.time and old.time != new.time:
         return False
     return len(_shared(one, other)) * 2 >= len(set(one.body))
+
+
+def _is_headless_copy(one: Placed, other: Placed) -> bool:
+    """Whether `one` came back without its heading, and `other` has all its lines."""
+    return not one.head and "restored" in one.entry.marker and set(one.body) <= set(other.body)
 
 
 def _is_own(one: Placed, line: str, holders: Counter[tuple[str, str]]) -> bool:

@@ -7,6 +7,7 @@ is which, and `place` writes the result back into files.
 from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby
 
+from lume_git.journal.blocks import without_rival_refreshes
 from lume_git.journal.entries import Entry, Files
 from lume_git.journal.match import is_echo, match, placed
 from lume_git.journal.place import file_for, in_reading_order, moved_files, place
@@ -19,7 +20,7 @@ from lume_git.journal.rows import (
     pair_rows,
     rows_in,
 )
-from lume_git.journal.sides import BASE, SIDES, deciding_side, interleaved
+from lume_git.journal.sides import BASE, SECOND, SIDES, deciding_side, interleaved
 from lume_git.text.markdown import has_words, with_newline
 
 
@@ -53,12 +54,13 @@ def merge(
     keeping: Mapping[Entry, Collection[str]] = {},
     whole: bool = False,
 ) -> Files:
-    """The two sides as one. Their order decides only whose additions to one place come first.
+    """The two sides as one. Where their order matters, `first` comes first, or wins a tool's block.
 
     `keeping` gives entries of `base`, each with the lines that stay although one side lacks them.
     With `whole`, two copies that `base` lacks become one only if one of them continues the other.
     """
     days = [in_reading_order(files) for files in (base, first, second)]
+    days[SECOND] = without_rival_refreshes(*days)
     versions = _follow_entries(days, keeping, whole)
     every = dict.fromkeys(entry for version in versions for entry in version)
     _follow_lines([entry for entry in every if not entry.is_unchanged])
@@ -162,6 +164,8 @@ def _merged_head(entry: _Entry) -> str:
     """An edit of the heading counts before a new letter or note."""
     lines = {number: one.head_lines for number, one in entry.versions.items()}
     heads = {number: one.head for number, one in entry.versions.items()}
+    if BASE not in lines:  # One copy may have come back without its heading.
+        return heads[max(lines, key=lambda side: len(lines[side]))]
     return heads[deciding_side(lines) if len(set(lines.values())) > 1 else deciding_side(heads)]
 
 

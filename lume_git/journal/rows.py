@@ -126,7 +126,7 @@ def _pair_copied_start(run: Sequence[Row], waiting: dict[str, list[Row]]) -> Row
         if not waiting.get(row.key):
             break
         pairs[row] = waiting[row.key].pop()
-    if len(pairs) < len(run):  # A fence or a table's border belongs with what follows it.
+    if len(pairs) < len(run):  # A fence, a marker or a table's border belongs with what follows it.
         frames = [place for place, row in enumerate(pairs) if _is_frame(row)]
         for row in reversed(run[frames[0] : len(pairs)] if frames else ()):
             waiting[row.key].append(pairs.pop(row))
@@ -134,7 +134,7 @@ def _pair_copied_start(run: Sequence[Row], waiting: dict[str, list[Row]]) -> Row
 
 
 def _is_frame(row: Row) -> bool:
-    return row.key.startswith(("```", "~~~")) or not has_words(row.key)
+    return row.key.startswith(("```", "~~~", "<!--", "%%")) or not has_words(row.key)
 
 
 def _by_key(rows: Sequence[Row]) -> dict[str, list[Row]]:

@@ -61,7 +61,10 @@ def bring_back(tx: Transaction, old: str, new: str | None, *, is_forced: bool = 
     findings = list(_dropped(base, was, now.edited(edits), units, is_amended=is_amended))
     _hold_doubtful_lines(repo, findings)
     planned, _ = plan_restorations(findings, wordings=True)
-    restored, done = restorations_onto(now.edited(edits), planned, "lines")
+    # A soft reset leaves the shards on the disk, from where their entries would be committed again.
+    shards = {item.path for item in planned if was.layout.kind_of(item.path) == "shard"}
+    on_disk = [path for path in shards if repo.files.on_disk(path) is not None]
+    restored, done = restorations_onto(now.edited(edits), planned, "lines", on_disk)
     if not _commit(tx, {**edits, **restored}):
         _queue(repo, now.edited(edits), restored, was.waivers if edits else [])
     if done:

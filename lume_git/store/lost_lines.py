@@ -1,14 +1,14 @@
 """Which lost lines may come back, and the texts that hold them again. It commits nothing."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from lume_git.config import AppendMode
 from lume_git.guard.content import redacted_again
 from lume_git.guard.findings import Finding
-from lume_git.journal.compose import rewritten
+from lume_git.journal.compose import filed, rewritten
 from lume_git.journal.copies import without_copies
 from lume_git.journal.entries import Files
 from lume_git.journal.holdings import Holdings
@@ -75,9 +75,12 @@ def why_withheld(lost: Iterable[str], among: Sequence[str], *, sensitive: bool) 
 
 
 def restorations_onto(
-    version: Version, planned: Sequence[Restoration], mode: AppendMode
+    version: Version, planned: Sequence[Restoration], mode: AppendMode, shards: Collection[str] = ()
 ) -> tuple[dict[str, str | None], list[Restoration]]:
-    """The new texts, and the restorations that add something, each with the file that takes it."""
+    """The new texts, and the restorations that add something, each with the file that takes it.
+
+    What a vanished shard held goes to its day's file, unless it is one of `shards`.
+    """
     edits: dict[str, str | None] = {}
     done = []
     for _, group in groupby(planned, lambda item: (id(item.finding), id(item.loss.old))):
@@ -90,7 +93,7 @@ def restorations_onto(
             continue
         mended = put_back([item.loss for item in items], mode, note=items[0].commit[:12])
         paths = (*damaged, *mended) if items[0].commit else ()  # Only history's may be outdated.
-        homes = {path: _home(version.layout, unit, files, path) for path in paths}
+        homes = {path: _home(version.layout, unit, [*files, *shards], path) for path in paths}
         if len(set(homes.values())) < len(homes):  # Files that become one may share an entry.
             damaged, mended = without_copies(damaged, mode), without_copies(mended, mode)
         merged = merge(renamed(damaged, homes), renamed(mended, homes), files)
@@ -113,7 +116,7 @@ def _still_wanted(items: Sequence[Restoration], files: Files) -> list[Restoratio
     return [item for item in items if is_wanted(item.loss)]
 
 
-def _home(layout: Layout, unit: str, files: Mapping[str, object], path: str) -> str:
+def _home(layout: Layout, unit: str, files: Collection[str], path: str) -> str:
     """The file in which the owner now keeps what stood at `path`, wherever it has moved since."""
     day, name = read_date(unit), os.path.basename(path)
     if day is None or path in files:
@@ -128,5 +131,5 @@ def _home(layout: Layout, unit: str, files: Mapping[str, object], path: str) -> 
 def _with_safe_heading(loss: Loss) -> Loss:
     heading = loss.entry.lines[0]
     if loss.entry.head_lines and heading in loss.waived and Withheld.of([heading], [heading]).lines:
-        return loss.with_entry(rewritten(loss.entry, {heading: "## [withheld]"}))
+        return loss.with_entry(filed(rewritten(loss.entry, {heading: None}), loss.entry.time))
     return loss

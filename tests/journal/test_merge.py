@@ -104,6 +104,46 @@ def test_an_edit_that_the_other_side_got_back_as_an_entry_stands_once(
     assert merged(base, *[edited, f"{base}\n{returned}"][::order]).split() == edited.split()
 
 
+@pytest.mark.parametrize(
+    ("base", "first", "second", "result"),
+    [
+        ("3 open|Lime", "4 open|Lime", "5 open|Sand", "4 open|Lime"),
+        ("3 open", "3 open", "5 open", "5 open"),
+        ("Lime", "Lime|Sand", "Lime|Tiles", "Lime|Sand|Tiles"),
+    ],
+    ids=["both refresh it", "one refreshes it", "both only add"],
+)
+@pytest.mark.parametrize("inside", ["", "## Open\n"])
+def test_a_tools_block_holds_one_refresh(base, first, second, result, inside):
+    def day(block, own=""):
+        rows = block.replace("|", "\n")
+        return f"## Work\n- a\n{own}<!-- toc:start -->\n{inside}{rows}\n<!-- toc:end -->\n"
+
+    assert merged(day(base), day(first), day(second, "- b\n")) == day(result, "- b\n")
+
+
+def test_blocks_that_both_sides_began_keep_their_markers():
+    first, second = (f"<!-- toc:start -->\n{row}\n<!-- toc:end -->\n" for row in ("Lime", "Sand"))
+    assert merged("- a\n", f"- a\n{first}", f"- a\n{second}") == f"- a\n{first}{second}"
+
+
+def test_markers_in_a_written_entry_give_neither_side_the_last_word():
+    entry = "## 09:00 — Toc\n<!-- lume id=1 -->\n\n<!-- toc:start -->\n{}\n<!-- toc:end -->\n"
+    assert merged(*map(entry.format, ("Old", "Lime", "Sand"))) == entry.format("Lime\nSand")
+
+
+def test_a_table_that_both_sides_padded_again_keeps_one_border():
+    base, first, second = (f"|a|b|\n|:{'-' * width}|{'-' * width}:|\n" for width in (1, 2, 9))
+    assert merged(base, f"{first}|c|d|\n", f"{second}|e|f|\n") == f"{first}|c|d|\n|e|f|\n"
+
+
+@pytest.mark.parametrize("mode", ["lines", "entries"])
+def test_an_entry_written_over_its_namesakes_is_no_edit_of_the_first(mode):
+    pump, valve, fan = (f"## Check\n- {part}\n- All green.\n" for part in ("pump", "valve", "fan"))
+    mended = put_back(find_losses(files(f"{pump}\n{valve}"), files(fan), mode), mode)
+    assert entries_of(mended) == entries_of(files(pump + valve + fan))
+
+
 def test_two_files_begun_apart_share_their_title():
     assert merged({}, "# Day\n- a\n", "# Day\n- b\n") == "# Day\n- a\n- b\n"
 

@@ -178,6 +178,32 @@ def test_a_secret_that_a_reset_took_out_stays_out(workspace):
     assert held.read_text() == "- The password is Tr0ub4dor99\n"
 
 
+@pytest.mark.parametrize("is_typed", [True, False])
+def test_a_pushed_entry_with_a_password_in_its_heading_stands_once(either, tmp_path, is_typed):
+    hub = Scratch.create(tmp_path / "hub.git", "--bare")
+    either.lume("init", "--remote", hub.path)
+    start, title = either.head(), "The password is Tr0ub4dor99"
+    if is_typed:
+        either.put("memory/decisions.md", f"## {title}\n\nAnn has the safe.\n")
+    else:
+        either.write(title, "Ann has the safe.")
+    either.lume("sync")
+    drop(either, start)
+    either.lume("status")
+    assert [either.committed_text().count(words) for words in (title, "the safe")] == [0, 1]
+    either.lume("sync")
+    assert [hub.committed_text().count(words) for words in (title, "the safe", "## ")] == [1, 1, 1]
+    either.lume("verify")
+
+
+@pytest.mark.parametrize("how", ["--soft", "--mixed"])
+def test_an_entry_that_a_reset_left_on_the_disk_stands_once(repo, how):
+    repo.write("Cache", "The cache made it slower.")
+    repo.git("reset", "-q", how, "HEAD~")
+    repo.write("Later")
+    assert repo.committed_text().count("made it slower") == 1 and repo.is_clean()
+
+
 def test_uninstall_forgets_the_record(repo):
     repo.write("Old")
     repo.lume("uninstall")
