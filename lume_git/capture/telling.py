@@ -17,7 +17,7 @@ from lume_git.repo.places import place_at
 from lume_git.repo.repository import OWN_PLACE, Repo
 from lume_git.repo.sessions import Session, SessionDay, note_accounted_for
 from lume_git.repo.team import teams_memory_at
-from lume_git.store.write import queue_entry
+from lume_git.store.write import write
 from lume_git.text.clipping import clipped
 from lume_git.text.plurals import first_few
 from lume_git.text.tokens import estimate_tokens
@@ -100,7 +100,7 @@ class Teller:
         place = place_at(self._repo, session.project, session.folder)
         files = list(dict.fromkeys(_named(file, session.folder) for file in untold.files))
         edits = f"Edits were asked for in: {first_few(files, _FILES)}." if files else ""
-        queue_entry(
+        write(
             self._repo,
             f"Reconstructed: {wording.title}",
             "\n\n".join(filter(None, (wording.body, edits))) or "No edit was asked for.",
@@ -115,6 +115,7 @@ class Teller:
                 "place": "" if session.project or place == OWN_PLACE else place,
             },
             files=[os.path.join(session.folder, file) for file in untold.files],
+            commit=False,
         )
 
     def _own_entries(self, session: Session, day: date) -> list[DayEntry]:

@@ -114,7 +114,7 @@ def in_time_order(day: date, files: Mapping[str, Document], calendar: Calendar) 
 def read_day(day: date, files: Mapping[str, Document], calendar: Calendar) -> list[DayEntry]:
     """Each entry once; of two copies where one has grown, the longer."""
     ordered = [item for item in in_time_order(day, files, calendar) if not item.entry.is_title]
-    wanted = distinct(item.entry for item in ordered)
+    wanted = _distinct(item.entry for item in ordered)
     result: dict[str, DayEntry] = {}
     for item in ordered:
         if item.entry.content in wanted:
@@ -125,7 +125,7 @@ def read_day(day: date, files: Mapping[str, Document], calendar: Calendar) -> li
     return list(result.values())
 
 
-def distinct(entries: Iterable[Entry]) -> set[str]:
+def _distinct(entries: Iterable[Entry]) -> set[str]:
     """The contents of `entries`, less those that another one only extends."""
     anchors = {entry.content: entry.anchor for entry in entries}
     outgrown = {

@@ -22,7 +22,7 @@ _STORED = r'(?: (?:id|hash)=|"op": ?"propose", ?"id": ?"p-)([0-9a-f]{8,})'
 
 
 def stored_hashes(text: str) -> list[str]:
-    """Those that are only ever compared, so that a random stand-in serves as well."""
+    """The hashes in `text` that are only ever compared, so that a random stand-in serves."""
     return re.findall(_STORED, text)
 
 
@@ -33,19 +33,19 @@ def named_parts(text: str) -> set[Part]:
 
 
 def keys_of_lost_parts(parts: Iterable[Part], old: Entry, new: Entry) -> list[str]:
-    """Of those that `old` has and `new` lacks."""
+    """The keys of the `parts` that `old` has and `new` lacks."""
     before, after = (f"{entry.title}\n{entry.body}" for entry in (old, new))
     return [part.key for part in parts if part.place_in(before) and not part.place_in(after)]
 
 
 def entry_hashes(unit: str, entry: Entry) -> list[str]:
-    """Those by which waivers, corrections and evidence name an entry."""
+    """The hashes by which waivers, corrections and evidence name an entry."""
     pointer = key_of(" ".join(entry.lines[:2]))
     return [entry.digest, entry_mark(unit, entry), derived_id(unit, entry), pointer]
 
 
 def line_hashes(path: str, place: Place, entry: Entry, line: str) -> list[str]:
-    """Those by which waivers, corrections and approvals name a line."""
+    """The hashes by which waivers, corrections and approvals name a line."""
     if place.kind == "log":
         return [
             waived_line(entry, line),

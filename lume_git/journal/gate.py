@@ -34,9 +34,9 @@ from lume_git.text.spellings import any_spelling, other_spellings
 
 
 class _Waived(NamedTuple):
-    whole: Collection[str]  # The digests of the entries that may go altogether,
-    entries: Collection[str]  # of all that may lose something,
-    lines: Collection[str]  # and the marks of the lines that may go.
+    whole: Collection[str]  # The digests of the entries that may go altogether.
+    entries: Collection[str]  # The digests of all entries that may lose something.
+    lines: Collection[str]  # The marks of the lines that may go.
 
 
 class Gate:
@@ -94,7 +94,7 @@ class Gate:
                 self._redacted_lines += redaction.lines_in(place.unit, entry)
 
     def loss(self, unit: str, loss: Loss, mode: AppendMode) -> Loss | None:
-        """What is left of `loss` when the waived and the redacted may go; None if nothing is."""
+        """`loss` without its waived and redacted lines. None if those were all of it."""
         rest = self._less_waived(unit, loss)
         entry = self._redact_entry(unit, loss.entry) if rest else loss.entry
         if entry is loss.entry:
@@ -156,7 +156,7 @@ class Gate:
         return self._holdings[unit]
 
     def _redact_entry(self, unit: str, entry: Entry, clean: Collection[str] = ()) -> Entry:
-        """The same object, if no redaction is about it."""
+        """Gives `entry` itself if no redaction changes it."""
         if unit == WAIVERS_FILE or not self._redactions:
             return entry
         marks = _marks_in(unit, entry)
@@ -194,7 +194,7 @@ class Gate:
         return scrubbed(text, found)
 
     def copied_name(self, name: str) -> str:
-        """The same for a path or a branch, which has its own way to spell words."""
+        """Like `copied`, for the name of a file or a branch, in any spelling."""
         for letters in letters_found(self._private, name):
             name = any_spelling(letters).sub("redacted", name)
         for string in found_by_any([one for one, _ in self._redactions], name):
@@ -211,7 +211,7 @@ class Gate:
 
     @cached_property
     def _redactions(self) -> list[tuple[Redaction, bool]]:
-        """Each one, and whether it is news to the version that the text comes from."""
+        """Each redaction, and whether the version that the text comes from had not seen it."""
         return [
             (waiver.redaction, self._seen is not None and waiver not in self._seen)
             for waiver in self._waivers
@@ -229,7 +229,7 @@ class Gate:
 
 
 def _marks_in(unit: str, entry: Entry) -> set[str]:
-    """All by which a redaction could know it."""
+    """The marks by which a redaction could name `entry`."""
     return {unit, entry_mark(unit, entry), *map(line_mark, entry.text.split("\n"))}
 
 
@@ -240,7 +240,7 @@ def _is_marked(entry: Entry, line: str, marks: Collection[str]) -> bool:
 
 
 def _let_go(waivers: Iterable[Waiver], unit: str) -> dict[str, WaivedText]:
-    """By the digest of the entry."""
+    """The text of `unit` that `waivers` let go, by the digest of its entry."""
     found: dict[str, WaivedText] = {}
     for waiver in waivers:
         for text in waiver.go:

@@ -34,8 +34,7 @@ class Inferences(NamedTuple):
 
 
 def read_inferences(markers: Sequence[Mapping[str, str]]) -> Inferences:
-    """A marker is anybody's text. What names no part is dropped, or it would pass for a writer's
-    correction of the whole."""
+    """Drops a pointer that names no part, which would pass for a correction of a whole entry."""
 
     def pointers(field: str) -> list[list[Pointer]]:
         return [read_targets(marker[field]) for marker in markers if field in marker]

@@ -28,8 +28,8 @@ class Loss(NamedTuple):
     entry: Entry
     missing: tuple[str, ...]  # Empty when an entry that had to stay whole only gained lines.
     reworded: Mapping[str, str]  # Those missing lines that live on in a recognisable form.
-    became: Entry | None = None  # The changed entry that is what was left of it.
-    echoed: tuple[str, ...] = ()  # Lines that are not missing only since other entries have them.
+    became: Entry | None = None  # What the entry was changed into.
+    echoed: tuple[str, ...] = ()  # Its lines that other entries had too.
     waived: tuple[str, ...] = ()  # More lines that went, and were allowed to.
     old: Files = _NO_FILES  # The two versions of its day that were compared.
     new: Files = _NO_FILES
@@ -50,7 +50,7 @@ class Loss(NamedTuple):
         return self._replace(missing=missing, waived=waived)
 
     def with_entry(self, entry: Entry) -> "Loss":
-        """This loss, as if the entry had been that one, such as itself without a secret."""
+        """This loss with `entry` in place of its own, such as a copy without a secret."""
         return self._replace(entry=entry, old=replaced(self.old, {self.entry: [entry]}))
 
     @property

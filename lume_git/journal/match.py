@@ -66,9 +66,9 @@ def match(
 
 
 def is_echo(one: Placed, edits: Pairs, whole: bool) -> bool:
-    """Whether lume has brought back, as an entry of its own, what one of `edits` adds to another.
+    """Whether `one` was filed or restored by lume, and only repeats what an edit adds elsewhere.
 
-    With `whole`, it must be all of that other entry.
+    With `whole`, it must equal the edited entry.
     """
     if not (one.body and one.entry.is_moved):
         return False
@@ -134,7 +134,7 @@ class _Pairing:
         return None if new[one.head] < old[one.head] else (one.path, one.occurrence, one.head)
 
     def sole_heading(self, one: Placed) -> str | None:
-        """Its head, if neither version has two entries with that."""
+        """Its head, unless a version has two entries with that head."""
         return None if any(heads[one.head] > 1 for heads in self._heads) else one.head
 
     def _sharing_a_line(self) -> Iterator[tuple[Placed, Placed]]:
@@ -164,7 +164,7 @@ class _Pairing:
 
 
 def _is_renamed(one: Placed, other: Placed) -> bool:
-    """Whether half of its lines stand under another heading. Another marker or time is no edit."""
+    """Whether `other` has half its lines under a new heading, with no other time or marker."""
     old, new = one.entry, other.entry
     if one.head == other.head != "" or min(len(old.head_lines), len(new.head_lines)) > 1:
         return False

@@ -132,7 +132,7 @@ def _runs_of_new(rows: Sequence[Row], known: Collection[Row]) -> list[list[Row]]
 
 
 def _are_copies(entry: _Entry) -> bool:
-    """Whether it reached both sides by different roads. A file that both began is no such thing."""
+    """Whether both sides added it, other than as the opening of a file that both began."""
     is_opening = all(one.kind == "preamble" for one in entry.versions.values())
     return BASE not in entry.versions and not (is_opening and len(set(entry.paths.values())) == 1)
 

@@ -25,7 +25,7 @@ def is_day_file(path: str) -> bool:
 def moved_files(days: Sequence[Files], paths: Sequence[Mapping[int, str]]) -> dict[str, str]:
     """The new path of each file that a side has moved, going by the `paths` of each entry.
 
-    A shard is no such file: its session may still add to it after it was merged into its day.
+    A shard never counts as moved, since its session may add to it after it was folded.
     """
     moves: dict[str, str] = {}
     for known in paths:
@@ -37,7 +37,7 @@ def moved_files(days: Sequence[Files], paths: Sequence[Mapping[int, str]]) -> di
 
 
 def file_for(paths: Mapping[int, str], moves: Mapping[str, str]) -> str:
-    """Where an entry goes that the versions have at `paths`. Of two moves, the further counts."""
+    """The file for an entry at `paths`. If both sides moved it, the later stage wins."""
     sides = [paths[side] for side in SIDES if side in paths]
     moved = [path for path in sides if path != paths.get(BASE)]
     return min((moves.get(path, path) for path in moved or sides), key=_rank)
@@ -58,7 +58,7 @@ def place(
         text = _file_text(versions, by_path.get(path, []))
         is_removed = path in days[BASE] and any(path not in days[side] for side in SIDES)
         if text.strip("\ufeff") or not (is_removed or _rank(path)[0] == _SHARD):
-            # Where it is only one side's file again, it stays so to the byte.
+            # A file that equals one side's keeps that side's exact bytes.
             same = (versions[n] for n in SIDES if versions[n].text.rstrip() == text.rstrip())
             placed[path] = next(same, None) or parse_file(path, text)
     return placed

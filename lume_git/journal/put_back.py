@@ -15,9 +15,10 @@ from lume_git.text.markdown import has_words, with_newline
 
 
 def put_back(losses: Sequence[Loss], mode: AppendMode, *, note: str = "") -> Files:
-    """The day that `losses` left behind, with their lines again. They come from one comparison.
+    """The damaged day, with the lines of `losses` back in it.
 
-    An entry that comes back whole gets a `note` of the commit that lost it.
+    All must come from one call of `find_losses`. An entry that comes back whole is marked
+    with `note`, the commit that lost it.
     """
     old, new = losses[0].old, losses[0].new
     keeping: dict[Entry, Collection[str]] = {}

@@ -28,9 +28,9 @@ _NOT_INSIDE_A_WORD = r"(?<![A-Za-z0-9])\S|[^\sA-Za-z0-9]"
 class Redaction(NamedTuple):
     strings: tuple[str, ...]  # Each is `LENGTH:HASH`.
     places: tuple[str, ...]  # The marks of the entries and the notes' lines that held them.
-    day: str = ""  # Of an entry that was blanked; then come its mark,
-    entry: str = ""
-    lines: tuple[str, ...] = ()  # and those of its lines, in every version.
+    day: str = ""  # The day of the entry, if a whole one was blanked.
+    entry: str = ""  # That entry's mark.
+    lines: tuple[str, ...] = ()  # The marks of its lines, in every version.
 
     def found_in(self, text: str) -> set[str]:
         """The redacted strings that `text` holds, however it is wrapped."""
@@ -77,13 +77,13 @@ class PrivateRedaction(NamedTuple):
     redaction: Redaction  # With all of its marks.
     salt: str  # For the stand-ins, so that a second rewrite arrives at the same ones.
     holders: tuple[str, ...] = ()  # The commits and blobs that must never be pushed.
-    unpublished_marks: tuple[str, ...] = ()  # Those of the waiver, which a rewrite takes out.
+    unpublished_marks: tuple[str, ...] = ()  # The waiver's marks that a rewrite takes out.
     stand_ins: Mapping[str, str] = {}  # For the ids and other hashes that were made from the text.
     letters: tuple[str, ...] = ()  # The marks of its strings' letters, whatever the spelling.
     is_phrase: bool = False  # Then its other spellings go from text too, and not only from names.
 
     def stand_in(self, name: str) -> str:
-        """One that says nothing of the hash which it replaces."""
+        """A replacement for the hash `name` that reveals nothing of it."""
         return digest(self.salt, name)[: len(name)]
 
     def with_more(
@@ -103,7 +103,7 @@ class PrivateRedaction(NamedTuple):
 
 
 def letters_found(records: Iterable[PrivateRedaction], text: str) -> list[str]:
-    """The letters of each of their strings that `text` spells, with spaces between them."""
+    """Each redacted string that `text` has in any spelling, as letters with spaces between."""
     marks = tuple(mark for record in records for mark in record.letters)
     found = Redaction(marks, ()).found_in(letters_of(text)) if marks else ()
     return [" ".join(letters) for letters in sorted(found, key=len, reverse=True)]
@@ -118,8 +118,7 @@ def with_stand_ins(text: str, stand_ins: Mapping[str, str]) -> str:
 
 
 def string_marks(needles: Iterable[str]) -> tuple[str, ...]:
-    """Of a needle with several lines, each telling line is known on its own, and the others as
-    part of the whole."""
+    """A mark for each long line of a needle, and one for the whole if it has a short line."""
     pieces: set[str] = set()
     for needle in needles:
         rows = list(map(one_line, needle.strip().split("\n")))

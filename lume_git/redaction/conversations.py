@@ -69,7 +69,7 @@ def _scrub(repo: Repo, conversation: Conversation, needles: Collection[str]) -> 
 
 
 def blank_behind_entries(repo: Repo) -> list[str]:
-    """The turns that redacted entries tell of. Says which files were changed."""
+    """Blank the turns that redacted entries tell of. Says which files were changed."""
     days = Days(repo.for_reading())
     entries = {day: days.entries(day) for day in {one.day for one in conversations(repo)}}
     changed = [one for one in conversations(repo) if blank_redacted(repo, one, entries[one.day])]
@@ -79,7 +79,7 @@ def blank_behind_entries(repo: Repo) -> list[str]:
 
 
 def redact_turn(repo: Repo, address: str, *, dry_run: bool) -> str:
-    """Or, by its own address, a whole conversation. Says which file holds it."""
+    """Blank the turn or the whole conversation at `address`. Says which file holds it."""
     found = conversation_at(repo, address)
     turns = read_turns(repo, found) if found else ()
     keys = [turn.key for turn in turns if found and found.address_of(turn).startswith(address)]
@@ -95,7 +95,7 @@ def redact_turn(repo: Repo, address: str, *, dry_run: bool) -> str:
 
 
 def blank_redacted(repo: Repo, conversation: Conversation, entries: Iterable[DayEntry]) -> bool:
-    """The turns that were redacted, and those behind a redacted entry, which say the same.
+    """Blank the turns that were redacted, and those that a redacted entry tells of.
 
     `entries` are those of its day. Says whether any had words left.
     """

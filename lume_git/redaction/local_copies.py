@@ -23,7 +23,7 @@ _STEP = 2.0  # Seconds that one sync spends on the conversations. A close does t
 
 
 def apply_new_redactions(repo: Repo, patience: float) -> list[str]:
-    """Those that have arrived since the last time, known by their hashes alone."""
+    """Apply to the local state the redactions that have arrived since the last time."""
     redactions = _on_the_branch(repo)
     applied = repo.state.read(_APPLIED, list[str]) or []
     new = [redaction for name, redaction in redactions.items() if name not in applied]

@@ -40,7 +40,7 @@ _IDENTITY = {
 
 
 class Rewrite:
-    """Making one works out what must change. `run` changes it."""
+    """The constructor works out what must change, and `run` changes it."""
 
     def __init__(self, tx: Transaction, found: Unpublished, record: PrivateRedaction) -> None:
         self._tx, self._repo, self._git = tx, tx.repo, tx.repo.git
@@ -126,7 +126,7 @@ class Rewrite:
         tx.land(LandingPlan(tip, draft.files, {one.path: tx.seen(one.path) for one in changes}))
 
     def _choose_stand_ins(self) -> dict[str, str]:
-        """For each hash that depends on the text, and that no remote has or could work out."""
+        """One for each hash that depends on the text, and that no remote has or could work out."""
         chosen: dict[str, str] = {}
         stored: list[str] = []
         days, paths = set(), set()
@@ -154,7 +154,7 @@ class Rewrite:
         return with_new_names(with_stand_ins(text, self._stand_ins), self._names)
 
     def _is_redacted(self, file: File, part: str) -> bool:
-        """And not only changed by a stand-in."""
+        """Whether `part` lost text, and did not only get a stand-in."""
         return file in self._found.cleaned and part not in self._found.cleaned[file]
 
     def _written_in_bases(self, hashes: dict[str, str]) -> set[str]:
@@ -166,7 +166,7 @@ class Rewrite:
         return set(decode(done.stdout).splitlines())
 
     def _stand_ins_for_findings(self) -> dict[str, str]:
-        """A waiver names a finding by a hash of its file's text, or of a credential."""
+        """Waivers name findings by hashes of a file or a credential, which must go too."""
         if not any(waiver.stay for waiver in self._tx.version.waivers):
             return {}
         cleaned = self._found.cleaned.keys()

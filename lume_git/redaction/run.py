@@ -5,11 +5,9 @@ from typing import NamedTuple
 
 from lume_git.errors import Refused
 from lume_git.git.trees import dirty_paths, list_tree
-from lume_git.guard.change import Change
 from lume_git.guard.content import secret_mark
 from lume_git.guard.findings import Finding
 from lume_git.guard.history import verify
-from lume_git.guard.rules import judge
 from lume_git.journal.fingerprints import changed_parts, stored_hashes
 from lume_git.journal.gate import Gate
 from lume_git.journal.index import INDEX_FILE, format_index, is_hand_written
@@ -37,11 +35,11 @@ from lume_git.text.spellings import any_spelling
 class RedactResult(NamedTuple):
     paths: list[str]
     elsewhere: list[str]  # Files that hold it too, and are not lume's to change.
-    names: list[str]  # Files whose names hold it,
-    renamed: Mapping[str, str] = {}  # and the new paths of those whose names no remote has.
-    spellings: Sequence[str] = ()  # Those of a single word that were left as they are.
-    unpushed: int = 0  # How many commits held it that no remote has,
-    rewritten: bool = False  # and whether they were written anew without it.
+    names: list[str]  # Files whose names hold it.
+    renamed: Mapping[str, str] = {}  # The new paths of those that no remote has.
+    spellings: Sequence[str] = ()  # A single word's other spellings, which were left as they are.
+    unpushed: int = 0  # How many unpushed commits held it.
+    rewritten: bool = False  # Whether those were written anew without it.
     published: bool = False  # Whether a remote has some of it.
 
     def plus(self, other: "RedactResult") -> "RedactResult":
@@ -91,7 +89,7 @@ def redact(repo: Repo, target: Target, reason: str, *, rewrite: bool) -> RedactR
 
 
 def redact_beside(repo: Repo, target: Target, *, dry_run: bool) -> list[str]:
-    """In a memory whose files lack the text, but that serves the same sessions as one that had it.
+    """Redact the conversations of a memory that shares sessions with the one that had the text.
 
     Says which conversations held it.
     """
@@ -234,7 +232,7 @@ def _with_waiver(
     old = tx.read(index)
     if old and not is_hand_written(old):
         edits[index] = format_index(NOTE)  # Its clipped lines could hold a part of it.
-    findings = judge(Change.of_edits(tx.policy, before, edits, repo.now()))
+    findings = tx.findings(edits)
     if broken := [finding for finding in findings if finding.rule in ("delimiter", "facts")]:
         raise Refused(f"that would damage {broken[0].path}", "give more of the text around it")
     olds = [*target.needles, *(before.text(path) or "" for path in edits)]

@@ -119,7 +119,7 @@ def entry_target(repo: Repo, day: date, entry: Entry) -> Target:
 
 
 def _lines_of_every_version(repo: Repo, day: str, entry: Entry) -> set[str]:
-    """Less those that its neighbours have too, by which it could not be told from them."""
+    """The lines that `entry` has ever had, less those that it shares with other entries."""
     head = Version(repo.git, repo.layout, repo.git.head())
     standing = Holdings(head.unit(day).values()).entries
     others = {line for e in standing if not _is_copy(e, entry) for line in e.worded}

@@ -44,7 +44,7 @@ class Unpublished:
         self.misnamed = {file for file in files if self.new_path(file[0]) != file[0]}
 
     def holders(self) -> list[Commit]:
-        """Those that bring the text in, by a file, by its name or by their message."""
+        """The commits that bring the text in, by a file, by its name or by their message."""
         files = self.misnamed.union(self.cleaned)
         return [c for c in self.commits if files & written_by(c) or self._names_it(c)]
 
@@ -99,7 +99,7 @@ class Unpublished:
             self.cleaned[file] = new
 
     def _published_entries(self, path: str, place: Place) -> list[Entry]:
-        """Of a journal, also those that its day has lost."""
+        """The file's entries on a remote. For a journal, also those that its day has lost."""
         if place.unit not in self._published:
             found = self._published[place.unit] = []
             for base in self.bases:

@@ -13,10 +13,9 @@ ACKNOWLEDGED = "refs/lume/acknowledged"
 
 
 def has_branch_moved(repo: Repo) -> bool:
-    """Whether something other than lume has moved it since."""
-    return repo.branch is not None and repo.git.resolve(ACKNOWLEDGED) != tip_of(
-        repo.git, repo.branch
-    )
+    """Whether something other than lume has moved the memory's branch since the last record."""
+    git, branch = repo.git, repo.branch
+    return branch is not None and git.resolve(ACKNOWLEDGED) != tip_of(git, branch)
 
 
 def dropped_commit(repo: Repo, tip: str | None) -> str | None:
@@ -27,7 +26,7 @@ def dropped_commit(repo: Repo, tip: str | None) -> str | None:
 
 
 def revive_own_branch(repo: Repo) -> str | None:
-    """For one that was deleted under its checkout, where a commit would start another history."""
+    """Put back a memory's own branch that was deleted under its checkout, and give its tip."""
     known = repo.git.resolve(ACKNOWLEDGED) if has_own_branch(repo.git) else None
     if known and repo.branch:
         repo.git.run("-c", "core.hooksPath=/dev/null", "update-ref", repo.branch, known, "")

@@ -15,6 +15,7 @@ from lume_git.journal.waivers import WAIVERS_FILE, WaivedText, Waiver, waived_li
 from lume_git.repo.locks import lock
 from lume_git.repo.people import identity
 from lume_git.repo.repository import Repo
+from lume_git.repo.version import Version
 from lume_git.store.displaced import append_missing
 from lume_git.store.held_lines import update_held_lines
 from lume_git.store.transaction import PATIENCE, Edits, Transaction, transact
@@ -91,6 +92,13 @@ def waiver(
 
 def as_record(made: Waiver) -> Entry:
     return Entry(made.as_line(), kind="record", last=False)
+
+
+def log_with(version: Version, waivers: Sequence[Waiver]) -> dict[str, str | None]:
+    """The edit that adds to its log those of `waivers` that `version` lacks."""
+    log = version.layout.under_root(WAIVERS_FILE)
+    records = [as_record(waiver) for waiver in waivers if waiver not in version.waivers]
+    return {log: append(version.text(log) or "", records)} if records else {}
 
 
 def with_waivers(tx: Transaction, edits: Edits, *waivers: Waiver) -> Edits:

@@ -135,7 +135,7 @@ def outdated_text(repo: Repo, folder: str) -> Iterator[tuple[str, str]]:
 
 
 def _without_record(repo: Repo, name: str, data: bytes | None) -> _Displaced:
-    """Its text is accounted for only if git holds exactly that."""
+    """For a kept file whose record is gone. Its text counts as known only if git holds it."""
     blob = repo.git.run("hash-object", "--stdin", stdin=data or b"").decode().strip()
     return _Displaced(name, _hash(data) if repo.git.lookup(blob) else None)
 

@@ -16,7 +16,7 @@ from lume_git.journal.facts import FACTS_FILE
 from lume_git.journal.formatting import line_key
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.loss import Loss, find_losses
-from lume_git.journal.place import append, edits_between
+from lume_git.journal.place import edits_between
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver, waived_line
 from lume_git.journal.withheld import Withheld
 from lume_git.news import tell
@@ -25,7 +25,7 @@ from lume_git.repo.policy import layout_of, policy_at
 from lume_git.repo.queue import enqueue
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
-from lume_git.store.allow import as_record
+from lume_git.store.allow import as_record, log_with
 from lume_git.store.lost_lines import plan_restorations, restorations_onto
 from lume_git.store.quarantine import quarantine
 from lume_git.store.restore import commit_restored
@@ -56,7 +56,7 @@ def bring_back(tx: Transaction, old: str, new: str | None, *, is_forced: bool = 
         edits |= _with_allowed_edits(base, was, now.edited(edits), units)
     else:  # A remote may still have the text that a returning entry was allowed to lose.
         allowed = [waiver for waiver in allowed if _has_taken_effect(waiver, now)]
-    edits |= _log_with(now.edited(edits), allowed)
+    edits |= log_with(now.edited(edits), allowed)
     is_amended = bool(new and not is_forced and namesakes(git, old, new))
     findings = list(_dropped(base, was, now.edited(edits), units, is_amended=is_amended))
     _hold_doubtful_lines(repo, findings)
@@ -82,7 +82,7 @@ def _units(version: Version, paths: set[str]) -> list[str]:
 
 def _with_redactions(base: Version, was: Version, now: Version) -> dict[str, str | None]:
     paths = [change.path for change in diff_trees(now.git, now.commit, was.commit or "")]
-    edits = _log_with(now, [waiver for waiver in was.waivers if waiver.redaction])
+    edits = log_with(now, [waiver for waiver in was.waivers if waiver.redaction])
     return {**edits, **redacted_as_by(now, now, was, base, paths)}
 
 
@@ -97,29 +97,23 @@ def _with_allowed_edits(base: Version, was: Version, now: Version, units: Sequen
 
 
 def _has_taken_effect(waiver: Waiver, version: Version) -> bool:
-    """Whether it lets lines go, and `version` has none of them."""
+    """Whether `waiver` lets lines go, and `version` has none of them."""
     marks = {mark for text in waiver.go for mark in text.lines}
     files = (file for text in waiver.go for file in version.unit(text.unit).values())
     standing = (waived_line(e, line) for e in Holdings(files).entries for line in e.lines)
     return bool(marks) and marks.isdisjoint(standing)
 
 
-def _log_with(version: Version, waivers: Sequence[Waiver]) -> dict[str, str | None]:
-    log = version.layout.under_root(WAIVERS_FILE)
-    records = [as_record(waiver) for waiver in waivers if waiver not in version.waivers]
-    return {log: append(version.text(log) or "", records)} if records else {}
-
-
 def _dropped(
     base: Version, was: Version, now: Version, units: Sequence[str], *, is_amended: bool
 ) -> Iterator[Finding]:
-    """What stood at the fork already is the rules' business, whoever has removed it since."""
+    """What `was` gained since `base`, and `now` lacks. Older entries are left to the rules."""
     gate = now.gate(was)
     for unit in units:
         shared, losses = Holdings(base.unit(unit).values()), []
         for found in find_losses(was.unit(unit), now.unit(unit), "lines"):
             loss = None if shared.holds(found.entry) else gate.loss(unit, found, "lines")
-            # Otherwise a line that resembles a dropped one may well say something else.
+            # A similar line is a rewording only in an amended commit or under the same id.
             is_edited = is_amended or "id" in found.entry.marker
             if loss and loss.missing and not (is_edited and _is_only_reworded(loss)):
                 losses.append(loss)
@@ -152,7 +146,7 @@ def _commit(tx: Transaction, edits: Edits) -> bool:
 
 
 def _queue(repo: Repo, now: Version, restored: Edits, waivers: Sequence[Waiver]) -> None:
-    """Readers see the queue. Committing a redaction from it applies that again."""
+    """Queue what cannot be committed now. A queued redaction is applied when it is committed."""
     for waiver in (waiver for waiver in waivers if waiver.redaction):
         enqueue(repo, now.layout.under_root(WAIVERS_FILE), as_record(waiver))
     for path, file in now.edited(restored).documents(restored).items():

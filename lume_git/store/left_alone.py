@@ -5,12 +5,12 @@ from collections.abc import Collection
 from lume_git.git.path_settings import filters, ignore_rules
 from lume_git.repo.repository import Repo
 
-# lume never builds on their committed text.
+# A filter does these no harm, since lume never builds on their committed text.
 _CAN_BE_FILTERED = ("note", "review", "policy", "generated")
 
 
 def ignored_paths(repo: Repo, new_paths: Collection[str]) -> dict[str, str]:
-    """Those of some untracked memory files that git ignores, each with its rule's `FILE:LINE`."""
+    """The memory files among `new_paths` that git ignores, each with its rule's `FILE:LINE`."""
     places = {path: repo.layout.place(path) for path in new_paths}
     kinds = {path: place.kind for path, place in places.items() if place and place.kind != "policy"}
     return {

@@ -29,12 +29,8 @@ class Restoration(NamedTuple):
 
     @property
     def commit(self) -> str:
-        """The one that lost them."""
+        """The commit that lost the lines."""
         return self.finding.commit or ""
-
-    @property
-    def unit(self) -> str:
-        return self.finding.unit
 
 
 class Unrestored(NamedTuple):
@@ -85,14 +81,14 @@ def restorations_onto(
     done = []
     for _, group in groupby(planned, lambda item: (id(item.finding), id(item.loss.old))):
         items = list(group)
-        unit, damaged = items[0].unit, items[0].loss.new
+        unit, damaged = items[0].finding.unit, items[0].loss.new
         files = version.edited(edits).unit(unit)
         items = _still_wanted(items, files)
         # A stream may have ceased to be one.
         if not items or version.layout.place(version.layout.home_of(unit)) is None:
             continue
         mended = put_back([item.loss for item in items], mode, note=items[0].commit[:12])
-        paths = (*damaged, *mended) if items[0].commit else ()  # Only history's may be outdated.
+        paths = (*damaged, *mended) if items[0].commit else ()  # Files may have moved since.
         homes = {path: _home(version.layout, unit, [*files, *shards], path) for path in paths}
         if len(set(homes.values())) < len(homes):  # Files that become one may share an entry.
             damaged, mended = without_copies(damaged, mode), without_copies(mended, mode)

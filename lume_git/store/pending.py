@@ -16,7 +16,6 @@ from lume_git.journal.layouts import Place
 from lume_git.journal.waivers import WAIVERS_FILE
 from lume_git.repo.queue import Queued, dequeue, queued
 from lume_git.store.displaced import sweep
-from lume_git.store.emptied_notes import put_back_emptied
 from lume_git.store.fold import fold
 from lume_git.store.messages import message_for
 from lume_git.store.pending_commit import Vetoed
@@ -114,7 +113,7 @@ def commit_pending(
             unreadable.append(Refused(error.cause, error.fix, path=path))
     work = Repair(tx, edits)
     work.take_staged_waivers()
-    work.healed += put_back_emptied(tx, work.edits)
+    work.put_back_emptied_notes()
     work.drop_returned_text()
     if any(text != tx.version.text(path) for path, text in edits.items()):
         work.mend()
@@ -170,7 +169,7 @@ def _with_queued(tx: Transaction, paths: Sequence[str], waiting: Sequence[Queued
 
 
 def _is_committed(tx: Transaction, item: Queued, place: Place) -> bool:
-    """Whether HEAD has it. An id decides, since a retry differs from its write in the seconds."""
+    """Whether HEAD has it. Entries with an id go by that, since a retry has a later time."""
     identity = item.entry.marker.get("id")
     if identity is None:
         return _holdings(tx, tx.version.paths_of(place.unit)).holds_reformatted(item.entry)

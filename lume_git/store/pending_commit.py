@@ -21,7 +21,7 @@ _PLAIN_INDEX = (
 
 
 class Vetoed(Blocked):
-    """One of the user's hooks, or what they told git about a path, refused the commit."""
+    """A hook of the user's, or a git setting for a path, refused the commit."""
 
 
 def stops_every_commit(error: LumeError | None) -> bool:

@@ -14,6 +14,7 @@ from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import HAND_SESSION, Place
 from lume_git.journal.summaries import period_of_heading
 from lume_git.journal.waivers import WAIVERS_FILE, in_order, read_waivers
+from lume_git.journal.wipes import is_empty, with_lines_back
 from lume_git.repo.redactions import private_redactions
 from lume_git.store.lost_lines import Restoration, restorations_onto
 from lume_git.store.transaction import Transaction
@@ -56,6 +57,15 @@ class Repair:
         if needs_them or not (text or "").startswith(committed or ""):
             self.edits[log] = text
 
+    def put_back_emptied_notes(self) -> None:
+        """`MEMORY.md` and the identity files, unless a person has allowed the change."""
+        edits = self.edits
+        emptied = [path for path in edits if self._layout.is_vital(path) and is_empty(edits[path])]
+        for finding in self._errors() if emptied else ():
+            if finding.wipe and finding.path in emptied:
+                edits[finding.path] = with_lines_back(edits[finding.path], finding.wipe.text)
+                self.healed.append(finding)
+
     def drop_returned_text(self) -> None:
         """Take out what was redacted or waived, and a writer with a stale copy has put back."""
         log = self._layout.under_root(WAIVERS_FILE)
@@ -86,9 +96,9 @@ class Repair:
             self._set_aside,
             self._unmark,
             self._put_back,
-            self._put_back,  # An entry that only seemed to live on in another one shows now.
+            self._put_back,  # The first round can reveal a loss that a similar entry had hidden.
             self._refile,
-            self._refile,  # Those of a misnamed file are in a shard now, but may lack a heading.
+            self._refile,  # A misnamed file's entries are in a shard now, but may lack headings.
         ):
             before = dict(self.edits)
             remedy([finding for finding in errors if self._is_journal(finding.path)])

@@ -68,7 +68,7 @@ def restore_entries(
 
     `layout` is for another memory of the repo than the guarded one.
     """
-    layout, units = layout or tx.version.layout, {item.unit for item in planned}
+    layout, units = layout or tx.version.layout, {item.finding.unit for item in planned}
     dirty = dirty_paths(tx.repo.git, layout.pathspecs)
     commit_pending(tx, [path for path in dirty if layout.unit_of(path) in units])
     version = Version(tx.repo.git, layout, tx.head)

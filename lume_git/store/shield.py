@@ -95,7 +95,7 @@ def memory_in(git: Git) -> Repo | None:
 
 
 def _memory_files(git: Git) -> list[str]:
-    """Those in the index, except the ones that are marked already or have a conflict."""
+    """The memory's files in the index, except those that are marked or have a conflict."""
     repo = memory_in(git)
     if repo is None:
         return []

@@ -25,7 +25,7 @@ from lume_git.text.encoding import decode, digest
 
 
 def copy_side_entries(repo: Repo) -> None:
-    """Copy those of this checkout, committed or not. It never fails."""
+    """Copy this checkout's entries, committed or not. It never fails."""
     if repo.is_on_branch():
         return
     with suppress(LumeError, OSError):
@@ -34,7 +34,7 @@ def copy_side_entries(repo: Repo) -> None:
 
 
 def copy_entries_of_branches(repo: Repo) -> None:
-    """Copy those that are committed on the clone's other branches."""
+    """Copy the entries that are committed on the clone's other branches."""
     git = repo.git
     if has_own_branch(git) or repo.branch is None or git.resolve(repo.branch) is None:
         return

@@ -72,10 +72,12 @@ class Transaction:
         self._note(path, None if text is None else encode(text))
         return text or ""
 
+    def findings(self, edits: Edits) -> list[Finding]:
+        now = self._ahead() or self.repo.now()
+        return judge(Change.of_edits(self.policy, self.version, edits, now))
+
     def errors(self, edits: Edits) -> list[Finding]:
-        findings = judge(
-            Change.of_edits(self.policy, self.version, edits, self._ahead() or self.repo.now())
-        )
+        findings = self.findings(edits)
         errors = open_errors(findings)
         if not errors:
             self._passed = dict(edits)

@@ -59,57 +59,14 @@ def write(
     at: datetime | None = None,
     marks: Mapping[str, str] | None = None,
     files: Sequence[str] = (),
+    commit: bool = True,
 ) -> WriteResult:
     """Add an entry to the session's shard and commit it.
 
     `at` and `marks` (more marker fields) are for entries that lume itself makes. Of `files`,
     those that the project's code has are recorded, along with those that the text names.
+    Without `commit`, the entry waits for `commit_queued`, which commits many at once.
     """
-    path, entry, warnings = _prepare(repo, title, body, session, project, at, marks, files)
-    try:
-        item = enqueue(repo, path, entry)
-    except OSError as error:
-        if error.errno not in _READ_ONLY:
-            raise
-        warnings.append(_leave_in_shard(repo, path, entry))
-        return WriteResult(entry.marker["id"], path, False, tuple(warnings))
-    warnings += _commit(repo, item)
-    return WriteResult(entry.marker["id"], path, not _is_waiting(repo, item), tuple(warnings))
-
-
-def queue_entry(
-    repo: Repo,
-    title: str,
-    body: str,
-    *,
-    session: str,
-    project: str,
-    at: datetime,
-    marks: Mapping[str, str],
-    files: Sequence[str] = (),
-) -> None:
-    """Like `write`, for one of many entries that `commit_queued` then commits together."""
-    path, entry, _ = _prepare(repo, title, body, session, project, at, marks, files)
-    enqueue(repo, path, entry)
-
-
-def commit_queued(repo: Repo) -> list[str]:
-    """Gives notices. What cannot be committed just now stays safe in the queue."""
-    waiting = queued(repo)
-    return _commit(repo, waiting[-1]) if waiting else []
-
-
-def _prepare(
-    repo: Repo,
-    title: str,
-    body: str,
-    session: str | None,
-    project: str | None,
-    at: datetime | None,
-    marks: Mapping[str, str] | None,
-    files: Sequence[str],
-) -> tuple[str, Entry, list[str]]:
-    """The entry, with its shard and any warnings."""
     session, title = repo.session(session), one_line(title)
     warnings = _vet(repo, title, body, session)
     now = (at or repo.now()).astimezone(repo.calendar.zone)
@@ -128,24 +85,40 @@ def _prepare(
         **code.fields(),
         **(marks or {}),
     }
-    entry = compose(f"{now:%H:%M} — {title}", marker, body)
-    earlier = _same_words(repo.for_reading(), entry, now)
-    if first_attempt := next((one for one in earlier if _is_retry(entry, one[1])), None):
-        path, entry = first_attempt
-    elif earlier:  # The same words again, but about something else: an entry of its own.
-        marker["id"] = digest(marker["id"], _purpose(entry), marker["project"], *code.paths)[:12]
-        entry = compose(entry.heading, marker, body)
+    path, entry = _as_retry_or_new(repo, path, compose(f"{now:%H:%M} — {title}", marker, body), now)
     if len(repo.files.on_disk(path) or b"") + len(entry.text.encode()) > MAX_FILE:
         raise Refused(f"{path} would pass the limit of 32 MB", "write under another --session")
-    return path, entry, warnings
+    try:
+        item = enqueue(repo, path, entry)
+    except OSError as error:
+        if error.errno not in _READ_ONLY:
+            raise
+        warnings.append(_leave_in_shard(repo, path, entry))
+        return WriteResult(entry.marker["id"], path, False, tuple(warnings))
+    if commit:
+        warnings += _commit(repo, item)
+    return WriteResult(entry.marker["id"], path, not _is_waiting(repo, item), tuple(warnings))
 
 
-def _is_retry(entry: Entry, earlier: Entry) -> bool:
-    is_same_project = entry.marker.get("project") == earlier.marker.get("project")
-    has_new_files = set(CodeMark.read(entry.marker).paths) - set(
-        CodeMark.read(earlier.marker).paths
-    )
-    return is_same_project and not has_new_files and _purpose(entry) in ("", _purpose(earlier))
+def commit_queued(repo: Repo) -> list[str]:
+    """Gives notices. What cannot be committed just now stays safe in the queue."""
+    waiting = queued(repo)
+    return _commit(repo, waiting[-1]) if waiting else []
+
+
+def _as_retry_or_new(repo: Repo, path: str, entry: Entry, now: datetime) -> tuple[str, Entry]:
+    """A retry is its first attempt. The same words about something else get an id of their own."""
+    earlier, marker = _same_words(repo.for_reading(), entry, now), entry.marker
+    project, files = marker.get("project", ""), CodeMark.read(marker).paths
+    for shard, other in earlier:
+        has_new_files = set(files).difference(CodeMark.read(other.marker).paths)
+        is_same_project = other.marker.get("project", "") == project
+        if is_same_project and not has_new_files and _purpose(entry) in ("", _purpose(other)):
+            return shard, other
+    if earlier:
+        identity = digest(marker["id"], _purpose(entry), project, *files)[:12]
+        entry = Entry(entry.text.replace(f" id={marker['id']}", f" id={identity}", 1))
+    return path, entry
 
 
 def _purpose(entry: Entry) -> str:

@@ -30,8 +30,7 @@ from lume_git.sync.join import take_policy
 from lume_git.sync.request import SyncRequest
 from lume_git.sync.result import SyncResult
 from lume_git.sync.scope import first_other_commit, is_whole, shares_memory
-from lume_git.sync.settle import Overruling, Settler
-from lume_git.sync.shards import fold_shards
+from lume_git.sync.settle import Overruling, Settler, fold_shards
 from lume_git.text.secrets import mask_secrets
 
 _ATTEMPTS = 100  # Each race has a winner, so as many clones as this all land.
@@ -278,7 +277,7 @@ class Exchange:
         return True
 
     def _take_in_other_inboxes(self, theirs: str) -> None:
-        """One that lost a race would wait for its own clone, which may never sync again."""
+        """An inbox that lost a race would otherwise wait for a clone that may never sync again."""
         for tip in others_waiting(self._repo, self._upstream, self._tip(), self._seconds):
             is_sound = not verify(self._git, tip, [theirs], receiving=theirs).failures()
             if is_sound and not self._other_commit(tip, theirs):

@@ -21,7 +21,7 @@ from lume_git.text.markdown import has_words
 
 
 def can_follow(repo: Repo, ours: str, theirs: str) -> bool:
-    """Not where the history was written anew, as a purge does, or where code would be dropped."""
+    """False if the history was rewritten, as by a purge, or if code would be dropped."""
     git = repo.git
     if git.maybe("merge-base", ours, theirs) is None or first_other_commit(repo, ours, theirs):
         return False
@@ -39,7 +39,7 @@ def follow(tx: Transaction, theirs: str) -> PendingResult:
     if in_the_way := move_to(tx, theirs, PendingCommit(repo, theirs), drops=True):
         raise kept_waiting_by(in_the_way)
     tx.catch_up(is_forced=True)
-    # A person gets a link, and a note that the push has changed too or that had gained a password.
+    # Links stay held, and so do notes that the push changed too or that had gained a password.
     for path in notes.keys() & {one.path for one in changes if one.new and one.new.is_file}:
         text = notes[path]
         old, now = base.text(path), tx.version.text(path)
@@ -52,7 +52,7 @@ def follow(tx: Transaction, theirs: str) -> PendingResult:
 
 
 def _is_written_anew(repo: Repo, old: list[Commit], new: list[Commit]) -> bool:
-    """Of commits with one author and time. Two clones may also have made them in one second."""
+    """Whether `new` rewrites `old`. They share author and time, but that may be by chance."""
     before, after = _added_lines(repo, old), _added_lines(repo, new)
     lines = set().union(*after.values())
     if any(line.startswith("<!-- lume restored=") for line in lines):
@@ -66,7 +66,7 @@ def _is_written_anew(repo: Repo, old: list[Commit], new: list[Commit]) -> bool:
 
 
 def _added_lines(repo: Repo, commits: list[Commit]) -> dict[tuple[str, str], set[str]]:
-    """By parent and path. Two clones may well write the same title, summary or index."""
+    """By parent and path. It omits titles, summaries and indexes, which clones write alike."""
     added = {}
     for commit in (commit for commit in commits if len(commit.parents) == 1):
         parent = commit.parents[0]

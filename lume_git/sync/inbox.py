@@ -52,7 +52,7 @@ def oldest_not_landed(repo: Repo) -> Sent | None:
 
 
 def _not_landed(repo: Repo) -> list[Sent]:
-    """They land in the order in which they were sent."""
+    """The sent commits that still wait. They land in the order in which they were sent."""
     git, waiting = repo.git, repo.state.read(_FILE, list[Sent]) or []
     while waiting:
         commit, tip = git.resolve(waiting[0].commit), git.resolve(waiting[0].target)

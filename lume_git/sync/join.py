@@ -1,8 +1,6 @@
 """Joining a remote's memory that began apart from this one."""
 
 from lume_git.config import POLICY_FILE
-from lume_git.guard.change import Change
-from lume_git.guard.rules import judge
 from lume_git.repo.repository import Repo
 from lume_git.store.allow import waiver, with_waivers
 from lume_git.store.transaction import Edits, Transaction, transact
@@ -14,7 +12,7 @@ def take_policy(repo: Repo, theirs: str) -> None:
 
     def job(tx: Transaction) -> None:
         edits: Edits = {POLICY_FILE: decode(repo.git.read(f"{theirs}:{POLICY_FILE}") or b"")}
-        if findings := judge(Change.of_edits(tx.policy, tx.version, edits, repo.now())):
+        if findings := tx.findings(edits):
             edits = with_waivers(tx, edits, waiver(repo, findings, "joined a remote's memory"))
         tx.commit(edits, "take the remote's policy")
 

@@ -30,7 +30,7 @@ class Journals:
     def merged(
         self, their_changes: Changes, our_changes: Changes, losses: Sequence[Restoration]
     ) -> tuple[dict[str, Blob | None], dict[str, str | None]]:
-        """The journals that a side changed, as it has them; and then the texts that replace some.
+        """The blob of each changed journal, and the merged texts that take the place of some.
 
         `losses` are those of the remote's commits, which take nothing out of the result.
         """

@@ -14,19 +14,16 @@ from lume_git.guard.content import redacted_again
 from lume_git.guard.findings import open_errors
 from lume_git.guard.rules import judge
 from lume_git.journal.layouts import CONFLICT_SUFFIX
-from lume_git.journal.place import append
 from lume_git.journal.proposals import worded_lines
-from lume_git.journal.waivers import WAIVERS_FILE
 from lume_git.journal.wipes import is_empty
 from lume_git.journal.withheld import Withheld
 from lume_git.repo.policy import layout_of, policy_at, policy_of_merge
 from lume_git.repo.version import Version
-from lume_git.store.allow import as_record, waiver
+from lume_git.store.allow import log_with, waiver
 from lume_git.store.clashes import moved_aside
 from lume_git.store.pending_commit import PendingCommit
 from lume_git.store.transaction import Transaction
-from lume_git.sync.approvals import with_our_approvals
-from lume_git.sync.files import merge_file, never_conflicts
+from lume_git.sync.files import merge_file, never_conflicts, with_our_approvals
 from lume_git.sync.journals import Journals
 from lume_git.sync.redacted_sides import Sides, redacted_sides
 from lume_git.sync.settle import Overruling
@@ -76,7 +73,7 @@ class Merge:
         return draft
 
     def _meet_the_rules(self, draft: PendingCommit) -> None:
-        """Each side may have passed the rules, and what is made of the two still not."""
+        """Mend the merged tree, which can break a rule although each side passed."""
         tree = draft.tree()
         parents: list[str | None] = [self.theirs, self.ours]
         differences = {parent: diff_trees(self._git, parent, tree) for parent in parents}
@@ -88,9 +85,8 @@ class Merge:
         undone = [finding for finding in errors if finding.rule == "policy"]
         if undone and self._overruling.keeps_policy:  # Such as a `root` that is put back.
             why = "undid a change of policy that nobody waived"
-            record = as_record(waiver(self._repo, undone, why, automatic=True))
-            log = self._layout.under_root(WAIVERS_FILE)
-            draft.write({log: append(self._at(draft.tree()).text(log) or "", [record])})
+            made = waiver(self._repo, undone, why, automatic=True)
+            draft.write(log_with(self._at(draft.tree()), [made]))
 
     def _merged_by_git(self) -> tuple[str, dict[str, dict[str, Blob]]]:
         done = self._git.attempt(
@@ -105,13 +101,12 @@ class Merge:
         for info, _, path in (row.partition("\t") for row in rows):
             mode, blob, stage = info.split()
             if stage != "1" and not never_conflicts(self._layout.place(path)):
-                conflicts.setdefault(path, {})["theirs" if stage == "2" else "ours"] = Blob(
-                    mode, blob
-                )
+                side = "theirs" if stage == "2" else "ours"
+                conflicts.setdefault(path, {})[side] = Blob(mode, blob)
         return tree, conflicts
 
     def _merge_journals(self, draft: PendingCommit) -> list[str]:
-        """Says which are too large to merge: those conflict."""
+        """Gives the journals that are too large to merge, and so conflict."""
         base, ours, theirs = map(self._at, self._sides)
         journals = Journals(base, theirs, ours, self._former, self._config.append_only)
         blobs, texts = journals.merged(
@@ -125,7 +120,7 @@ class Merge:
         return journals.too_large
 
     def _merge_generated(self, draft: PendingCommit) -> list[str]:
-        """The other files that lume writes. Says which a person wrote on both sides."""
+        """Merge the other files that lume writes. Gives those that a person wrote on both sides."""
         unsettled = []
         blobs: dict[str, Blob | None] = {}
         for path, change in {**self._their_changes, **self._our_changes}.items():

@@ -32,7 +32,7 @@ def _is_derived(place: Place | None) -> bool:
 
 
 def _is_written_again(tip: Version, string: str) -> bool:
-    """Then somebody means it to be in the memory."""
+    """Whether a journal or a note has it, which shows that somebody wrote it again on purpose."""
     search = ("grep", "--no-color", "-lzF", "-f", "-", tip.commit or "", "--")
     listed = tip.git.attempt(*search, *tip.layout.pathspecs, stdin=encode(string)).stdout
     places = (tip.layout.place(name.partition(":")[2]) for name in decode(listed).split("\0")[:-1])

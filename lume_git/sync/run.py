@@ -25,7 +25,7 @@ from lume_git.sync.integrate import finish_stopped_merge
 from lume_git.sync.record import record_sync
 from lume_git.sync.request import SyncRequest
 from lume_git.sync.result import SyncResult
-from lume_git.sync.shards import fold_shards
+from lume_git.sync.settle import fold_shards
 
 
 def sync(

@@ -11,17 +11,16 @@ from typing import NamedTuple, TypeVar
 from lume_git.errors import Blocked, Refused
 from lume_git.git.objects import TooLarge
 from lume_git.git.trees import diff_trees
-from lume_git.guard.change import Change
 from lume_git.guard.content import redacted_again
 from lume_git.guard.findings import Finding, open_errors
 from lume_git.guard.history import verify
-from lume_git.guard.rules import judge
 from lume_git.journal.withheld import Withheld
+from lume_git.repo.day_files import DayFiles
 from lume_git.repo.redactions import release_marks
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
 from lume_git.store.allow import waiver, with_waivers
-from lume_git.store.fold import drop_copies
+from lume_git.store.fold import drop_copies, fold
 from lume_git.store.held_lines import update_held_lines
 from lume_git.store.lost_lines import Restoration, plan_restorations
 from lume_git.store.pending_commit import Vetoed
@@ -77,7 +76,7 @@ class Settler:
         self.tidy(known)  # Also what plain git has pulled since the last sync.
 
     def own_commits(self, published: Sequence[str], receiving: str | None) -> list[Finding]:
-        """Have them pass the remote's check as they are. Gives the faults that need a person."""
+        """Restore or waive what unpushed commits broke. Gives the faults that need a person."""
 
         def judged() -> list[Finding]:
             return verify(self._git, self._tip(), published, receiving=receiving).findings
@@ -92,7 +91,7 @@ class Settler:
         return open_errors(findings)
 
     def tidy(self, since: str | None) -> None:
-        """Take out of the files that changed `since` a commit what should not be in them."""
+        """Remove redacted text and doubled entries from the files changed `since` a commit."""
         layout = self._repo.layout
         tip = Version(self._git, layout, self._tip())
         paths = [one.path for one in diff_trees(self._git, since, self._tip(), layout.pathspecs)]
@@ -111,7 +110,7 @@ class Settler:
         self._result.news += update_held_lines(self._repo, findings)
 
     def _restore(self, findings: Sequence[Finding]) -> None:
-        """In the old wording too."""
+        """Bring back the lost lines, and the old wording of reworded ones."""
         planned, _ = plan_restorations(findings, wordings=True)
 
         def job(tx: Transaction) -> list[Finding]:
@@ -171,13 +170,19 @@ def _redact_again(tx: Transaction, paths: Collection[str], since: str | None) ->
         tx.committed(path)
     if not edits:
         return []
-    others = [
-        f
-        for f in judge(Change.of_edits(tx.policy, tx.version, edits, tx.repo.now()))
-        if f.mark or f.losses
-    ]
-    tx.commit(
-        with_waivers(tx, edits, waiver(tx.repo, others, "redacted again", automatic=True)),
-        "redact again",
-    )
+    findings = [finding for finding in tx.findings(edits) if finding.mark or finding.losses]
+    made = waiver(tx.repo, findings, "redacted again", automatic=True)
+    tx.commit(with_waivers(tx, edits, made), "redact again")
     return [f"redacted text had come back in {path}, and was taken out again" for path in edits]
+
+
+def fold_shards(tx: Transaction, result: SyncResult) -> None:
+    """Merge shards into their days, where the policy has a sync do that."""
+    for day in DayFiles(tx.repo).shards() if tx.repo.config.fold_on_sync else ():
+        try:
+            fold(tx, day)
+        except (Refused, TooLarge, Vetoed) as error:
+            # The shards are committed, and can go as they are.
+            result.errors.append(
+                Refused(f"the shards of {day} stay unmerged: {error.cause}", error.fix)
+            )
