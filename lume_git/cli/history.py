@@ -4,7 +4,10 @@ import shlex
 from argparse import ArgumentParser, Namespace
 
 from lume_git.config import LAYOUTS, Config
+from lume_git.git.process import Git
 from lume_git.guard.before_init import lenient_policy
+from lume_git.repo.detect import detect_layout, has_undated_memory, paths_to_detect
+from lume_git.repo.repository import find_git
 
 
 def add_guess_options(parser: ArgumentParser) -> None:
@@ -16,6 +19,16 @@ def assumed_policy(args: Namespace) -> Config | None:
     if not (args.root or args.layout):
         return None
     return lenient_policy(args.layout or "workspace", args.root or "memory")
+
+
+def git_to_audit(args: Namespace) -> Git:
+    """A memory in the current repo comes before the personal one, even if it is not set up yet."""
+
+    def holds_memory(git: Git) -> bool:
+        paths = paths_to_detect(git)
+        return bool(assumed_policy(args) or detect_layout(paths) or has_undated_memory(paths))
+
+    return find_git(args.directory, holds_memory)
 
 
 def restore_command(args: Namespace) -> str:

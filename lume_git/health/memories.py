@@ -37,9 +37,7 @@ def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
 
 def named(repo: Repo) -> str:
     """Empty for a memory that is known as neither."""
-    there = f"`git lume -C {shlex.quote(repo.top)}`"
-    lines = {
-        TEAM: f"The team's memory: {repo.top}",
-        PERSONAL: f"Your personal memory: {repo.top}; from a team's repo, mend it with {there}",
-    }
+    lines = {TEAM: f"The team's memory: {repo.top}", PERSONAL: f"Your personal memory: {repo.top}"}
+    if repo.label == PERSONAL:  # It is shown beside a team's, which plain commands would act on.
+        lines[PERSONAL] += f"; for its fixes, use `git lume -C {shlex.quote(repo.top)}`"
     return lines.get(kind_of(repo), "")

@@ -171,11 +171,16 @@ class Layout:
             return self.is_markdown_of_memory(path)
         return place.kind not in ("policy", "review") and place.unit != "proposals.jsonl"
 
+    def is_editable(self, path: str) -> bool:
+        """Whether it is Markdown of the memory that may be rewritten, unlike a journal."""
+        kind = self.kind_of(path)
+        if kind in (None, "rollup", "generated"):
+            return self.is_markdown_of_memory(path)
+        return kind == "note"
+
     def is_watched(self, path: str) -> bool:
         """Whether the rule `notes` looks at it. `NOW.md` is meant to be replaced."""
-        kind = self.kind_of(path)
-        is_note = kind in (None, "note", "rollup", "generated") and self.is_markdown_of_memory(path)
-        return (is_note or kind == "note") and path.rpartition("/")[2].lower() != "now.md"
+        return self.is_editable(path) and path.rpartition("/")[2].lower() != "now.md"
 
     def is_memory(self, path: str) -> bool:
         """Whether a commit that changes `path` still holds nothing but memory."""

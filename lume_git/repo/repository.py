@@ -161,9 +161,9 @@ class Repo:
         return saved.id
 
 
-def find_git(directory: str | None = None) -> Git:
+def find_git(directory: str | None = None, is_wanted: Callable[[Git], bool] | None = None) -> Git:
     """The repo to work in. The first that applies wins: `directory`, `LUME_REPO`, the current repo
-    if it has a memory, `lume.repo`, the current repo."""
+    if it has a memory or `is_wanted` accepts it, `lume.repo`, the current repo."""
     if named := directory or os.environ.get("LUME_REPO"):
         return memory_checkout(named_git(named))
     try:
@@ -175,7 +175,9 @@ def find_git(directory: str | None = None) -> Git:
     if here.top is None or has_memory(here):
         return memory_checkout(here)
     configured = here.settings.get("lume.repo")
-    return memory_checkout(named_git(configured)) if configured else here
+    if not configured or (is_wanted and is_wanted(here)):
+        return here
+    return memory_checkout(named_git(configured))
 
 
 def named_git(directory: str) -> Git:

@@ -117,8 +117,8 @@ def _survey(
     others = other_memories(layout, paths)
     roots = tuple(f"{found.root}/" for found in others)
     own = [path for path in paths if not path.startswith(roots)]
-    notes = [path for path in own if layout.is_watched(path)]
-    unread = [path for path in own if not (layout.place(path) or layout.is_watched(path))]
+    notes = [path for path in own if layout.is_editable(path)]
+    unread = [path for path in own if not (layout.place(path) or layout.is_editable(path))]
     left_out = [
         *_folders(layout, unread),
         *_dated_notes(layout, notes),

@@ -139,3 +139,28 @@ def test_uninstall_takes_its_name_and_lesson_out_of_other_projects(shop, repo, t
 def test_uninstall_outside_any_repo_names_the_personal_memory(home):
     Scratch(home).lume("connect", "codex", "--user")
     assert f"-C {home}/memory" in Scratch(home).lume("uninstall", status=2).err
+
+
+def test_doctor_counts_the_note_that_it_created(home):
+    Scratch(home).lume("connect", "claude-code", "--user")
+    assert Scratch(home).lume("doctor").out.splitlines()[:2] == [
+        f"Your personal memory: {home}/memory",
+        "Read 0 journal files and 1 note of memory/.",
+    ]
+
+
+def test_doctor_says_how_to_reach_it_from_a_teams_repo(team, home):
+    team.lume("connect", "claude-code", "--user")
+    assert f"use `git lume -C {home}/memory`" in team.lume("doctor").out
+
+
+@pytest.mark.parametrize(("root", "options"), [("memory", ()), ("diary", ("--root", "diary"))])
+def test_it_is_not_audited_in_place_of_a_memory_that_is_not_set_up(plain, home, root, options):
+    Scratch(home).lume("connect", "claude-code", "--user")
+    assert f"of memory/ in {home}/memory." in plain.lume("verify").out
+    path = f"{root}/2026-04-10.md"
+    plain.commit({path: "- Chose Postgres.\n"})
+    plain.commit({path: "- Lunch.\n"})
+    assert path in plain.lume("verify", *options).out
+    plain.lume("restore", *options, "--history", "--all")
+    assert "Chose Postgres" in plain.read(path)

@@ -9,13 +9,12 @@ from lume_git.actions.restore import (
     restore_history,
     restore_uncommitted,
 )
-from lume_git.cli.history import add_guess_options, assumed_policy, restore_command
+from lume_git.cli.history import add_guess_options, assumed_policy, git_to_audit, restore_command
 from lume_git.cli.progress import progress
 from lume_git.cli.report import Report
 from lume_git.errors import UsageError
 from lume_git.guard.findings import Finding, heading_of
 from lume_git.guard.worktree import faults_in_work
-from lume_git.repo.repository import find_git
 from lume_git.store.recovery import recovered
 from lume_git.text.plurals import counted
 
@@ -40,7 +39,7 @@ def run(args: Namespace) -> Report:
         return _from_history(args)
     if args.all:
         raise UsageError("--all goes with --history", "run `git lume restore --history --all`")
-    repo = memory_to_restore(find_git(args.directory), assumed_policy(args))
+    repo = memory_to_restore(git_to_audit(args), assumed_policy(args))
     if args.dry_run:
         found = [finding for finding in faults_in_work(repo) if finding.needs_settling]
         text = "\n".join(f"would mend {finding}" for finding in found) or "Nothing to restore."
@@ -57,7 +56,7 @@ def _from_history(args: Namespace) -> Report:
         args.history, args.all, args.sensitive, args.dry_run, assumed_policy(args)
     )
     with progress() as show:
-        done = restore_history(find_git(args.directory), request, show)
+        done = restore_history(git_to_audit(args), request, show)
     lines = [
         f'{r.path}: "{heading_of(r.loss.entry)}", lost in {r.commit[:12]}' for r in done.restored
     ]

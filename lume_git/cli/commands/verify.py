@@ -2,18 +2,19 @@
 in a bare repo. A range fails on any open error; the whole history only on open losses, secrets and
 policy changes."""
 
+import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
 from lume_git.actions.verify import audit
 from lume_git.cli.findings import annotation, findings_report, loss_total
-from lume_git.cli.history import add_guess_options, assumed_policy, restore_command
+from lume_git.cli.history import add_guess_options, assumed_policy, git_to_audit, restore_command
 from lume_git.cli.progress import progress
 from lume_git.cli.report import Report
+from lume_git.git.worktrees import is_inside
 from lume_git.guard.findings import Finding
 from lume_git.guard.history import VerifyResult
 from lume_git.repo.policy import policy_at
-from lume_git.repo.repository import find_git
 from lume_git.repo.survey import Survey
 from lume_git.text.plurals import counted
 
@@ -40,7 +41,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Report:
-    git, assume = find_git(args.directory), assumed_policy(args)
+    git, assume = git_to_audit(args), assumed_policy(args)
     with progress() as show:
         result = audit(
             git,
@@ -55,7 +56,8 @@ def run(args: Namespace) -> Report:
     assert survey is not None
     has_memory = survey.journals or survey.notes or result.findings or result.others
     if has_memory or policy_at(git, result.tip):
-        closing = ["", f"Read {survey.read}.", *_not_guarded(result, survey)]
+        where = f" in {git.top}" if git.top and not is_inside(os.getcwd(), git.top) else ""
+        closing = ["", f"Read {survey.read}{where}.", *_not_guarded(result, survey)]
         closing += _verdict(result, bool(failures), uncommitted) + _advice(result, args)
     else:
         closing = [*_not_guarded(result, survey), _NO_MEMORY]
