@@ -197,7 +197,11 @@ def _set_up_hooks(repo: Repo, mode: HookMode) -> tuple[HookMode, list[str]]:
             mode = "native"
             notices.append("pre-commit installs no hooks under core.hooksPath, so lume's are used")
         elif command:
-            notices.append(f"nothing guards this clone until you run `{command} && git lume init`")
+            mode = "native"
+            notices.append(
+                f"`{command}` failed, so lume's own hooks guard this clone; "
+                "install the framework, then run `git lume init --hooks pre-commit`"
+            )
     names = [*CLONE_HOOKS] if mode == "native" else []
     names += [REF_HOOK] if guards_refs(git) else []
     if names or mode == "pre-commit":

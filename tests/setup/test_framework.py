@@ -146,3 +146,14 @@ def test_a_clone_whose_pre_commit_is_too_old_for_the_config_gets_native_hooks(
     done = clone.lume("init", "--json", env={"PATH": f"{home}/old:{os.environ['PATH']}"})
     assert done.json["hooks"] == "native" and "need 3.2" in done.err
     clone.commit({"note.txt": "Harmless.\n"})
+
+
+def test_lumes_own_hooks_stay_until_the_framework_can_install_its_own(repo, home):
+    Scratch(home).script("broken/pre-commit", "exit 1")
+    path = {"PATH": f"{home}/broken:{os.environ['PATH']}"}
+    done = repo.lume("init", "--hooks", "pre-commit", "--json", env=path)
+    assert done.json["hooks"] == "native" and "install the framework" in done.err
+    assert "append-only" in repo.commit({repo.write("Kept")["path"]: None}, status=1).said
+    repo.lume("restore")
+    assert repo.lume("init", "--hooks", "pre-commit", "--json").json["hooks"] == "pre-commit"
+    repo.lume("doctor")
