@@ -58,13 +58,12 @@ run git lume restore
 
 step "On Monday 13 April, the days and the week close"
 LUME_NOW=2026-04-13T03:30:00+00:00
-run git lume close-day
-run git lume close-week
+run git lume close
 
 step "With no model those are outlines. Any agent can answer lume's prompt; this reply is canned"
-git lume close-day 2026-04-06 --show-prompt | grep '^\['
-number() { git lume close-day 2026-04-06 --show-prompt 2>/dev/null | sed -n "s/^\[\(.*\)\] .*$1/\1/p"; }
-run git lume close-day 2026-04-06 --reply - <<END
+git lume close 2026-04-06 --show-prompt | grep '^\['
+number() { git lume close 2026-04-06 --show-prompt 2>/dev/null | sed -n "s/^\[\(.*\)\] .*$1/\1/p"; }
+run git lume close 2026-04-06 --reply - <<END
 <summary>
 The export job held a cursor and caused 212 timeouts, so it moves to the read replica. [$(number 'Checkout timeouts')]
 
@@ -74,7 +73,7 @@ Receipts will go through the hosted queue, which spares us a stateful service. [
 END
 run git lume verify
 
-step "The files"
+step "The files. Monday has two summaries, since a new one is appended and the last one counts"
 git ls-files
 for file in daily-journals/2026-04-06 weekly-journals/2026-04-06 monthly-journals/2026-04; do
     step "memory/$file.md"

@@ -25,8 +25,10 @@ def what_is_kept(repo: Repo, harness: Harness) -> list[str]:
     if harness.own_notes:
         lines.append(f"{harness.title}'s auto-memory is committed too, as each project's notes")
     if upstream := upstream_of(repo.git, repo.branch or ""):
-        lines.append(f"a sync sends those to {upstream.name}, for all who can read that remote")
+        lines.append(
+            f"a sync sends what is committed to {upstream.name}, for all who can read that remote"
+        )
     else:
-        lines.append("the memory has no remote yet; once it has, a sync sends those there")
+        lines.append("the memory has no remote yet; once it has, a sync sends it what is committed")
     lines.append("credentials that lume recognises and <private>…</private> text are left out")
     return lines

@@ -22,7 +22,7 @@ from lume_git.setup.workflow import WORKFLOW, installed_source
 from lume_git.sync.scope import is_whole
 
 _HOOKS = {
-    "native": "installed; any that you had still run",
+    "native": "installed; your own hooks still run",
     "pre-commit": "lume-check and lume-verify, in .pre-commit-config.yaml",
     "none": "none; only lume's own commits are checked",
 }
