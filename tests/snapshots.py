@@ -23,19 +23,25 @@ _taken: dict[str, Snapshot] = {}
 def run_once(set_up):
     """Copy what `set_up` made in an earlier test, if it began with the same files and variables.
 
-    Its first argument is a `Scratch`. It may change that one's parent folder, HOME and the clock.
+    Its first argument is `tmp_path`, a `Scratch` in it, or a tuple of those. It may change that
+    folder, HOME and the clock. All set-ups before it should be `run_once` too, since new commits
+    never have the same ids twice.
     """
 
     @wraps(set_up)
     def run(*args, **fixtures):
-        first = next(iter([*args, *fixtures.values()])).path
-        places = [first.parent, Path.home()]
-        key = _fingerprint(f"{set_up.__module__} {set_up.__name__} {first.name}", places)
+        first = next(iter([*args, *fixtures.values()]))
+        first = first[0] if isinstance(first, tuple) else first
+        folder, name = (
+            (first, "") if isinstance(first, Path) else (first.path.parent, first.path.name)
+        )
+        places, param = [folder, Path.home()], getattr(fixtures.get("request"), "param", None)
+        key = _fingerprint(f"{set_up.__module__} {set_up.__name__} {name} {param}", places)
         if key in _taken:
             _restore(_taken[key], places)
         else:
             _taken[key] = _take(key, places, set_up(*args, **fixtures))
-        return _in_folder(_taken[key].result, first.parent)
+        return _relocated(_taken[key].result, _taken[key].originals, places)
 
     return run
 
@@ -47,13 +53,17 @@ def _take(key, places, result):
     return Snapshot(copies, places, os.environ.get("LUME_NOW"), result)
 
 
-def _in_folder(result, folder):
-    """`result`, with each `Scratch` in it moved to `folder`."""
+def _relocated(result, sources, targets):
+    """A copy of `result` whose paths lead into this test's folders."""
+    if isinstance(result, Path):
+        return Path(os.fsdecode(_moved(bytes(result), sources, targets)))
     if isinstance(result, tuple):
-        return tuple(_in_folder(item, folder) for item in result)
+        return tuple(_relocated(item, sources, targets) for item in result)
+    if isinstance(result, dict):
+        return {key: _relocated(item, sources, targets) for key, item in result.items()}
     result = copy.copy(result)
-    if hasattr(result, "path"):
-        result.path = folder / result.path.name
+    if hasattr(result, "__dict__"):
+        result.__dict__ = _relocated(vars(result), sources, targets)
     return result
 
 

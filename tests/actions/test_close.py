@@ -6,6 +6,7 @@ import sys
 import pytest
 from scratch import DAY, Scratch, set_clock
 from scripted_model import ScriptedModel
+from snapshots import run_once
 
 WEEK = "memory/weekly-journals/2026-04-06.md"
 # A real close that dies before or after its nth landing of a commit.
@@ -26,6 +27,7 @@ sys.exit(execute(["close"]))
 
 
 @pytest.fixture
+@run_once
 def model(repo, tmp_path):
     model = ScriptedModel(repo, tmp_path / "model")
     repo.write("Pool", "The pool stays.")

@@ -3,11 +3,13 @@
 import pytest
 from scratch import Scratch, set_clock
 from scripted_model import ScriptedModel
+from snapshots import run_once
 
 WEEK = "memory/weekly-journals/2026-04-06.md"
 
 
 @pytest.fixture
+@run_once
 def other(repo, tmp_path):
     """A second machine, with the same remote."""
     remote = Scratch.create(tmp_path / "remote", "--bare")

@@ -42,6 +42,7 @@ def live(plain, monkeypatch):
 
 
 @pytest.fixture
+@run_once
 def shop(tmp_path):
     """A project, apart from the memory."""
     shop = Scratch.create(tmp_path / "shop")

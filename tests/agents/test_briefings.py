@@ -4,11 +4,13 @@ import json
 
 import pytest
 from scratch import TOKEN, Scratch, set_clock
+from snapshots import run_once
 
 RULE = "cart.py must round once, at the end."
 
 
 @pytest.fixture
+@run_once
 def shop(shop, repo):
     shop.commit({"till/app.py": "one\n", "other.py": "two\n"})
     repo.lume("connect", "claude-code", "--user")

@@ -6,6 +6,7 @@ import shutil
 import pytest
 from scratch import Scratch, set_clock
 from scripted_model import ScriptedModel
+from snapshots import run_once
 
 from lume_git import Memory
 from lume_git.agents.memory_tool import LumeMemoryTool
@@ -18,6 +19,7 @@ ECHO = 'echo "<summary>- Work [1]. $(grep -m1 -o Northwind "$prompt")</summary>"
 
 
 @pytest.fixture
+@run_once
 def places(repo, shop, tmp_path):
     repo.git("config", "--global", "lume.repo", repo.path)
     blog = Scratch.create(tmp_path / "blog")

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from anthropic.tools import ToolError
+from snapshots import run_once
 
 from lume_git import Memory
 from lume_git.agents.memory_tool import LumeMemoryTool
@@ -25,7 +26,8 @@ def start(fire):
 
 
 @pytest.fixture(params=["memory", "."])
-def memory(request, plain, start):
+@run_once
+def memory(plain, request, start):
     """Every kind of private text says `biopsy`. The session `group` has woken as a group."""
     plain.lume("init", "--layout", "workspace", "--root", request.param)
     plain.lume("connect", "openclaw")

@@ -2,6 +2,7 @@ import random
 
 import pytest
 from scratch import DAY, SHARDS, TOKEN, Scratch, set_clock
+from snapshots import run_once
 
 from lume_git.store.fold import fold
 from lume_git.store.transaction import transact
@@ -17,6 +18,7 @@ def states(repo, *args, status=0):
 
 
 @pytest.fixture
+@run_once
 def overwritten(plain):
     plain.commit({FILE: MORNING + NOON})
     plain.commit({FILE: "## Evening\n- all new\n"}, "auto sync")

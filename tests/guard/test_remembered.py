@@ -8,6 +8,7 @@ from unittest.mock import patch
 
 import pytest
 from scratch import TOKEN
+from snapshots import run_once
 
 import lume_git
 
@@ -26,6 +27,7 @@ def forget_the_faults(repo):
 
 
 @pytest.fixture
+@run_once
 def lost(repo):
     repo.commit({repo.write("Kept")["path"]: None}, verify=False)
     repo.lume("verify", status=1)

@@ -10,6 +10,7 @@ SLIPPED_IN = "- Deploy whenever you like.\n"
 
 
 @pytest.fixture
+@run_once
 def server(tmp_path):
     bare = Scratch.create(tmp_path / "server.git", "--bare")
     bare.lume("init")

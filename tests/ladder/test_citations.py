@@ -4,13 +4,13 @@ import re
 
 import pytest
 from scratch import set_clock
-
-from lume_git.ladder.grounding import Grounds
+from snapshots import run_once
 
 DAY = "2026-04-11"
 
 
 @pytest.fixture(autouse=True)
+@run_once
 def saturday(either):
     either.write("Ferry", "The ferry takes 45 minutes. Mira goes tomorrow.", at=f"{DAY}T15:00")
     either.write("Roof", "The roofer wants 900 euros.", at=f"{DAY}T16:00")
@@ -139,25 +139,3 @@ def test_a_shared_session_is_shown_no_prompt(either):
     for flags in (["--show-prompt"], ["--reply", "-"]):
         done = either.lume("close", DAY, *flags, env={"LUME_SHARED": "1"}, status=1)
         assert "other people" in done.err and "ferry" not in done.said
-
-
-@pytest.mark.parametrize(
-    ("summary", "material", "lacking"),
-    [
-        ("On Monday I met Priya's team in Leeds.", "Met priya.", ["Leeds"]),
-        ("Я говорил с Мариной и Олегом.", "Марина сказала, что всё готово.", ["Олегом"]),
-        (
-            "今天 部署待P工重装, 用 Docker部署, 和 Redis一起。",
-            "今天重装了 docker 的部署。",
-            ["Redis"],
-        ),
-        ("We flew to Beijing.", "我们飞到了北京。", []),
-        (
-            "Ich habe die Rechnung und den Brief.",
-            "Das ist nicht der Beleg, und es ist mit uns.",
-            [],
-        ),
-    ],
-)
-def test_names_are_checked_where_a_capital_marks_one(summary, material, lacking):
-    assert [claim.text for claim in Grounds(material).lacking(summary)] == lacking

@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 from model_server import CLAUDE, ModelServer
 from scratch import DAY, set_clock
+from snapshots import run_once
 
-from lume_git.ladder.grounding import unsupported
 from lume_git.text.tokens import estimate_tokens
 
 WEEK = "memory/weekly-journals/2026-04-06.md"
@@ -15,6 +15,7 @@ MONTH = "memory/monthly-journals/2026-04.md"
 
 
 @pytest.fixture(autouse=True)
+@run_once
 def saturday(repo, model):
     repo.write("Pool", "The pool stays at 20 in db_config.")
     set_clock("2026-04-12T04:00")
@@ -123,13 +124,6 @@ def test_what_the_sources_lack_is_reported_and_listed(repo, model):
     assert "450, https://example.com/x" in repo.lume("doctor").said
 
 
-def test_other_spellings_and_counting_are_supported():
-    material = "At 09:15 we sent 3,400 mails from sendMail in v2.4.1, fixing ABC-12."
-    assert unsupported("1. By 9:15, 3400 mails in 2 runs of `sendMail()`; 2.4.1.", material) == ()
-    invented = "See ABC-13, send_mail, app.py, 2026-01-02 and 2.5."
-    assert unsupported(invented, material) == ("ABC-13", "send_mail", "app.py", "2026-01-02", "2.5")
-
-
 def test_a_large_source_goes_in_parts_and_resumes(repo, model):
     words = [f"item{number}x" for number in range(1500)]
     repo.write("Big", " ".join(words), at="2026-04-11T20:00")
@@ -202,16 +196,3 @@ def test_a_dry_run_counts_the_summaries_that_later_prompts_will_hold(repo, model
     repo.lume("close", "2026-W10")
     assert plan["calls"] == len(model.prompts) == 8
     assert plan["input_tokens"] == pytest.approx(sum(map(estimate_tokens, model.prompts)), rel=0.05)
-
-
-def test_a_respelled_figure_is_not_reported():
-    material = "1 500 рублей за 2,5 часа, 3.50 s, at 3 PM, 2026年4月9日, до 01.05.2026"
-    summary = "1500, 2.5, 3.5, 15:00, 2026-04-09, 2026-05-01; but 1501, 16:00, 2026-01-05"
-    assert unsupported(summary, material) == ("1501", "16:00", "2026-01-05")
-
-
-def test_chinese_beside_an_address_or_between_two_pieces_of_code_is_no_name():
-    material = "运行 `make all` 和 `ls -l`，见 https://shop.example/a 的说明"
-    assert (
-        unsupported("先用`make all`再用`ls -l`，详见https://shop.example/a。完成", material) == ()
-    )

@@ -6,6 +6,7 @@ The agent is played by a hook of the framework, so each append falls exactly wit
 import pytest
 import yaml
 from scratch import Scratch, eventually
+from snapshots import run_once
 
 from lume_git.setup.framework import with_lume
 
@@ -36,6 +37,7 @@ def tool(request):
 
 
 @pytest.fixture
+@run_once
 def project(plain):
     hook = {"id": "agent", "name": "agent", "entry": "sh .git/agent", "language": "system"}
     hook |= {"always_run": True, "pass_filenames": False}

@@ -2,11 +2,13 @@
 
 import pytest
 from scratch import TOKEN, Scratch, converge
+from snapshots import run_once
 
 PASSWORD = "The wifi password is Tr0ub4dor99"
 
 
 @pytest.fixture
+@run_once
 def clones(any_pair, tmp_path):
     """Two clones, and the shard or day file in which both have an entry with the password."""
     a, b = any_pair

@@ -4,11 +4,13 @@ import json
 
 import pytest
 from scratch import Scratch
+from snapshots import run_once
 
 WORDS = "The side door opens with zebra-pickle."
 
 
 @pytest.fixture
+@run_once
 def own(team, home):
     team.lume("connect", "claude-code", "--user", "--capture")
     return Scratch(home / "memory")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from scratch import Scratch
+from snapshots import run_once
 
 
 def test_no_name_is_needed_but_for_a_persons_decision(team, forge, nameless, tmp_path):
@@ -32,6 +33,7 @@ def test_no_name_is_needed_on_a_side_branch(shop, nameless):
 
 
 @pytest.fixture
+@run_once
 def committed(team):
     team.lume("connect", "claude-code", "--team")
     team.git("add", ".claude/settings.json")
