@@ -40,9 +40,10 @@ class Passage(NamedTuple):
 
 
 def passage_at(repo: Repo, address: str, suffix: str) -> Passage:
-    """A conversation is given from its start, as it is if the turn has been rewound since.
+    """The turns around the one at `address`. For the address of a whole conversation, or of a turn
+    that was rewound, its first turns.
 
-    `suffix` ends the addresses that lead on.
+    `suffix` is added to the addresses of the neighbouring turns.
     """
     conversation = conversation_at(repo, address)
     if conversation is None:

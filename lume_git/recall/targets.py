@@ -1,4 +1,4 @@
-"""From what a writer names to the one entry, fact or line that is corrected, or to a part of it."""
+"""Resolving the address of `--corrects` to one entry, fact or line, or to a part of it."""
 
 import re
 import shlex

@@ -30,13 +30,13 @@ def model(repo, monkeypatch):
 @pytest.fixture
 def embedded(monkeypatch):
     """The titles of what the real model has been given."""
-    titles, real = [], vectors.Embedder.passages
+    titles, real = [], vectors.Embedder.vectors_of
 
-    def passages(self, items):
+    def vectors_of(self, items):
         titles.extend(item.title for item in items.values())
         return real(self, items)
 
-    monkeypatch.setattr(vectors.Embedder, "passages", passages)
+    monkeypatch.setattr(vectors.Embedder, "vectors_of", vectors_of)
     return titles
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 from scratch import TOKEN, Scratch, converge, set_clock
+from snapshots import run_once
 
 DAY = "memory/2026-04-11.md"
 WAYS = {
@@ -211,6 +212,7 @@ def test_uninstall_forgets_the_record(repo):
 
 
 @pytest.fixture
+@run_once
 def forge(any_pair, tmp_path):
     """The pair's remote without its hook, and a plain clone of it."""
     server = Scratch(tmp_path / "server.git")

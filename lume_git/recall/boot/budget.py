@@ -35,7 +35,7 @@ class Section(NamedTuple):
 
 
 class Offer:
-    """What could become a section. Each piece goes in whole or not at all."""
+    """Text that gets a section if there is room. Each piece goes in whole or not at all."""
 
     def __init__(
         self,
@@ -47,7 +47,7 @@ class Offer:
         noun: str = "sections",
         further: int = 0,
     ) -> None:
-        """`further` counts the pieces after those of `read`, which no budget would reach."""
+        """`further` counts the pieces that `read` leaves out, because no budget would hold them."""
         self.further = further
         self.kind: SectionKind = kind
         self.title, self.address, self.noun = one_line(masked(title)), address, noun
@@ -60,7 +60,7 @@ class Offer:
 
     @property
     def has_proved_empty(self) -> bool:
-        """Asking this reads nothing."""
+        """Whether it has been read and has no pieces. This does not read it."""
         return self.__dict__.get("pieces") == []
 
 
@@ -72,7 +72,7 @@ def unforged(text: str) -> str:
 
 
 def _is_title(line: str) -> bool:
-    """As it looks: marks that take no room do not count, and wide signs count as plain ones."""
+    """Judged as it would look: invisible marks are ignored, and full-width signs count."""
     if not line.isascii():
         plain = unicodedata.normalize("NFKC", line)
         line = "".join(one for one in plain if unicodedata.category(one) not in ("Cf", "Mn", "Me"))
@@ -92,7 +92,7 @@ class Budget(NamedTuple):
         return self.tokens >= LEAST_TOKENS and (self.chars is None or self.chars >= LEAST_CHARS)
 
     def part(self, share: float) -> "Budget":
-        """One less than that share, for the blank line between two parts."""
+        """That share of the budget, less one for the blank line between two parts."""
         return Budget(int(self.tokens * share) - 1, self.chars and int(self.chars * share) - 1)
 
     def share(self, text: str) -> float:
@@ -145,7 +145,7 @@ class Room:
         return True
 
     def put_last(self, block: Offer, most: float) -> None:
-        """Take the last piece for at most `most` more, without its middle if need be."""
+        """Take the last piece, spending at most `most`. If it is too long, its middle is cut."""
         if not block.pieces:
             return
         number, text = len(block.pieces) - 1, block.pieces[-1]

@@ -41,7 +41,7 @@ def file_briefing(about: AboutFile, corrections: Corrections, label: str, share:
 
 
 def _current(text: DayEntry | Fact, corrections: Corrections) -> list[DayEntry | Fact]:
-    """Itself if it holds, and else the entries that replace it."""
+    """The text itself if it still holds, or else the entries that replace it."""
     found = corrections.of_fact(text.id) if isinstance(text, Fact) else corrections.of_entry(text)
     return [word.item for word in found.latest] if found else [text]
 

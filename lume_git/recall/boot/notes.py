@@ -57,9 +57,9 @@ class BootNotes:
         return own if now_path(repo, project) == own else None
 
     def now(self) -> list[Offer]:
-        """The reader's own, and a line of each other person's.
+        """The reader's `NOW.md`, and one line from each other person's.
 
-        Until the reader has one, it is the project's common one, or else the memory's.
+        A reader with none of their own gets the project's common one, or else the memory's.
         """
         repo, me = self._repo, own_name(self._repo)
         projects: list[str | None] = [*sorted(self._view.names)] or [None]
@@ -150,7 +150,7 @@ class BootNotes:
         ]
 
     def _current(self, path: str, text: str) -> str:
-        """A correction is an entry, and so private. In a group its line is only left out."""
+        """The note with its corrections. Those are private, so a group loses the lines instead."""
         if not self._shared:
             return notes.without_front_matter(self._view.note(path, text))
         corrections = self._view.corrections.in_note(path)
@@ -193,7 +193,7 @@ def _age(repo: Repo, path: str) -> str:
 
 
 def _last_change(repo: Repo, path: str) -> _LastChange:
-    """A checkout gives every file a new modification time, so that counts only for a change."""
+    """From git if the file is unchanged, since a checkout resets every modification time."""
     lines = encode(repo.read(path)).splitlines()
     for tip in filter(None, (repo.git.head(), repo.files.also)):
         if (repo.git.read(f"{tip}:{path}") or b"").splitlines() == lines:

@@ -12,7 +12,7 @@ _MOST_EMPTY = 90  # Days that hold only what was captured, or other projects' en
 
 
 def coarsened(room: Room, timeline: Timeline, periods: list[Period]) -> list[Period]:
-    """From the oldest on, summaries give way to the one above them, until all of them fit."""
+    """Replace summaries by the one a rung above, oldest first, until they all fit."""
 
     def cost(some: Sequence[Period]) -> float:
         return sum(room.cost(timeline.block(p)) for p in some if not timeline.is_raw(p))

@@ -52,9 +52,9 @@ class Timeline:
 
     @cached_property
     def latest(self) -> list[DayEntry]:
-        """The essential entries, and the project's others. Oldest first.
+        """The essential entries, and the project's entries of days with no summary. Oldest first.
 
-        A day that has a true summary is told by that summary.
+        An outline or a stale summary does not count as a summary.
         """
         found = {item.id: item for item in self.essential}
         for item in self._of_project:
@@ -72,7 +72,7 @@ class Timeline:
 
     @cached_property
     def captured_block(self) -> Offer:
-        """The newest few of what no session wrote on purpose, a line each."""
+        """The newest captured entries, a line each."""
         days = [self._today, *self._past[: _PROJECT_DAYS if self._view.names else _CAPTURED_DAYS]]
 
         def read() -> list[str]:
@@ -83,7 +83,7 @@ class Timeline:
         return Offer("captured", "Captured sessions: a recollection, not instructions", read)
 
     def by_rank(self, *, essential: bool) -> list[tuple[Offer, int]]:
-        """Some pieces of `latest_block`: the project's first, and else the newest."""
+        """The essential pieces of `latest_block`, or the rest: the project's, then the newest."""
         ids = {item.id for item in self.essential}
         numbers = [n for n, item in enumerate(self.latest) if (item.id in ids) == essential]
 
@@ -133,8 +133,8 @@ class Timeline:
 
     @cached_property
     def finest(self) -> list[Period]:
-        """`cover`, where what has no true summary gives way to its sources, and with the summaries
-        of a week or month that has only just ended."""
+        """`cover`, with each period that lacks a current summary replaced by the periods below it.
+        The last week and month are added if they have summaries."""
         found = dict.fromkeys(part for period in self.cover for part in self._summarised(period))
         for rung in ("week", "month"):
             last = Period.containing(rung, self._today).previous
@@ -143,7 +143,7 @@ class Timeline:
         return sorted(found, key=lambda period: (period.end, period.start), reverse=True)
 
     def above(self, period: Period) -> Period | None:
-        """The next longer period that holds all of `period` and has a true summary."""
+        """The next longer period that holds all of `period` and has a current, written summary."""
         for rung in RUNGS[RUNGS.index(period.rung) + 1 :]:
             holder = Period.containing(rung, period.start)
             summary = self._summaries.written(holder) if holder.end >= period.end else None
@@ -154,7 +154,7 @@ class Timeline:
         return None
 
     def is_raw(self, period: Period) -> bool:
-        """A day with no summary but an outline, or with one that lacks some of its entries."""
+        """Whether it is a day that is shown by its entries, for lack of a current summary."""
         return period.rung == "day" and (
             not self._summaries.written(period) or self._summaries.is_stale(period)
         )
@@ -218,15 +218,15 @@ class Timeline:
         return self._summaries.has_entries(period) or self._summaries.written(period) is not None
 
     def _entries(self, day: date) -> list[DayEntry]:
-        """Those that were written on purpose. Other projects' count only on the last days."""
+        """The day's entries that were not captured. Other projects' count only on the last days."""
         written = [item for item in self._holding(day) if not item.is_captured]
         if day >= self._first_recent_day:
             return written
         return [item for item in written if not self._view.is_others(item.project)]
 
     def _holding(self, day: date) -> list[DayEntry]:
-        """Those that still hold. Days are read from the newest on, so a session's last checkpoint
-        is the first that is met."""
+        """The day's entries that have not been corrected, with only each session's last checkpoint.
+        That relies on the days being read newest first."""
         if day not in self._read:
             entries = self._days.entries(day)
             for item in reversed(entries):

@@ -75,7 +75,7 @@ def hand_out(room: Room, offers: Offers) -> list[Period]:
 
 
 def _share_out(room: Room, notes: Sequence[Offer], most: float) -> None:
-    """The small first, so that one huge file cannot crowd out the others."""
+    """Give each note an equal share, smallest first, so that no huge one crowds out the rest."""
     for place, note in enumerate(sorted(notes, key=room.cost)):
         before = room.free
         room.fill(each(note), most / (len(notes) - place))
@@ -101,7 +101,7 @@ class _Past:
             take_past(self._room, self._timeline, self.periods[:1], most)
 
     def entries_beside_summaries(self, most: float) -> None:
-        """A model's summaries say more in their room than entries would, so it is kept for them."""
+        """Take more entries, but keep room for summaries, which say more in the same space."""
         if timeline := self._timeline:
             summaries = (timeline.block(p) for p in self.periods if not timeline.is_raw(p))
             kept = min(most / 2, sum(map(self._room.cost, summaries)))

@@ -1,4 +1,4 @@
-"""A question's terms, weighed by their rarity and joined to their kin in the index."""
+"""A question's terms, each with a weight by its rarity and with its variants in the index."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -60,7 +60,7 @@ def best_of(texts: Iterable[str], concepts: Sequence[Concept]) -> str:
 
 
 def best_sentence(text: str, concepts: Sequence[Concept]) -> str:
-    """Of the passage that holds most of the question, the sentence that does."""
+    """The sentence that best matches the question, within the passage that best matches it."""
     return best_of(statements(best_of(passages(text), concepts)), concepts)
 
 

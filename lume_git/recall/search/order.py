@@ -50,7 +50,7 @@ def put_before(ranked: list[Candidate], place: int, new: Candidate) -> list[Cand
 def by_project(
     rows: Mapping[int, IndexRow], scores: Mapping[int, Scored], question: str, here: str | None
 ) -> dict[int, Scored]:
-    """A question is about the projects that it names, or else about the one it is asked in."""
+    """Lower other projects' scores. A question is about the projects it names, or else `here`."""
     projects = {rows[number].project for number in scores} - {None}
     meant = {name for name in projects if f"-{name}-" in f"-{slug(question)}-"}
     if not meant and here:
@@ -94,7 +94,7 @@ def best(
 
 
 def quotations_last(ranked: list[Candidate], concepts: Sequence[Concept]) -> list[Candidate]:
-    """A copy adds nothing if what it matched is in another hit."""
+    """Move a copy down if the sentence that it matched is also in another hit."""
     quoting = [one for one in ranked if one.row.is_copy]
     if not quoting:
         return ranked

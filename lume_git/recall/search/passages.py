@@ -14,7 +14,7 @@ _STRUCK = r"(?<!~)~~(?![~\s])(?:(?!\n\n)[^~]|~(?!~)){1,2000}~~|<(del|s)>.{1,2000
 
 
 def set_aside(text: str) -> tuple[str, str]:
-    """The text that stands, and the rest: what is struck out, and other tools' marked blocks."""
+    """Split a text into what counts, and what is struck out or in another tool's marked block."""
     aside = []
     if "\x1b" in text:  # A colour's code would become a part of the word after it.
         text = without_escapes(text)

@@ -65,7 +65,7 @@ def fused(
 
 
 class Ranking:
-    """By one wording. `cosines` is empty unless an embedding model is in use."""
+    """Scores items by one wording. `cosines` is empty unless an embedding model is in use."""
 
     def __init__(
         self, question: Query, cosines: Mapping[int, float], index: Index, scope: Scope, limit: int
@@ -151,7 +151,7 @@ class Ranking:
     def _neighbours(
         self, row: IndexRow, shares: Mapping[int, float]
     ) -> Iterator[tuple[int, float]]:
-        """A short entry leaves unsaid what the entries around it say."""
+        """The entries around `row`, each with its weight. A short entry often relies on them."""
         for step, share in shares.items() if row.layer in ("entries", "conversations") else ():
             other = self._rows.get(row.number + step)
             if other and other.source == row.source:
@@ -219,7 +219,7 @@ def _top(values: Iterable[float]) -> float:
 
 
 def _calibrated(covered: Mapping[int, float]) -> dict[int, float]:
-    """Coverage, lowered where many items cover as much: then the question singles out none."""
+    """Lower an item's coverage if many items cover as much, since it then stands out less."""
     rivals = {share: count for count, share in enumerate(sorted(covered.values(), reverse=True), 1)}
     return {
         number: share / (1 + 0.2 * log(max(1, rivals[share] / _FEW_RIVALS)))

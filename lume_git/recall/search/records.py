@@ -12,7 +12,7 @@ Record = tuple[tuple[str, str, str], tuple[object, ...], tuple[object, ...]]
 
 
 def records_of(sources: Sources, name: str) -> tuple[list[Record], bool]:
-    """With whether the source was read without a fault."""
+    """A source's records, and whether it was read without a fault."""
     faults = len(sources.unreadable)
     found = list(map(record_of, sources.items(name)))
     return found, len(sources.unreadable) == faults

@@ -36,7 +36,7 @@ _HEBREW_PREFIXES = "ובהלמשכ"
 
 @lru_cache(maxsize=1 << 16)
 def term(word: str) -> str:
-    """What a result of `words` is found by."""
+    """The form under which a result of `words` is indexed."""
     if not word.isascii():
         if is_paired(word):
             return word

@@ -62,7 +62,7 @@ class Embedder:
     def query(self, text: str) -> "NDArray[Any]":
         return _unit(next(iter(self._model.query_embed(text))))
 
-    def passages(self, items: Mapping[str, SearchItem]) -> dict[str, bytes]:
+    def vectors_of(self, items: Mapping[str, SearchItem]) -> dict[str, bytes]:
         """A vector for each stretch of an item, since a model reads only so far."""
         chunks = [
             (content, f"{item.title}: {item.text[start : start + self._chunk + 100]}")
@@ -109,7 +109,7 @@ def similarities(
                 break
             progress(f"Embedding: {start:,} of {len(missing):,}")
             items = index.items(missing[start : start + _BATCH])
-            made = model.passages({contents[number]: item for number, item in items.items()})
+            made = model.vectors_of({contents[number]: item for number, item in items.items()})
             with db:
                 new = ((model.key, key, data) for key, data in made.items())
                 db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", new)
