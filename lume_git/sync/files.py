@@ -1,6 +1,8 @@
 """Merging a file that is no journal, where lume knows better than a merge by lines."""
 
 from lume_git.config import Config
+from lume_git.journal.blocks import without_rival_refreshes
+from lume_git.journal.entries import parse
 from lume_git.journal.index import INDEX_FILE, is_hand_written
 from lume_git.journal.layouts import Place
 from lume_git.journal.note_edits import Stale, applied, holds
@@ -31,10 +33,21 @@ def merge_file(config: Config, path: str, base: str, theirs: str, ours: str) -> 
     if place.kind == "rollup":
         sides = {text: read_summaries(layout, path, text) for text in (theirs, ours)}
         return _better_rollup({text: found[0] for text, found in sides.items() if found})
+    if place.kind == "note":
+        return _with_one_refresh(base, theirs, ours)
     if place.kind == "policy":
         from lume_git.sync.policy import merge_policy  # Too slow for most merges.
 
         return merge_policy(base, theirs, ours)
+    return None
+
+
+def _with_one_refresh(base: str, theirs: str, ours: str) -> str | None:
+    """One side's note, if the other side has only refreshed the same blocks of another tool."""
+    for kept, other in ((theirs, ours), (ours, theirs)):
+        versions = ({"": parse(text)} for text in (base, kept, other))
+        if without_rival_refreshes(*versions)[""].text == base:
+            return kept
     return None
 
 

@@ -8,7 +8,7 @@ from lume_git.config import POLICY_FILE
 from lume_git.errors import GitError
 from lume_git.git.objects import TooLarge
 from lume_git.git.process import reason
-from lume_git.git.trees import Blob, Difference, diff_trees, list_tree
+from lume_git.git.trees import Blob, diff_trees, list_tree
 from lume_git.guard.change import Change
 from lume_git.guard.content import redacted_again
 from lume_git.guard.findings import open_errors
@@ -129,42 +129,40 @@ class Merge:
                 continue
             if change.new == other.new or change.new is None or other.new is None:
                 blobs[path] = change.new or other.new
-            elif (text := self._merge_text(other, change)) is not None:
+            elif (text := self._merged_by_lume(path)) is not None:
                 draft.write({path: text})
             else:
                 unsettled.append(path)
         draft.set(blobs)
         return unsettled
 
-    def _merge_text(self, theirs: Difference, ours: Difference) -> str | None:
-        try:
-            texts = [self._text(ours.path, blob) for blob in (ours.old, theirs.new, ours.new)]
-        except TooLarge:
-            return None
-        return merge_file(self._config, ours.path, *texts)
+    def _merged_by_lume(self, path: str) -> str | None:
+        """None if the two sides' changes conflict."""
+        kind = self._layout.kind_of(path)
+        base, ours, theirs = map(self._at, self._sides)
+        with suppress(TooLarge):
+            if kind == "note" and (text := with_our_approvals(path, base, theirs, ours)):
+                return text
+            if kind and ours.has(path) and theirs.has(path):
+                texts = (version.text(path) or "" for version in (base, theirs, ours))
+                return merge_file(self._config, path, *texts)
+        return None
 
     def _settle(self, draft: PendingCommit, path: str, sides: dict[str, Blob]) -> None:
+        is_wiped = path in self._overruling.wiped and "ours" in sides
+        if is_wiped and is_empty(self._text(path, sides.get("theirs"))):
+            self._put_ours(draft, path, path, sides["ours"])
+            return
+        if len(sides) == 2 and (text := self._merged_by_lume(path)) is not None:
+            draft.write({path: text})
+            return
         if path == POLICY_FILE and len(sides) == 2:
-            text = self._merge_text(self._their_changes[path], self._our_changes[path])
-            if text is not None:
-                draft.write({path: text})
-                return
             from lume_git.sync.policy import no_looser  # Too slow for most merges.
 
             theirs, ours = (self._text(path, sides[side]) for side in ("theirs", "ours"))
             self._keep_both(draft, path, sides)
             draft.write({path: no_looser(theirs, ours)})
             return
-        is_wiped = path in self._overruling.wiped and "ours" in sides
-        if is_wiped and is_empty(self._text(path, sides.get("theirs"))):
-            self._put_ours(draft, path, path, sides["ours"])
-            return
-        if self._layout.kind_of(path) == "note" and len(sides) == 2:
-            base, our_side, their_side = map(self._at, self._sides)
-            with suppress(TooLarge):
-                if text := with_our_approvals(path, base, their_side, our_side):
-                    draft.write({path: text})
-                    return
         self._keep_both(draft, path, sides)
 
     def _keep_policy(self, draft: PendingCommit) -> None:

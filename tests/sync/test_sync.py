@@ -50,6 +50,18 @@ def test_bullets_rewordings_and_front_matter_weave(workspace, tmp_path):
     assert a.read(FILE) == merged + "- added by a\n- added by b\n"
 
 
+@pytest.mark.parametrize("own", ["", "- Lime is ordered.\n"])
+def test_a_block_that_both_sides_refreshed_in_a_note_is_no_conflict(pair, own):
+    a, b = pair
+    path, note = "memory/topics/wall.md", "- East wall.\n<!-- q:start -->\n{}\n<!-- q:end -->\n"
+    a.put(path, note.format("3 open"))
+    converge(a, b)
+    a.put(path, note.format("4 open"))
+    b.put(path, note.format("5 open") + own)
+    converge(a, b)
+    assert a.read(path) == note.format("5 open" if own else "4 open") + own
+
+
 def test_a_true_conflict_keeps_both_and_journals_go_on(pair):
     a, b = pair
     a.put("MEMORY.md", "- tea\n")
