@@ -3,12 +3,14 @@
     python benchmarks/speed.py [--rounds 15] [--keep DIR] [--against GIT-LUME]
 
 Needs the `dev` extra and `pre-commit-hooks`. Each round runs every kind of work once, so that a
-busy moment hits all alike; the table gives medians. `--keep` reuses the repos between runs.
-`--against` also times another installation's first `search`.
+busy moment hits all alike; the table gives medians. On a busy machine, go by processor time.
+`--keep` reuses the repos between runs. `--against` also times another
+installation's first `search`.
 """
 
 import argparse
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -18,6 +20,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 import decade
 from isolation import isolate
@@ -29,6 +32,7 @@ FRAMEWORK = "repos:\n- repo: local\n  hooks:\n" + "".join(
     f"  - {{id: {name}, name: {name}, entry: {name}, language: system, types: [text]}}\n"
     for name in ("check-merge-conflict", "end-of-file-fixer", "trailing-whitespace-fixer")
 )
+IMPORTS = "import hashlib, json, subprocess, tomllib, typing, zoneinfo"  # Every command needs them.
 # Started afresh for each measurement: a child's peak counts the parent that it was forked from.
 PEAK = """
 import os, sys
@@ -38,13 +42,23 @@ print(os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actio
 numbers = count(time.time_ns())
 
 
+class Milliseconds(NamedTuple):
+    elapsed: float
+    processor: float
+
+
+def timed(job, per=1):
+    def clocks():
+        return time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    before = clocks()
+    job()
+    return Milliseconds(*((b - a) * 1000 / per for a, b in zip(before, clocks(), strict=True)))
+
+
 def run(repo, *command):
-    """Milliseconds taken."""
-    began = time.perf_counter()
-    subprocess.run(
-        command, cwd=repo, check=True, stdout=subprocess.DEVNULL, stdin=subprocess.DEVNULL
-    )
-    return (time.perf_counter() - began) * 1000
+    quiet = dict.fromkeys(("stdin", "stdout"), subprocess.DEVNULL)
+    return timed(lambda: subprocess.run(command, cwd=repo, check=True, **quiet))
 
 
 def commit(repo, path, hooks=None):
@@ -103,6 +117,8 @@ def measure(repo, rounds, against):
         "bare commit, no memory": lambda: commit(repo, "code.txt", os.devnull),
         "guarded commit, no memory": lambda: commit(repo, "code.txt"),
         "Python, doing nothing": lambda: run(repo, sys.executable, "-c", ""),
+        "Python, importing its own modules": lambda: run(repo, sys.executable, "-c", IMPORTS),
+        "git status": lambda: run(repo, "git", "--no-optional-locks", "status"),
         "write": lambda: write(repo),
         "boot": lume("boot"),
         "search, warm": lume("search", "why was the invoice worker rolled back?"),
@@ -112,17 +128,33 @@ def measure(repo, rounds, against):
     }
     timings = [{name: job() for name, job in work.items()} for _ in range(rounds + 1)][1:]
     with ThreadPoolExecutor(16) as pool:
-        began = time.perf_counter()
-        list(pool.map(lambda n: [write(repo, f"s{n}") for _ in range(5)], range(16)))
-        once["write, 16 at once, per entry"] = (time.perf_counter() - began) * 1000 / 80
+        once["write, 16 at once, per entry"] = timed(
+            lambda: list(pool.map(lambda n: [write(repo, f"s{n}") for _ in range(5)], range(16))),
+            per=80,
+        )
     once["git log -p"] = run(repo, "git", "log", "-p")
+    raw = ("git", "log", "--raw", "--no-renames")
+    once["git log --raw, which verify reads"] = run(repo, *raw)
     once["verify, whole history"] = lume("verify")()
     for _ in range(3):
         write(repo)
     once["verify again, after 3 commits"] = lume("verify")()
     once["doctor, after that"] = lume("doctor")()
     once["view, after that"] = lume("view")()
-    return {name: median(timing[name] for timing in timings) for name in work} | once
+    return {name: medians([timing[name] for timing in timings]) for name in work} | once
+
+
+def medians(several):
+    return Milliseconds(*map(median, zip(*several, strict=True)))
+
+
+def print_table(one, ten, clock):
+    print(f"| Work, in {clock} time | 1 year, ms | 10 years, ms | Bare commits |")
+    print("|---|---|---|---|")
+    for name in ten:
+        small, large, bare = (getattr(ms, clock) for ms in (one[name], ten[name], ten[BARE]))
+        print(f"| {name} | {small:,.0f} | {large:,.0f} | {large / bare:,.1f} |")
+    print()
 
 
 def peaks(repo):
@@ -155,15 +187,9 @@ def main():
         for years, repo in repos.items():
             prepare(repo, years)
         one, ten = (measure(repo, options.rounds, options.against) for repo in repos.values())
-        print(
-            "| Work | 1 year, ms | 10 years, ms | Bare commits | 10 years / 1 |\n"
-            + "|---" * 5
-            + "|"
-        )
-        for name, ms in ten.items():
-            ratios = f"{ms / ten[BARE]:,.1f} | {ms / one[name]:.1f}"
-            print(f"| {name} | {one[name]:,.0f} | {ms:,.0f} | {ratios} |")
-        print(f"\nPeak memory at ten years, MB: {', '.join(peaks(repos[10]))}")
+        for clock in Milliseconds._fields:
+            print_table(one, ten, clock)
+        print(f"Peak memory at ten years, MB: {', '.join(peaks(repos[10]))}")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,8 @@
     python benchmarks/team.py [--rounds 5] [--keep DIR]
 
 Each day has 30 sessions with two entries each, in 20 projects, and 20 facts, five corrections and a
-redaction. `--keep` reuses the repos between runs.
+redaction. For the last row each day adds 40 open boxes, and a quarter of them are ticked later.
+`--keep` reuses the repos between runs.
 """
 
 import argparse
@@ -14,7 +15,7 @@ import shutil
 import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime, time
+from datetime import UTC, datetime, time, timedelta
 from itertools import count
 from pathlib import Path
 from statistics import median
@@ -90,13 +91,14 @@ class TeamHistory(decade.History):
         return Redaction(string_marks(quotes), (marks[0],), str(day), marks[1], (marks[2],))
 
 
-def seconds(repo, *command):
+def seconds(repo, *command, stdin=""):
     def used():
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
     before = used()
-    quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-    subprocess.run(["git", "-C", repo, *map(str, command)], check=True, **quiet)
+    quiet = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
+    words = ["git", "-C", repo, *map(str, command)]
+    subprocess.run(words, check=True, input=stdin, text=True, **quiet)
     return used() - before
 
 
@@ -118,22 +120,57 @@ def sync(ours, theirs):
     return seconds(ours, "lume", "sync")
 
 
-def measure(source, folder, rounds):
-    hub = folder / "hub.git"
+def sync_from_behind(source, folder):
+    """A clone that lacks the last three days, and has a fact of its own."""
+    hub, cut = folder / "hub.git", datetime.fromisoformat(decade.NOW) - timedelta(days=3)
+    log = ["git", "rev-list", "-1", f"--before={cut}", "main"]
     seconds(source, "clone", "-q", "--bare", ".", hub)
-    ours, theirs = clone(hub, folder / "ours"), clone(hub, folder / "theirs")
+    seconds(hub, "branch", "-f", "main", subprocess.check_output(log, cwd=source, text=True)[:-1])
+    behind = clone(hub, folder / "behind")
+    seconds(behind, "lume", "sync")
+    boot(behind)
+    seconds(source, "push", "-q", hub, "main")
+    add_fact(behind)
+    return seconds(behind, "lume", "sync")
 
-    def first_verify():
-        shutil.rmtree(ours / ".git/lume/cache", ignore_errors=True)
-        return seconds(ours, "lume", "verify")
 
-    work = {
-        "boot": lambda: seconds(ours, "lume", "boot", "--project", PROJECTS[0]),
-        "fact add": lambda: add_fact(ours),
-        "sync": lambda: sync(ours, theirs),
-    }
-    found = {name: median([job() for _ in range(rounds + 1)][1:]) for name, job in work.items()}
-    return found | {"verify": first_verify()}
+def boot(repo):
+    return seconds(repo, "lume", "boot", "--project", PROJECTS[0])
+
+
+def first_verify(repo):
+    shutil.rmtree(repo / ".git/lume/cache")
+    return seconds(repo, "lume", "verify")
+
+
+def add_boxes(repo, count):
+    for box, step in (("[ ]", 1), ("[x]", 4)):
+        body = "".join(f"- {box} Count the stock of shelf {n}\n" for n in range(0, count, step))
+        seconds(repo, "lume", "write", "Stock", "--project", PROJECTS[0], stdin=body)
+
+
+def measure(sources, folder, rounds):
+    """Each work's time in each memory. They take turns, so that a busy moment hits both alike."""
+    ours, theirs = {}, {}
+    for days, source in sources.items():
+        hub = folder / f"hub-{days}.git"
+        seconds(source, "clone", "-q", "--bare", ".", hub)
+        ours[days] = clone(hub, folder / f"ours-{days}")
+        theirs[days] = clone(hub, folder / f"theirs-{days}")
+
+    def medians(job):
+        times = [[job(days) for days in sources] for _ in range(rounds + 1)][1:]
+        return list(map(median, zip(*times, strict=True)))
+
+    yield "`boot`", medians(lambda days: boot(ours[days]))
+    yield "`fact add`", medians(lambda days: add_fact(ours[days]))
+    yield "`sync`", medians(lambda days: sync(ours[days], theirs[days]))
+    behind = [sync_from_behind(sources[days], folder / f"behind-{days}") for days in sources]
+    yield "`sync`, three days behind", behind
+    yield "A first `verify`", medians(lambda days: first_verify(ours[days]))
+    for days in sources:
+        add_boxes(ours[days], 40 * days)
+    yield "`boot`, with more boxes", medians(lambda days: boot(ours[days]))
 
 
 def landed_at_once(source, folder):
@@ -163,11 +200,9 @@ def main():
         for days, source in sources.items():
             if not source.exists():
                 decade.save(source, TeamHistory(days))
-        tenth, whole = (measure(sources[n], scratch / str(n), options.rounds) for n in sources)
         print("| Work | 10 days | 100 days | Ratio |\n|---|---|---|---|")
-        for work, time_taken in whole.items():
-            ratio = time_taken / tenth[work]
-            print(f"| `{work}` | {tenth[work]:.2f} | {time_taken:.2f} | {ratio:.1f} |")
+        for work, (tenth, whole) in measure(sources, scratch, options.rounds):
+            print(f"| {work} | {tenth:.2f} | {whole:.2f} | {whole / tenth:.1f} |")
         landed = landed_at_once(sources[10], scratch / "race")
         print(f"\nOf {CLONES} clones that synced at once, {landed} landed.")
 
