@@ -7,8 +7,9 @@ from lume_git.actions.sending import send_at_once
 from lume_git.curate.facts import FactResult, add_fact, retract_fact
 from lume_git.journal.facts import Fact, Facts
 from lume_git.repo.already_given import AlreadyGiven
+from lume_git.repo.amended import corrected_words, corrections_of
 from lume_git.repo.code_changes import CodeChanges
-from lume_git.repo.corrections import Corrections
+from lume_git.repo.corrections import Corrections, marked_fact
 from lume_git.repo.days import Days
 from lume_git.repo.facts import load_facts
 from lume_git.repo.repository import Repo
@@ -48,7 +49,9 @@ def facts_to_list(repo: Repo, facts: Facts, *, everything: bool = False) -> list
     """One memory's facts, marked with corrections and code changes. Without `everything`, only
     those that hold."""
     days, given = Days(repo), AlreadyGiven(repo)
-    shown = list(map(Corrections(repo, days).marked, facts.all))
+    corrections = Corrections(repo, days)
+    words = corrected_words(repo, corrections)
+    shown = [marked_fact(fact, corrections_of(fact, corrections, words)) for fact in facts.all]
     if not everything:
         holding = (fact for fact in shown if fact.state == "active" and not fact.corrected_by)
         shown = [fact for fact in holding if not given.has_fact(fact)]

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from datetime import date
+from functools import cached_property
 from itertools import chain
 from typing import Literal, NamedTuple
 
@@ -18,7 +19,12 @@ from lume_git.recall.blame import Blame, Origin
 from lume_git.recall.conversation import passage_at
 from lume_git.recall.file_text import shown_text
 from lume_git.repo import notes
-from lume_git.repo.amended import corrections_in_note
+from lume_git.repo.amended import (
+    CorrectedWords,
+    corrected_words,
+    corrections_in_note,
+    corrections_of,
+)
 from lume_git.repo.code_changes import CodeChanges
 from lume_git.repo.conversations import ADDRESS
 from lume_git.repo.corrections import Correction
@@ -56,6 +62,7 @@ class ShowResult(NamedTuple):
     unreadable: tuple[str, ...] = ()  # A line for each file that could not be read.
     fact: Fact | None = None
     corrections: tuple[Correction, ...] = ()  # Of what is shown, or what its summary rests on.
+    corrected_lines: tuple[tuple[int, Correction], ...] = ()  # By their place in `note`, from 0.
     not_covered: tuple[str, ...] = ()  # The days that came after an owner's summary.
     code_changes: Mapping[str, str] = {}  # What has become of the entries' files, by id.
 
@@ -121,7 +128,14 @@ def show(repo: Repo, address: str, *, sources: bool = False, blame: bool = False
 
 
 def as_markdown(shown: ShowResult) -> str:
-    """What has been corrected is printed as it is stored, after the corrections."""
+    """Corrected text is printed as it is stored. A note's line is followed by its correction, and
+    all other corrections come first."""
+    if shown.note and shown.corrected_lines:
+        lines = shown.note.text.split("\n")
+        for number, correction in shown.corrected_lines:
+            words = f", for “{clipped(correction.text, 200)}”" if correction.part else ""
+            lines[number] += f" [{correction.notice}{words}]"
+        return "\n".join(lines)
     notices = list(map(_notice, shown.corrections))
     if shown.note:
         return "\n\n".join([*notices, shown.note.text])
@@ -153,10 +167,9 @@ def as_markdown(shown: ShowResult) -> str:
 
 
 def _notice(correction: Correction) -> str:
-    what = f"line {correction.line} of" if correction.kind == "line" else correction.kind
     words = f"“{clipped(correction.text, 200)}” in " if correction.part else ""
     verb = "may replace" if correction.is_inferred else "replaces"
-    return f"> {correction.notice}\n> That {verb} {words}{what} {correction.address}."
+    return f"> {correction.notice}\n> That {verb} {words}{correction.kind} {correction.address}."
 
 
 def _origin_line(shown: ShowResult, item: DayEntry | Summary) -> str:
@@ -184,36 +197,48 @@ class _Reader:
         return self._with_corrections(self._named(address))
 
     def _with_corrections(self, shown: ShowResult) -> ShowResult:
-        corrections = self._corrections
-        if shown.kind == "conversation":
+        if shown.kind in ("conversation", "threads"):
             return shown
-        if shown.fact:
-            found = corrections.in_fact(shown.fact.id)
-        elif shown.note:
-            found = self._of_file(shown.note)
-        elif shown.summary:
-            found = corrections.between(shown.summary.period.start, shown.summary.period.end)
-        else:
-            found = [one for item in shown.entries for one in corrections.in_entry(item)]
+        if shown.note and not shown.fact:
+            return self._with_those_of_file(shown, shown.note)
+        corrections, found = self._corrections, []
+        if shown.summary:
+            found += corrections.between(shown.summary.period.start, shown.summary.period.end)
+        for stored in [shown.fact] if shown.fact else shown.entries:
+            found += corrections_of(stored, corrections, self._words)
         sources = tuple(map(self._with_corrections, shown.sources))
         changes = self._code.remarks(shown.entries)
-        return shown._replace(corrections=tuple(found), sources=sources, code_changes=changes)
+        return shown._replace(
+            corrections=tuple(dict.fromkeys(found)), sources=sources, code_changes=changes
+        )
 
-    def _of_file(self, note: Note) -> list[Correction]:
+    @cached_property
+    def _words(self) -> CorrectedWords:
+        return corrected_words(self._repo, self._corrections)
+
+    def _with_those_of_file(self, shown: ShowResult, note: Note) -> ShowResult:
         """A journal and a file of summaries can be asked for by their paths, like a note."""
         corrections, place = self._corrections, self._repo.layout.place(note.path)
         if place and place.rung:
             periods = dict.fromkeys(one.period for one in self._summaries.in_file(note.path))
-            return [
-                one for period in periods for one in corrections.between(period.start, period.end)
-            ]
-        if place and place.day:
-            return [one for one in corrections.on(place.day) if one.text.strip() in note.text]
-        text = notes.read_text(self._repo, note.path) if note.path else ""
-        lines, first = text.split("\n"), note.line - 1
-        shown = range(item_around(lines, first).start, note.line + note.text.rstrip().count("\n"))
-        found = corrections_in_note(self._repo, corrections, note.path, text)
-        return list(dict.fromkeys(one for line, one in found if line in shown))
+            found = [one for each in periods for one in corrections.between(each.start, each.end)]
+        elif place and place.day:
+            found = [one for one in corrections.on(place.day) if one.text.strip() in note.text]
+        else:
+            lines = self._corrected_lines(note)
+            shown, found = shown._replace(corrected_lines=lines), [one for _, one in lines]
+        return shown._replace(corrections=tuple(dict.fromkeys(found)))
+
+    def _corrected_lines(self, note: Note) -> tuple[tuple[int, Correction], ...]:
+        """Each correction follows its list item, or as much of the item as `note` has."""
+        text = notes.read_text(self._repo, note.path)
+        lines, first, last = text.split("\n"), note.line - 1, note.text.rstrip().count("\n")
+        found = []
+        for line, correction in corrections_in_note(self._repo, self._corrections, note.path, text):
+            item = item_around(lines, line)
+            if item.start <= first + last and first < item.stop:
+                found.append((min(item.stop - 1 - first, last), correction))
+        return tuple(found)
 
     def _named(self, address: str) -> ShowResult:
         name, _, part = address.partition("#")

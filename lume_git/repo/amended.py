@@ -1,11 +1,13 @@
 """Applying corrections to stored text, for display. The stored text itself never changes."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 
 from lume_git.journal.citations import cited_in, without_citations
 from lume_git.journal.corrections import item_around, key_of, places_of
+from lume_git.journal.days import DayEntry
+from lume_git.journal.facts import Fact
 from lume_git.journal.summaries import Summary
 from lume_git.repo.corrections import Correction, Corrections, amended
 from lume_git.repo.notes import project_of, slug
@@ -13,6 +15,7 @@ from lume_git.repo.repository import Repo
 from lume_git.text.clipping import clipped
 from lume_git.text.likeness import plain_statement
 from lume_git.text.markdown import fenced_lines
+from lume_git.text.quotations import parts_quoted
 from lume_git.text.statements import statements
 from lume_git.text.words import length, terms
 
@@ -42,17 +45,53 @@ class CorrectedWords:
         """Returns the amended text and the corrections applied. `projects` are the slugs of the
         text's projects, if they are known."""
         applied = []
+        for sentence, one in self._repeats(text, projects, written):
+            text = text.replace(sentence, one.notice)
+            applied.append(one)
+        return text, applied
+
+    def repeated_in(self, stored: DayEntry | Fact) -> list[Correction]:
+        """The corrections of other text that `stored` repeats, restated as corrections of it."""
+        if isinstance(stored, Fact):
+            own, written = Correction("fact", stored.id, stored.text, stored.project), stored.at
+        else:
+            own = Correction(
+                "entry", stored.id, stored.quotable, stored.project, stored.day, stored
+            )
+            written = stored.when
+        found = []
+        projects = [slug(own.project)] if own.project else []
+        for sentence, one in self._repeats(own.text, projects, written):
+            if one.address != own.address:
+                is_whole = plain_statement(sentence) == plain_statement(own.text)
+                parts = [None] if is_whole else parts_quoted(sentence, own.whole)
+                found += [own._replace(part=part, by=one.by, latest=one.latest) for part in parts]
+        return found
+
+    def _repeats(
+        self, text: str, projects: Collection[str], written: datetime | None
+    ) -> Iterator[tuple[str, Correction]]:
         for sentence in statements(text) if self._by_words else ():
             for one in self._by_words.get(plain_statement(sentence), ()):
                 is_ours = not (one.project and projects) or slug(one.project) in projects
                 if is_ours and (written is None or written < one.by[0].item.when):
-                    text = text.replace(sentence, one.notice)
-                    applied.append(one)
-        return text, applied
+                    yield sentence, one
 
 
 def corrected_words(repo: Repo, corrections: Corrections) -> CorrectedWords:
     return CorrectedWords(corrections.by_writers(repo.today() - _REPEATS_SPAN))
+
+
+def corrections_of(
+    stored: DayEntry | Fact, corrections: Corrections, words: CorrectedWords
+) -> list[Correction]:
+    """Its own, and those of the corrected words that it repeats."""
+    if isinstance(stored, Fact):
+        own = corrections.in_fact(stored.id)
+    else:
+        own = corrections.in_entry(stored)
+    said = [one.latest for one in own]
+    return own + [one for one in words.repeated_in(stored) if one.latest not in said]
 
 
 def amended_entry(title: str, body: str, corrections: Sequence[Correction]) -> tuple[str, str]:

@@ -138,6 +138,13 @@ def amended(text: str, corrections: Iterable[Correction]) -> str:
     return "".join(pieces) + text[position:]
 
 
+def marked_fact(fact: Fact, corrections: Sequence[Correction]) -> Fact:
+    """The fact with `corrected_by` set, or with its corrected parts amended."""
+    if whole := next((one for one in corrections if not one.part), None):
+        return fact._replace(corrected_by=tuple(whole.corrected_by))
+    return fact._replace(text=amended(fact.text, corrections))
+
+
 class _Replaced(NamedTuple):
     target: Pointer
     is_inferred: bool
@@ -220,13 +227,8 @@ class Corrections:
         return next((one for one in self.in_fact(identity) if not one.part), None)
 
     def holding(self, facts: list[Fact]) -> list[Fact]:
-        return [fact for fact in map(self.marked, facts) if not fact.corrected_by]
-
-    def marked(self, fact: Fact) -> Fact:
-        """The fact with `corrected_by` set, or with its corrected parts amended."""
-        if correction := self.of_fact(fact.id):
-            return fact._replace(corrected_by=tuple(correction.corrected_by))
-        return fact._replace(text=amended(fact.text, self.in_fact(fact.id)))
+        marked = (marked_fact(fact, self.in_fact(fact.id)) for fact in facts)
+        return [fact for fact in marked if not fact.corrected_by]
 
     def entry(self, pointer: Pointer) -> DayEntry | None:
         day = pointer.day

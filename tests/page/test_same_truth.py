@@ -101,6 +101,44 @@ def test_a_correction_stands_beside_what_it_replaces_and_each_leads_to_the_other
     assert RULE in page.find("article.chosen").text
 
 
+def test_text_that_repeats_corrected_words_is_marked_as_boot_marks_it(two_projects, browser):
+    repo = two_projects
+    set_clock("2026-04-09T12:00")
+    repo.lume("write", "Standup", "-m", f"All were there. {RULE}", "--project", "Shop")
+    repo.lume("write", "Shed", "-m", f"It leaks. {RULE}", "--project", "garden")
+    repo.lume("fact", "add", RULE, "--project", "shop")
+    set_clock("2026-04-11T09:00")
+    assert RULE not in repo.lume("boot", "--project", "shop").out.replace(f"leaks. {RULE}", "")
+    assert len(repo.lume("show", "2026-04-09", "--json").json["corrections"]) == 1
+    page = opened(repo, browser)
+    page.go("2026-04-09", "Standup")
+    marked = [one.split()[1] for one in page.texts(".entry") if "Mondays" in one]
+    assert marked == ["Standupshop"]
+    page.go("facts", "No longer true")
+    assert "Mondays" in page.texts("article")[-1]
+    page.choose("shop")
+    page.go("search/when do we deploy?", "results")
+    assert page.texts(".hit h3")[0].startswith("Deploys move")
+    assert all("Corrected on" in hit for hit in page.texts(".hit") if RULE in hit)
+
+
+def test_a_project_gets_no_line_of_a_summary_that_may_be_anothers(two_projects, browser):
+    own = "## 2026-04-09 (Thursday)\n\nA walrus came by.\n"
+    weekly = "memory/weekly-journals/2026-04-06.md"
+    two_projects.commit({weekly: f"{two_projects.read(weekly)}\n{own}"})
+    set_clock("2026-04-13T09:00")
+    two_projects.lume("close")
+    page = opened(two_projects, browser)
+    page.go("2026-W15", "Promoted from")
+    page.choose("garden")
+    page.shows("is left out")
+    assert "Water the beans" in page.text()
+    assert not any(words in page.text() for words in ("paper", "Promoted from"))
+    page.go("2026-04-09", "A walrus came by")
+    assert "is left out" not in page.text()
+    page.go("search/paper", "0 results")
+
+
 def test_a_question_finds_the_best_match_and_back_returns_to_the_same_place(two_projects, browser):
     page = opened(two_projects, browser)
     page.go("search/Where can a walrus sleep tonight?", "results")

@@ -131,6 +131,35 @@ def test_a_journal_or_a_summary_shown_by_its_path_opens_with_the_correction(eith
         assert text.startswith("> Corrected (") and "6543" in text.partition("\n")[0]
 
 
+def test_show_puts_a_correction_beside_its_line_and_moves_no_line(repo):
+    text = "# Memory\n\n- Always use pnpm\n  for installs.\n- The fee is 40 euros. Pay it.\n"
+    repo.commit({"MEMORY.md": text})
+    write(repo, "Bun", "Use bun.", "--corrects", "MEMORY.md:3")
+    write(repo, "Fee", "It is 45.", "--corrects", "MEMORY.md:5", "--was", "40 euros")
+    lines = repo.lume("show", "MEMORY.md").out.split("\n")
+    assert [line.partition(" [Corrected (")[0] for line in lines] == text.split("\n")
+    assert "Use bun." in lines[3] and "It is 45., for “40 euros" in lines[4]
+    for number in (3, 4):
+        line = repo.lume("show", f"MEMORY.md:{number}").out
+        assert "Use bun." in line and "45" not in line
+
+
+def test_every_reader_marks_what_repeats_corrected_words(repo):
+    old = write(repo, "Staging", OLD, "--project", "shop")
+    again = write(repo, "Standup", f"All were there. {OLD}", "--project", "shop")
+    others = write(repo, "Shed", f"It leaks. {OLD}", "--project", "garden")
+    fact = repo.lume("fact", "add", OLD, "--project", "shop", "--json").json["id"]
+    repo.commit({"MEMORY.md": f"# Memory\n\n- {OLD}\n"})
+    set_clock("2026-04-12T10:00:00+00:00")
+    write(repo, "Port", NEW, "--corrects", old)
+    for address in (again, fact, "MEMORY.md"):
+        assert NEW in repo.lume("show", address).out
+    assert NEW not in repo.lume("show", others).out
+    assert OLD not in repo.lume("fact", "list").out
+    assert OLD not in repo.lume("boot").out.replace(f"It leaks. {OLD}", "")
+    assert f"- {OLD}" in repo.lume("boot", "--project", "garden").out
+
+
 def test_a_line_is_corrected_only_under_its_own_heading(repo):
     line = "- It runs on port 443.\n"
     repo.commit({"MEMORY.md": f"# Memory\n\n## Prod\n{line}\n## Staging\n{line}"})

@@ -1,6 +1,6 @@
 """How stored text reads from the project that an agent wakes in, with the corrections applied."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 
 from lume_git.journal.citations import recited
@@ -9,7 +9,13 @@ from lume_git.journal.facts import Fact
 from lume_git.journal.summaries import Summary
 from lume_git.repo import notes
 from lume_git.repo.already_given import AlreadyGiven
-from lume_git.repo.amended import CorrectedWords, amended_entry, amended_note, amended_summary
+from lume_git.repo.amended import (
+    CorrectedWords,
+    amended_entry,
+    amended_note,
+    amended_summary,
+    corrected_words,
+)
 from lume_git.repo.code_changes import CodeChanges
 from lume_git.repo.corrections import Corrections, amended
 from lume_git.repo.notes import slug
@@ -19,7 +25,6 @@ from lume_git.text.clipping import clipped
 from lume_git.text.markdown import one_line
 from lume_git.text.plurals import counted, first_few
 
-_CORRECTIONS_SPAN = timedelta(days=366)  # How far back the words of a corrected entry are sought.
 _OTHERS_WIDTH, _CAPTURED_WIDTH = 140, 240
 _MOST_CITED = 3  # After one item of a summary. `show` gives them all.
 
@@ -52,7 +57,7 @@ class Viewpoint:
 
     def note(self, path: str, text: str) -> str:
         text = self.given.without_rules(amended_note(text, self.corrections.in_note(path)))
-        return self._without_repeats(text, notes.project_of(self._repo, path) or self.project)
+        return self._without_repeats(text, notes.project_of(self._repo, path))
 
     def summary(self, summary: Summary) -> str:
         period = summary.period
@@ -101,9 +106,10 @@ class Viewpoint:
         return one_line(f"({', '.join(about)}; {remark})" if remark else f"({', '.join(about)})")
 
     def _without_repeats(self, text: str, project: str | None, when: datetime | None = None) -> str:
-        names = self.names if self.is_own(project) else {slug(project or "")}
+        """Text of no project is read as the reader's own."""
+        names = {slug(project)} if project and not self.is_own(project) else self.names
         return self._corrected_words.amend(text, names, when)[0]
 
     @cached_property
     def _corrected_words(self) -> CorrectedWords:
-        return CorrectedWords(self.corrections.by_writers(self._repo.today() - _CORRECTIONS_SPAN))
+        return corrected_words(self._repo, self.corrections)

@@ -8,11 +8,18 @@ from lume_git.config import RUNGS
 from lume_git.errors import LumeError
 from lume_git.journal.citations import cited_in
 from lume_git.journal.days import DayEntry
+from lume_git.journal.facts import Fact
 from lume_git.journal.periods import Period, read_period
-from lume_git.journal.summaries import Summary
+from lume_git.journal.summaries import BUILT_IN_WRITERS, Summary
 from lume_git.recall.view.markup import Data, html, inline, marked_up, plain
 from lume_git.repo import notes
-from lume_git.repo.amended import citing_lines, corrections_in_note, news_to
+from lume_git.repo.amended import (
+    citing_lines,
+    corrected_words,
+    corrections_in_note,
+    corrections_of,
+    news_to,
+)
 from lume_git.repo.code_changes import CodeChanges
 from lume_git.repo.corrections import Correction
 from lume_git.repo.days import Days
@@ -23,6 +30,7 @@ from lume_git.repo.summary_index import SummaryIndex
 from lume_git.repo.threads import open_threads, with_code_changes
 from lume_git.text.clipping import clipped
 from lume_git.text.markdown import front_matter
+from lume_git.text.statements import LIST_MARK
 
 _ID = re.compile(r"\b[0-9a-f]{12}\b")
 _OLD_WORDS, _NEW_WORDS = 200, 600
@@ -32,6 +40,7 @@ class Contents:
     def __init__(self, repo: Repo, days: Days) -> None:
         self._repo, self._days, self._summaries = repo, days, SummaryIndex(repo, days)
         self._corrections = self._summaries.corrections
+        self._words = corrected_words(repo, self._corrections)
         self._code = CodeChanges(repo, days)
         self._faults: dict[str, LumeError] = {}
         self._entry_days: dict[str, str] = {}
@@ -108,8 +117,7 @@ class Contents:
                 "until": fact.until and str(fact.until),
                 "project": self.project(fact.project),
                 "code": plain(self._code.remark(fact)),
-                "replaced": self._corrections.of_fact(fact.id) is not None,
-                "corrected": self._notices(self._corrections.in_fact(fact.id)),
+                **self._corrected(fact),
             }
             for fact in reversed(facts)
         ]
@@ -150,11 +158,14 @@ class Contents:
             "session": plain(item.session or ""),
             "generated": item.entry.is_generated,
             "code": plain(self._code.remark(item)),
-            "replaced": self._corrections.of_entry(item) is not None,
-            "corrected": self._notices(self._corrections.in_entry(item)),
+            **self._corrected(item),
             "replaces": list(map(_old_words, self._replaced_by.get(item.id, ()))),
         }
         return {key: value for key, value in fields.items() if value} | marked_up(item.entry.body)
+
+    def _corrected(self, stored: DayEntry | Fact) -> Data:
+        found = corrections_of(stored, self._corrections, self._words)
+        return {"replaced": any(not one.part for one in found), "corrected": self._notices(found)}
 
     def _note(self, path: str, text: str) -> Data:
         self._mentioned.update(_ID.findall(text))
@@ -180,18 +191,32 @@ class Contents:
             for line in citing_lines(lines, correction) or [len(lines)]:
                 found = self._notices([correction], with_old_words=True)
                 notices += [{**notice, "line": line} for notice in found]
-        cited = {number: cited_in(line) for number, line in enumerate(lines)}
         return {
             "label": "Outline" if summary.is_outline else f"Summary by {plain(summary.by)}",
             "text": text,
             "html": html(text),
             "corrected": notices,
-            "projects": {
-                number: sorted({name for one in addresses for name in self._counts.get(one, ())})
-                for number, addresses in cited.items()
-                if addresses and self._shown_names
-            },
+            "isBuiltIn": summary.by in BUILT_IN_WRITERS,
+            "projects": self._projects_by_line(text, period) if self._shown_names else {},
         }
+
+    def _projects_by_line(self, text: str, period: Period) -> dict[int, list[str]]:
+        """The projects that each line of a summary is known to be about. Headings have no row.
+
+        A line goes by its own citations, or else by those of the item that it is part of. With
+        neither, it is a project's only if no other project has entries in the period.
+        """
+        present = set(self._counts.get(period.label, ())) - {""}
+        only = present if len(present) == 1 else set()
+        found, number = {}, 0
+        for item in re.split(r"\n(?=\S)", text):
+            for line in item.split("\n"):
+                addresses = cited_in(line) or cited_in(item)
+                cited = {name for one in addresses for name in self._counts.get(one, ())}
+                if line.strip() and not line.startswith("#"):
+                    found[number] = sorted(cited if addresses else only)
+                number += 1
+        return found
 
     def _state(self, period: Period) -> str:
         summary = self._summaries.summary(period)
@@ -227,5 +252,5 @@ def _old_words(correction: Correction) -> Data:
     return {
         "address": plain(f"{folders[correction.kind]}/{correction.address}"),
         "where": plain(correction.address if correction.kind == "line" else str(correction.day)),
-        "html": inline(clipped(correction.text, _OLD_WORDS)),
+        "html": inline(clipped(re.sub(LIST_MARK, "", correction.text), _OLD_WORDS)),
     }

@@ -88,7 +88,7 @@ const chosenProject = () => document.getElementById("project").value;
 const inProject = (item) => !chosenProject() || item.project === chosenProject();
 // A note, a fact or a thread of no project holds for all of them.
 const holdsHere = (item) => !item.project || inProject(item);
-// Whether a summary's item, which cites entries of these projects, is only about others.
+// Whether to leave out a summary's line, which is known to be about these projects.
 const isOthers = (projects) => Boolean(chosenProject() && projects && !projects.includes(chosenProject()));
 
 function countOf(label) {

@@ -70,7 +70,7 @@ function periodView(label, part) {
     overlapping(label, { day: [], week: ["day"], month: ["week"], quarter: ["month"] }[rung]).filter(isAbout).map(partLine),
     rung === "month" && make("div", { class: "months" }, monthGrid(label)),
     shown.map((entry) => entryCard(entry, label, part && isNamed(entry, part))),
-    shown.length < entries.length && faint(`Of other projects, not shown: ${counted(entries.length - shown.length, "entry", "entries")}.`),
+    shown.length < entries.length && faint(`Outside this project, not shown: ${counted(entries.length - shown.length, "entry", "entries")}.`),
     !countOf(label) && !(summary && isAbout(label)) && faint(chosenProject() ? "No entries of this project." : "No entries."),
   ];
 }

@@ -27,7 +27,8 @@ function everything() {
   const entries = reversed(days).flatMap((day) =>
     reversed(textOf(day).entries).map((entry) => ({ ...entry, address: `${day}/${entry.id}`, title: entry.title ?? "Notes", where: `${day} ${entry.time ?? ""}` })),
   );
-  const summaries = reversed(labels).filter((label) => textOf(label).summary && isAbout(label)).map((label) => {
+  const isSearched = (summary) => summary && !summary.isBuiltIn; // It says nothing that its entries do not.
+  const summaries = reversed(labels).filter((label) => isSearched(textOf(label).summary) && isAbout(label)).map((label) => {
     const { summary } = textOf(label);
     // Blank, so that the other lines keep their numbers.
     const text = summary.text.split("\n").map((line, number) => (isOthers(summary.projects[number]) ? "" : line)).join("\n");
@@ -55,7 +56,8 @@ function search(query) {
     const isWhole = !item.corrected?.some((notice) => "line" in notice);
     const line = isWhole ? undefined : bestOf(item.text.split("\n"), terms.all, weights);
     const corrected = (item.corrected ?? []).filter((notice) => notice.line === line);
-    const isReplaced = item.replaced || (!isWhole && corrected.length > 0);
+    const bearsOnQuery = (notice) => !isWhole || terms.all.some((term) => term.test(folded(notice.was)));
+    const isReplaced = item.replaced || corrected.some(bearsOnQuery);
     // A long text holds many words by chance, and a summary only retells its entries.
     const score = (scores.get(one) / Math.log(200 + one.words.length)) * (isReplaced ? REPLACED : 1) * (item.isSummary ? 0.7 : 1);
     return { ...item, corrected, score };

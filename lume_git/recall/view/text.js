@@ -69,7 +69,7 @@ function rendered(item, from) {
   return box;
 }
 
-// Puts each correction beside the words that it is about, and leaves out other projects' items.
+// Puts each correction beside the words that it is about, and keeps a summary to the chosen project.
 function arrange(box, item) {
   const blocks = reversed([...box.querySelectorAll("[data-line]")]);
   const blockAt = (line) => blocks.find((block) => Number(block.dataset.line) <= line);
@@ -93,6 +93,7 @@ function arrange(box, item) {
     const isEmpty = element.matches("ul, ol") ? !element.children.length : !next || (next.matches("h1, h2, h3, h4") && next.tagName <= element.tagName);
     if (isEmpty) element.remove();
   }
+  if (others.length) box.append(faint("What is not known to be about this project is left out."));
 }
 
 // A card whose text can be switched to exactly what is stored.
