@@ -9,6 +9,7 @@ from typing import NoReturn
 from lume_git import __version__
 from lume_git.cli.report import Report, emit, say
 from lume_git.errors import LumeError, as_lume_error
+from lume_git.git.objects import closing_batches
 from lume_git.news import take_news
 
 _HARNESSES = ("claude-code", "codex", "openclaw")
@@ -18,9 +19,10 @@ _PIPE_CLOSED = 141
 
 def main() -> NoReturn:
     gc.set_threshold(200_000)  # Imports and ten years of days make many objects, and no garbage.
-    status = execute(sys.argv[1:])
-    gc.freeze()  # Spares a last, slow collection.
-    sys.exit(status)
+    with closing_batches():
+        status = execute(sys.argv[1:])
+    # All output has been flushed. Python's own exit would take longer than most calls of git.
+    os._exit(status)
 
 
 def execute(argv: Sequence[str]) -> int:

@@ -82,11 +82,6 @@ def dirty_paths(git: Git, pathspecs: Iterable[str] = ()) -> dict[str, str]:
     return {row[3:]: row[:2] for row in rows}
 
 
-def has_changes(git: Git, pathspecs: Iterable[str]) -> bool:
-    """Whether a committed file may differ on the disk. Quicker than `dirty_paths`."""
-    return git.attempt("diff-index", "--quiet", "HEAD", "--", *pathspecs).returncode == 1
-
-
 def is_conflicted(status: str) -> bool:
     """Whether a status from `dirty_paths` is that of an unsettled conflict."""
     return "U" in status or status in ("AA", "DD")

@@ -1,21 +1,22 @@
 """Text that has gone: in the work tree, by a sync that nobody watched, and in history."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from lume_git.git.trees import has_changes
-from lume_git.guard.findings import Finding
 from lume_git.health.problem import Problem, Severity
 from lume_git.repo.alerts import Alert, alerts
 from lume_git.repo.days import Days
 from lume_git.repo.repository import Repo
-from lume_git.repo.version import Version
 from lume_git.text.plurals import counted, first_few
+
+if TYPE_CHECKING:
+    from lume_git.guard.findings import Finding
 
 _LISTED = 5
 
 
 def quick(repo: Repo, days: Days) -> Iterator[Problem]:
-    yield from _uncommitted(repo)
+    yield from _uncommitted(repo, days)
     wipes = [alert for alert in alerts(repo) if alert.kind == "wiped" and _stands(repo, alert)]
     for alert in wipes[-_LISTED:]:
         yield _wipe(alert.path, alert.commit, f", which a sync took in on {alert.at[:10]}")
@@ -46,8 +47,8 @@ def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
         yield Problem("inherited", message, "revoke them; `git lume verify` lists them", "note")
 
 
-def _uncommitted(repo: Repo) -> Iterator[Problem]:
-    if not has_changes(repo.git, repo.layout.pathspecs):
+def _uncommitted(repo: Repo, days: Days) -> Iterator[Problem]:
+    if not any(map(repo.layout.place, days.catalogue.dirty)):
         return
     from lume_git.guard.worktree import uncommitted_losses  # Too slow for `status` and `boot`.
 
@@ -66,12 +67,13 @@ def _wipe(path: str, commit: str, how: str = "") -> Problem:
 
 def _stands(repo: Repo, alert: Alert) -> bool:
     from lume_git.guard.wipes import still_stands  # Too slow for `status` and `boot`.
+    from lume_git.repo.version import Version
 
     tip = repo.files.also or repo.git.head()
     return still_stands(Version(repo.git, repo.layout, tip), alert.commit, alert.path)
 
 
-def _remedy(finding: Finding, *, is_unpushed: bool) -> str:
+def _remedy(finding: "Finding", *, is_unpushed: bool) -> str:
     sign = " --sign" if finding.code == "unsigned" else ""
     allow = f"if it was meant, run `git lume allow {finding.commit:.12} --reason WHY{sign}`"
     if finding.state == "held":

@@ -9,7 +9,6 @@ from lume_git.config import POLICY_FILE
 from lume_git.git.busy import lock_files, operation_in_progress
 from lume_git.git.process import short_name
 from lume_git.git.trees import dirty_paths
-from lume_git.guard.findings import how_to_decide
 from lume_git.health.problem import Figure, Problem
 from lume_git.repo.days import Days
 from lume_git.repo.own_branch import has_own_branch
@@ -68,6 +67,8 @@ def quick(repo: Repo, days: Days) -> Iterator[Problem]:
         yield Problem("policy", message, "commit or undo them", "note")
     for file in quarantined_files(repo):
         if (name := os.path.basename(file)).startswith(LOST):
+            from lume_git.guard.findings import how_to_decide  # Too slow for `status` and `boot`.
+
             message = f"a lost line that may hold a password is only in {file}"
             yield Problem("held", message, f"its owner decides: {how_to_decide(name[len(LOST) :])}")
             continue

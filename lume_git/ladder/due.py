@@ -68,8 +68,7 @@ class DuePeriods:
         summaries = self._summaries
         marks_days = period.rung in self._marking
         if summaries.is_closed(period):
-            is_recent = self._request.backfill or period.end >= self._today - _RECENT
-            if self._has_model and is_recent and summaries.is_outlined(period):
+            if self._has_model and self._is_recent(period) and summaries.is_outlined(period):
                 return True
             return marks_days and self._marks.were_cleared(period)
         if period.label in summaries.refs:
@@ -79,6 +78,9 @@ class DuePeriods:
         if marks_days:
             return bool((summaries.day_hashes.keys() & period.days) - self._marks.skipped(period))
         return True
+
+    def _is_recent(self, period: Period) -> bool:
+        return self._request.backfill or period.end >= self._today - _RECENT
 
     def is_wanted(self, period: Period) -> bool:
         return self.is_open(period) or self._is_redone(period)

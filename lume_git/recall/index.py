@@ -63,7 +63,7 @@ class Overview:
 
     def text(self) -> str:
         periods = [self.line(period) for period in self.recent()]
-        projects = self.projects()
+        projects = [f"- {one}" for one in self.projects()]
         blocks = [
             "# Index\nRead any address with `git lume show`, or ask `git lume search`.",
             "\n".join(["## Recent", *periods]) if periods else "",
@@ -83,10 +83,11 @@ class Overview:
                 latest[period] = None
                 if len(latest) > most:
                     break
-            found += islice(
-                (p for p in latest if rung == "day" or self._summaries.summary(p)), most
-            )
+            found += islice((p for p in latest if rung == "day" or self._has_summary(p)), most)
         return found
+
+    def _has_summary(self, period: Period) -> bool:
+        return period.label in self._summaries.refs and not self._summaries.is_withheld(period)
 
     def line(self, period: Period, width: int = 110) -> str:
         return f"- {period.label}: {self.gist(period, width)}"
@@ -106,13 +107,14 @@ class Overview:
         return clipped(_listed(entries), width) or ("captured" if is_captured else "no entries")
 
     def projects(self) -> list[str]:
+        """Each active one, with its status."""
         active = [card for card in notes.cards(self._repo) if card.is_active]
         lines = [
-            f"- {clipped(card.name, 60)}: {clipped(card.status, 80) or 'no status given'}"
+            f"{clipped(card.name, 60)}: {clipped(card.status, 80) or 'no status given'}"
             for card in active[:_MOST_PROJECTS]
         ]
         if len(active) > len(lines):
-            lines.append(f"- and {len(active) - len(lines)} more")
+            lines.append(f"and {len(active) - len(lines)} more")
         return lines
 
     def years(self) -> list[str]:

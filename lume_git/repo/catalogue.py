@@ -30,7 +30,7 @@ from lume_git.repo.day_files import MOST_DAYS_IN_A_HURRY, DayFiles
 from lume_git.repo.repository import Repo
 from lume_git.text.encoding import digest
 
-_FILE = "cache/catalogue-1.sqlite"  # The number changes whenever the form of a row does.
+_FILE = "cache/catalogue-2.sqlite"  # The number changes whenever the form of a row does.
 _UNSURE = ""  # The signature of a file that must be read again each time.
 
 
@@ -54,8 +54,11 @@ class Catalogue:
         self.unreadable_days = self._files.unreadable
         self.unreadable_summaries: dict[str, LumeError] = {}
         basis, (days, summaries) = self._store.open("day", "summary")
-        self.days = {date.fromisoformat(day): Tally._make(row) for day, row in days}
-        self._summaries = {path: list(map(SummaryRef._make, rows)) for path, rows in summaries}
+        self.days = {date.fromisoformat(day): Tally._make(days[day]) for day in sorted(days)}
+        self._summaries = {
+            path: list(map(SummaryRef._make, rows)) for path, rows in summaries.items()
+        }
+        self.dirty: set[str] = set()  # The memory's files that git says differ from HEAD.
         self._bring_up_to_date(basis and _Basis._make(basis))
 
     @property
@@ -72,8 +75,9 @@ class Catalogue:
         return self._entries.get(day, [])
 
     def boxes(self, day: date) -> list[tuple[DayEntry, TaskBox]]:
-        entries = self.entries(day) if self._contents_of(day).boxes else []
-        boxes = self._contents_of(day).boxes
+        if not self.days[day].has_boxes:
+            return []
+        entries, boxes = self.entries(day), self._contents_of(day).boxes
         return [(entries[number], TaskBox(text, is_open)) for number, text, is_open in boxes]
 
     def derived(self, name: str, path: str, work_out: Callable[[str], Any], *more: str) -> Any:
@@ -127,7 +131,8 @@ class Catalogue:
         git, files, pathspecs = self._repo.git, self._repo.files, self._repo.layout.pathspecs
         # The queue first: an entry leaves it only after it has reached its file.
         unsure = {*self._files.queued_paths, *files.ignored()}
-        loose = {*dirty_paths(git, pathspecs), *index_flags(git, pathspecs), *files.from_git()}
+        self.dirty = set(dirty_paths(git, pathspecs))
+        loose = {*self.dirty, *index_flags(git, pathspecs), *files.from_git()}
         return {
             path: (path not in unsure and files.signature(path)) or _UNSURE
             for path in loose | unsure

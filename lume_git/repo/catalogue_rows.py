@@ -23,6 +23,7 @@ class Tally(NamedTuple):
     hash: str  # Of the day's raw entries; empty if it has none.
     entries: int
     marked: int  # How many of its files a rollup has marked.
+    has_boxes: bool
     has_private: bool  # Whether some entry is shown only in the place where it was captured.
     claims: Sequence[tuple[float, str, str]]  # When each repo first wrote, its name and mark.
     corrects: Sequence[Sequence[str]]  # The id and the `corrects` field of each correction.
@@ -91,6 +92,7 @@ def day_rows(
         source_hash(entries),
         sum(not item.entry.is_generated for item in entries),
         sum(bool(mark_of(text)) for text in texts.values()),
+        bool(contents.boxes),
         any(map(captured_at, stored)),
         [(at, name, mark) for (name, mark), at in claims.items() if name and mark],
         [(identity, targets) for identity, targets in links if targets],

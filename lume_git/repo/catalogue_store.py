@@ -12,9 +12,11 @@ from lume_git.repo.state import State
 Rows = dict[tuple[str, str], Any]  # By kind and name. None removes a row.
 _BASIS = ("basis", "")
 _PATIENCE = 2.0
-_SET_UP = """
+# Without row ids, the rows of one kind lie together, and are read without the others.
+_BEGIN_WRITING = """
     PRAGMA synchronous = OFF;
-    CREATE TABLE IF NOT EXISTS rows (kind, name, row, PRIMARY KEY (kind, name));
+    CREATE TABLE IF NOT EXISTS rows (kind, name, row, PRIMARY KEY (kind, name)) WITHOUT ROWID;
+    BEGIN IMMEDIATE;
 """
 Result = TypeVar("Result")
 
@@ -24,20 +26,21 @@ class Store:
         self._state, self._name, self._read_only = state, name, read_only
         self._basis: Any = None  # As this process last saw it.
 
-    def open(self, *kinds: str) -> tuple[Any, list[list[Any]]]:
-        """The basis, and the names and rows of each kind, all as of one moment."""
+    def open(self, *kinds: str) -> tuple[Any, list[dict[str, Any]]]:
+        """The basis, and the rows of each kind by name, all as of one moment."""
 
-        def read(db: sqlite3.Connection) -> tuple[Any, list[list[Any]]]:
+        def read(db: sqlite3.Connection) -> tuple[Any, list[dict[str, Any]]]:
+            db.execute("BEGIN")
             return _one(db, *_BASIS), [_all(db, kind) for kind in kinds]
 
-        self._basis, found = self._run(read) or (None, [[] for _ in kinds])
+        self._basis, found = self._run(read) or (None, [{} for _ in kinds])
         return self._basis, found
 
     def row(self, kind: str, name: str) -> Any:
         return self._run(lambda db: _one(db, kind, name))
 
     def save(self, rows: Rows) -> None:
-        self._run(lambda db: _write(db, rows), "IMMEDIATE")
+        self._run(lambda db: _write(db, rows), writes=True)
 
     def move_on(self, basis: object, rows: Rows, *, afresh: bool) -> None:
         """Save a new basis with its rows, unless another process has saved one since `open`."""
@@ -48,18 +51,21 @@ class Store:
             if afresh or _one(db, *_BASIS) == self._basis:
                 _write(db, {**rows, _BASIS: basis})
 
-        self._run(write, "IMMEDIATE")
+        self._run(write, writes=True)
 
-    def _run(self, job: Callable[[sqlite3.Connection], Result], mode: str = "") -> Result | None:
-        """Run `job` in a transaction. Writers give a `mode`, and only they create the file."""
+    def _run(
+        self, job: Callable[[sqlite3.Connection], Result], *, writes: bool = False
+    ) -> Result | None:
+        """Only a job that `writes` creates the file."""
         path = self._state.path(self._name)
-        if (mode and self._read_only) or not (mode or os.path.exists(path)):
+        if (writes and self._read_only) or not (writes or os.path.exists(path)):
             return None
         try:
             self._state.make_folder(os.path.dirname(path))
             with closing(sqlite3.connect(path, _PATIENCE)) as db, db:
-                self._state.share(path)
-                db.executescript(f"{_SET_UP} BEGIN {mode};")
+                if writes:
+                    self._state.share(path)
+                    db.executescript(_BEGIN_WRITING)
                 return job(db)
         except (OSError, sqlite3.OperationalError):  # It is busy, or cannot be written.
             return None
@@ -75,10 +81,11 @@ def _one(db: sqlite3.Connection, kind: str, name: str) -> Any:
     return found and json.loads(found[0])
 
 
-def _all(db: sqlite3.Connection, kind: str) -> list[Any]:
-    """Parsing them as one list is several times as quick."""
-    asked = "SELECT '[' || name || ',' || row || ']' FROM rows WHERE kind = ? ORDER BY name"
-    return list(json.loads(f"[{','.join(pair for (pair,) in db.execute(asked, (kind,)))}]"))
+def _all(db: sqlite3.Connection, kind: str) -> dict[str, Any]:
+    """Parsing them as one object is several times as quick."""
+    asked = "SELECT group_concat(name || ':' || row) FROM rows WHERE kind = ?"
+    (members,) = db.execute(asked, (kind,)).fetchone()
+    return dict(json.loads("{" + (members or "") + "}"))
 
 
 def _write(db: sqlite3.Connection, rows: Rows) -> None:

@@ -110,11 +110,13 @@ class Days(DayFiles):
         found = (one for day in days if day in self.tallies for one in self.tallies[day].captured)
         return {slug(self.renamed.get((name, mark), "")) or place for place, name, mark in found}
 
-    def signature(self, day: date) -> str | None:
-        """Changes whenever the day's entries do. None if one of its files cannot be read."""
-        tally = self.tallies.get(day)
-        is_whole = tally and self.unreadable.keys().isdisjoint(tally.files)
-        return " ".join([tally.signature, *self.renamed.values()]) if tally and is_whole else None
+    def signatures(self) -> dict[str, str | None]:
+        """By day. Each changes when its entries do, and is None if a file cannot be read."""
+        names = " ".join(self.renamed.values())
+        found: dict[str, str | None] = {
+            day.isoformat(): tally.signature + names for day, tally in self.tallies.items()
+        }
+        return found | dict.fromkeys(map(str, self.by_day(self.unreadable)))
 
     @cached_property
     def claims(self) -> list[Claim]:

@@ -262,7 +262,7 @@ class _Assembly:
         if self._timeline:  # It has its own days, and today comes whole.
             found = {period for period in found if period.rung != "day"}.union(self._timeline.cover)
         periods = sorted(found, key=lambda p: (-RUNGS.index(p.rung), p.start), reverse=True)
-        projects = [f"- Project {line[2:]}" for line in overview.projects()]
+        projects = [f"- Project {one}" for one in overview.projects()]
         places = overview.places() if self._days.files else []
         return [
             *((None, line) for line in overview.years()),

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain
 from math import inf
-from urllib.parse import quote
 
 from lume_git.recall.search.concepts import Concept, weight_in
 from lume_git.recall.search.database import Index, Result, Scope
@@ -140,6 +139,8 @@ def _with_index(repo: Repo, job: Callable[[Index], Result], progress: Progress) 
                 return on_disk()
     except (OSError, sqlite3.DatabaseError):  # A sandbox, or a full disk.
         pass
+    from urllib.parse import quote  # Too slow for each `search`.
+
     try:  # Capture has left it up to date.
         with closing(sqlite3.connect(f"file:{quote(os.fsencode(path))}?mode=ro", uri=True)) as db:
             return job(ConversationIndex(db))

@@ -63,7 +63,7 @@ class CorrectedHits:
     def corrections_first(
         self, ranked: list[Candidate], scope: Scope, limit: int
     ) -> list[Candidate]:
-        for old in ranked[:limit]:
+        for old in ranked[:limit] if self._links else ():
             ids = [new.item.id for one in self._reading(old).overruling for new in one.latest]
             for new in reversed(candidates(self._index, self._index.named(ids, scope), scope)):
                 ranked = put_before(ranked, _place_for(new, old, ranked), new)

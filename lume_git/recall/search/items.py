@@ -62,10 +62,7 @@ class Sources:
         others = [p for p in notes.readable_paths(repo) - journals if not p.startswith(dreams)]
         found = {path: repo.files.signature(path) for path in sorted(others)}
         found[self._facts] = facts_signature(repo)
-        for day, paths in days.files.items():
-            signature = days.signature(day)
-            found[day.isoformat()] = signature and " ".join([signature, *paths])
-        return found
+        return found | days.signatures()
 
     def items(self, source: str) -> list[SearchItem]:
         """What a source holds, in order. What cannot be read is added to `unreadable`."""
@@ -141,11 +138,8 @@ class Sources:
 
     def _project_of(self, path: str) -> str | None:
         """A project has its card, and a folder of the same name."""
-        cards = self.repo.layout.under_root("projects") + "/"
-        if not path.startswith(cards):
-            return None
-        name = path.removeprefix(cards).partition("/")[0].removesuffix(".md")
-        return readable(name)
+        name = notes.project_of(self.repo, path)
+        return name and readable(name)
 
     def _active_facts(self) -> Iterator[SearchItem]:
         facts = load_facts(self.repo)
