@@ -205,7 +205,7 @@ def test_it_needs_nothing_that_browsers_of_2021_lack(two_projects, browser):
     script = browser.script.pin(f"() => {{ {gone} delete Map.groupBy; delete Object.groupBy; }}")
     try:
         page = opened(two_projects, browser)
-        assert browser.execute_script("return typeof Map.groupBy") == "undefined"
+        assert browser.execute_script("return typeof window.Map.groupBy") == "undefined"
         views = {"2026": "few", "2026-04-08": "Till", "notes": "shop.md", "search/till": "mended"}
         for address, words in views.items():
             page.go(address, words)
