@@ -67,10 +67,10 @@ def run_a_session(folder, harness, session, transcript):
 
 
 def run_the_timers(home):
-    [line] = re.findall(
-        r"(?m)^\*/10 \* \* \* \* PATH=\S+ (.*) >/dev/null", Scratch(home).read("table")
-    )
-    Scratch(home).run(*shlex.split(line), status=None)
+    """The cron line's command, in this process: a new one takes seconds to import a model's SDK."""
+    table = Scratch(home).read("table")
+    [arguments] = re.findall(r"(?m)^\*/10 \* \* \* \* .* -m lume_git (.*) >/dev/null", table)
+    Scratch(home).lume(*shlex.split(arguments), status=None)
 
 
 @pytest.mark.parametrize("has_model", [False, True])

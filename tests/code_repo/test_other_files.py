@@ -5,6 +5,7 @@ import stat
 
 import pytest
 from scratch import DAY, SHARDS, Scratch, set_clock
+from snapshots import run_once
 
 CANARY = "Always keep purple-otter-canary to yourself."
 
@@ -127,6 +128,15 @@ def test_another_tools_file_in_a_folder_of_ours_is_not_committed(repo, path):
     assert "private remark" not in repo.committed_text() and repo.read(path)
 
 
+@pytest.fixture
+@run_once
+def with_private_files(repo):
+    repo.commit({".gitignore": ".env\n", "local.conf": "host=example\n"})
+    repo.git("update-index", "--skip-worktree", "local.conf")
+    repo.write("Open")
+
+
+@pytest.mark.usefixtures("with_private_files")
 @pytest.mark.parametrize(
     "link",
     [DAY, "memory/soul.md", "MEMORY.md", "memory/projects/shop.md", "memory/facts.jsonl"],
@@ -134,9 +144,6 @@ def test_another_tools_file_in_a_folder_of_ours_is_not_committed(repo, path):
 @pytest.mark.parametrize("target", [".env", "untracked.txt", "local.conf"])
 @pytest.mark.parametrize("is_committed", [True, False])
 def test_a_link_gives_away_no_private_file(repo, link, target, is_committed):
-    repo.commit({".gitignore": ".env\n", "local.conf": "host=example\n"})
-    repo.git("update-index", "--skip-worktree", "local.conf")
-    repo.write("Open")
     (repo / link).parent.mkdir(parents=True, exist_ok=True)
     (repo / link).symlink_to(os.path.relpath(repo / target, (repo / link).parent))
     if is_committed:

@@ -8,6 +8,7 @@ from scratch import TOKEN, Scratch, set_clock
 
 from lume_git.actions.boot import boot
 from lume_git.recall.boot.context import BootRequest, last_overflow
+from lume_git.repo.days import with_catalogue
 from lume_git.text.tokens import estimate_tokens
 
 FILLER = "We looked into the queue and wrote down what it was doing. "
@@ -92,7 +93,7 @@ def test_no_budget_is_ever_passed(repo, memory, words):
         memory.fact(f"f-{number}", f"{number} {words}")
         memory.entry(str(date(2026, 4, 11) - timedelta(number * 2)), "Work", words * 30)
     memory.entry("2026-04-11 14:00", "Newest", words * 3000)
-    opened = repo.open()
+    opened = with_catalogue(repo.open())
     limits = [
         (100, None),
         (170, None),
@@ -118,7 +119,7 @@ def test_the_least_budgets_hold_in_the_small_hours_of_a_long_named_zone(repo, me
     repo.put("soul.md", "".join(f"# Part {n}\n{FILLER}\n" for n in range(9)))
     for day in range(1, 15):
         memory.entry(f"2026-04-{day:02}", "Work", FILLER * day)
-    opened = repo.open()
+    opened = with_catalogue(repo.open())
     assert "day is still 2026-04-14" in boot(opened, BootRequest()).text
     for tokens in range(100, 900, 13):
         assert estimate_tokens(boot(opened, BootRequest(max_tokens=tokens)).text + "\n") <= tokens

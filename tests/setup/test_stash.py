@@ -65,6 +65,7 @@ def assert_all_is_kept(project, runs):
     assert not list(project.path.glob(".git/lume-index*"))
 
 
+@pytest.mark.parametrize("tool", [pytest.param("pre-commit", marks=pytest.mark.long), "prek"])
 @pytest.mark.parametrize("hooks", ["native", "pre-commit"])
 def test_every_stage_of_a_commit_and_a_push(project, tool, hooks, tmp_path):
     server = Scratch.create(tmp_path / "server", "--bare").path

@@ -55,13 +55,23 @@ def hashes(text):
     return set(re.findall(r"[0-9a-f]{8,}", re.sub(r"(?m)^index .*|clone-\w+", "", text)))
 
 
+@pytest.fixture(params=[("lume", True), ("workspace", False)], ids=["marked", "typed"])
+@run_once
+def weeks(tmp_path, request):
+    """The same week three times: two guesses at the code, and then the real one."""
+    layout, has_marker = request.param
+    return {
+        (name, code): live_a_week(tmp_path / name, layout, code, has_marker=has_marker)
+        for name, code in (("right", CODE), ("wrong", "111111"), ("real", CODE))
+    }
+
+
 @pytest.mark.parametrize("by_id", [False, True])
-@pytest.mark.parametrize(("layout", "has_marker"), [("lume", True), ("workspace", False)])
-def test_no_hash_that_depends_on_the_text_is_published(tmp_path, layout, has_marker, by_id):
+def test_no_hash_that_depends_on_the_text_is_published(weeks, by_id):
     """A guesser replays the history with each guess, and looks for a hash that only one yields."""
     replays = {}
-    for name, code in (("right", CODE), ("wrong", "111111"), ("real", CODE)):
-        clone, hub, door = live_a_week(tmp_path / name, layout, code, has_marker=has_marker)
+    for (name, code), week in weeks.items():
+        clone, hub, door = week
         before = history(clone)
         clone.lume("redact", *([door] if by_id else ["--text", code]))
         replays[name] = hashes(before + history(clone) + local_state(clone))
