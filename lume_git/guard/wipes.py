@@ -29,7 +29,8 @@ def wipe_findings(change: Change, edge: Edge, path: str) -> Iterator[Finding]:
     lines = note_lines(change.gate(edge).redact(Place("note", path), old))
     carried = _carried(change, edge, path)
     lost = lacking({letters: lines[letters] for letters in lines if letters not in carried}, new)
-    if not lost or (new is not None and is_empty(old)) or has_approval(change, path, old, new):
+    is_retitled = new is not None and is_empty(old) and len(lines) <= 1
+    if not lost or is_retitled or has_approval(change, path, old, new):
         return
     is_vital = edge.before.layout.is_vital(path)
     is_emptied = is_vital and not is_empty(old) and _is_left_empty(change.after, path, edge.paths)

@@ -34,9 +34,8 @@ def note_lines(text: str | None) -> Mapping[str, str]:
 
 
 def is_empty(text: str | None) -> bool:
-    """A title alone is an empty note."""
-    lines = note_lines(text).values()
-    return len(lines) <= 1 and all(line.startswith("#") for line in lines)
+    """A note with nothing under its headings is empty, as a template is."""
+    return all(line.startswith("#") for line in note_lines(text).values())
 
 
 def lacking(lines: Mapping[str, str], text: str | None) -> dict[str, str]:

@@ -223,6 +223,7 @@ def test_import_takes_and_leaves_projects_and_folders(repo, shop, transcript, cl
     assert planned("--project", "shop") == planned("--project", shop.path) == ({"shop": 2}, 1)
     assert planned("--exclude", "shop", "--exclude", "old-site") == ({"blog": 1}, 0)
     assert planned("--exclude", shop.path.parent) == ({"": 1}, 0)
+    assert planned("--project", "Old_Site") == ({"Old_Site": 1}, 0)
     assert "blog, shop" in repo.lume("import", "claude-code", "--exclude", "shpo", status=2).err
 
 

@@ -123,6 +123,16 @@ def test_an_emptied_vital_note_is_refused_and_sync_puts_it_back(pair, path, left
     assert other.read("memory/topics/new.md") == SINCE and wipes(other) == []
 
 
+def test_so_is_one_that_a_bare_template_replaced(pair):
+    repo, other = pair
+    repo.commit({"MEMORY.md": FACTS})
+    template = {"MEMORY.md": "# Memory\n\n## People\n\n## Rules\n"}
+    assert "it was emptied" in repo.commit(template, status=1).err
+    repo.lume("sync")
+    other.lume("sync")
+    assert other.read("MEMORY.md") == FACTS + "## People\n\n## Rules\n"
+
+
 def test_so_is_one_whose_lines_stand_elsewhere_unless_a_person_allows_it(repo):
     repo.commit({"MEMORY.md": FACTS, "memory/topics/copy.md": FACTS})
     assert "would wake without it" in repo.commit({"MEMORY.md": None}, status=1).err
