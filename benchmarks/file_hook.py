@@ -57,8 +57,9 @@ def measure(code, rounds, against):
             said, taken = run(code, lume, "hook", "claude-code", hook, stdin=json.dumps(event))
             assert ("rounds once" in said) if name == "known.py" else not said, said
             times[kind].append(taken)
+    unit = median(times.get("edit, the other installation", times["edit, no entries"]))
     for kind, taken in times.items():
-        print(f"{kind}: {median(taken):.0f} ms")
+        print(f"{kind}: {median(taken):.0f} ms, {median(taken) / unit:.2f}")
 
 
 if __name__ == "__main__":

@@ -11,8 +11,6 @@ from lume_git.journal.summaries import BUILT_IN_WRITERS
 from lume_git.ladder.due import CloseRequest, DuePeriods, would_downgrade
 from lume_git.ladder.failures import MOST_ATTEMPTS, unresolved
 from lume_git.ladder.result import period_names
-from lume_git.models.ask import problem
-from lume_git.models.providers import key_variable, model_settings, where_text_goes
 from lume_git.models.settings import HOW_TO_GET_A_MODEL
 from lume_git.models.usage import this_month
 from lume_git.repo.days import Days
@@ -27,6 +25,8 @@ _HOW_TO_STOP = "`git lume init --summariser extractive` stops that."
 
 
 def figures(repo: Repo, days: Days) -> Iterator[Figure]:
+    from lume_git.models.providers import model_settings, where_text_goes  # Too slow for `boot`.
+
     summaries, due = _due(repo, days)
     stale = list(filter(summaries.is_stale, due))
     yield Figure(
@@ -81,6 +81,9 @@ def _due(repo: Repo, days: Days) -> tuple[SummaryIndex, list[Period]]:
 
 
 def _summariser(summaries: SummaryIndex) -> Iterator[Problem]:
+    from lume_git.models.ask import problem  # Too slow for `status` and `boot`.
+    from lume_git.models.providers import key_variable, model_settings
+
     settings = model_settings(summaries.repo.git)
     if error := problem(settings):
         jobs_have_key = key_variable(settings) and os.path.exists(default_env_file())

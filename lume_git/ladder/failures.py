@@ -2,7 +2,6 @@
 
 from lume_git.errors import LumeError
 from lume_git.journal.periods import Period, read_period
-from lume_git.models.providers import model_settings
 from lume_git.repo.failures import Failure, failures, set_failures
 from lume_git.repo.summary_index import SummaryIndex
 
@@ -37,4 +36,6 @@ def record(summaries: SummaryIndex, period: Period, error: LumeError, *, was_pai
 
 
 def _awaits_a_model(summaries: SummaryIndex, period: Period) -> bool:
+    from lume_git.models.providers import model_settings  # Too slow for `boot`.
+
     return summaries.is_outlined(period) and model_settings(summaries.repo.git).has_model

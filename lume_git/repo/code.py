@@ -4,20 +4,22 @@ import os
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from lume_git.errors import LumeError, UsageError
 from lume_git.git.process import Git, short_name
 from lume_git.git.trees import list_work_tree
 from lume_git.git.worktrees import enclosing_checkout
 from lume_git.journal.code_marks import ID_LENGTH, NO_CODE, CodeFile, CodeMark
-from lume_git.journal.gate import Gate
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.projects import clones_of
 from lume_git.repo.repository import Repo
-from lume_git.repo.version import branch_version
 from lume_git.text.encoding import is_text
 from lume_git.text.file_names import file_names
 from lume_git.text.secrets import find_secrets
+
+if TYPE_CHECKING:
+    from lume_git.journal.gate import Gate
 
 MOST_FILES = 50
 
@@ -48,7 +50,9 @@ class Code:
         return is_text(name) and not find_secrets(name) and self._gate.copied_name(name) == name
 
     @cached_property
-    def _gate(self) -> Gate:
+    def _gate(self) -> "Gate":
+        from lume_git.repo.version import branch_version  # Too slow for `boot` and `search`.
+
         return branch_version(self._repo).gate()
 
     def has(self, path: str) -> bool:

@@ -104,6 +104,8 @@ class CorrectedHits:
             [slug(item.project)] if item.project else [],
             self._written(item),
         )
+        if not (found or repeated):
+            return Reading(snippet(item.title, text, self._concepts))
         stated += (one for one in repeated if one not in stated)
         # A notice draws the snippet as the text that it replaced would have.
         notices = [_concept_of(one, self._weight(one.text)) for one in stated]
