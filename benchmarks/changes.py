@@ -1,11 +1,11 @@
 """A quarter in which things change: how often do search and boot still give the old value?
 
-    python benchmarks/changes.py FILE [--program GIT-LUME] [--no-flag] [--keep DIR]
+    python benchmarks/changes.py FILE [--program GIT-LUME] [--keep DIR]
 
 FILE is TOML, such as `changes/tuning.toml`, whose opening comment gives the format. Its entries are
 written by the real command, each from its project's repo, with a close every week. Then each
-question is asked there. `--program` measures another installation, and `--no-flag` leaves out
-`--corrects`, which release 0.1.0 lacks. `--keep` leaves the repos in DIR, or asks those it finds.
+question is asked there. `--program` measures another installation. `--keep` leaves the repos in
+DIR, or asks those it finds.
 
 To measure it with a model, run it with `--keep DIR`, then have `reading.py DIR/memory FOLDER days`
 summarise every day, and run it again.
@@ -68,19 +68,19 @@ class Workplace(NamedTuple):
         return json.loads(self.lume(event.project, event.day, *command, "--json"))["id"]
 
 
-def events_of(quarter: dict, with_flag: bool) -> list[Event]:
+def events_of(quarter: dict) -> list[Event]:
     events = [Event(*entry, name) for name, some in quarter["everyday"].items() for entry in some]
     for number, change in enumerate(quarter["change"]):
         project, kind = change["project"], change.get("kind", "entry")
-        corrects = number if with_flag and change["corrects"] else None
+        corrects = number if change["corrects"] else None
         events.append(Event(*change["before"], project, kind, states=number))
         events += [Event(*entry, project) for entry in change.get("mentions", ())]
         events.append(Event(*change["after"], project, corrects=corrects))
     return sorted(events, key=lambda event: event.day)
 
 
-def live_through(place: Workplace, quarter: dict, with_flag: bool) -> None:
-    events = events_of(quarter, with_flag)
+def live_through(place: Workplace, quarter: dict) -> None:
+    events = events_of(quarter)
     for name in ("memory", *quarter["everyday"]):
         (place.folder / name).mkdir(parents=True)
         place.git(name, "init", "-q")
@@ -161,7 +161,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("file", type=Path)
     parser.add_argument("--program", metavar="GIT-LUME")
-    parser.add_argument("--no-flag", action="store_true")
     parser.add_argument("--keep", type=Path, metavar="DIR")
     args = parser.parse_args()
     quarter = tomllib.loads(args.file.read_text(encoding="utf-8"))
@@ -170,7 +169,7 @@ def main() -> None:
         isolate(Path(home))
         place = Workplace(program, (args.keep or Path(home, "work")).resolve())
         if not (place.folder / "memory").exists():
-            live_through(place, quarter, with_flag=not args.no_flag)
+            live_through(place, quarter)
         measure(place, quarter)
 
 

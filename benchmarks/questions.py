@@ -4,8 +4,7 @@
 
 QUESTIONS has a JSON object on each line: {"question": ..., "also": [...], "answer": ...}. `answer`
 is a regular expression for the words that answer it; case and line breaks do not count. A hit is
-right if its entry or section holds them. `--program` measures another installation, and
-`--as-asked` leaves out the run with `--also`, which release 0.1.0 lacks.
+right if its entry or section holds them. `--program` measures another installation.
 """
 
 import argparse
@@ -56,7 +55,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("paths", nargs="+", type=Path, metavar="MEMORY QUESTIONS")
     parser.add_argument("--program", metavar="GIT-LUME")
-    parser.add_argument("--as-asked", action="store_true")
     args = parser.parse_args()
     if len(args.paths) % 2:
         parser.error("give a file of questions after each memory")
@@ -64,7 +62,7 @@ def main() -> None:
     os.environ.setdefault("FASTEMBED_CACHE_PATH", models_folder())
     with tempfile.TemporaryDirectory() as home:
         isolate(Path(home))
-        for way in ["as asked"] if args.as_asked else ["as asked", "with --also"]:
+        for way in ("as asked", "with --also"):
             total: Counter[str] = Counter()
             for memory, file in zip(args.paths[::2], args.paths[1::2], strict=True):
                 counts: Counter[str] = Counter()
