@@ -66,6 +66,7 @@ class Clone:
         self.code, self.memory, self.skew = code, memory, skew
         self.copy = None  # A file and its text, as a session read them some time ago.
         self.offline_for = 0
+        self.given_up = {}  # The tokens of allowed edits that were given up, and HEAD at the time.
 
 
 class History:
@@ -244,7 +245,9 @@ class History:
         (path, text), clone.copy = clone.copy, None
         if (clone.memory / path).exists():
             committed = set(TOKEN.findall(clone.memory.committed_text()))
-            self.let_go |= set(self.tokens_in(clone, path)) - committed
+            # A waiver that is still staged covers its line, whichever change then removes it.
+            waived = {t for t, head in clone.given_up.items() if head == clone.memory.head()}
+            self.let_go |= set(self.tokens_in(clone, path)) - (committed - waived)
         self.put(clone, path, self.random.choice((text, text, "")) + self.new_text(clone))
         if self.random.random() < 0.3:
             self.commit(clone, "--no-verify")
@@ -299,6 +302,7 @@ class History:
         path, token = self.stage_an_allowed_edit(clone)
         if token:
             self.git(clone, "checkout", "HEAD", "--", path)
+            clone.given_up[token] = clone.memory.head()
             if self.random.random() < 0.5:
                 self.commit(clone)
 
