@@ -30,12 +30,16 @@ class _Entry:
     def __init__(self, kept: Collection[str] = ()) -> None:
         self.versions: dict[int, Entry] = {}
         self.paths: dict[int, str] = {}
-        self.lines: list[list[_Line]] = [[], [], []]  # By version; empty where nothing changed.
+        self.lines: list[list[_Line]] = []  # By version; empty if the entry is taken whole.
         self.kept = kept
 
     @property
     def is_unchanged(self) -> bool:
-        return len(self.versions) == 3 and len({one.lines for one in self.versions.values()}) == 1
+        """Whether it stands as in the base: on both sides, or on one, with all its lines kept."""
+        if BASE not in self.versions or len({one.lines for one in self.versions.values()}) > 1:
+            return False
+        is_kept = bool(self.kept) and set(self.kept).issuperset(self.versions[BASE].worded)
+        return len(self.versions) == 3 or (len(self.versions) == 2 and is_kept)
 
 
 class _Line:
@@ -63,7 +67,10 @@ def merge(
     days[SECOND] = without_rival_refreshes(*days)
     versions = _follow_entries(days, keeping, whole)
     every = dict.fromkeys(entry for version in versions for entry in version)
-    _follow_lines([entry for entry in every if not entry.is_unchanged])
+    changed = [entry for entry in every if not entry.is_unchanged]
+    if not any(BASE in entry.versions for entry in changed):  # So no line moved to a new entry.
+        changed = [entry for entry in changed if len(entry.versions) > 1]
+    _follow_lines(changed)
     moves = moved_files(days, [entry.paths for entry in every])
     merged = []
     for entry in interleaved(*versions):
@@ -120,6 +127,7 @@ def _follow_lines(entries: Sequence[_Entry]) -> None:
             pair = pair_copies if _are_copies(entry) else pair_additions
             for one, other in pair(first, second).items():
                 found[one] = found[other] = _Line()
+        entry.lines = [[], [], []]
         for number, version in enumerate(rows[entry]):
             for row in version:
                 line = found.get(row) or _Line()
@@ -140,13 +148,13 @@ def _are_copies(entry: _Entry) -> bool:
 def _merged_entry(entry: _Entry) -> Entry | None:
     """None if nothing is left of it."""
     sides = [entry.versions[side] for side in SIDES if side in entry.versions]
-    if entry.is_unchanged:
+    if entry.lines:
+        head = with_newline(_merged_head(entry))
+        body = "".join(_merged_line(line, entry) for line in interleaved(*entry.lines))
+    else:
         texts = {number: one.text.rstrip() for number, one in entry.versions.items()}
         chosen = entry.versions[deciding_side(texts)]
         head, body = chosen.head, chosen.text[len(chosen.head) :]
-    else:
-        head = with_newline(_merged_head(entry))
-        body = "".join(_merged_line(line, entry) for line in interleaved(*entry.lines))
     if BASE in entry.versions and len(sides) == 1:
         is_renamed = sides[0].head_lines != entry.versions[BASE].head_lines
         if not (has_words(body) or is_renamed or entry.kept):
