@@ -178,7 +178,10 @@ def _redact_again(tx: Transaction, paths: Collection[str], since: str | None) ->
 
 def fold_shards(tx: Transaction, result: SyncResult) -> None:
     """Merge shards into their days, where the policy has a sync do that."""
-    for day in DayFiles(tx.repo).shards() if tx.repo.config.fold_on_sync else ():
+    shards = DayFiles(tx.repo).shards() if tx.repo.config.fold_on_sync else {}
+    for day, paths in shards.items():
+        if redacted_again(tx.version, paths):
+            continue  # The sync takes that text out later, and the next one merges these.
         try:
             fold(tx, day)
         except (Refused, TooLarge, Vetoed) as error:

@@ -198,3 +198,19 @@ def test_an_index_that_a_merge_redacts_is_still_rebuilt(any_pair):
     set_clock("2026-04-13T09:00")
     a.lume("close")
     assert "Ferry booked" in a.read("memory/INDEX.md") and PIN not in a.committed_text()
+
+
+def test_a_shard_that_has_it_again_fails_no_merge_of_shards(workspaces):
+    repo, _ = workspaces
+    shard = "memory/shards/2026-04-11/door.md"
+    repo.lume("write", "Door", "-m", f"The code is {PIN}.", "--session", "door")
+    stale = repo.read(shard)
+    repo.lume("redact", "--text", PIN)
+    repo.put(shard, stale)
+    repo.git("commit", "-qam", "A stale copy", "--no-verify")
+    said = repo.lume("sync").said
+    assert "was taken out again" in said and "unmerged" not in said
+    repo.lume("redact", "--text", PIN, "--rewrite")
+    repo.lume("sync")
+    assert "The code is [redacted]." in repo.read(TODAY) and not (repo / shard).exists()
+    assert PIN not in repo.git("log", "-p", "--remotes").out
