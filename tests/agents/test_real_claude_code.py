@@ -279,13 +279,14 @@ def test_a_broken_lume_stops_no_work(memory):
     assert memory.read("app.py") == "pass\n"
 
 
-def test_a_slash_command_is_quoted_as_a_prompt(memory):
+def test_a_slash_command_is_kept_as_it_was_typed_and_is_not_committed(memory):
     memory.put(".claude/commands/mend.md", "Mend this with care: $ARGUMENTS\n")
     with ModelServer("Mended.") as server:
         claude(memory, server, "/mend the cart")
     memory.lume("import", "claude-code")
     [entry] = entries(memory)
-    assert entry["title"] == "Reconstructed: /mend the cart" and "with care" not in entry["body"]
+    assert "the cart" not in entry["title"] + entry["body"]
+    assert "/mend the cart" in memory.conversations() and "with care" not in memory.conversations()
 
 
 def test_a_file_brings_its_entries_once(memory, shop):
