@@ -22,7 +22,7 @@ from lume_git.redaction.unpublished import Unpublished, is_in_history, redactabl
 from lume_git.repo.disk import write_atomically
 from lume_git.repo.locks import lock
 from lume_git.repo.queue import queued
-from lume_git.repo.redactions import private_record, save_private
+from lume_git.repo.redactions import private_record, private_redactions, save_private
 from lume_git.repo.repository import Repo
 from lume_git.store.allow import waiver, with_waivers
 from lume_git.store.pending import commit_all_pending
@@ -223,7 +223,7 @@ def _with_waiver(
     places = (_places(repo, path, before.text(path) or "", text) for path, text in edits.items())
     record = target.record._replace(places=tuple(sorted(set().union(*places))))
     made = waiver(repo, [], reason)._replace(redaction=record)
-    gate = Gate([*before.waivers, made], before.unit)
+    gate = Gate([*before.waivers, made], before.unit, private=private_redactions(repo.git))
     edits = {  # Other versions of the entry go in the same commit.
         path: gate.redact(repo.layout.place_of_text(path) or Place("note", path), text)
         for path, text in edits.items()

@@ -214,8 +214,10 @@ class Exchange:
         known = git.resolve(self._accepted) or ours
         incoming = verify(git, theirs, [known]).findings if known != theirs else []
         count = self._count(theirs, ours)
-        if count and not (git.is_ancestor(ours, theirs) or why_push_waits(git, [ours])):
-            self._settler.own_commits([theirs], theirs)  # The merge would carry their losses on.
+        if count and not git.is_ancestor(ours, theirs):  # The merge would carry our faults on.
+            self._settler.tidy(git.maybe("merge-base", ours, theirs))
+            if not why_push_waits(git, [self._tip()]):
+                self._settler.own_commits([theirs], theirs)
         merged = self._settler.run(
             lambda tx: integrate(tx, theirs, Overruling.of(incoming)), self._seconds
         )
@@ -230,11 +232,13 @@ class Exchange:
     def _push(self, commit: str, theirs: str | None) -> bool:
         """False if somebody else pushed first."""
         git, upstream = self._git, self._upstream
+        if commit == self._tip():
+            self._settler.tidy(theirs)
+            commit = self._tip()
         if reason := why_push_waits(git, [commit]):
             raise _HeldBack(*reason)
         published = [theirs or f"--remotes={upstream.remote}"]
         if commit == self._tip():
-            self._settler.tidy(theirs)
             failures = self._settler.own_commits(published, theirs)
             commit = self._tip()
         else:

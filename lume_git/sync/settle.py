@@ -180,9 +180,8 @@ def fold_shards(tx: Transaction, result: SyncResult) -> None:
     """Merge shards into their days, where the policy has a sync do that."""
     shards = DayFiles(tx.repo).shards() if tx.repo.config.fold_on_sync else {}
     for day, paths in shards.items():
-        if redacted_again(tx.version, paths):
-            continue  # The sync takes that text out later, and the next one merges these.
         try:
+            result.news += _redact_again(tx, paths, tx.head)
             fold(tx, day)
         except (Refused, TooLarge, Vetoed) as error:
             # The shards are committed, and can go as they are.

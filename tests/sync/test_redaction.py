@@ -200,17 +200,22 @@ def test_an_index_that_a_merge_redacts_is_still_rebuilt(any_pair):
     assert "Ferry booked" in a.read("memory/INDEX.md") and PIN not in a.committed_text()
 
 
-def test_a_shard_that_has_it_again_fails_no_merge_of_shards(workspaces):
-    repo, _ = workspaces
-    shard = "memory/shards/2026-04-11/door.md"
-    repo.lume("write", "Door", "-m", f"The code is {PIN}.", "--session", "door")
-    stale = repo.read(shard)
+@pytest.mark.parametrize("first", ["sync", "redact", "hand"])
+def test_unpublished_text_that_got_past_the_hook_again_stalls_nothing(any_pair, first):
+    repo, other = any_pair
+    shard = repo.write("Door", f"The code is {PIN}.")["path"]
+    stale, window = repo.read(shard), "\n## 15:00 — Window\n\nIt sticks.\n"
     repo.lume("redact", "--text", PIN)
-    repo.put(shard, stale)
-    repo.git("commit", "-qam", "A stale copy", "--no-verify")
-    said = repo.lume("sync").said
-    assert "was taken out again" in said and "unmerged" not in said
+    repo.commit({shard: stale + window}, verify=False)
+    if first == "hand":
+        repo.commit({shard: repo.git("show", f"HEAD~:{shard}").out + window}, verify=False)
+        assert "holds text that was redacted" in repo.git("push", "-q", status=1).err
+    other.write("Lunch", session="two")
+    other.lume("sync")
+    if first == "sync":
+        said = repo.lume("sync").said
+        assert "was taken out again" in said and "nothing was pushed" in said
     repo.lume("redact", "--text", PIN, "--rewrite")
-    repo.lume("sync")
-    assert "The code is [redacted]." in repo.read(TODAY) and not (repo / shard).exists()
-    assert PIN not in repo.git("log", "-p", "--remotes").out
+    converge(repo, other)
+    assert other.titles() == ["Door", "Lunch", "Window"]
+    assert PIN not in other.git("log", "-p", "-m", "--all").out
