@@ -41,19 +41,31 @@ def set_up(top):
     return code
 
 
+def other_memory(code, against):
+    """A clone for the other installation, which may not read this one's local state."""
+    memory = Path.home() / "other"
+    run(code, "git", "clone", "-q", str(code.with_name("memory")), str(memory))
+    run(memory, against, "init", "--summariser", "extractive")
+    run(code, against, "-C", str(memory), "connect", "claude-code")
+    return memory
+
+
 def measure(code, rounds, against):
+    memories = {"git-lume": code.with_name("memory")}
     kinds = {
         "read, no entries": ("git-lume", "read", "unknown.py"),
         "edit, no entries": ("git-lume", "edit", "unknown.py"),
         "read, one entry": ("git-lume", "read", "known.py"),
     }
     if against:
+        memories[against] = other_memory(code, against)
         kinds["edit, the other installation"] = (against, "edit", "unknown.py")
     times = {kind: [] for kind in kinds}
     for _ in range(rounds):
         for kind, (lume, hook, name) in kinds.items():
             given = {"file_path": str(code / name), "content": "pass\n"}
             event = {"session_id": os.urandom(8).hex(), "cwd": str(code), "tool_input": given}
+            os.environ["LUME_REPO"] = str(memories[lume])
             said, taken = run(code, lume, "hook", "claude-code", hook, stdin=json.dumps(event))
             assert ("rounds once" in said) if name == "known.py" else not said, said
             times[kind].append(taken)
