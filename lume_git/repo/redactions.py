@@ -96,7 +96,8 @@ def gives_away(git: Git, commit: Commit, record: PrivateRedaction) -> bool:
     if not {commit.id, *(blob.id for _, blob in files)}.isdisjoint(record.holders):
         return True
     for path in (path for path, _ in files if path.endswith(WAIVERS_FILE)):
-        log, *before = (git.read(f"{one}:{path}") or b"" for one in (commit.id, *commit.parents))
+        commits = (commit.id, *commit.parents, *published_tips(git))
+        log, *before = (git.read(f"{one}:{path}") or b"" for one in commits)
         for mark in map(str.encode, record.unpublished_marks):
             if mark in log and not any(mark in earlier for earlier in before):
                 return True

@@ -219,3 +219,16 @@ def test_unpublished_text_that_got_past_the_hook_again_stalls_nothing(any_pair, 
     converge(repo, other)
     assert other.titles() == ["Door", "Lunch", "Window"]
     assert PIN not in other.git("log", "-p", "-m", "--all").out
+
+
+def test_a_hash_that_another_clone_has_published_holds_no_push_back(pair):
+    repo, other = pair
+    repo.commit({"memory/topics/door.md": f"# Door\n\nThe code is {PIN}.\n"})
+    repo.lume("redact", "--text", PIN)
+    # As when a forced push took the text off the remote, and only its redaction was brought back.
+    other.commit({"memory/waivers.jsonl": repo.read("memory/waivers.jsonl")}, verify=False)
+    other.lume("sync")
+    assert "nothing was pushed" in repo.lume("sync").said
+    repo.lume("redact", "--text", PIN, "--rewrite")
+    converge(repo, other)
+    assert PIN not in other.git("log", "-p", "-m", "--all").out
