@@ -101,6 +101,8 @@ def gives_away(git: Git, commit: Commit, record: PrivateRedaction) -> bool:
         for mark in map(str.encode, record.unpublished_marks):
             if mark in log and not any(mark in earlier for earlier in before):
                 return True
+    if record.redaction.entry:
+        return False  # Another entry may have the same line.
     texts = (_added_text(git, commit, path) for path, _ in files if path.endswith(".md"))
     rows = (row for text in texts for row in text.split("\n"))
     old_rows = (row for row in rows if line_mark(row) in record.unpublished_marks)
