@@ -62,6 +62,7 @@ class InitResult(NamedTuple):
     hooks: HookMode
     summariser: str
     notices: list[str]
+    is_repeat: bool  # This clone had been set up before.
     is_synced: bool = False  # With the remote that `--remote` named.
 
 
@@ -105,7 +106,8 @@ def init(git: Git, options: Options) -> InitResult:
     mode, notices = _set_up_hooks(repo, mode)
     install_driver(repo)
     apply_new_redactions(repo, PATIENCE)  # Now, while a new clone has nothing to search.
-    return InitResult(repo, not existing, adopted, mode, _summariser(repo, options), notices)
+    summariser, is_repeat = _summariser(repo, options), bool(existing and before)
+    return InitResult(repo, not existing, adopted, mode, summariser, notices, is_repeat)
 
 
 def init_server(git: Git) -> None:

@@ -12,7 +12,7 @@ def test_it_commits_only_the_policy_and_is_safe_to_repeat(plain):
     said = plain.git("lume", "init", "--root", "memory", env={"TZ": "Asia/Tokyo"}).out
     assert all(words in said for words in ("Asia/Tokyo", "extractive", "git lume write"))
     head = plain.head()
-    plain.lume("init")
+    assert "Next:" in said and "Next:" not in plain.lume("init").out
     assert plain.head() == head
     assert plain.git("status", "--porcelain").out == "A  staged.py\n"
 
@@ -47,7 +47,7 @@ def test_a_foreign_hook_still_runs_can_veto_and_is_put_back(plain, scope):
 def test_a_fresh_clone_is_told_and_init_mends_it(repo, tmp_path):
     clone = repo.clone(tmp_path / "clone")
     assert "hooks are missing" in clone.lume("status").out
-    clone.lume("init")
+    assert "Next:" in clone.lume("init").out
     assert clone.lume("status", "--json").json["hooks"] == "native"
     assert clone.head() == repo.head()
     clone.git("config", "core.hooksPath", "elsewhere")

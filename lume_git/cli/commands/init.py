@@ -138,5 +138,7 @@ def _described(done: InitResult, survey: Survey, args: Namespace) -> str:
     lines += [f"{item}." for item in survey.unguarded]
     if done.created and done.adopted:
         lines.append(_TIMER)
-    is_openclaw = done.adopted and config.layout in ("workspace", "calendar")
-    return "\n".join([*lines, _NEXT.format(harness="openclaw" if is_openclaw else "claude-code")])
+    if not done.is_repeat:
+        is_openclaw = done.adopted and config.layout in ("workspace", "calendar")
+        lines.append(_NEXT.format(harness="openclaw" if is_openclaw else "claude-code"))
+    return "\n".join(lines)
