@@ -71,6 +71,15 @@ def test_the_settings_name_no_path_and_can_be_taken_out(committed, tmp_path):
     assert not (committed / ".claude/settings.json").exists()
 
 
+def test_connecting_for_the_team_names_the_file_to_commit(shop):
+    shop.lume("init")
+    ran = shop.lume("connect", "claude-code", "--team")
+    assert ran.out.startswith(f"Connected in {shop / '.claude/settings.json'}.")
+    assert "commit .claude/settings.json" in ran.err and "settings.local.json" in ran.err
+    again = shop.lume("connect", "claude-code", "--team").said
+    assert again == f"Already connected in {shop / '.claude/settings.json'}.\n"
+
+
 def test_a_teammate_without_lume_is_not_disturbed(box):
     for event in json.loads(box.read(".claude/settings.json"))["hooks"]:
         assert hooks(box, event, env={"PATH": os.defpath}) == ""

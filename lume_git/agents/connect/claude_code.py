@@ -54,11 +54,9 @@ def connect(repo: Repo, request: ConnectRequest) -> ConnectResult:
         notices = memory_side.name_for_every_project(repo, HARNESS.name)
     else:
         _keep_out_of_git(file)
-    changed = files.save_json(file, settings)
-    if for_team and files.save_json(committed_settings(project_folder()), for_team):
-        changed = True
-        notices += ("commit .claude/settings.json: every clone that has lume then joins by itself",)
-    result = ConnectResult(file, changed, notices)
+    result = ConnectResult(file, files.save_json(file, settings), notices)
+    if for_team:
+        result = _share(for_team, result)
     folder = "" if request.user else project_folder()
     return memory_side.register(
         repo, Connection(HARNESS.name, file, folder, request.capture), result
@@ -129,6 +127,16 @@ def _for_team(repo: Repo, request: ConnectRequest) -> files.Settings:
     places = [f"./{memory_side.from_checkout(repo, path)}" for path in _now_patterns(repo, None)]
     files.add_items(settings, _ALLOW, [*_COMMAND_RULES, *_may_edit(places)])
     return settings
+
+
+def _share(settings: files.Settings, own: ConnectResult) -> ConnectResult:
+    """Save the team's settings. The result names their file, and a notice names the user's own."""
+    file, notices = committed_settings(project_folder()), own.notices
+    if changed := files.save_json(file, settings):
+        notices += ("commit .claude/settings.json: every clone that has lume then joins by itself",)
+    if own.changed:
+        notices += (f"your own connection is in {own.path}, which stays on this machine",)
+    return ConnectResult(file, changed or own.changed, notices)
 
 
 def _take_out_of_committed(file: str) -> ConnectResult:
