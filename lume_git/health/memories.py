@@ -5,9 +5,12 @@ import shlex
 from collections.abc import Iterator
 
 from lume_git.errors import UsageError
+from lume_git.git.process import Git
 from lume_git.harnesses.served import HARNESSES
 from lume_git.health.problem import Figure, Problem
 from lume_git.repo.days import Days
+from lume_git.repo.opt_out import has_opted_out
+from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.repository import Repo
 from lume_git.repo.team import PERSONAL, TEAM, code_folder, is_teams, kind_of, personal_beside
 
@@ -25,7 +28,10 @@ def quick(repo: Repo, days: Days) -> Iterator[Problem]:
 
 
 def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
-    """A project may have been connected to another memory before it had a team's."""
+    if not repo.label and (here := _unjoined_clone()):
+        message = f"{here} has a team's memory that you have not joined, so no agent gets it"
+        yield Problem("memories", message, "run `git lume init` there", "note")
+    # A project may have been connected to another memory before it had a team's.
     folder = code_folder(repo)
     for harness in HARNESSES.values():
         other = harness.named_memory(folder)
@@ -33,6 +39,18 @@ def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
             message = f"{harness.title}'s settings here name {other}, so it gets only that memory"
             fix = f"run `git lume connect {harness.name}` here, and it gets the team's too"
             yield Problem("memories", message, fix, "note")
+
+
+def _unjoined_clone() -> str | None:
+    """The current repo, if it has a memory's own branch that nobody has checked out."""
+    from lume_git.setup.own_branch import own_branch_in_clone  # Too slow for `status` and `boot`.
+
+    try:
+        git = Git(os.getcwd())
+    except UsageError:
+        return None
+    is_unjoined = not has_own_branch(git) and own_branch_in_clone(git)
+    return git.top if is_unjoined and not has_opted_out(git.cwd) else None
 
 
 def named(repo: Repo) -> str:

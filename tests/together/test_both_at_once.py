@@ -295,6 +295,16 @@ def test_until_the_teams_is_joined_an_agent_has_the_personal_one(
     assert "Welsh" in told and "cents" in told and "the team's" in said
 
 
+def test_doctor_names_a_teams_memory_that_this_clone_has_not_joined(team, forge, tmp_path):
+    team.lume("connect", "claude-code", "--user")
+    fresh = forge.clone(tmp_path / "fresh")
+    said = fresh.lume("doctor").out
+    assert f"{fresh.path} has a team's memory that you have not joined" in said
+    fresh.lume("connect", "claude-code", "--opt-out")
+    assert "not joined" not in fresh.lume("doctor").out
+    assert "not joined" not in team.lume("doctor").out
+
+
 def test_capture_on_the_teams_connection_keeps_auto_memory_in_the_personal_one(team, home, fire):
     team.lume("connect", "claude-code", "--user")
     team.lume("connect", "claude-code", "--capture")
