@@ -81,6 +81,7 @@ def remove(repo: Repo, system: SystemName) -> bool:
     was_there = _usable(system).replace(files.schedule_name(repo), {})
     before = repo.state.read(_RECORD, _Installed)
     if before and before.system == system:
+        was_there |= remove_recorded(repo)  # They have another name if the clone has moved.
         repo.state.remove(_RECORD)
         set_failures(repo, "job", {})
     return was_there

@@ -83,6 +83,16 @@ def test_the_cron_line_works_and_other_lines_stay(odd, home):
     assert (home / "table").read_text() == "@daily mine\n"
 
 
+def test_timers_are_removed_after_a_move_but_not_by_a_copy(repo, home, tmp_path):
+    repo.lume("schedule", "--install", "--system", "cron")
+    copy = Scratch(shutil.copytree(repo.path, tmp_path / "copy"))
+    assert not copy.lume("schedule", "--remove", "--json").json["removed"]
+    assert str(repo.path) in (home / "table").read_text()
+    moved = Scratch(repo.path.rename(tmp_path / "moved"))
+    assert moved.lume("schedule", "--remove", "--json").json["removed"]
+    assert (home / "table").read_text() == ""
+
+
 def test_a_long_path_is_shortened_for_cron(repo, home):
     (long := home / ("a" * 250) / ("b" * 250)).mkdir(parents=True)
     line = repo.lume(
