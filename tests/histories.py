@@ -66,8 +66,6 @@ class Clone:
         self.code, self.memory, self.skew = code, memory, skew
         self.copy = None  # A file and its text, as a session read them some time ago.
         self.offline_for = 0
-        self.redactions = {}  # What `redact` was given, by the token that it took out.
-        self.holding_back = []  # The same, where a commit has the text again, so that no push goes.
         self.given_up = {}  # The tokens of allowed edits that were given up, and HEAD at the time.
 
 
@@ -253,8 +251,6 @@ class History:
         self.put(clone, path, self.random.choice((text, text, "")) + self.new_text(clone))
         if self.random.random() < 0.3:
             self.commit(clone, "--no-verify")
-            back = self.unpublished & clone.redactions.keys() & set(self.tokens_in(clone, path))
-            clone.holding_back += [clone.redactions[token] for token in sorted(back)]
 
     def commit(self, clone, *options):
         self.git(clone, "add", "-A")
@@ -339,13 +335,7 @@ class History:
         self.let_go |= tokens
         if self.lume(clone, "redact", *args, "--rewrite").status == 0:
             self.redacted |= tokens
-            clone.redactions |= dict.fromkeys(tokens, args)
             self.unpublished |= tokens - self.published() - self.cut
-
-    def redact_again(self, clone):
-        """What lume asks of the owner while it holds a push back."""
-        while clone.holding_back:
-            self.lume(clone, "redact", *clone.holding_back.pop(), "--rewrite")
 
     def published(self):
         return set(TOKEN.findall(self.hub.git("log", "--all", "-p", "-m").out))
@@ -441,8 +431,11 @@ class History:
             )
         else:
             self.cut |= self.published()
-            self.redact_again(clone)  # Whoever skips the hook publishes what it held back.
-            self.git(clone, "push", "-q", "--force", "--no-verify", "origin", self.branch_name)
+            unpushed = clone.memory.git("log", "-p", "-m", self.branch_name).out
+            held_back = self.unpublished.intersection(TOKEN.findall(unpushed))
+            # Whoever skipped the hook would publish what it holds back.
+            if not held_back:
+                self.git(clone, "push", "-q", "--force", "--no-verify", "origin", self.branch_name)
 
     def commit_beside_an_append(self, clone):
         """A person commits a note. An agent appends to a journal before that, and during it."""
@@ -466,12 +459,11 @@ class History:
     # The end.
 
     def settle(self):
-        """Syncs and closes. Only a redaction that a commit has undone is left to a person."""
+        """Only syncs and closes, so that nothing is left to a person."""
         self.log.append("--- the end")
         self.pass_time(days=3)
         for clone in self.clones:
             clone.skew = timedelta()
-            self.redact_again(clone)
         for commands in (
             ("sync",),
             ("sync", "close", "sync"),

@@ -1,16 +1,28 @@
 """This clone's private records of its redactions, and the check that holds back a push."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from lume_git.config import Config
 from lume_git.git.process import Git
 from lume_git.git.trees import Blob, Commit, commits_beyond
+from lume_git.journal.entries import parse
 from lume_git.journal.redaction import PrivateRedaction, Redaction, line_mark
 from lume_git.journal.waivers import WAIVERS_FILE, read_waivers
 from lume_git.repo.branch import holds_policy
+from lume_git.repo.policy import layout_of, policy_at
 from lume_git.repo.state import State
 from lume_git.text.encoding import decode, digest
 
 _FOLDER = "redactions"
+_HOLDS = "nothing was pushed, since commit {:.12} holds text that was redacted"
+_REDACT_AGAIN = (
+    "the memory's owner must run that `git lume redact` again, with --rewrite; another branch must "
+    "be rebased so that it leaves the commit out"
+)
+_SQUASH = (
+    "run `git lume sync`; if the commit stays, the memory's owner squashes the unpushed commits "
+    "with `git reset --soft @{upstream} && git commit`"
+)
 
 
 def private_redactions(git: Git) -> list[PrivateRedaction]:
@@ -41,22 +53,30 @@ def why_push_waits(git: Git, tips: Iterable[str]) -> tuple[str, str] | None:
     waiting = [one for one in records if one.holders or one.unpublished_marks]
     for tip in filter(None, map(git.resolve, tips)):
         commits = unpushed_commits(git, tip) if waiting or holds_policy(git, tip) else []
-        holders = (c for c in commits if any(gives_away(git, c, record) for record in waiting))
-        if commit := next(holders, None) or _holder_without_record(git, commits, records):
-            return (
-                f"nothing was pushed, since commit {commit.id:.12} holds text that was redacted",
-                "the memory's owner must run that `git lume redact` again, with --rewrite; another "
-                "branch must be rebased so that it leaves the commit out",
-            )
+        for commit in commits:
+            if any(gives_away(git, commit, record) for record in waiting):
+                return _HOLDS.format(commit.id), _REDACT_AGAIN
+        for commit, redaction in _holders_without_record(git, commits, records):
+            fix = _SQUASH if _was_published(git, redaction) else _REDACT_AGAIN
+            return _HOLDS.format(commit.id), fix
     return None
 
 
-def _holder_without_record(
-    git: Git, commits: Sequence[Commit], records: Iterable[PrivateRedaction]
-) -> Commit | None:
-    """A commit that adds text which a later commit redacts, for a redaction with no private record.
+def awaits_rewrite(git: Git, tip: str) -> bool:
+    """Whether a redaction that was made here has left its commits for `redact --rewrite`."""
+    records, commits = private_redactions(git), unpushed_commits(git, tip)
+    if any(commit.id in record.holders for commit in commits for record in records):
+        return True
+    unrecorded = {redaction for _, redaction in _holders_without_record(git, commits, records)}
+    return not all(_was_published(git, redaction) for redaction in unrecorded)
 
-    Release 0.2.0 kept no private record. Running the redaction again makes one.
+
+def _holders_without_record(
+    git: Git, commits: Sequence[Commit], records: Iterable[PrivateRedaction]
+) -> Iterator[tuple[Commit, Redaction]]:
+    """Each commit that adds text which a later one redacts, where that has no private record.
+
+    Either a forced push has taken both off the remote, or release 0.2.0 made the redaction.
     """
     recorded = {mark for record in records for mark in _own_marks(record.redaction)}
     later: list[Redaction] = []
@@ -65,12 +85,18 @@ def _holder_without_record(
         logs = {path for path in paths if path.endswith(WAIVERS_FILE)}
         for redaction in later:
             if any(_is_in(_added_text(git, commit, path), redaction) for path in paths - logs):
-                return commit
+                yield commit, redaction
         for log in logs:
             for waiver in read_waivers(_added_text(git, commit, log)):
                 if waiver.redaction and recorded.isdisjoint(_own_marks(waiver.redaction)):
                     later.append(waiver.redaction)
-    return None
+
+
+def _was_published(git: Git, redaction: Redaction) -> bool:
+    """Whether a remote has ever had its hashes, as far as git's reflog remembers."""
+    tips = git.run("rev-list", "--walk-reflogs", "--remotes") if published_tips(git) else b""
+    search = ("log", "-1", "--format=%H", "--no-show-signature", f"-S{_own_marks(redaction)[0]}")
+    return bool(tips and git.run(*search, "--stdin", "--", f"*{WAIVERS_FILE}", stdin=tips))
 
 
 def _own_marks(redaction: Redaction) -> tuple[str, ...]:
@@ -101,12 +127,20 @@ def gives_away(git: Git, commit: Commit, record: PrivateRedaction) -> bool:
         for mark in map(str.encode, record.unpublished_marks):
             if mark in log and not any(mark in earlier for earlier in before):
                 return True
-    if record.redaction.entry:
-        return False  # Another entry may have the same line.
-    texts = (_added_text(git, commit, path) for path, _ in files if path.endswith(".md"))
-    rows = (row for text in texts for row in text.split("\n"))
-    old_rows = (row for row in rows if line_mark(row) in record.unpublished_marks)
-    return any(map(record.redaction.found_in, old_rows))  # As a stale copy brings them back.
+    return any(_is_stale_copy(git, commit, path, record) for path, _ in files)
+
+
+def _is_stale_copy(git: Git, commit: Commit, path: str, record: PrivateRedaction) -> bool:
+    """Whether the commit brings back, in its old place, a redacted line that no remote has had."""
+    redaction = record.redaction
+    rows = _added_text(git, commit, path).split("\n") if path.endswith(".md") else []
+    old_rows = {row.rstrip() for row in rows if line_mark(row) in record.unpublished_marks}
+    if not (old_rows and redaction.entry):
+        return any(map(redaction.found_in, old_rows))
+    # Another entry may have the same line.
+    day = str(layout_of(policy_at(git, commit.id) or Config()).day_of(path))
+    entries = parse(decode(git.read(f"{commit.id}:{path}") or b"")).entries
+    return any(old_rows.intersection(redaction.lines_in(day, entry)) for entry in entries)
 
 
 def published_tips(git: Git) -> list[str]:

@@ -14,7 +14,7 @@ from lume_git.guard.history import verify
 from lume_git.repo.branch import holds_policy
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.published import last_published, note_published
-from lume_git.repo.redactions import why_push_waits
+from lume_git.repo.redactions import awaits_rewrite, why_push_waits
 from lume_git.repo.repository import Repo
 from lume_git.sync.forced import can_follow, follow
 from lume_git.sync.inbox import (
@@ -84,7 +84,11 @@ class Exchange:
                 )
             if theirs and self._is_stranger(theirs):
                 take_policy(self._repo, theirs)
-            commit = self._merge(theirs) if theirs else self._tip()
+            if theirs:
+                commit = self._merge(theirs)
+            else:
+                self._settler.tidy(None)
+                commit = self._tip()
             if commit == self._tip():
                 if theirs and self._git.enabled(INBOX_KEY):
                     self._take_in_other_inboxes(theirs)
@@ -226,16 +230,19 @@ class Exchange:
             return merged.commit
         self._result.pulled += count
         self._settler.after_merge(incoming, known)
+        self._settler.tidy(git.maybe("merge-base", known, theirs))  # Also what plain git pulled.
         self._accept(theirs)
         return self._tip()
 
     def _push(self, commit: str, theirs: str | None) -> bool:
         """False if somebody else pushed first."""
         git, upstream = self._git, self._upstream
-        if commit == self._tip():
-            self._settler.tidy(theirs)
+        reason = why_push_waits(git, [commit])
+        if reason and theirs and self._may_squash(commit, theirs):
+            self._settler.squash(theirs)
             commit = self._tip()
-        if reason := why_push_waits(git, [commit]):
+            reason = why_push_waits(git, [commit])
+        if reason:
             raise _HeldBack(*reason)
         published = [theirs or f"--remotes={upstream.remote}"]
         if commit == self._tip():
@@ -258,6 +265,12 @@ class Exchange:
         if is_sent:
             self._result.pushed = self._count(commit, theirs)
         return is_sent
+
+    def _may_squash(self, commit: str, theirs: str) -> bool:
+        """Never commits with code in them, nor those whose owner has yet to say `--rewrite`."""
+        if commit != self._tip() or first_other_commit(self._repo, commit, theirs):
+            return False
+        return not awaits_rewrite(self._git, commit)
 
     def _push_directly(self, commit: str, theirs: str | None) -> bool:
         try:

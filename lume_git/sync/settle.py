@@ -15,6 +15,7 @@ from lume_git.guard.content import redacted_again
 from lume_git.guard.findings import Finding, open_errors
 from lume_git.guard.history import verify
 from lume_git.journal.withheld import Withheld
+from lume_git.redaction.squash import squash
 from lume_git.repo.day_files import DayFiles
 from lume_git.repo.redactions import release_marks
 from lume_git.repo.repository import Repo
@@ -73,7 +74,6 @@ class Settler:
         self._report(incoming)
         if any(finding.wipe for finding in errors):  # The merge has mended the journals.
             self._restore(verify(self._git, self._tip(), [known]).failures())
-        self.tidy(known)  # Also what plain git has pulled since the last sync.
 
     def own_commits(self, published: Sequence[str], receiving: str | None) -> list[Finding]:
         """Restore or waive what unpushed commits broke. Gives the faults that need a person."""
@@ -85,10 +85,19 @@ class Settler:
         self._report(findings)
         if errors := open_errors(findings):
             self._result.alert("waived", filter(is_harmless, errors))
-            self._restore([finding for finding in errors if not self._is_redacted_here(finding)])
+            self._restore(errors)
             self.run(partial(self._waive, open_errors(judged())))
             findings = judged()
         return open_errors(findings)
+
+    def squash(self, theirs: str) -> None:
+        """Leave out the unpushed commits that hold redacted text, once what they lost is back."""
+        findings = verify(self._git, self._tip(), [theirs], receiving=theirs).findings
+        self._report(findings)
+        self._restore(open_errors(findings))
+        is_undecided = any(finding.state == "held" for finding in findings)
+        if not is_undecided and self.run(partial(squash, onto=theirs)):
+            self._result.news.append("squashed the unpushed commits, since one held redacted text")
 
     def tidy(self, since: str | None) -> None:
         """Remove redacted text and doubled entries from the files changed `since` a commit."""
@@ -111,6 +120,7 @@ class Settler:
 
     def _restore(self, findings: Sequence[Finding]) -> None:
         """Bring back the lost lines, and the old wording of reworded ones."""
+        findings = [finding for finding in findings if not self._is_redacted_here(finding)]
         planned, _ = plan_restorations(findings, wordings=True)
 
         def job(tx: Transaction) -> list[Finding]:

@@ -4,6 +4,8 @@ import pytest
 from scratch import TOKEN, Scratch, converge, join, set_clock
 from snapshots import run_once
 
+from lume_git.repo.redactions import private_redactions
+
 TODAY = "memory/2026-04-11.md"
 PIN = "4821-canary"
 
@@ -200,25 +202,80 @@ def test_an_index_that_a_merge_redacts_is_still_rebuilt(any_pair):
     assert "Ferry booked" in a.read("memory/INDEX.md") and PIN not in a.committed_text()
 
 
+@pytest.mark.parametrize("by_id", [False, True])
 @pytest.mark.parametrize("first", ["sync", "redact", "hand"])
-def test_unpublished_text_that_got_past_the_hook_again_stalls_nothing(any_pair, first):
+def test_unpublished_text_that_got_past_the_hook_again_stalls_nothing(any_pair, first, by_id):
     repo, other = any_pair
-    shard = repo.write("Door", f"The code is {PIN}.")["path"]
+    entry = repo.write("Door", f"The code is {PIN}.")
+    shard, target = entry["path"], [entry["id"]] if by_id else ["--text", PIN]
     stale, window = repo.read(shard), "\n## 15:00 — Window\n\nIt sticks.\n"
-    repo.lume("redact", "--text", PIN)
+    repo.lume("redact", *target)
     repo.commit({shard: stale + window}, verify=False)
     if first == "hand":
         repo.commit({shard: repo.git("show", f"HEAD~:{shard}").out + window}, verify=False)
         assert "holds text that was redacted" in repo.git("push", "-q", status=1).err
     other.write("Lunch", session="two")
     other.lume("sync")
-    if first == "sync":
-        said = repo.lume("sync").said
-        assert "was taken out again" in said and "nothing was pushed" in said
-    repo.lume("redact", "--text", PIN, "--rewrite")
+    if first == "redact":
+        repo.lume("redact", *target, "--rewrite")
     converge(repo, other)
-    assert other.titles() == ["Door", "Lunch", "Window"]
+    assert set(other.titles()) == {"Redacted" if by_id else "Door", "Lunch", "Window"}
+    published = other.git("log", "-p", "-m", "--all").out
+    [record] = private_redactions(repo.open().git)
+    assert not [one for one in (PIN, entry["id"], *record.unpublished_marks) if one in published]
+
+
+def test_an_entry_that_only_the_squashed_commits_held_comes_back(pair):
+    repo, other = pair
+    shard = repo.write("Door", f"The code is {PIN}.")["path"]
+    stale = repo.read(shard)
+    repo.lume("redact", "--text", PIN)
+    repo.write("Lunch")
+    repo.commit({shard: stale}, verify=False)
+    assert "squashed" in repo.lume("sync").said
+    converge(repo, other)
+    assert other.titles() == ["Door", "Lunch"]
     assert PIN not in other.git("log", "-p", "-m", "--all").out
+
+
+@pytest.fixture
+def cut_back(repo, tmp_path):
+    """A clone that has an entry and another clone's redaction of it, which the remote has lost."""
+    hub = Scratch.create(tmp_path / "hub.git", "--bare")
+    repo.lume("init", "--remote", hub.path)
+    other, start = hub.clone(tmp_path / "other"), repo.head()
+    other.lume("init")
+    entry = repo.write("Door", f"The code is {PIN}.")
+    converge(repo, other)
+    repo.lume("redact", entry["id"])
+    converge(repo, other)
+    hub.git("update-ref", "refs/heads/main", start)
+    stranger = hub.clone(tmp_path / "stranger")
+    stranger.write("Lunch", session="two")
+    stranger.lume("sync")
+    other.git("fetch", "-q")
+    other.git("rebase", "-q", "--no-fork-point", "origin/main")
+    return other, hub
+
+
+def test_commits_that_a_forced_push_dropped_go_back_without_redacted_text(cut_back):
+    other, hub = cut_back
+    assert "git lume sync" in other.git("push", "-q", status=1).err
+    other.lume("sync")
+    assert hub.refs()["main"] == other.head() and other.titles() == ["Lunch", "Redacted"]
+    assert PIN not in hub.git("log", "-p", "-m", "--all").out
+    other.lume("verify")
+
+
+def test_a_commit_of_code_is_squashed_only_by_its_owner(cut_back):
+    other, hub = cut_back
+    other.commit({"app.py": "print()\n"})
+    tip = other.head()
+    fix = other.lume("sync", "--json").json["skipped"].split("`")[-2]
+    assert other.head() == tip
+    other.run("sh", "-c", f"{fix} -qm All && git push -q")
+    assert hub.refs()["main"] == other.head()
+    assert PIN not in hub.git("log", "-p", "-m", "--all").out
 
 
 def test_a_hash_that_another_clone_has_published_holds_no_push_back(pair):
