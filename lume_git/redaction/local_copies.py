@@ -13,7 +13,7 @@ from lume_git.repo.disk import read_bytes, remove_file, write_atomically
 from lume_git.repo.locks import lock
 from lume_git.repo.queue import QUEUE, SIDE_COPIES
 from lume_git.repo.repository import Repo
-from lume_git.repo.version import Version
+from lume_git.repo.version import branch_version
 from lume_git.store.displaced import outdated_text, sweep
 from lume_git.text.encoding import decode, digest, encode
 
@@ -69,5 +69,5 @@ def scrub_local_state(repo: Repo, needles_in: Callable[[str, str], Collection[st
 
 
 def _on_the_branch(repo: Repo) -> dict[str, Redaction]:
-    waivers = Version(repo.git, repo.layout, repo.git.resolve(repo.branch or "HEAD")).waivers
+    waivers = branch_version(repo).waivers
     return {digest(waiver.as_line()): waiver.redaction for waiver in waivers if waiver.redaction}

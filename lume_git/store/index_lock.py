@@ -60,7 +60,6 @@ def link_new(source: str, target: str) -> bool:
 
 
 def _copy_new(source: str, target: str) -> None:
-
     if os.path.islink(source):
         os.symlink(os.readlink(source), target)
         return
