@@ -1,13 +1,15 @@
 """What the user has told git about single paths: to ignore them, leave them alone, filter them."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from lume_git.git.process import Git
 from lume_git.git.trees import Blob, joined
 
 SKIP_WORKTREE, ASSUME_UNCHANGED = "--skip-worktree", "--assume-unchanged"
+# By the tag that `ls-files -v` gives a path.
+_FLAGS = {"S": SKIP_WORKTREE, "s": SKIP_WORKTREE, "h": ASSUME_UNCHANGED, "m": ASSUME_UNCHANGED}
 _MOST_PATHSPECS = 50  # With more, listing the whole index is quicker, and always fits a command.
 
 
@@ -18,13 +20,12 @@ class IgnoreRule(NamedTuple):
 
 def index_flags(git: Git, pathspecs: Iterable[str]) -> dict[str, str]:
     """The tracked paths whose work-tree file git does not look at, each with its flag."""
-    flags = {}
-    for row in git.fields("ls-files", "-z", "-v", "--", *pathspecs):
-        if row[0] in "Ss":
-            flags[row[2:]] = SKIP_WORKTREE
-        elif row[0].islower():
-            flags[row[2:]] = ASSUME_UNCHANGED
-    return flags
+    return ask_index_flags(git, pathspecs)()
+
+
+def ask_index_flags(git: Git, pathspecs: Iterable[str]) -> Callable[[], dict[str, str]]:
+    rows = git.ask("ls-files", "-z", "-v", "--", *pathspecs)
+    return lambda: {row[2:]: _FLAGS[row[0]] for row in rows() if row[0] in _FLAGS}
 
 
 def flags_of(git: Git, paths: Collection[str]) -> dict[str, str]:
@@ -55,10 +56,10 @@ def outside_sparse_checkout(git: Git, pathspecs: Iterable[str]) -> dict[str, Blo
     return absent
 
 
-def ignored_files(git: Git, pathspecs: Iterable[str]) -> set[str]:
+def ask_ignored_files(git: Git, pathspecs: Iterable[str]) -> Callable[[], list[str]]:
     """The untracked files that git ignores. A folder with nothing else in it ends in a slash."""
     options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    return set(git.fields("ls-files", *options, "--", *pathspecs))
+    return git.ask("ls-files", *options, "--", *pathspecs)
 
 
 def ignore_rules(git: Git, paths: Collection[str]) -> dict[str, IgnoreRule]:

@@ -3,7 +3,7 @@
 import fcntl
 import os
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import IO, cast
@@ -109,6 +109,18 @@ class Git:
     def fields(self, *args: str, env: Mapping[str, str] | None = None) -> list[str]:
         """The output of a command that was given `-z`."""
         return os.fsdecode(self.run(*args, env=env)).split("\0")[:-1]
+
+    def ask(self, *args: str) -> Callable[[], list[str]]:
+        """Like `fields`, but git works beside this process until the result is called."""
+        process = self._start(*args, stderr=subprocess.PIPE)
+
+        def answer() -> list[str]:
+            output, error = process.communicate()
+            if process.returncode:
+                raise GitError(f"git {args[0]} failed: {reason(error)}")
+            return os.fsdecode(output).split("\0")[:-1]
+
+        return answer
 
     def stream(self, *args: str) -> Iterator[str]:
         """Like `fields`, for output that is too long to hold."""

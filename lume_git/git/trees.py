@@ -1,7 +1,7 @@
 """What trees, the index and commits hold, and how they differ."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from lume_git.git.process import Git
@@ -78,8 +78,12 @@ def diff_index(git: Git, old: str | None) -> list[Difference]:
 
 def dirty_paths(git: Git, pathspecs: Iterable[str] = ()) -> dict[str, str]:
     """Each staged, changed or untracked path, with git's two-letter status."""
-    rows = git.fields("status", "--porcelain", "-z", "-uall", "--no-renames", "--", *pathspecs)
-    return {row[3:]: row[:2] for row in rows}
+    return ask_dirty_paths(git, pathspecs)()
+
+
+def ask_dirty_paths(git: Git, pathspecs: Iterable[str]) -> Callable[[], dict[str, str]]:
+    rows = git.ask("status", "--porcelain", "-z", "-uall", "--no-renames", "--", *pathspecs)
+    return lambda: {row[3:]: row[:2] for row in rows()}
 
 
 def is_conflicted(status: str) -> bool:

@@ -12,8 +12,8 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from lume_git.errors import LumeError
-from lume_git.git.path_settings import index_flags
-from lume_git.git.trees import diff_trees, dirty_paths
+from lume_git.git.path_settings import ask_index_flags
+from lume_git.git.trees import ask_dirty_paths, diff_trees
 from lume_git.journal.days import DayEntry
 from lume_git.journal.summaries import read_summaries
 from lume_git.journal.threads import TaskBox
@@ -53,13 +53,17 @@ class Catalogue:
         self._entries: dict[date, list[DayEntry]] = {}
         self.unreadable_days = self._files.unreadable
         self.unreadable_summaries: dict[str, LumeError] = {}
+        self.dirty: set[str] = set()  # The memory's files that git says differ from HEAD.
+        # Git takes about as long to look at the work tree as the rows take to load.
+        head, loose_files = repo.git.head(), self._ask_loose_files()
         basis, (days, summaries) = self._store.open("day", "summary")
         self.days = {date.fromisoformat(day): Tally._make(days[day]) for day in sorted(days)}
         self._summaries = {
             path: list(map(SummaryRef._make, rows)) for path, rows in summaries.items()
         }
-        self.dirty: set[str] = set()  # The memory's files that git says differ from HEAD.
-        self._bring_up_to_date(basis and _Basis._make(basis))
+        conditions = digest(repr(repo.config), str(repo.calendar.zone))
+        new = _Basis(conditions, head, loose_files())
+        self._bring_up_to_date(basis and _Basis._make(basis), new)
 
     @property
     def summaries(self) -> list[SummaryRef]:
@@ -98,13 +102,10 @@ class Catalogue:
             self._contents[day] = DayContents._make(row)
         return self._contents[day]
 
-    def _bring_up_to_date(self, old: _Basis | None) -> None:
-        git, config = self._repo.git, self._repo.config
-        conditions = digest(repr(config), str(self._repo.calendar.zone))
-        new = _Basis(conditions, git.head(), self._loose_files())
+    def _bring_up_to_date(self, old: _Basis | None, new: _Basis) -> None:
         rows: Rows = {}
-        is_known = old and (old.head is None or (new.head and git.resolve(old.head)))
-        if old and is_known and old.conditions == conditions:
+        is_known = old and (old.head is None or (new.head and self._repo.git.resolve(old.head)))
+        if old and is_known and old.conditions == new.conditions:
             changed = self._changed_since(old, new)
             day_files = self._files_of_days(changed)
             summary_files = self._existing(filter(self._is_summary, changed))
@@ -127,17 +128,23 @@ class Catalogue:
         if rows or (old and new != old):
             self._store.move_on(new, rows, afresh=old is None)
 
-    def _loose_files(self) -> dict[str, str]:
+    def _ask_loose_files(self) -> Callable[[], dict[str, str]]:
         git, files, pathspecs = self._repo.git, self._repo.files, self._repo.layout.pathspecs
         # The queue first: an entry leaves it only after it has reached its file.
-        unsure = {*self._files.queued_paths, *files.ignored()}
-        self.dirty = set(dirty_paths(git, pathspecs))
-        loose = {*self.dirty, *index_flags(git, pathspecs), *files.from_git()}
-        return {
-            path: (path not in unsure and files.signature(path)) or _UNSURE
-            for path in loose | unsure
-            if self._repo.layout.day_of(path) or self._is_summary(path)
-        }
+        queued = self._files.queued_paths
+        dirty, flagged = ask_dirty_paths(git, pathspecs), ask_index_flags(git, pathspecs)
+        files.ask_ignored()
+
+        def answer() -> dict[str, str]:
+            self.dirty = set(dirty())
+            unsure = {*queued, *files.ignored()}
+            return {
+                path: (path not in unsure and files.signature(path)) or _UNSURE
+                for path in {*self.dirty, *flagged(), *files.from_git(), *unsure}
+                if self._repo.layout.day_of(path) or self._is_summary(path)
+            }
+
+        return answer
 
     def _changed_since(self, old: _Basis, new: _Basis) -> set[str]:
         paths = {*old.loose, *new.loose}

@@ -61,7 +61,8 @@ class Store:
         if (writes and self._read_only) or not (writes or os.path.exists(path)):
             return None
         try:
-            self._state.make_folder(os.path.dirname(path))
+            if writes:
+                self._state.make_folder(os.path.dirname(path))
             with closing(sqlite3.connect(path, _PATIENCE)) as db, db:
                 if writes:
                     self._state.share(path)

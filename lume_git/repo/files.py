@@ -9,13 +9,13 @@
 import os
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
 from lume_git.errors import Refused, UsageError
 from lume_git.git.objects import TooLarge
-from lume_git.git.path_settings import flags_of, ignored_files, outside_sparse_checkout
+from lume_git.git.path_settings import ask_ignored_files, flags_of, outside_sparse_checkout
 from lume_git.git.process import Git
 from lume_git.git.trees import Blob, Difference, diff_trees, list_work_tree
 from lume_git.journal.layouts import Layout
@@ -38,6 +38,7 @@ class Files:
         """
         self._git, self._layout, self._top = git, layout, git.cwd
         self.also, self.publishing = also, publishing
+        self._asked: Callable[[], list[str]] | None = None
 
     def absolute(self, path: str) -> str:
         """Where `path` is on the disk. Refused if a link leads it out of the work tree."""
@@ -111,6 +112,12 @@ class Files:
         own = blob.id if blob else _disk_signature(absolute)
         return f"{own} {change}" if own and change else own
 
+    def ask_ignored(self) -> Callable[[], list[str]]:
+        """Set git looking for the ignored files, so that `ignored` has less to wait for."""
+        if self._asked is None:
+            self._asked = ask_ignored_files(self._git, self._layout.pathspecs)
+        return self._asked
+
     def ignored(self) -> Iterator[str]:
         """The untracked files of the memory that git ignores."""
         for path in self._ignored:
@@ -127,7 +134,7 @@ class Files:
 
     @cached_property
     def _ignored(self) -> set[str]:
-        return ignored_files(self._git, self._layout.pathspecs)
+        return set(self.ask_ignored()())
 
     @cached_property
     def _sparse(self) -> dict[str, Blob]:
@@ -186,7 +193,8 @@ class Files:
         return change is not None and change.new is None and self.read(path) is None
 
     def _target(self, path: str) -> str:
-        return os.path.relpath(os.path.realpath(os.path.join(self._top, path)), self._top)
+        real, inside = os.path.realpath(os.path.join(self._top, path)), f"{self._top}/"
+        return real[len(inside) :] if real.startswith(inside) else os.path.relpath(real, self._top)
 
     def _file(self, path: str) -> bytes | None:
         absolute = os.path.join(self._top, path)

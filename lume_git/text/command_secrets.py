@@ -37,7 +37,10 @@ _PROGRAMS = (
 )
 # What gives a password away in any command: a literal that must be present, and the pattern.
 _ANYWHERE = (
-    ("--", rf"(?<![\w-])--(?:[a-z]+-){{0,2}}(?<!ask-)(?<!no-)pass(?:word|wd|phrase)?[ =]{_VALUE}"),
+    (
+        "-pass",
+        rf"(?<![\w-])--(?:[a-z]+-){{0,2}}(?<!ask-)(?<!no-)pass(?:word|wd|phrase)?[ =]{_VALUE}",
+    ),
     ("PASS", rf"(?:PASSWORD|PASSWD|PASSPHRASE|_PASS|SSHPASS)={_VALUE}"),
     ("_", rf"(?:MYSQL_PWD|REDISCLI_AUTH)={_VALUE}"),
     ("| ", rf"\becho (?:-n )?{_VALUE} \| (?:sudo -S|(?:sudo )?chpasswd|[^\n|]{{0,99}}word-stdin)"),
@@ -54,6 +57,8 @@ def command_secrets(text: str) -> Iterator[Secret]:
     for literal, pattern in _ANYWHERE:
         if literal in text:
             yield from _values(pattern, text, 0)
+    if "-" not in text and "pass" not in text:  # Each program's pattern needs one of them.
+        return
     for programs, pattern in _PROGRAMS:
         if present := [program for program in programs if f"{program} " in text]:
             for command in re.finditer(rf"\b(?:{'|'.join(present)})(?= )({_ARGUMENTS})", text):

@@ -12,6 +12,7 @@ Certainty = Literal["sure", "likely"]
 PASSWORDS = ("password", "passwd", "passphrase", "passwort", "pwd", "_pass", "пароль", "密码")
 NAMES = (*PASSWORDS, "key", "token", "secret", "ключ", "токен", "密钥", "令牌")
 _FOLDED = 1 << 16  # Characters at a time, since `lower` takes twelve bytes for each.
+_OVERLAP = 32  # Longer than any name.
 _NAMED_VALUE = (
     rf"(?P<name>(?i:{'|'.join(NAMES)}))(?:_[A-Z0-9]{{1,12}}(?<!_ID)(?<!_HASH)|\d)?"
     r"[\\\"'`*\]]{0,3}(?: \([^()\n]{1,30}\)\**)?"
@@ -21,6 +22,7 @@ _NAMED_VALUE = (
     r"(?P<value>[A-Za-z0-9!#$%+./?@^_~-]{6,512}={0,2}(?::[\w-]{20,512})?)"
 )
 _PASSWORD = r"(?i:password|passwort|passphrase|пароль|密码)"
+_PROSE_NAMES = ("passw", "passphrase", "pw", "пароль", "密码")
 _LOGIN = (
     r"(?i:\b(?:ssh|login|user(?:name)?|account|creds|credentials|логин|доступ)|账号|账户)"
     r"(?: \w{1,15})?\**[:：][ *`]{0,4}"
@@ -110,10 +112,16 @@ def named_secrets(text: str) -> Iterator[tuple[Secret, Certainty]]:
     yield from _after_names(text)
     if "://" in text and "@" in text:
         yield from _in_urls(text)
-    for pattern in _IN_PROSE if " / " in text or places_of((*PASSWORDS, "pw"), text) else ():
+
+
+def passwords_in_prose(text: str) -> Iterator[Secret]:
+    """These are never more than likely."""
+    if " / " not in text and not places_of(_PROSE_NAMES, text):
+        return
+    for pattern in _IN_PROSE:
         for match in re.finditer(pattern, text):
             if not re.search(f"{_MADE_UP}|{REFERENCE}|^[A-Z_]+$", match["value"]):
-                yield Secret("password", *match.span("value")), "likely"
+                yield Secret("password", *match.span("value"))
 
 
 def _after_names(text: str) -> Iterator[tuple[Secret, Certainty]]:
@@ -134,9 +142,9 @@ def places_of(names: Sequence[str], text: str) -> list[int]:
     """Finding the names first is far cheaper than trying the pattern at every place."""
     places = set()
     for start in range(0, len(text), _FOLDED):
-        piece = text[start : start + _FOLDED + max(map(len, names))]
+        piece = text[start : start + _FOLDED + _OVERLAP]
         folded = piece.replace("İ", "I").lower()  # That one letter would become two.
-        for name in names:
+        for name in [name for name in names if name in folded]:
             at = folded.find(name)
             while at >= 0:
                 places.add(start + at)

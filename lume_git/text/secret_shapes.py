@@ -98,7 +98,10 @@ _TABLE = (
         r"(?P<secret>(?=[a-zA-Z_.-]{0,40}\d)[\w.~+/-]{32,}=*)",
     ),
 )
-_BY_LITERAL = [(word, (kind, pattern)) for kind, words, pattern in _TABLE for word in words]
+_BY_LITERAL = [(word, kind, pattern) for kind, words, pattern in _TABLE for word in words]
+# Every shape has a word of this length, which holds the literal unless the kind is announced.
+_LONG = 20
+_ANNOUNCED = ("private key", "AWS secret key", "bearer token")
 
 
 class Secret(NamedTuple):
@@ -109,7 +112,15 @@ class Secret(NamedTuple):
 
 def shaped_secrets(text: str) -> Iterator[Secret]:
     """In the table's order, so that of two shapes which fit, the narrower one comes first."""
-    for kind, pattern in dict.fromkeys(row for literal, row in _BY_LITERAL if literal in text):
+    long_words = " ".join([word for word in text.split() if len(word) >= _LONG])
+    if not long_words:
+        return
+    candidates = [
+        (kind, pattern)
+        for literal, kind, pattern in _BY_LITERAL
+        if literal in (text if kind in _ANNOUNCED else long_words)
+    ]
+    for kind, pattern in dict.fromkeys(candidates):
         if not re.search(pattern, text, re.ASCII):  # Far quicker, with no look at what precedes it.
             continue
         for match in _compiled(pattern).finditer(text):

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from lume_git.text.assigned_secrets import assigned_secrets
 from lume_git.text.command_secrets import command_secrets
 from lume_git.text.encoding import readable
-from lume_git.text.named_secrets import named_secrets
+from lume_git.text.named_secrets import named_secrets, passwords_in_prose
 from lume_git.text.secret_shapes import Secret, shaped_secrets
 from lume_git.text.visible import visible
 
@@ -21,8 +21,9 @@ def find_secrets(text: str) -> list[Secret]:
 
 def likely_secrets(text: str) -> list[Secret]:
     """Like `find_secrets`, and also what is only likely to be one."""
-    named = (secret for secret, _ in named_secrets(text))
-    return _apart(shaped_secrets(text), [*named, *command_secrets(text), *assigned_secrets(text)])
+    named = [secret for secret, _ in named_secrets(text)]
+    named += [*passwords_in_prose(text), *command_secrets(text), *assigned_secrets(text)]
+    return _apart(shaped_secrets(text), named)
 
 
 def mask_secrets(text: str) -> str:

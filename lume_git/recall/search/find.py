@@ -116,8 +116,8 @@ def search(
     if project:
         repo = repo.showing(stored)
         days = days.as_seen_by(repo)
-    refresh_table(repo, days)
     if file is not None:
+        refresh_table(repo, days)
         scope = scope._replace(ids=_ids_about(AboutFile(repo, days, file, project)))
         if not scope.ids:
             return SearchResult(query, [], "keyword", [], [])
