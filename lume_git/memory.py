@@ -12,7 +12,8 @@ from lume_git.actions.curate import ProposeResult, propose_now, propose_text
 from lume_git.actions.facts import facts_to_list, keep_fact, withdraw_fact
 from lume_git.actions.memories import Memories
 from lume_git.actions.opening import open_to_derive, open_to_read, open_to_write
-from lume_git.actions.recalling import search_all, show_all
+from lume_git.actions.recalling import show_all
+from lume_git.actions.search import search_all
 from lume_git.actions.status import status
 from lume_git.actions.verify import audit
 from lume_git.actions.withheld import close_for_session, sync_for_session

@@ -1,4 +1,4 @@
-"""Search, `show` and `log` over all the memories that a reader gets."""
+"""`show` and `log` over all the memories that a reader gets."""
 
 from collections.abc import Callable, Sequence
 from heapq import merge
@@ -7,10 +7,8 @@ from typing import Any, TypeVar
 from lume_git.actions.memories import Memories, Opened
 from lume_git.errors import LumeError, Refused
 from lume_git.recall.log import LogRequest, log
-from lume_git.recall.search.find import Hit, SearchResult, search
 from lume_git.recall.show import ShowResult, as_markdown, show
 from lume_git.repo.already_given import AlreadyGiven
-from lume_git.repo.notes import slug
 from lume_git.repo.repository import Repo
 
 Result = TypeVar("Result")
@@ -28,37 +26,6 @@ class ShownFromBoth(ShowResult):
         ]
         joined = {key: [item for part in parts for item in part.pop(key)] for key in _LISTS}
         return {**parts[0], **joined, "other": parts[1] if parts[1:] else None}
-
-
-def search_all(
-    memories: Memories, query: str, *, project: str | None, limit: int, **options: Any
-) -> SearchResult:
-    """`options` are those of `search`. Each memory's hits keep their order among themselves."""
-    opened = memories.to_read(project)
-    found = []
-    for one, unasked in zip(opened, memories.to_read() if project else opened, strict=True):
-        name = slug(one.project or "")
-        suffix = f"@{name}" if name and not unasked.repo.shows(name) else ""
-        asked = {"project": one.project, "here": one.here, "suffix": suffix, **options}
-        found.append(search(one.repo, query, limit=limit, **asked))
-    if not found[1:]:
-        return found[0]
-    first, second = found
-    labelled = (
-        [hit._replace(memory=one.repo.label) for hit in result.hits]
-        for one, result in zip(opened, found, strict=True)
-    )
-    hits: dict[tuple[str, ...], Hit] = {}
-    repeated = {_identity(hit) for hit in first.hits}
-    for hit in merge(*labelled, key=lambda hit: -hit.relevance):
-        if hit.memory == opened[0].repo.label or _identity(hit) not in repeated:
-            hits[hit.memory or "", hit.id] = hit
-    return first._replace(
-        hits=list(hits.values())[:limit],
-        unreadable=[*first.unreadable, *second.unreadable],
-        notices=[*first.notices, *(f"in the personal memory, {one}" for one in second.notices)],
-        unknown=[name for name in first.unknown if name in second.unknown],
-    )
 
 
 def show_all(memories: Memories, address: str, *, sources: bool, blame: bool) -> ShowResult:
@@ -113,12 +80,6 @@ def from_each(
     if not found:  # `Refused` says only that there is no such thing.
         raise next((error for error in errors if not isinstance(error, Refused)), errors[0])
     return found
-
-
-def _identity(hit: Hit) -> tuple[str, ...]:
-    if hit.layer == "entries":
-        return (hit.id,)
-    return hit.layer, hit.title, hit.snippet
 
 
 def _labelled(repo: Repo, shown: ShowResult) -> ShowResult:

@@ -2,8 +2,9 @@
 
 import argparse
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from lume_git import __version__
 from lume_git.errors import UsageError
@@ -66,6 +67,14 @@ COMMANDS = {name: summary for group in GROUPS.values() for name, summary in grou
 
 
 class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # Each added argument makes a formatter, and one with no width imports `shutil` to find it.
+        super().__init__(formatter_class=partial(argparse.HelpFormatter, width=80), **options)
+
+    def format_help(self) -> str:
+        self.formatter_class = argparse.HelpFormatter
+        return super().format_help()
+
     def error(self, message: str) -> NoReturn:
         raise UsageError(message, f"see `{self.prog} -h`")
 

@@ -7,11 +7,12 @@ full run, and no text that was lost or redacted is kept here.
 import os
 from collections.abc import Iterator, Sequence
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from lume_git.git.process import Git
 from lume_git.git.trees import Commit, walk
+from lume_git.repo.disk import read_bytes
+from lume_git.repo.files import list_files
 from lume_git.repo.state import State
 from lume_git.text.encoding import decode, digest
 
@@ -96,8 +97,9 @@ class RememberedWalk(Walk):
 @cache
 def _this_lume() -> str:
     """A hash of its source, since two installs from git may differ under one version number."""
-    files = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return digest(*(decode(file.read_bytes()) for file in files))
+    package = os.path.dirname(os.path.dirname(__file__))
+    sources = sorted(path for path in list_files(package, "") if path.endswith(".py"))
+    return digest(decode(b"\0".join(read_bytes(f"{package}/{path}") or b"" for path in sources)))
 
 
 def may_remember(git: Git) -> bool:

@@ -8,14 +8,15 @@ from lume_git.git.objects import TooLarge
 from lume_git.guard.change import Change
 from lume_git.guard.findings import Finding
 from lume_git.guard.new_text import ChangedFile
-from lume_git.journal.facts import fault_in
-from lume_git.journal.jsonl import json_lines
 from lume_git.repo.policy import layout_of
 
 
 def facts(file: ChangedFile) -> Iterator[Finding]:
     if (file.place.kind, file.place.unit) != ("log", "facts.jsonl"):
         return
+    from lume_git.journal.facts import fault_in  # Too slow for each commit.
+    from lume_git.journal.jsonl import json_lines
+
     first = file.line_at(file.start)
     for number, record in json_lines(file.text[file.start :]):
         if fault := fault_in(record):

@@ -10,7 +10,6 @@ from lume_git.journal.compose import CONFLICT_MARKER, came_from_write
 from lume_git.journal.entries import Entry
 from lume_git.journal.layouts import shard_name
 from lume_git.journal.periods import Period
-from lume_git.journal.summaries import period_of_heading
 from lume_git.repo.clock import calendar_of, set_time
 from lume_git.text.markdown import outside_fences
 
@@ -111,6 +110,8 @@ def _entry_fault(file: ChangedFile, entry: Entry, day: date) -> str | None:
 
 
 def _summary_fault(file: ChangedFile, entry: Entry, today: date) -> str | None:
+    from lume_git.journal.summaries import period_of_heading  # Too slow for each commit.
+
     rung = file.place.rung or "day"
     period = period_of_heading(entry, rung)
     if period is None or entry.heading.replace("–", "-") != period.title.replace("–", "-"):

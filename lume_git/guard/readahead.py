@@ -40,7 +40,9 @@ def with_texts(
 
 
 def _wanted(commit: Commit, layout: Layout) -> list[Blob]:
-    changes = next(iter(commit.differences.values()), [])[:_FILES_A_COMMIT]
+    if not commit.differences:  # It passed the last time.
+        return []
+    changes = next(iter(commit.differences.values()))[:_FILES_A_COMMIT]
     return [new for path, _, new in changes if new and new.is_file and layout.place(path)]
 
 

@@ -6,7 +6,6 @@ import shlex
 from collections.abc import Iterator
 from datetime import date
 
-from lume_git.harnesses.served import HARNESSES
 from lume_git.health.problem import Figure, Problem
 from lume_git.repo.connections import (
     COMMITTED,
@@ -48,6 +47,8 @@ def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
 
 
 def _described(connection: Connection) -> str:
+    from lume_git.harnesses.served import HARNESSES  # Too slow for `boot`.
+
     harness = HARNESSES[connection.harness]
     place = (connection.folder or "every project") if harness.hooks_everywhere else connection.file
     return f"{harness.title}: {place}" + (", with capture" if connection.capture else "")
@@ -90,6 +91,8 @@ def _interpreter(value: object) -> str | None:
 
 def _unheard(repo: Repo, connection: Connection) -> Iterator[Problem]:
     """For hooks that a person must enable. Their harness says nothing when it skips them."""
+    from lume_git.harnesses.served import HARNESSES  # Too slow for `boot`.
+
     harness = HARNESSES[connection.harness]
     if not harness.how_to_enable or last_heard(repo, harness.name) > connection.since:
         return

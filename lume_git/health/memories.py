@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from lume_git.errors import UsageError
 from lume_git.git.process import Git
-from lume_git.harnesses.served import HARNESSES
 from lume_git.health.problem import Figure, Problem
 from lume_git.repo.days import Days
 from lume_git.repo.opt_out import has_opted_out
@@ -28,6 +27,8 @@ def quick(repo: Repo, days: Days) -> Iterator[Problem]:
 
 
 def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
+    from lume_git.harnesses.served import HARNESSES  # Too slow for `status` and `boot`.
+
     if not repo.label and (here := _unjoined_clone()):
         message = f"{here} has a team's memory that you have not joined, so no agent gets it"
         yield Problem("memories", message, "run `git lume init` there", "note")

@@ -31,6 +31,8 @@ def citation(names: Iterable[str]) -> str:
 
 
 def cited_in(text: str) -> list[str]:
+    if "[" not in text:
+        return []
     return [address for listed in re.findall(_CITATION, text) for address in listed.split(", ")]
 
 

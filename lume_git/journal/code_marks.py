@@ -20,6 +20,8 @@ class CodeMark(NamedTuple):
 
     @classmethod
     def read(cls, fields: Mapping[str, str]) -> "CodeMark":
+        if fields.keys().isdisjoint(cls._fields):
+            return NO_CODE
         pairs = (one.partition(":") for one in fields.get("files", "").split(","))
         files = (CodeFile(_unescaped(path), content) for content, _, path in pairs if path)
         files = (file for file in files if "\0" not in file.path)  # A marker is anybody's text.

@@ -52,6 +52,8 @@ class CorrectedWords:
 
     def repeated_in(self, stored: DayEntry | Fact) -> list[Correction]:
         """The corrections of other text that `stored` repeats, restated as corrections of it."""
+        if not self._by_words:
+            return []
         if isinstance(stored, Fact):
             own, written = Correction("fact", stored.id, stored.text, stored.project), stored.at
         else:

@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from lume_git.repo.state import State
@@ -25,6 +25,14 @@ class Store:
     def __init__(self, state: State, name: str, *, read_only: bool = False) -> None:
         self._state, self._name, self._read_only = state, name, read_only
         self._basis: Any = None  # As this process last saw it.
+        self._db: sqlite3.Connection | None = None
+
+    def close(self) -> None:
+        if self._db:
+            self._db.close()
+            self._db = None
+
+    __del__ = close
 
     def open(self, *kinds: str) -> tuple[Any, list[dict[str, Any]]]:
         """The basis, and the rows of each kind by name, all as of one moment."""
@@ -63,7 +71,9 @@ class Store:
         try:
             if writes:
                 self._state.make_folder(os.path.dirname(path))
-            with closing(sqlite3.connect(path, _PATIENCE)) as db, db:
+            # Any thread may be the one that drops the store, and so closes this.
+            self._db = self._db or sqlite3.connect(path, _PATIENCE, check_same_thread=False)
+            with self._db as db:
                 if writes:
                     self._state.share(path)
                     db.executescript(_BEGIN_WRITING)
@@ -71,6 +81,7 @@ class Store:
         except (OSError, sqlite3.OperationalError):  # It is busy, or cannot be written.
             return None
         except (sqlite3.DatabaseError, ValueError):  # It is damaged.
+            self.close()
             with suppress(OSError):
                 self._state.remove(self._name)
             return None

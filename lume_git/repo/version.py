@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 from lume_git.git.objects import TooLarge
 from lume_git.git.process import Git
@@ -16,8 +17,10 @@ from lume_git.journal.periods import read_date
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver, read_waivers
 from lume_git.repo.files import MAX_FILE
 from lume_git.repo.redactions import private_redactions
-from lume_git.repo.repository import Repo
 from lume_git.text.encoding import decode
+
+if TYPE_CHECKING:
+    from lume_git.repo.repository import Repo
 
 # A file's content: text in hand, a blob still to read, or None for no file.
 Content = str | Blob | None
@@ -100,7 +103,7 @@ class Version:
         return _files(self.git, self.commit, self.layout.under_root())
 
 
-def branch_version(repo: Repo) -> Version:
+def branch_version(repo: "Repo") -> Version:
     """The memory as the last commit of its branch holds it."""
     return Version(repo.git, repo.layout, repo.git.resolve(repo.branch or "HEAD"))
 

@@ -9,11 +9,10 @@ from collections.abc import Iterator
 from lume_git.text import named_secrets as named
 from lume_git.text.secret_shapes import PLACEHOLDER, Secret
 
-_NAMES = (*named.NAMES, "credential", "creds", "auth", "cookie")
 # Also with a type, by make's or PHP's operators, in XML, and as a call's next argument.
 _OPERATOR = r""":? (?i:str|string) =| {0,8}(?:=>|(?::{1,3}|[?.+])?=|[:：])|>\s{0,40}|(?<=["']),"""
 _ASSIGNMENT = (
-    rf"(?P<name>(?i:{'|'.join(_NAMES)}))"
+    rf"(?P<name>(?i:{'|'.join(named.LOOSE_NAMES)}))"
     r"(?P<suffix>orization|ORIZATION|s|(?:[_A-Z][A-Za-z0-9]{1,12}){1,3})?[\\\"'`*\]]{0,3}"
     rf"(?:{_OPERATOR})[ \t\\\"'`*]{{0,8}}(?P<scheme>(?i:basic|bearer|token|bot|apikey) )?"
     # The value runs up to a space, a quote or the next field, whatever signs it holds.
@@ -26,9 +25,9 @@ _NO_VALUE = rf"{PLACEHOLDER}|{named.REFERENCE}|^[\[{{(]|://|^[a-z_.]+[(\[]|^0x[0
 _CHOSEN_PHRASE = r"(?=.*\d)[a-z\d]+(?:-[a-z\d]+){2,}"  # As people make up for a variable.
 
 
-def assigned_secrets(text: str) -> Iterator[Secret]:
+def assigned_secrets(text: str, places: named.Places) -> Iterator[Secret]:
     start = end = 0  # Of the last value. Reading it again for each name in it would be slow.
-    for at in named.places_of(_NAMES, text):
+    for at in places:
         match = None if start <= at < end else re.compile(_ASSIGNMENT).match(text, at)
         if match is None:
             continue

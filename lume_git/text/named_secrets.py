@@ -1,16 +1,18 @@
 """The credentials that only their place gives away: after a name such as `API_KEY`, or in a URL."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Literal
 
 from lume_git.text.secret_shapes import PLACEHOLDER, Secret
 
 Certainty = Literal["sure", "likely"]
+Places = Mapping[int, str]  # The names that a text holds, by position and in order.
 
 PASSWORDS = ("password", "passwd", "passphrase", "passwort", "pwd", "_pass", "пароль", "密码")
 NAMES = (*PASSWORDS, "key", "token", "secret", "ключ", "токен", "密钥", "令牌")
+LOOSE_NAMES = (*NAMES, "credential", "creds", "auth", "cookie")  # Their values are only masked.
 _FOLDED = 1 << 16  # Characters at a time, since `lower` takes twelve bytes for each.
 _OVERLAP = 32  # Longer than any name.
 _NAMED_VALUE = (
@@ -22,7 +24,6 @@ _NAMED_VALUE = (
     r"(?P<value>[A-Za-z0-9!#$%+./?@^_~-]{6,512}={0,2}(?::[\w-]{20,512})?)"
 )
 _PASSWORD = r"(?i:password|passwort|passphrase|пароль|密码)"
-_PROSE_NAMES = ("passw", "passphrase", "pw", "пароль", "密码")
 _LOGIN = (
     r"(?i:\b(?:ssh|login|user(?:name)?|account|creds|credentials|логин|доступ)|账号|账户)"
     r"(?: \w{1,15})?\**[:：][ *`]{0,4}"
@@ -108,15 +109,15 @@ _SHORTEST_KEY = 16
 _SHORTEST_PASSWORD = 8
 
 
-def named_secrets(text: str) -> Iterator[tuple[Secret, Certainty]]:
-    yield from _after_names(text)
+def named_secrets(text: str, places: Places) -> Iterator[tuple[Secret, Certainty]]:
+    yield from _after_names(text, places)
     if "://" in text and "@" in text:
         yield from _in_urls(text)
 
 
-def passwords_in_prose(text: str) -> Iterator[Secret]:
+def passwords_in_prose(text: str, places: Places) -> Iterator[Secret]:
     """These are never more than likely."""
-    if " / " not in text and not places_of(_PROSE_NAMES, text):
+    if " / " not in text and {*PASSWORDS, "pw"}.isdisjoint(places.values()):
         return
     for pattern in _IN_PROSE:
         for match in re.finditer(pattern, text):
@@ -124,8 +125,8 @@ def passwords_in_prose(text: str) -> Iterator[Secret]:
                 yield Secret("password", *match.span("value"))
 
 
-def _after_names(text: str) -> Iterator[tuple[Secret, Certainty]]:
-    for match in filter(None, (_named_value().match(text, at) for at in places_of(NAMES, text))):
+def _after_names(text: str, places: Places) -> Iterator[tuple[Secret, Certainty]]:
+    for match in filter(None, (_named_value().match(text, at) for at in places)):
         value, start = match["value"].rstrip("."), match.start("value")
         if re.search(f"{_MADE_UP}|{REFERENCE}", value):
             continue
@@ -138,18 +139,18 @@ def _after_names(text: str) -> Iterator[tuple[Secret, Certainty]]:
             yield Secret(kind, start, start + len(value)), certainty
 
 
-def places_of(names: Sequence[str], text: str) -> list[int]:
-    """Finding the names first is far cheaper than trying the pattern at every place."""
-    places = set()
+def places_of(names: Sequence[str], text: str) -> Places:
+    """Finding the names first is far cheaper than trying a pattern at every place."""
+    places = {}
     for start in range(0, len(text), _FOLDED):
         piece = text[start : start + _FOLDED + _OVERLAP]
         folded = piece.replace("İ", "I").lower()  # That one letter would become two.
         for name in [name for name in names if name in folded]:
             at = folded.find(name)
             while at >= 0:
-                places.add(start + at)
+                places[start + at] = name
                 at = folded.find(name, at + 1)
-    return sorted(places)
+    return dict(sorted(places.items()))
 
 
 @cache

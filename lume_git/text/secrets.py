@@ -8,21 +8,31 @@ from collections.abc import Iterable, Sequence
 from lume_git.text.assigned_secrets import assigned_secrets
 from lume_git.text.command_secrets import command_secrets
 from lume_git.text.encoding import readable
-from lume_git.text.named_secrets import named_secrets, passwords_in_prose
+from lume_git.text.named_secrets import (
+    LOOSE_NAMES,
+    NAMES,
+    named_secrets,
+    passwords_in_prose,
+    places_of,
+)
 from lume_git.text.secret_shapes import Secret, shaped_secrets
 from lume_git.text.visible import visible
 
 
 def find_secrets(text: str) -> list[Secret]:
     """What is surely a credential in `text`, in order and without overlap."""
-    named = (secret for secret, certainty in named_secrets(text) if certainty == "sure")
-    return _apart(shaped_secrets(text), named)
+    named = named_secrets(text, places_of(NAMES, text))
+    sure = (secret for secret, certainty in named if certainty == "sure")
+    return _apart(shaped_secrets(text), sure)
 
 
 def likely_secrets(text: str) -> list[Secret]:
     """Like `find_secrets`, and also what is only likely to be one."""
-    named = [secret for secret, _ in named_secrets(text)]
-    named += [*passwords_in_prose(text), *command_secrets(text), *assigned_secrets(text)]
+    places = places_of(("pw", *LOOSE_NAMES), text)
+    named = [secret for secret, _ in named_secrets(text, places)]
+    named += passwords_in_prose(text, places)
+    named += command_secrets(text)
+    named += assigned_secrets(text, places)
     return _apart(shaped_secrets(text), named)
 
 

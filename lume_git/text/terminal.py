@@ -14,7 +14,7 @@ _WRAP = r"(?:\x1b\[(\d{1,3})D)?\x1b\[K\n"
 
 def without_escapes(text: str) -> str:
     """`text` with no escape sequence or control character, apart from tabs and line ends."""
-    if not re.search(_CONTROL, text):
+    if text.replace("\n", "").isprintable() or not re.search(_CONTROL, text):
         return text
     unescaped = re.sub(_ESCAPE, "", text)
     return re.sub(_CONTROL, lambda found: " " if found[0].isspace() else "", unescaped)

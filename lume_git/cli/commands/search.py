@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 
 from lume_git.actions.memories import Memories
 from lume_git.actions.opening import open_to_read
-from lume_git.actions.recalling import search_all
+from lume_git.actions.search import search_all
 from lume_git.cli.progress import progress
 from lume_git.cli.report import Report, emit
 from lume_git.errors import UsageError

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
 from lume_git.errors import LumeError
-from lume_git.harnesses.claude_code import notes_folder
 from lume_git.recall.boot.budget import Offer
 from lume_git.recall.boot.viewpoint import Viewpoint
 from lume_git.repo import notes
@@ -28,10 +27,13 @@ def auto_memory(repo: Repo, view: Viewpoint) -> list[Offer]:
     else:
         places = [place_at(repo, None, os.getcwd())]
         clones = [repo.git.common_dir if OWN_PLACE in places else os.getcwd()]
-    here, offers = [notes_folder(clone.removesuffix("/.git")) for clone in clones], []
+    offers = []
     for folder in map(notes.folder_of_copies, places):
         if paths := notes.in_folder(repo, folder, nested=bool(view.project)):
+            from lume_git.harnesses.claude_code import notes_folder  # Too slow for each `boot`.
+
             top = repo.layout.under_root(folder)
+            here = [notes_folder(clone.removesuffix("/.git")) for clone in clones]
             if lines := list(_lacking(repo, view, top, paths, here)):
                 title = f"Claude Code's notes from elsewhere: `git lume show {top}/FILE`"
                 index = next((path for path in paths if path.endswith("/MEMORY.md")), paths[0])

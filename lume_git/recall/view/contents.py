@@ -32,7 +32,7 @@ from lume_git.text.clipping import clipped
 from lume_git.text.markdown import front_matter
 from lume_git.text.statements import LIST_MARK
 
-_ID = re.compile(r"\b[0-9a-f]{12}\b")
+_ID = re.compile(r"[0-9a-f](?<!\w.)[0-9a-f]{11}\b")  # With `\b` in front, it is far slower.
 _OLD_WORDS, _NEW_WORDS = 200, 600
 
 
@@ -47,7 +47,7 @@ class Contents:
         self._mentioned: set[str] = set()
         self._shown_names: dict[str, str] = {}  # By each slug under which a project is stored.
         # How many entries of each project an address stands for. "" is no project.
-        self._counts: dict[str, Counter[str]] = {}
+        self._counts: dict[str, dict[str, int]] = {}
         self._replaced_by: dict[str, list[Correction]] = {}
         for correction in self._corrections.by_writers():
             for word in correction.by:
@@ -79,8 +79,9 @@ class Contents:
         months: dict[str, Data] = {}
         ordered = sorted(periods, key=lambda period: (period.start, period.rung))
         for period in (period for period in ordered if period.rung != "day"):
-            days = (self._counts.get(str(day), Counter()) for day in period.days)
-            self._counts[period.label] = sum(days, Counter())
+            total = self._counts[period.label] = Counter()
+            for day in period.days:
+                total.update(self._counts.get(str(day), {}))
         for period in ordered:
             marks[period.label] = self._counts.get(period.label, {}), self._state(period)
             summary = self._summaries.summary(period)
@@ -143,14 +144,16 @@ class Contents:
         return [plain(str(error)) for error in faults.values()]
 
     def _entry(self, item: DayEntry) -> Data:
-        self._entry_days[item.id] = str(item.day)
-        self._mentioned.update(_ID.findall(item.entry.body))
+        day, time, body = str(item.day), item.time, item.entry.body
+        self._entry_days[item.id] = day
+        self._mentioned.update(_ID.findall(body))
         timed, project = item.entry.timed, self.project(item.project)
-        for address in (str(item.day), f"{item.day}#{item.id}", f"{item.day}#{item.time}"):
-            self._counts.setdefault(address, Counter())[project] += 1
+        for address in (day, f"{day}#{item.id}", f"{day}#{time}"):
+            counts = self._counts.setdefault(address, {})
+            counts[project] = counts.get(project, 0) + 1
         fields = {
             "id": plain(item.id),
-            "time": item.time,
+            "time": time,
             "letter": timed and timed[1],
             "title": plain(item.entry.title),
             "project": project,
@@ -161,7 +164,7 @@ class Contents:
             **self._corrected(item),
             "replaces": list(map(_old_words, self._replaced_by.get(item.id, ()))),
         }
-        return {key: value for key, value in fields.items() if value} | marked_up(item.entry.body)
+        return {key: value for key, value in fields.items() if value} | marked_up(body)
 
     def _corrected(self, stored: DayEntry | Fact) -> Data:
         found = corrections_of(stored, self._corrections, self._words)
@@ -210,8 +213,9 @@ class Contents:
         only = present if len(present) == 1 else set()
         found, number = {}, 0
         for item in re.split(r"\n(?=\S)", text):
+            of_item = cited_in(item)
             for line in item.split("\n"):
-                addresses = cited_in(line) or cited_in(item)
+                addresses = cited_in(line) or of_item
                 cited = {name for one in addresses for name in self._counts.get(one, ())}
                 if line.strip() and not line.startswith("#"):
                     found[number] = sorted(cited if addresses else only)

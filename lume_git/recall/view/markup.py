@@ -11,7 +11,8 @@ from lume_git.text.terminal import without_escapes
 Data = dict[str, object]
 
 # Text without any of this reads the same as Markdown, so the page needs no second copy of it.
-_MARKUP = re.compile(r"[\\`*_\[<&|~#>]|^(?:[ \t]|[-+=]|\d+[.)])| $", re.MULTILINE)
+_SIGN = re.compile(r"[\\`*_\[<&|~#>]")
+_AROUND_A_BREAK = re.compile(r"\n(?:[ \t]|[-+=]|\d+[.)]|(?<= \n))")
 _MARKDOWN = MarkdownIt("js-default", {"html": False, "breaks": True}).disable("image")
 _BLOCKS = ("list_item_open", "paragraph_open", "heading_open", "table_open")
 
@@ -19,12 +20,14 @@ _BLOCKS = ("list_item_open", "paragraph_open", "heading_open", "table_open")
 @lru_cache(maxsize=256)  # Names of sessions, projects and authors come again and again.
 def plain(text: str) -> str:
     """Fit to be shown: no credential, and nothing that steers a terminal it is pasted into."""
-    return mask_secrets(without_escapes(re.sub("[\ud800-\udfff]", "\ufffd", text)))
+    if not text.isascii():
+        text = re.sub("[\ud800-\udfff]", "\ufffd", text)
+    return mask_secrets(without_escapes(text))
 
 
 def marked_up(text: str) -> Data:
     stored = plain(text)
-    if _MARKUP.search(stored):
+    if _SIGN.search(stored) or _AROUND_A_BREAK.search(f"\n{stored}\n"):
         return {"text": stored, "html": html(stored, numbered=False)}
     return {"text": stored}
 
