@@ -1,4 +1,4 @@
-"""What a timer or a session's end starts: a sync, or a close with a sync on either side of it."""
+"""What a timer or a session starts: a sync, or a close with a sync on either side of it."""
 
 import os
 import re
@@ -7,13 +7,16 @@ from typing import Literal, NamedTuple
 from lume_git.actions.close import close, days_to_merge
 from lume_git.actions.close_result import CloseResult
 from lume_git.actions.notify import notify
+from lume_git.actions.opening import open_to_write
 from lume_git.actions.sync import sync
+from lume_git.capture.sessions import capture_ended
 from lume_git.config import Rung
 from lume_git.errors import LumeError, Refused, UsageError, as_lume_error
 from lume_git.git.remote import upstream_of
 from lume_git.git.trees import diff_trees
 from lume_git.ladder.due import CloseRequest, DuePeriods, would_downgrade
 from lume_git.models.providers import model_settings
+from lume_git.redaction.conversations import scrub_arrived
 from lume_git.repo.days import Days
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.failures import Failure, clear_failures, record_failure
@@ -57,7 +60,7 @@ def run_jobs(repo: Repo, job: Job | Literal["tick"], plan: Schedule) -> list[Job
     return [_run(repo, name, plan) for name in due or ["sync"]]
 
 
-def close_what_is_due(repo: Repo) -> list[str]:
+def _close_what_is_due(repo: Repo) -> list[str]:
     """For a clone with no timers, just after a sync. Gives notices.
 
     It finds nothing due where another clone has closed first, and sends on what it closes.
@@ -153,3 +156,22 @@ def _record(repo: Repo, result: JobResult, error: LumeError | None) -> JobResult
     if result.lines or result.error or job != "sync":
         log_job(repo, job, [*result.lines, f"failed: {result.error}" if result.error else "done"])
     return result
+
+
+def before_session(seconds: float) -> list[str]:
+    """Sync. Gives notices."""
+    return sync(open_to_write(None), SyncRequest(seconds=seconds)).notices
+
+
+def after_session(session: str) -> list[str]:
+    """Capture the session, sync, and close. Gives notices. Whatever fails is tried again by the
+    next close or sync, which reports it."""
+    repo = open_to_write(None)
+    try:
+        notices = capture_ended(repo, session).notices
+    except LumeError as error:
+        notices = [str(error)]
+    # If this fails nothing closes, since a day that has not arrived would be called quiet.
+    notices += sync(repo, SyncRequest()).notices
+    scrub_arrived(repo)
+    return [*notices, *_close_what_is_due(repo)]

@@ -15,11 +15,11 @@ from lume_git.guard.findings import Finding
 def run_hook(argv: Sequence[str]) -> Report:
     name, *args = argv or [""]
     if name == "before-session":
-        from lume_git.actions.after_session import before_session  # Too slow for each commit.
+        from lume_git.actions.jobs import before_session  # Too slow for each commit.
 
         return Report(None, notices=before_session(float(args[0])))
     if name == "after-session":
-        from lume_git.actions.after_session import after_session  # Too slow for each commit.
+        from lume_git.actions.jobs import after_session  # Too slow for each commit.
 
         return Report(None, notices=after_session("".join(args)))
     git = Git(os.getcwd(), inherit=True)  # Never LUME_REPO: a hook judges the repo that called it.

@@ -1,22 +1,27 @@
 """Writing one period's summary, by asking a model or else as an outline."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from lume_git.errors import ModelError
+from lume_git.journal.citations import citation
 from lume_git.journal.periods import Period
+from lume_git.journal.summaries import NO_MODEL
+from lume_git.journal.threads import boxes_of
 from lume_git.ladder.checking import EXTRAS, checked
 from lume_git.ladder.filing import NewSummary
 from lume_git.ladder.numbering import Numbering
-from lume_git.ladder.outline import outline
 from lume_git.ladder.prompt import NamedText, PromptBuilder
-from lume_git.ladder.sources import Source
+from lume_git.ladder.sources import Source, cleaned, entries_of
 from lume_git.models.model import Model
 from lume_git.models.reply import Reply
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.text.encoding import digest
+from lume_git.text.markdown import subheadings
+from lume_git.text.quotations import parts_quoted
 
+_OUTLINE_OPENING = "An outline of the entries, made without a model:"
 _REPLIES = "cache/replies"
 
 
@@ -32,7 +37,7 @@ class Summariser:
 
     def write(self, summaries: SummaryIndex, period: Period, sources: list[Source]) -> NewSummary:
         if not self._model.settings.has_model:
-            return outline(summaries, period, sources)
+            return _outline(summaries, period, sources)
         return self._model.fitting(lambda: self._by_model(summaries, period, sources))
 
     def forget(self, period: Period) -> None:
@@ -89,3 +94,28 @@ class Summariser:
 
 def _size(sources: Sequence[NamedText]) -> int:
     return sum(len(name) + len(text) for name, text in sources)
+
+
+def _outline(summaries: SummaryIndex, period: Period, sources: list[Source]) -> NewSummary:
+    """What stands for a summary with no model: a list of the entries, without their text."""
+    days = (Period("day", day) for day in period.days if day in summaries.day_hashes)
+    entries = [source for day in days for source in entries_of(summaries, day)]
+    # An owner's summary may be all that is left of its period.
+    others = [one for one in sources if not summaries.has_entries(one.period)]
+    lines = [line for source in (*entries, *others) for line in _outline_lines(source)]
+    # The outline keeps the earlier summary's inferences, until a model reads the period again.
+    earlier = summaries.summary(period)
+    text = "\n".join([_OUTLINE_OPENING, "", *lines])
+    return NewSummary(
+        period, text, NO_MODEL, {"outline": "1", **(earlier.inferred if earlier else {})}
+    )
+
+
+def _outline_lines(source: Source) -> Iterator[str]:
+    yield f"- {source.heading}{citation([source.address])}"
+    if source.item:
+        yield from (f"  - {title}" for title in subheadings(source.text))
+        for box in boxes_of(source.item.entry):
+            task = cleaned(box.text)
+            if box.is_open and parts_quoted(task, source.text):  # Unless it has been corrected.
+                yield f"  - [ ] {task}"
