@@ -295,6 +295,14 @@ def test_until_the_teams_is_joined_an_agent_has_the_personal_one(
     assert "Welsh" in told and "cents" in told and "the team's" in said
 
 
+def test_a_session_that_wrote_only_in_private_gets_no_reminder(both, fire, tmp_path):
+    row = {"type": "assistant", "timestamp": "2026-04-11T10:00:00Z", "message": {"content": "Hm."}}
+    (long := tmp_path / "long.jsonl").write_text(f"{json.dumps(row)}\n" * 30)
+    both.lume("write", "Pay", "-m", "It is late.", "--private", "--session", "wrote")
+    assert fire(both, "remind", "silent", transcript_path=str(long)).json["decision"] == "block"
+    assert fire(both, "remind", "wrote", transcript_path=str(long)).out == ""
+
+
 def test_doctor_names_a_teams_memory_that_this_clone_has_not_joined(team, forge, tmp_path):
     team.lume("connect", "claude-code", "--user")
     fresh = forge.clone(tmp_path / "fresh")

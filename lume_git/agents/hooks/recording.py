@@ -12,6 +12,7 @@ from lume_git.git.trees import dirty_paths
 from lume_git.journal.instants import timestamp
 from lume_git.journal.layouts import shard_name
 from lume_git.repo.days import Days
+from lume_git.repo.repository import Repo
 from lume_git.repo.sessions import kept_transcript, writers
 from lume_git.repo.version import branch_version
 from lume_git.shipped import shipped
@@ -94,10 +95,15 @@ def reminder(event: Event) -> str | None:
     if next(islice(turns, LONG_SESSION - 1, None), None) is None:
         return None
     repo.state.save(settled, {"at": timestamp(repo.now())})
-    days, recent = Days(repo), (repo.today() - timedelta(days=n) for n in range(_LOOK_BACK))
-    if any(event.session in writers(days, day) for day in recent):
+    if any(_has_written(each.repo, event.session) for each in event.for_each):
         return None
     return shipped("prompts/agent-reminder.md").strip()
+
+
+def _has_written(repo: Repo, session: str) -> bool:
+    days = Days(repo.for_reading())
+    recent = (repo.today() - timedelta(days=n) for n in range(_LOOK_BACK))
+    return any(session in writers(days, day) for day in recent)
 
 
 def _keep_exchange(event: Event) -> None:
