@@ -1,5 +1,6 @@
 """Serve the memory to an MCP client, on standard input and output: boot, write, search, show,
-add_fact, propose and interrogate. `git lume connect mcp` prints the client's configuration."""
+add_fact, propose, show_prompt, close and interrogate. `git lume connect mcp` prints the client's
+configuration."""
 
 import gc
 import os
