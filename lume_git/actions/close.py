@@ -103,7 +103,7 @@ def _close(repo: Repo, request: CloseRequest, doing: Progress) -> CloseResult:
     summaries = SummaryIndex(repo, Days(repo) if merged.shards else days)
     earlier = _cut_short(summaries)
     summarised = _summarise(summaries, request, earlier, doing)
-    closed = [*earlier.periods, *(one.period.label for one in summarised.closed)]
+    closed = [*earlier, *(one.period.label for one in summarised.closed)]
     compressed, step_notices = _follow_up(repo, closed, doing)
     repo.state.remove(_UNFINISHED)
     return CloseResult(
@@ -150,15 +150,15 @@ def _merge_shards(repo: Repo, days: Iterable[date], doing: Progress) -> _Merged:
     return merged
 
 
-def _cut_short(summaries: SummaryIndex) -> _Unfinished:
+def _cut_short(summaries: SummaryIndex) -> list[str]:
     """The periods that an interrupted close summarised without running their steps."""
     saved = summaries.repo.state.read(_UNFINISHED, _Unfinished) or _Unfinished([])
     periods = filter(None, map(read_period, saved.periods))
-    return saved._replace(periods=[one.label for one in periods if summaries.is_closed(one)])
+    return [one.label for one in periods if summaries.is_closed(one)]
 
 
 def _summarise(
-    summaries: SummaryIndex, request: CloseRequest, earlier: _Unfinished, doing: Progress
+    summaries: SummaryIndex, request: CloseRequest, earlier: list[str], doing: Progress
 ) -> Summarised:
     repo = summaries.repo
     if request.period and request.reply is not None:
@@ -170,13 +170,13 @@ def _summarise(
         return Summarised([], {}, [], Usage(), notices)
     from lume_git.ladder.closer import Closer  # Too slow for a close with nothing due.
 
-    labels = [*earlier.periods, *(period.label for period in periods)]
+    labels = [*earlier, *(period.label for period in periods)]
     repo.state.cache(_UNFINISHED, _Unfinished(labels))
     return Closer(summaries, request, settings).run(periods, doing)
 
 
 def _hand_in(
-    summaries: SummaryIndex, period: Period, request: CloseRequest, earlier: _Unfinished
+    summaries: SummaryIndex, period: Period, request: CloseRequest, earlier: list[str]
 ) -> Summarised:
     from lume_git.ladder.hand_in import hand_in  # Too slow for a close with nothing due.
 
@@ -184,7 +184,7 @@ def _hand_in(
     is_wanted = period.rung in repo.config.rungs and not (summary and summary.is_users_own)
     if not (request.counts_as_ended(period, repo.today()) and is_wanted):
         raise Refused(f"the reply was not filed: {why_not_due(summaries, period, request)}")
-    repo.state.cache(_UNFINISHED, _Unfinished([*earlier.periods, period.label]))
+    repo.state.cache(_UNFINISHED, _Unfinished([*earlier, period.label]))
     return hand_in(summaries, period, request.reply or "")
 
 

@@ -6,7 +6,7 @@ from lume_git.actions.close import Progress, close
 from lume_git.actions.memories import Memories
 from lume_git.actions.opening import as_seen_from_here
 from lume_git.actions.sending import send_at_once
-from lume_git.actions.steps import StepResult, is_on, run_rituals
+from lume_git.actions.steps import is_on, run_rituals
 from lume_git.curate.dream import Dream, dream
 from lume_git.curate.filing import file_proposals, offered
 from lume_git.curate.monthly import archive_faded
@@ -48,10 +48,10 @@ def propose_now(
         read, notices = sum(one.entries for one in closed.closed), closed.notices
     notices += propose(repo).notices
     clear_failures(repo, "step", "propose")
-    notices += (run_rituals(repo) if rituals else StepResult()).notices
-    notices += file_proposals(
-        repo, archive_faded(repo) if is_on(repo, "clean_facts") else []
-    ).notices
+    if rituals:
+        notices += run_rituals(repo)
+    if is_on(repo, "clean_facts"):
+        notices += file_proposals(repo, archive_faded(repo)).notices
     if failures:  # Only now, since the rest needs no model.
         raise failures[0]
     backlog = load_backlog(repo)

@@ -51,17 +51,18 @@ def run_steps(repo: Repo, closed: Sequence[Period], doing: Callable[[str], None]
             missed = filter(None, map(read_period, before.periods if before else ()))
             done = done.plus(_attempt(repo, step, list(dict.fromkeys([*missed, *closed]))))
     shown = offered(load_backlog(repo), done.proposals) if done.proposals else []
-    return done._replace(notices=[*done.notices, *_announced(shown)], proposals=shown)
+    return done._replace(notices=[*done.notices, *_announced(shown)])
 
 
-def run_rituals(repo: Repo) -> StepResult:
-    """Run now the steps that only propose, and that otherwise wait for a week or month to close."""
-    done = StepResult()
+def run_rituals(repo: Repo) -> list[str]:
+    """Run now the steps that only propose, and that otherwise wait for a week or month to close.
+    Gives their notices."""
+    notices: list[str] = []
     for step in STEPS:
         if step.command == _RITUALS and is_on(repo, step.name):
-            done = done.plus(step.run(repo, ()))
+            notices += step.run(repo, ()).notices
             clear_failures(repo, "step", step.name)
-    return done
+    return notices
 
 
 def is_on(repo: Repo, name: StepName) -> bool:

@@ -12,7 +12,6 @@ from lume_git.journal.review import is_review
 from lume_git.repo.policy import layout_of, policy_at
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
-from lume_git.text.encoding import decode
 
 _ABOUT_ENTRIES = ("append-only", "shard", "delimiter")
 
@@ -30,8 +29,7 @@ def objections(
     head = repo.git.head()
     policy = policy_at(repo.git, head) or repo.config
     committed = Version(repo.git, layout_of(policy), head)
-    on_disk = {path: repo.files.on_disk(path) for path in edits}
-    before = committed.edited({p: None if b is None else decode(b) for p, b in on_disk.items()})
+    before = committed.edited(repo.files.texts_on_disk(edits))
     return [
         _explained(finding, how_to_write)
         for finding in judge(Change.of_edits(policy, before, edits, repo.now()))

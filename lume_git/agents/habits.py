@@ -6,7 +6,7 @@ from lume_git.shipped import shipped
 EVERYDAY_COMMANDS = ("write", "search", "show", "log", "boot", "fact add", "fact list", "propose")
 
 
-def habits(now: str | None, lume: str = "git lume", *, in_team: bool = False) -> str:
+def habits(now: str | None, lume: str, *, in_team: bool) -> str:
     """`now` says where the work in hand is kept; a subagent leaves that to its parent.
 
     `lume` is the command that finds the memory.

@@ -23,7 +23,7 @@ def findings_report(findings: Sequence[Finding], failed: bool, closing: str = ""
     return Report(data, "\n".join([*lines, closing]).strip(), int(failed))
 
 
-def loss_total(findings: Sequence[Finding], if_none: str = "Nothing was lost") -> str:
+def loss_total(findings: Sequence[Finding], if_none: str) -> str:
     """One sentence on all the losses among `findings`, by what became of them."""
     lost = [f for f in findings if f.wipe or (f.losses and f.level == "error")]
     states: Counter[str] = Counter()

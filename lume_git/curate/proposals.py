@@ -20,7 +20,7 @@ from lume_git.journal.proposals import (
 from lume_git.repo.corrections import Corrections
 from lume_git.repo.days import Days
 from lume_git.repo.files import not_text
-from lume_git.repo.notes import memory_path
+from lume_git.repo.notes import memory_path, prompts_folder
 from lume_git.repo.repository import Repo
 from lume_git.text.visible import revealed
 
@@ -110,10 +110,6 @@ def _may_change(repo: Repo, path: str) -> bool:
     place = repo.layout.place(path)
     is_prompt = os.path.dirname(path) == prompts_folder(repo) and path.endswith(".md")
     return is_prompt or (place is not None and place.kind in ("note", "policy"))
-
-
-def prompts_folder(repo: Repo) -> str:
-    return repo.layout.under_root("journaling-system")
 
 
 def _broken_pointer(repo: Repo, edit: Edit, files: Iterable[str]) -> str | None:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from lume_git.curate.proposals import prompts_folder
 from lume_git.errors import ModelError
 from lume_git.journal.facts import Confidence
 from lume_git.journal.proposals import is_memory
@@ -96,7 +95,7 @@ def _by_model(
     """The model writes the questions. lume sets each one's confidence from the cited sources."""
     material = [
         shipped("prompts/interrogate.md"),
-        masked(repo.read(f"{prompts_folder(repo)}/{GUIDE}")),
+        masked(repo.read(f"{notes.prompts_folder(repo)}/{GUIDE}")),
         element("topic", topic),
         element("known", "\n".join(answered)),
         *(element("source", source.text, id=source.id) for source in sources),

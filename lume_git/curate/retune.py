@@ -7,7 +7,7 @@ from math import ceil
 from statistics import median
 
 from lume_git.config import POLICY_FILE, Rung, StepName, parse_config
-from lume_git.curate.proposals import load_ledger, prompts_folder
+from lume_git.curate.proposals import load_ledger
 from lume_git.errors import LumeError
 from lume_git.journal.citations import UNTOLD, without_citations
 from lume_git.journal.instants import instant_in
@@ -18,6 +18,7 @@ from lume_git.journal.summaries import BUILT_IN_WRITERS
 from lume_git.ladder.prompt import GUIDE
 from lume_git.recall.boot.context import last_overflow
 from lume_git.repo.days import Days
+from lume_git.repo.notes import prompts_folder
 from lume_git.repo.recall_log import recalls
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex

@@ -17,7 +17,6 @@ from lume_git.repo.policy import layout_of
 from lume_git.repo.repository import Repo
 from lume_git.repo.survey import other_memories
 from lume_git.repo.version import Version
-from lume_git.text.encoding import decode
 
 _RULES: tuple[Rule, ...] = ("append-only", "notes", "secret")
 
@@ -98,8 +97,7 @@ def uncommitted_in_others(git: Git, result: VerifyResult) -> list[Finding]:
     findings = []
     for config in result.others:
         layout = layout_of(config)
-        on_disk = {path: repo.files.on_disk(path) for path in dirty if _owns(layout, own, path)}
-        edits = {path: None if data is None else decode(data) for path, data in on_disk.items()}
+        edits = repo.files.texts_on_disk(path for path in dirty if _owns(layout, own, path))
         change = Change.of_edits(config, Version(git, layout, result.tip), edits, repo.now())
         findings += judge(change, ("append-only", "notes"))
     fix = "commit it, and `git lume restore --history HEAD` then keeps both the old and the new"

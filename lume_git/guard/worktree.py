@@ -13,7 +13,6 @@ from lume_git.guard.staged import staged_change
 from lume_git.repo.policy import policy_at
 from lume_git.repo.repository import Repo, repo_of
 from lume_git.repo.version import Version
-from lume_git.text.encoding import decode
 
 
 def check_everything(git: Git) -> list[Finding]:
@@ -23,10 +22,10 @@ def check_everything(git: Git) -> list[Finding]:
     return [*committed, *faults_in_work(repo)]
 
 
-def faults_in_work(repo: Repo, rules: Collection[Rule] = RULES) -> list[Finding]:
+def faults_in_work(repo: Repo) -> list[Finding]:
     """Those of the index and of the work tree."""
-    staged = judge(staged_change(repo.git, repo.config), rules)
-    return list({str(f): f for f in (*staged, *check_work(repo, rules))}.values())
+    staged = judge(staged_change(repo.git, repo.config))
+    return list({str(f): f for f in (*staged, *check_work(repo))}.values())
 
 
 def uncommitted_losses(repo: Repo) -> list[Finding]:
@@ -38,10 +37,8 @@ def uncommitted_losses(repo: Repo) -> list[Finding]:
 
 def check_work(repo: Repo, rules: Collection[Rule] = RULES) -> list[Finding]:
     """What committing the work tree's memory would be told."""
-    head, edits = repo.git.head(), {}
-    for path in filter(repo.layout.place, dirty_paths(repo.git, repo.layout.pathspecs)):
-        data = repo.files.on_disk(path)
-        edits[path] = None if data is None else decode(data)
+    head, dirty = repo.git.head(), dirty_paths(repo.git, repo.layout.pathspecs)
+    edits = repo.files.texts_on_disk(filter(repo.layout.place, dirty))
     config = policy_at(repo.git, head) or repo.config
     before = Version(repo.git, repo.layout, head)
     return judge(Change.of_edits(config, before, edits, repo.now()), rules)

@@ -194,8 +194,8 @@ def _files_of_thread(path: str) -> list[str]:
     return (opening and _rollouts(_thread_of(opening))) or [path]
 
 
-def _rollouts(thread: str = "") -> list[str]:
-    """Oldest first. Codex compresses an idle one, and unpacks it again when it is resumed."""
+def _rollouts(thread: str) -> list[str]:
+    """Oldest first; with no `thread`, all. Codex compresses an idle one, until it is resumed."""
     name, found = f"rollout-*{escape(thread)}*.jsonl", {}
     for folder in ("archived_sessions", "sessions"):
         for pattern in (f"{name}.zst", name):

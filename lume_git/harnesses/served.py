@@ -1,4 +1,4 @@
-"""The harnesses that lume has hooks for. To add one, write its module, and add it here."""
+"""The harnesses that lume has hooks for. To add one, write its module and list it here."""
 
 from lume_git.harnesses import claude_code, codex, openclaw
 

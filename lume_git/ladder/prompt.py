@@ -16,6 +16,7 @@ from lume_git.ladder.sources import seen_for, summary_source
 from lume_git.models.ask import element
 from lume_git.models.reply import Reply
 from lume_git.repo.corrections import CORRECTED, INFERRED
+from lume_git.repo.notes import prompts_folder
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.shipped import shipped
 from lume_git.text.clipping import clipped
@@ -141,16 +142,18 @@ class PromptBuilder:
         return self._own_text(f"{ADJECTIVES[self._period.rung]}-summariser.md")
 
     def _own_text(self, name: str) -> str:
-        path = self._repo.layout.under_root("journaling-system", name)
-        return masked(self._repo.read(path)).strip()
+        return masked(self._repo.read(f"{prompts_folder(self._repo)}/{name}")).strip()
 
     def _guides(self) -> Iterator[str]:
         repo = self._repo
         for path in filter(None, map(repo.find_note, ("soul.md", "self-narrative.md"))):
             if text := known.note_text(self._summaries, path):
                 yield _block("identity", path, _opening(text, _MOST_IDENTITY))
-        for folder in ("journaling-system", repo.layout.shape.rungs[self._period.rung].folder):
-            path = repo.layout.under_root(folder, "README.md")
+        of_rung = repo.layout.shape.rungs[self._period.rung].folder
+        for path in (
+            f"{prompts_folder(repo)}/README.md",
+            repo.layout.under_root(of_rung, "README.md"),
+        ):
             if text := known.note_text(self._summaries, path):
                 yield _block("guide", path, text)
 

@@ -59,9 +59,9 @@ class Model:
             try:
                 return work()
             except PromptTooLong as error:
-                self.make_do_with_less(error)
+                self._make_do_with_less(error)
 
-    def make_do_with_less(self, error: PromptTooLong) -> None:
+    def _make_do_with_less(self, error: PromptTooLong) -> None:
         """Use smaller prompts for the rest of the run. Raises `error` if none is left to try."""
         if not _LEAST_ROOM <= error.smaller.prompt_room < self.settings.prompt_room:
             raise error

@@ -24,35 +24,34 @@ from lume_git.text.plurals import counted
 # These keep the index within 50 lines.
 _RECENT: dict[Rung, int] = {"day": 7, "week": 4, "month": 6, "quarter": 2}
 _MOST_PROJECTS = 12
+_WIDTH = 110  # Of what a line says about a period.
 
 
 def index_path(repo: Repo) -> str:
     return repo.layout.under_root(INDEX_FILE)
 
 
-def rebuild_index(repo: Repo) -> bool:
-    """Commit the index if it has changed, and say whether it had."""
+def rebuild_index(repo: Repo) -> None:
+    """Commit the index if it has changed. A link, or an index written by hand, stays."""
     # Too slow for `boot` and `search`.
     from lume_git.store.transaction import Transaction, transact
 
     path = index_path(repo)
 
-    def is_wanted(old: str | None) -> bool:
-        return not is_hand_written(old or "") and not repo.files.is_link(path)
-
-    if repo.files.is_link(path) or not is_wanted(repo.read(path)):
-        return False
+    if repo.files.is_link(path) or is_hand_written(repo.read(path)):
+        return
     anyone = repo.showing(())  # Every project's agent may read it.
     days = Days(anyone)
     body = Overview(anyone, days, SummaryIndex(anyone, days)).text()
     text = format_index(body)
     if text == repo.read(path).replace("\r\n", "\n") or not (days.files or notes.cards(repo)):
-        return False
+        return
 
-    def commit(tx: Transaction) -> bool:
-        return is_wanted(tx.read(path)) and tx.commit({path: text}, "rebuild the index") is not None
+    def commit(tx: Transaction) -> None:
+        if not (repo.files.is_link(path) or is_hand_written(tx.read(path) or "")):
+            tx.commit({path: text}, "rebuild the index")
 
-    return transact(repo, commit)
+    transact(repo, commit)
 
 
 class Overview:
@@ -89,22 +88,22 @@ class Overview:
     def _has_summary(self, period: Period) -> bool:
         return period.label in self._summaries.refs and not self._summaries.is_withheld(period)
 
-    def line(self, period: Period, width: int = 110) -> str:
-        return f"- {period.label}: {self.gist(period, width)}"
+    def line(self, period: Period) -> str:
+        return f"- {period.label}: {self._gist(period)}"
 
-    def gist(self, period: Period, width: int) -> str:
+    def _gist(self, period: Period) -> str:
         """The opening of a written summary, or else the titles of its entries."""
         summary, corrections = self._summaries.written(period), self._summaries.corrections
         if summary and not self._summaries.is_stale(period):
             text = amended_summary(summary, corrections.between(period.start, period.end))
             marks = r"(?m)^(?:#|<!--).*|^[-*] |\[P:\w+\]|\*\*"
-            return clipped(re.sub(marks, "", without_citations(text)), width) or "no entries"
+            return clipped(re.sub(marks, "", without_citations(text)), _WIDTH) or "no entries"
         days = [day for day in period.days if day in self._days.files]
         if period.rung != "day":
             return f"{counted(len(days), 'day')} with entries"
         entries = (i for i in self._days.entries(period.start) if not corrections.of_entry(i))
         is_captured = self._days.captured_in(period.days)
-        return clipped(_listed(entries), width) or ("captured" if is_captured else "no entries")
+        return clipped(_listed(entries), _WIDTH) or ("captured" if is_captured else "no entries")
 
     def projects(self) -> list[str]:
         """Each active one, with its status."""

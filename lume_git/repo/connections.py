@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lume_git.errors import LumeError
 from lume_git.git.process import Git
 from lume_git.git.worktrees import enclosing_checkout, is_checkout_of, is_inside
+from lume_git.repo.disk import read_bytes
 from lume_git.repo.repository import Repo
 
 _FILE = "connected.json"
@@ -45,6 +46,11 @@ class Connection(NamedTuple):
 def committed_settings(folder: str) -> str:
     """The file in which a team shares Claude Code's settings."""
     return os.path.join(folder, ".claude", "settings.json")
+
+
+def has_committed_hooks(folder: str) -> bool:
+    """Whether the project's shared settings hold the hooks by which a clone joins."""
+    return COMMITTED.encode() in (read_bytes(committed_settings(folder)) or b"")
 
 
 def is_lumes_hook(text: str, harness: str) -> bool:

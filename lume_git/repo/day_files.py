@@ -21,9 +21,8 @@ class DayFiles:
     Entries that wait in the queue are read as part of their shards.
     """
 
-    def __init__(self, repo: Repo, since: date | None = None) -> None:
-        """With `since`, earlier days are left out."""
-        self._repo, self._since = repo, since
+    def __init__(self, repo: Repo) -> None:
+        self._repo = repo
         self._shards_folder = repo.layout.under_root(repo.layout.shape.shards) + "/"
         self.unreadable: dict[str, LumeError] = {}  # By path. One bad file hides no other.
 
@@ -41,9 +40,6 @@ class DayFiles:
         years = filter(layout.holds_days, files.folders(layout.under_root()))
         for folder in {*shape.older_days, shape.shards, *years}:
             paths.update(files.listing(layout.under_root(folder)))
-        if self._since:  # Placing ten years of paths takes longer than the rest of a `write`.
-            recent = "|".join(map(str, range(self._since.year, self._since.year + 2)))
-            paths = set(filter(re.compile(recent).search, paths))
         return self.by_day(paths)
 
     def by_day(self, paths: Iterable[str]) -> dict[date, list[str]]:
@@ -51,7 +47,7 @@ class DayFiles:
         found: dict[date, list[str]] = {}
         for path in sorted(paths):
             place = layout.place(path)
-            if place and place.day and place.day >= (self._since or date.min):
+            if place and place.day:
                 found.setdefault(place.day, []).append(path)
         for day, several in found.items():
             if len(several) > 1:

@@ -61,7 +61,7 @@ class Days(DayFiles):
         return self.catalogue.days
 
     def _listed(self) -> dict[date, list[str]]:
-        if self._since or not self._repo.catalogue:
+        if not self._repo.catalogue:
             return super()._listed()
         return {day: tally.files for day, tally in self.tallies.items()}
 
@@ -123,9 +123,8 @@ class Days(DayFiles):
         """Each pair of a project's name and repo mark in entries and facts, oldest first."""
         repo = self._repo
         saved, tip = repo.state.read(_CLAIMS, _Claims), repo.files.also or repo.git.head() or ""
-        # The copy is good until the next commit. A reader of a few days uses it even then.
-        if self._since or (saved and saved.tip == tip):
-            return [(name, mark) for name, mark in saved.claims] if saved else []
+        if saved and saved.tip == tip:  # The copy is good until the next commit.
+            return [(name, mark) for name, mark in saved.claims]
         dated = [(at, name, mark) for one in self.tallies.values() for at, name, mark in one.claims]
         path = repo.layout.under_root(FACTS_FILE)
         dated += map(tuple, self.catalogue.derived("claims", path, self._claims_of_facts))

@@ -9,7 +9,7 @@
 import os
 import stat
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
@@ -61,6 +61,11 @@ class Files:
     def on_disk(self, path: str) -> bytes | None:
         """What git would commit for `path` as text; None for a link, or where there is no file."""
         return None if self.is_link(path) else self._file(path)
+
+    def texts_on_disk(self, paths: Iterable[str]) -> dict[str, str | None]:
+        """`on_disk` of each path, decoded."""
+        found = {path: self.on_disk(path) for path in paths}
+        return {path: None if data is None else decode(data) for path, data in found.items()}
 
     def read(self, path: str) -> str | None:
         """The text that readers get, with every byte kept; None if there is none."""

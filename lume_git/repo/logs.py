@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from lume_git.errors import Blocked
@@ -27,16 +28,13 @@ class Log(NamedTuple):
         with suppress(OSError, Blocked), lock(repo, "logs", 2):
             repo.state.make_folder(os.path.dirname(path))
             if os.path.exists(path) and os.path.getsize(path) >= MAX_BYTES:
-                self._rotate(path)
+                self._rotate(repo)
             with open(path, "ab") as file:
                 file.write(text.encode(errors="replace"))
             repo.state.share(path)
 
-    def _rotate(self, path: str) -> None:
-        from logging.handlers import RotatingFileHandler  # Too slow for each search.
-
-        folder = os.path.dirname(path)
-        handler = RotatingFileHandler(path, backupCount=self.kept, delay=True)
-        handler.namer = lambda name: os.path.join(folder, self.older.format(name.split(".")[-1]))
-        handler.doRollover()
-        handler.close()
+    def _rotate(self, repo: Repo) -> None:
+        """Each file takes the place of the next older one."""
+        for older, newer in pairwise(self.paths(repo)):
+            with suppress(FileNotFoundError):
+                os.replace(newer, older)

@@ -92,6 +92,11 @@ def in_folder(repo: Repo, folder: str, *, nested: bool = True) -> list[str]:
     return sorted(path for path in paths if is_markdown(path) and _is_shown(repo, path))
 
 
+def prompts_folder(repo: Repo) -> str:
+    """Where a repo keeps its own instructions for models."""
+    return repo.layout.under_root("journaling-system")
+
+
 def folder_of_copies(place: str) -> str:
     """The folder, under the root, for that place's copies of Claude Code's auto-memory."""
     if place == OWN_PLACE:

@@ -83,13 +83,14 @@ def test_the_index_is_short_and_committed_only_when_it_changes(any_memory):
     for number in range(60):
         repo.put(f"memory/projects/p{number:02}.md", "# P\n\n**Status:** blocked on DNS\n")
     repo.put("memory/projects/a-finished.md", "---\nstatus: done\n---\n")
-    assert rebuild_index(repo.open())
+    rebuild_index(repo.open())
     index = repo.git("show", "HEAD:memory/INDEX.md").out
     assert len(index.splitlines()) <= 50
     assert "- 2026-04-10: We moved the queue." in index and "- 2026-04-11: Work 11" in index
     assert "- p00: blocked on DNS" in index and "- a-finished:" not in index
     head = repo.head()
-    assert not rebuild_index(repo.open()) and repo.head() == head
+    rebuild_index(repo.open())
+    assert repo.head() == head
 
 
 def test_an_index_written_or_edited_by_hand_is_kept(repo, memory):
@@ -98,6 +99,7 @@ def test_an_index_written_or_edited_by_hand_is_kept(repo, memory):
     memory.entry("2026-04-11", "More", "Done.")
     for text in (repo.read("memory/INDEX.md") + "My own line.\n", "# Mine\nMy own line.\n"):
         repo.put("memory/INDEX.md", text)
-        assert not rebuild_index(repo.open())
-        assert repo.read("memory/INDEX.md") == text
+        head = repo.head()
+        rebuild_index(repo.open())
+        assert repo.head() == head and repo.read("memory/INDEX.md") == text
         assert "My own line." in repo.lume("boot").out

@@ -21,7 +21,7 @@ class Event(NamedTuple):
     session: str
     fields: Payload
     personal: Repo | None = None  # Beside `repo`, if that is a team's.
-    unjoined: Repo | None = None  # A team's that is left alone. Then `repo` is the personal one.
+    is_unjoined: bool = False  # A team's memory here is left alone, and `repo` is the personal one.
 
     def text(self, key: str) -> str:
         return str(self.fields.get(key) or "")
@@ -122,7 +122,7 @@ def _connected(event: Event) -> Event | None:
     if personal and serves_here(personal, harness.name):
         if is_joined(repo):
             return event
-        return event._replace(repo=personal, personal=None, unjoined=repo)
+        return event._replace(repo=personal, personal=None, is_unjoined=True)
     if harness.hooks_everywhere:
         return None
     raise UsageError(f"{repo.top} is not connected", f"run `git lume connect {harness.name}` there")

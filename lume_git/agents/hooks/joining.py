@@ -14,6 +14,7 @@ from lume_git.repo.connections import (
     add_connection,
     committed_settings,
     connections,
+    has_committed_hooks,
     is_lumes_hook,
 )
 from lume_git.repo.disk import locked_folder, read_bytes
@@ -42,11 +43,10 @@ def is_spare() -> bool:
 def join() -> None:
     """Set this clone up, if its settings ask for it. It starts no memory and chooses no model."""
     folder = _folder()
-    file = committed_settings(folder)
-    if COMMITTED.encode() not in (read_bytes(file) or b"") or has_opted_out(folder):
+    if not has_committed_hooks(folder) or has_opted_out(folder):
         return
     with locked_folder(Git(folder).common_dir):  # A start runs several hooks at once.
-        _join(Git(folder), Connection(HARNESS.name, file, folder))
+        _join(Git(folder), Connection(HARNESS.name, committed_settings(folder), folder))
 
 
 def _join(git: Git, connection: Connection) -> None:

@@ -139,7 +139,7 @@ def _sections(event: Event, about_sync: list[str], max_chars: int | None) -> lis
     shown = event.harness.injects(event.fields)
     injected = {os.path.relpath(name, repo.top): cut for name, cut in shown.items()}
     request = BootRequest(max_chars=max_chars, project=project, shared=shared, injected=[*injected])
-    warnings = [*about_sync, _UNJOINED] if event.unjoined else about_sync
+    warnings = [*about_sync, _UNJOINED] if event.is_unjoined else about_sync
     sections = boot(repo, request, warnings).sections
     if not shared:
         sections = [*cut_parts(repo, injected), *sections]

@@ -12,7 +12,7 @@ from lume_git.agents.connect.request import project_git
 from lume_git.cli.report import Report
 from lume_git.errors import Refused, UsageError
 from lume_git.git.process import Git
-from lume_git.repo.connections import COMMITTED, committed_settings
+from lume_git.repo.connections import has_committed_hooks
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.repository import Repo, committed_repo_of, memory_checkout, named_git
@@ -23,10 +23,7 @@ from lume_git.setup.uninstall import empty_folder, uninstall
 from lume_git.text.plurals import first_few
 
 # Files that every clone shares, each with the words by which lume's part is known.
-_SHARED = {
-    FRAMEWORK_CONFIG: b"lume-check",
-    "AGENTS.md": b"lume:begin",
-}
+_SHARED = {FRAMEWORK_CONFIG: b"lume-check", "AGENTS.md": b"lume:begin"}
 
 
 def run(args: Namespace) -> Report:
@@ -79,7 +76,7 @@ def _still_shared(repo: Repo) -> list[str]:
         for name, words in _SHARED.items()
         if words in (read_bytes(os.path.join(folder, name)) or b"")
     ]
-    if COMMITTED.encode() in (read_bytes(committed_settings(folder)) or b""):
+    if has_committed_hooks(folder):
         notices.append(
             "by .claude/settings.json, the next session would join again; "
             "`git lume connect claude-code --opt-out` stops that"

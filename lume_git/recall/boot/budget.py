@@ -131,18 +131,16 @@ class Room:
     def cost(self, block: Offer) -> float:
         return self._heading(block) + sum(map(self.budget.share, self._missing(block)))
 
-    def put(self, block: Offer, number: int, text: str | None = None) -> bool:
+    def put(self, block: Offer, number: int, text: str | None = None) -> None:
         """Take a piece, or `text` in its place, if it fits."""
         text = block.pieces[number] if text is None else text
         held = self.taken.get(block, {}).get(number, "")
         if held == text:
-            return True
+            return
         cost = self._heading(block) + self.budget.share(text) - self.budget.share(held)
-        if cost > self.free:
-            return False
-        self.free -= cost
-        self.taken.setdefault(block, {})[number] = text
-        return True
+        if cost <= self.free:
+            self.free -= cost
+            self.taken.setdefault(block, {})[number] = text
 
     def put_last(self, block: Offer, most: float) -> None:
         """Take the last piece, spending at most `most`. If it is too long, its middle is cut."""

@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple, get_args
 from lume_git.errors import LumeError, Refused
 from lume_git.journal.citations import UNTOLD, without_citations
 from lume_git.journal.decay import Priority
-from lume_git.journal.facts import FACTS_FILE
 from lume_git.journal.index import is_hand_written
 from lume_git.journal.instants import UNDATED
 from lume_git.journal.summaries import BUILT_IN_WRITERS, read_summaries
@@ -16,7 +15,7 @@ from lume_git.recall.index import index_path
 from lume_git.recall.search.copies import is_copy
 from lume_git.repo import notes
 from lume_git.repo.days import Days
-from lume_git.repo.facts import facts_signature, load_facts
+from lume_git.repo.facts import facts_path, facts_signature, load_facts
 from lume_git.repo.places import captured_at
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
@@ -51,7 +50,7 @@ class Sources:
         """One index serves every reader, so it takes in the captured text of all places."""
         self.repo = repo = repo.showing(None)
         self._days = days.as_seen_by(repo)
-        self._facts = repo.layout.under_root(FACTS_FILE)
+        self._facts = facts_path(repo)
         self.unreadable = self._days.unreadable
 
     def signatures(self) -> dict[str, str | None]:
@@ -111,7 +110,7 @@ class Sources:
                 text_told = without_citations(summary.text.partition(f"\n\n{UNTOLD}")[0])
                 yield SearchItem(period.label, "summaries", period.title, text_told, *where)
         layer: Layer = "topics" if path.startswith(layout.under_root("topics") + "/") else "notes"
-        name, project = readable(notes.stem_of(path)), self._project_of(path)
+        name, project = readable(notes.stem_of(path)), notes.project_of(self.repo, path)
         copied = is_copy(path.removeprefix(layout.under_root() + "/"), text)
         taken = {summary.line for summary in in_file}
         # A summary file may also hold sections that are about no period.
@@ -129,17 +128,12 @@ class Sources:
                 section.address, layer, title, body.strip(), readable(path), section.line
             )
             yield item._replace(
-                project=project,
+                project=project and readable(project),
                 priority="high",
                 is_copy=copied,
                 heading=section.title,
                 said_in=notes.place_of_copy(self.repo, path),
             )
-
-    def _project_of(self, path: str) -> str | None:
-        """A project has its card, and a folder of the same name."""
-        name = notes.project_of(self.repo, path)
-        return name and readable(name)
 
     def _active_facts(self) -> Iterator[SearchItem]:
         facts = load_facts(self.repo)
