@@ -33,6 +33,24 @@ FRAMEWORK = "repos:\n- repo: local\n  hooks:\n" + "".join(
     for name in ("check-merge-conflict", "end-of-file-fixer", "trailing-whitespace-fixer")
 )
 IMPORTS = "import hashlib, json, subprocess, tomllib, typing, zoneinfo"  # Every command needs them.
+# The least that `write` must ask of git, with no rule applied: see "How a commit is made".
+PLUMBING = f"""{IMPORTS}, argparse, os, shutil
+def git(*args, env=None):
+    return subprocess.check_output(("git", *args), env=env, text=True).strip()
+private = os.environ | {{"GIT_INDEX_FILE": ".git/floor"}}
+git("rev-parse", "--git-dir")
+git("config", "--list")
+old = git("rev-parse", "HEAD")
+with open("{SHARD}", "a") as file:
+    file.write(f"\\n## 12:00 — Entry\\n\\nAfter {{old}}.\\n")
+git("read-tree", old, env=private)
+git("update-index", "--add", "{SHARD}", env=private)
+new = git("commit-tree", "-m.", "-p", old, git("write-tree", env=private))
+git("update-ref", "HEAD", new, old)
+git("update-index", "--add", "{SHARD}")
+git("update-ref", "refs/floor", new)
+os.remove(".git/floor")
+"""
 # Started afresh for each measurement: a child's peak counts the parent that it was forked from.
 PEAK = """
 import os, sys
@@ -89,7 +107,9 @@ def prepare(repo, years):
         run(repo, "pre-commit", "install")
         (repo / ".git/hooks").rename(repo / ".git/stock-hooks")
         run(repo, "git", "tag", "prepared")
-    run(repo, "git", "reset", "-q", "--hard", "prepared")  # An earlier run's entries would slow it.
+    # An earlier run's entries would slow it, and lume brings back those that it has acknowledged.
+    run(repo, "git", "update-ref", "-d", "refs/lume/acknowledged")
+    run(repo, "git", "reset", "-q", "--hard", "prepared")
     run(repo, "git", "lume", "init", "--summariser", "extractive")
     run(repo, "git", "lume", "close")
 
@@ -119,6 +139,7 @@ def measure(repo, rounds, against):
         "Python, doing nothing": lambda: run(repo, sys.executable, "-c", ""),
         "Python, importing its own modules": lambda: run(repo, sys.executable, "-c", IMPORTS),
         "git status": lambda: run(repo, "git", "--no-optional-locks", "status"),
+        "the floor of write": lambda: run(repo, sys.executable, "-c", PLUMBING),
         "write": lambda: write(repo),
         "boot": lume("boot"),
         "search, warm": lume("search", "why was the invoice worker rolled back?"),

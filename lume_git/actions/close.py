@@ -12,10 +12,10 @@ from lume_git.actions.opening import away_from_branch
 from lume_git.capture.sessions import CaptureResult, capture_at_close
 from lume_git.config import RUNGS, Rung
 from lume_git.errors import LumeError, Refused, UsageError
-from lume_git.journal.periods import WEEKDAYS, Period, parse_period, read_period
+from lume_git.journal.periods import WEEKDAYS, Period, parse_period, period_names, read_period
 from lume_git.ladder.due import CloseRequest, DuePeriods
 from lume_git.ladder.quiet import is_unrecorded
-from lume_git.ladder.result import Summarised, period_names
+from lume_git.ladder.result import Summarised
 from lume_git.models.providers import model_settings
 from lume_git.models.usage import Usage
 from lume_git.redaction.conversations import scrub_arrived

@@ -4,8 +4,8 @@ from datetime import date
 from typing import NamedTuple
 
 from lume_git.errors import LumeError
-from lume_git.journal.periods import Period
-from lume_git.ladder.result import ClosedPeriod, period_names
+from lume_git.journal.periods import Period, period_names
+from lume_git.ladder.result import ClosedPeriod
 from lume_git.models.usage import Usage
 
 

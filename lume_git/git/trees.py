@@ -59,11 +59,17 @@ def list_work_tree(git: Git, *pathspecs: str) -> list[str]:
 def diff_trees(
     git: Git, old: str | None, new: str, pathspecs: Iterable[str] = ()
 ) -> list[Difference]:
+    return ask_diff_trees(git, old, new, pathspecs)()
+
+
+def ask_diff_trees(
+    git: Git, old: str | None, new: str, pathspecs: Iterable[str]
+) -> Callable[[], list[Difference]]:
     if old == new:
-        return []
+        return list
     trees = (old or empty_tree(git), new)
-    fields = git.fields("diff-tree", "-r", "-z", "--no-renames", *trees, "--", *pathspecs)
-    return list(map(_difference, fields[::2], fields[1::2]))
+    fields = git.ask("diff-tree", "-r", "-z", "--no-renames", *trees, "--", *pathspecs)
+    return lambda: _differences(fields())
 
 
 def diff_index(git: Git, old: str | None) -> list[Difference]:
@@ -73,7 +79,7 @@ def diff_index(git: Git, old: str | None) -> list[Difference]:
         *("--ita-invisible-in-index", old or empty_tree(git), "--"),
         env=git.staging_env,
     )
-    return list(map(_difference, fields[::2], fields[1::2]))
+    return _differences(fields)
 
 
 def dirty_paths(git: Git, pathspecs: Iterable[str] = ()) -> dict[str, str]:
@@ -162,6 +168,10 @@ def _commit(git: Git, header: str, sections: list[list[Difference]]) -> Commit:
     keys: list[str | None] = [*parents] or [None]
     differences = dict(zip(keys, sections, strict=True))
     return Commit(name, tuple(parents), int(timestamp or 0), author, subject, differences)
+
+
+def _differences(fields: list[str]) -> list[Difference]:
+    return list(map(_difference, fields[::2], fields[1::2]))
 
 
 def _difference(info: str, path: str) -> Difference:

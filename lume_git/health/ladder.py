@@ -6,19 +6,13 @@ from datetime import timedelta
 from functools import lru_cache
 
 from lume_git.health.problem import Figure, Problem
-from lume_git.journal.periods import Period, read_period
+from lume_git.journal.periods import Period, period_names, read_period
 from lume_git.journal.summaries import BUILT_IN_WRITERS
-from lume_git.ladder.due import CloseRequest, DuePeriods, would_downgrade
 from lume_git.ladder.failures import MOST_ATTEMPTS, unresolved
-from lume_git.ladder.result import period_names
-from lume_git.models.settings import HOW_TO_GET_A_MODEL
-from lume_git.models.usage import this_month
 from lume_git.repo.days import Days
 from lume_git.repo.failures import failures
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
-from lume_git.schedule.plan import default_env_file
-from lume_git.schedule.runs import log_path
 
 _GRACE = timedelta(days=2)  # One missed night is no fault.
 _HOW_TO_STOP = "`git lume init --summariser extractive` stops that."
@@ -26,6 +20,8 @@ _HOW_TO_STOP = "`git lume init --summariser extractive` stops that."
 
 def figures(repo: Repo, days: Days) -> Iterator[Figure]:
     from lume_git.models.providers import model_settings, where_text_goes  # Too slow for `boot`.
+    from lume_git.models.settings import HOW_TO_GET_A_MODEL
+    from lume_git.models.usage import this_month
 
     summaries, due = _due(repo, days)
     stale = list(filter(summaries.is_stale, due))
@@ -53,11 +49,15 @@ def quick(repo: Repo, days: Days) -> Iterator[Problem]:
     for job, failure in failures(repo, "job").items():
         if job == "sync" and failures(repo, "sync"):
             continue  # The sync's own record says more.
+        from lume_git.schedule.runs import log_path  # Too slow for `status` and `boot`.
+
         fix = f"see {log_path(repo)}, then run `git lume schedule --run {job}`"
         yield Problem("job", f"the {job} job failed at {failure.at}: {failure}", fix)
 
 
 def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
+    from lume_git.ladder.due import CloseRequest, DuePeriods  # Too slow for `boot`.
+
     summaries, due = _due(repo, days)
     yield from _summariser(summaries)
     if stale := list(filter(summaries.is_stale, due)):
@@ -76,13 +76,17 @@ def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
 
 @lru_cache(maxsize=1)
 def _due(repo: Repo, days: Days) -> tuple[SummaryIndex, list[Period]]:
+    from lume_git.ladder.due import CloseRequest, DuePeriods  # Too slow for `boot`.
+
     summaries = SummaryIndex(repo, days)
     return summaries, DuePeriods(summaries, CloseRequest()).periods()
 
 
 def _summariser(summaries: SummaryIndex) -> Iterator[Problem]:
-    from lume_git.models.ask import problem  # Too slow for `status` and `boot`.
+    from lume_git.ladder.due import would_downgrade  # Too slow for `status` and `boot`.
+    from lume_git.models.ask import problem
     from lume_git.models.providers import key_variable, model_settings
+    from lume_git.schedule.plan import default_env_file
 
     settings = model_settings(summaries.repo.git)
     if error := problem(settings):

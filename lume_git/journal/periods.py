@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lume_git.config import Rung
 from lume_git.errors import UsageError
+from lume_git.text.plurals import first_few
 
 # Spelled out, since strftime's names follow the machine's locale.
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -96,6 +97,10 @@ class Period(NamedTuple):
         if self.rung == "month":
             return f"{self.label} ({first})"
         return f"{self.label} ({first}–{MONTHS[self.end.month - 1]})"
+
+
+def period_names(periods: list[Period]) -> str:
+    return first_few([period.label for period in periods], 3)
 
 
 def read_date(text: str) -> date | None:

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from lume_git.errors import Blocked, LumeError, Refused, UsageError
-from lume_git.journal.periods import Period
+from lume_git.journal.periods import Period, period_names
 from lume_git.ladder import failures
 from lume_git.ladder.due import CloseRequest, DuePeriods, would_downgrade
 from lume_git.ladder.filing import NewSummary, described, file_summaries
 from lume_git.ladder.quiet import quiet
-from lume_git.ladder.result import ClosedPeriod, Summarised, period_names
+from lume_git.ladder.result import ClosedPeriod, Summarised
 from lume_git.ladder.sources import EntriesChanged, Source, gather
 from lume_git.ladder.summariser import OutOfCalls, Summariser
 from lume_git.models.ask import problem

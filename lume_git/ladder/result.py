@@ -6,7 +6,7 @@ from lume_git.errors import LumeError
 from lume_git.journal.periods import Period
 from lume_git.journal.summaries import NO_MODEL
 from lume_git.models.usage import Usage
-from lume_git.text.plurals import counted, first_few
+from lume_git.text.plurals import counted
 
 
 class ClosedPeriod(NamedTuple):
@@ -38,7 +38,3 @@ class Summarised(NamedTuple):
     remaining: list[Period]  # Still due, and not for a failure of their own.
     used: Usage
     notices: list[str]
-
-
-def period_names(periods: list[Period]) -> str:
-    return first_few([period.label for period in periods], 3)

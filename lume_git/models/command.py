@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 
 from lume_git.errors import ModelError
 from lume_git.models.process import run_model
@@ -54,6 +53,8 @@ def problem(settings: ModelSettings) -> ModelError | None:
         return ModelError(
             f"lume.command starts with the relative path {quote(program)}", _FULL_PATHS
         )
+    import shutil  # Too slow for `status`.
+
     if not shutil.which(program):
         return ModelError(f"lume.command runs {quote(program)}, which was not found", _FULL_PATHS)
     return None

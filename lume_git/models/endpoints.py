@@ -3,9 +3,7 @@
 import os
 import threading
 from collections.abc import Callable
-from ipaddress import ip_address
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
-from urllib.parse import urlsplit
 
 from lume_git.errors import ModelError
 from lume_git.models.reply import ModelUnavailable, quote
@@ -55,6 +53,8 @@ class Endpoint(NamedTuple):
         what, fix = _STATUSES.get(status, ("failed", _LATER))
         cause = f"{self.title} {what} ({status}: {quote(said)})"
         if (server := self.own_server(settings)) and status in (403, 404, 405):
+            from urllib.parse import urlsplit  # Too slow for `status`.
+
             # A wrong path is refused in any of these ways. The address is given without a login.
             parts = urlsplit(server)
             address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
@@ -85,6 +85,8 @@ class Endpoint(NamedTuple):
 
 def host_of(url: str) -> str:
     """Empty if `url` is no address. It holds no password, so it is safe to print."""
+    from urllib.parse import urlsplit  # Too slow for `status`.
+
     try:
         return urlsplit(url).hostname or ""
     except ValueError:
@@ -92,6 +94,8 @@ def host_of(url: str) -> str:
 
 
 def is_loopback(host: str) -> bool:
+    from ipaddress import ip_address  # Too slow for `status`.
+
     try:
         address = ip_address(host.removeprefix("::ffff:"))
     except ValueError:

@@ -1,7 +1,6 @@
 """Running a model as a child process: away from the repo, marked, and within limits."""
 
 import os
-import shutil
 from collections.abc import Mapping, Sequence
 
 from lume_git.children import Finished, run_child
@@ -50,6 +49,8 @@ def _no_proxy_for_loopback() -> dict[str, str]:
 
 
 def missing_program(name: str) -> ModelUnavailable | None:
+    import shutil  # Too slow for `status`.
+
     if shutil.which(name):
         return None
     fix = "install it, or choose another lume.summariser with `git config`"
@@ -58,6 +59,8 @@ def missing_program(name: str) -> ModelUnavailable | None:
 
 def find_program(name: str) -> str:
     """Its absolute path, since it will run in another folder."""
+    import shutil  # Too slow for `status`.
+
     if missing := missing_program(name):
         raise missing
     return os.path.abspath(shutil.which(name) or name)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from lume_git.errors import LumeError
 from lume_git.git.path_settings import ask_index_flags
-from lume_git.git.trees import ask_dirty_paths, diff_trees
+from lume_git.git.trees import ask_diff_trees, ask_dirty_paths
 from lume_git.journal.days import DayEntry
 from lume_git.journal.summaries import read_summaries
 from lume_git.journal.threads import TaskBox
@@ -54,16 +54,21 @@ class Catalogue:
         self.unreadable_days = self._files.unreadable
         self.unreadable_summaries: dict[str, LumeError] = {}
         self.dirty: set[str] = set()  # The memory's files that git says differ from HEAD.
-        # Git takes about as long to look at the work tree as the rows take to load.
-        head, loose_files = repo.git.head(), self._ask_loose_files()
+        git, conditions = repo.git, digest(repr(repo.config), str(repo.calendar.zone))
+        # Git takes about as long over its answers as the rows take to load.
+        head, loose_files = git.head(), self._ask_loose_files()
         basis, (days, summaries) = self._store.open("day", "summary")
+        old = _Basis._make(basis) if basis else None
+        is_known = old and (old.head is None or (head and git.resolve(old.head)))
+        if not (old and is_known and old.conditions == conditions):
+            old, days, summaries = None, {}, {}
+        since = ask_diff_trees(git, old.head, head, repo.layout.pathspecs) if old and head else list
         self.days = {date.fromisoformat(day): Tally._make(days[day]) for day in sorted(days)}
         self._summaries = {
             path: list(map(SummaryRef._make, rows)) for path, rows in summaries.items()
         }
-        conditions = digest(repr(repo.config), str(repo.calendar.zone))
         new = _Basis(conditions, head, loose_files())
-        self._bring_up_to_date(basis and _Basis._make(basis), new)
+        self._bring_up_to_date(old, new, {difference.path for difference in since()})
 
     @property
     def summaries(self) -> list[SummaryRef]:
@@ -102,16 +107,17 @@ class Catalogue:
             self._contents[day] = DayContents._make(row)
         return self._contents[day]
 
-    def _bring_up_to_date(self, old: _Basis | None, new: _Basis) -> None:
+    def _bring_up_to_date(self, old: _Basis | None, new: _Basis, committed: set[str]) -> None:
+        """`committed` are the paths in which the commits of `old` and `new` differ."""
         rows: Rows = {}
-        is_known = old and (old.head is None or (new.head and self._repo.git.resolve(old.head)))
-        if old and is_known and old.conditions == new.conditions:
-            changed = self._changed_since(old, new)
+        if old:
+            paths = {*old.loose, *new.loose}
+            same = {p for p in paths if new.loose.get(p) and new.loose[p] == old.loose.get(p)}
+            changed = paths - same | committed
             day_files = self._files_of_days(changed)
             summary_files = self._existing(filter(self._is_summary, changed))
             rows |= self._forget(changed)
         else:
-            old, self.days, self._summaries = None, {}, {}
             day_files, summary_files = self._files.files, self._all_summary_files()
         if self._repo.is_hurried and len(day_files) > MOST_DAYS_IN_A_HURRY:
             # Known days go too, since an unread day may correct them.
@@ -145,16 +151,6 @@ class Catalogue:
             }
 
         return answer
-
-    def _changed_since(self, old: _Basis, new: _Basis) -> set[str]:
-        paths = {*old.loose, *new.loose}
-        changed = {p for p in paths if not new.loose.get(p) or new.loose[p] != old.loose.get(p)}
-        if new.head:
-            differences = diff_trees(
-                self._repo.git, old.head, new.head, self._repo.layout.pathspecs
-            )
-            changed.update(difference.path for difference in differences)
-        return changed
 
     def _files_of_days(self, changed: set[str]) -> dict[date, list[str]]:
         """For each day that has a changed file, all of its current files."""

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -79,6 +78,8 @@ def add_to_code(git: Git) -> list[str]:
 
 def too_old() -> UsageError | None:
     """Before 3.2, pre-commit knows other names for the stages, and would refuse every commit."""
+    import shutil  # Too slow for `status` and `boot`.
+
     if program := shutil.which("pre-commit"):
         said = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
         version = tuple(map(int, re.findall(r"\d+", said)[:2]))
@@ -95,6 +96,8 @@ def is_active(git: Git, hook: str = "pre-commit") -> bool:
 
 def activate(git: Git) -> str | None:
     """Have the framework install its hooks. If that fails, returns the command for the user."""
+    import shutil  # Too slow for `status` and `boot`.
+
     if _has_preks_hooks(git):  # Beside pre-commit's, they would run twice or refuse every commit.
         name, command = "prek", ["prek"]
     elif program := shutil.which("pre-commit") or shutil.which("prek"):
