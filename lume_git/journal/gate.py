@@ -175,7 +175,8 @@ class Gate:
     def _without(
         self, redaction: Redaction, is_news: bool, unit: str, entry: Entry, clean: Collection[str]
     ) -> Entry:
-        if lines := redaction.lines_in(unit, entry):
+        lines = redaction.lines_in(unit, entry)
+        if lines or redaction.has_blanked(unit, entry):
             entry = blanked(entry, self._growth(entry, lines))
         if redaction.entry and read_date(unit) and entry.kind != "front":
             return entry  # The sentences of a blanked entry go only where they were quoted.

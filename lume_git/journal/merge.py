@@ -34,8 +34,8 @@ class _Entry:
         self.kept = kept
 
     @property
-    def is_unchanged(self) -> bool:
-        """Whether it stands as in the base: on both sides, or on one, with all its lines kept."""
+    def stays_as_in_base(self) -> bool:
+        """Whether no side has edited it, and one that lacks it has no say since it is `kept`."""
         if BASE not in self.versions or len({one.lines for one in self.versions.values()}) > 1:
             return False
         is_kept = bool(self.kept) and set(self.kept).issuperset(self.versions[BASE].worded)
@@ -67,8 +67,9 @@ def merge(
     days[SECOND] = without_rival_refreshes(*days)
     versions = _follow_entries(days, keeping, whole)
     every = dict.fromkeys(entry for version in versions for entry in version)
-    changed = [entry for entry in every if not entry.is_unchanged]
-    if not any(BASE in entry.versions for entry in changed):  # So no line moved to a new entry.
+    changed = [entry for entry in every if not entry.stays_as_in_base]
+    # Where no old entry has changed, no line has moved, and one side's new entry is taken whole.
+    if not any(BASE in entry.versions for entry in changed):
         changed = [entry for entry in changed if len(entry.versions) > 1]
     _follow_lines(changed)
     moves = moved_files(days, [entry.paths for entry in every])

@@ -49,8 +49,8 @@ class Redaction(NamedTuple):
         if unit != self.day or entry.kind == "front":
             return []
         words = own_words(entry)
-        found = [line for line in words if line_mark(line) in self.lines]
         is_same = entry_mark(unit, entry) == self.entry
+        found = [x for x in words if line_mark(x) in self.lines or (is_same and self.found_in(x))]
         if "id" in entry.marker:
             return found if is_same else []
         # Headings repeat and get changed, so the lines decide.
@@ -59,6 +59,11 @@ class Redaction(NamedTuple):
         )
         is_telling = any(len(encode(line)) >= TELLING for line in found)
         return found if (is_same and (is_most or is_telling)) or (is_most and is_telling) else []
+
+    def has_blanked(self, unit: str, entry: Entry) -> bool:
+        """Whether `entry` has the blanked entry's id, and is a copy from before the blanking."""
+        is_same = "id" in entry.marker and entry_mark(unit, entry) == self.entry
+        return is_same and NOTE not in entry.lines
 
 
 def found_by_any(redactions: Collection[Redaction], text: str) -> set[str]:

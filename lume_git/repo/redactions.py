@@ -1,12 +1,19 @@
 """This clone's private records of its redactions, and the check that holds back a push."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from lume_git.config import Config
 from lume_git.git.process import Git
 from lume_git.git.trees import Blob, Commit, commits_beyond
-from lume_git.journal.entries import parse
-from lume_git.journal.redaction import PrivateRedaction, Redaction, line_mark
+from lume_git.journal.gate import Gate
+from lume_git.journal.redaction import (
+    PrivateRedaction,
+    Redaction,
+    line_mark,
+    string_marks,
+    with_stand_ins,
+)
 from lume_git.journal.waivers import WAIVERS_FILE, read_waivers
 from lume_git.repo.branch import holds_policy
 from lume_git.repo.policy import layout_of, policy_at
@@ -16,12 +23,12 @@ from lume_git.text.encoding import decode, digest
 _FOLDER = "redactions"
 _HOLDS = "nothing was pushed, since commit {:.12} holds text that was redacted"
 _REDACT_AGAIN = (
-    "the memory's owner must run that `git lume redact` again, with --rewrite; another branch must "
-    "be rebased so that it leaves the commit out"
+    "unless `git lume sync` squashes it, the memory's owner must run that `git lume redact` again, "
+    "with --rewrite; another branch must be rebased so that it leaves the commit out"
 )
 _SQUASH = (
-    "run `git lume sync`; if the commit stays, the memory's owner squashes the unpushed commits "
-    "with `git reset --soft @{upstream} && git commit`"
+    "unless `git lume sync` squashes it, the memory's owner must, with "
+    "`git pull --no-rebase && git reset --soft @{upstream} && git commit`"
 )
 
 
@@ -56,9 +63,8 @@ def why_push_waits(git: Git, tips: Iterable[str]) -> tuple[str, str] | None:
         for commit in commits:
             if any(gives_away(git, commit, record) for record in waiting):
                 return _HOLDS.format(commit.id), _REDACT_AGAIN
-        for commit, redaction in _holders_without_record(git, commits, records):
-            fix = _SQUASH if _was_published(git, redaction) else _REDACT_AGAIN
-            return _HOLDS.format(commit.id), fix
+        if late := next(_redacted_later(git, commits, records), None):
+            return _HOLDS.format(late.commit), _SQUASH if late.was_published else _REDACT_AGAIN
     return None
 
 
@@ -67,16 +73,20 @@ def awaits_rewrite(git: Git, tip: str) -> bool:
     records, commits = private_redactions(git), unpushed_commits(git, tip)
     if any(commit.id in record.holders for commit in commits for record in records):
         return True
-    unrecorded = {redaction for _, redaction in _holders_without_record(git, commits, records)}
-    return not all(_was_published(git, redaction) for redaction in unrecorded)
+    return not all(late.was_published for late in _redacted_later(git, commits, records))
 
 
-def _holders_without_record(
+class _RedactedLater(NamedTuple):
+    commit: str
+    was_published: bool  # Then a forced push dropped the redaction. Or else release 0.2.0 made it.
+
+
+def _redacted_later(
     git: Git, commits: Sequence[Commit], records: Iterable[PrivateRedaction]
-) -> Iterator[tuple[Commit, Redaction]]:
-    """Each commit that adds text which a later one redacts, where that has no private record.
+) -> Iterator[_RedactedLater]:
+    """Each commit that adds text which a later one redacts.
 
-    Either a forced push has taken both off the remote, or release 0.2.0 made the redaction.
+    A redaction that has a private record and was never pushed is left to `gives_away`.
     """
     recorded = {mark for record in records for mark in _own_marks(record.redaction)}
     later: list[Redaction] = []
@@ -85,11 +95,12 @@ def _holders_without_record(
         logs = {path for path in paths if path.endswith(WAIVERS_FILE)}
         for redaction in later:
             if any(_is_in(_added_text(git, commit, path), redaction) for path in paths - logs):
-                yield commit, redaction
+                was_published = _was_published(git, redaction)
+                if was_published or recorded.isdisjoint(_own_marks(redaction)):
+                    yield _RedactedLater(commit.id, was_published)
         for log in logs:
-            for waiver in read_waivers(_added_text(git, commit, log)):
-                if waiver.redaction and recorded.isdisjoint(_own_marks(waiver.redaction)):
-                    later.append(waiver.redaction)
+            waivers = read_waivers(_added_text(git, commit, log))
+            later += [waiver.redaction for waiver in waivers if waiver.redaction]
 
 
 def _was_published(git: Git, redaction: Redaction) -> bool:
@@ -131,16 +142,18 @@ def gives_away(git: Git, commit: Commit, record: PrivateRedaction) -> bool:
 
 
 def _is_stale_copy(git: Git, commit: Commit, path: str, record: PrivateRedaction) -> bool:
-    """Whether the commit brings back, in its old place, a redacted line that no remote has had."""
-    redaction = record.redaction
-    rows = _added_text(git, commit, path).split("\n") if path.endswith(".md") else []
-    old_rows = {row.rstrip() for row in rows if line_mark(row) in record.unpublished_marks}
-    if not (old_rows and redaction.entry):
-        return any(map(redaction.found_in, old_rows))
-    # Another entry may have the same line.
-    day = str(layout_of(policy_at(git, commit.id) or Config()).day_of(path))
-    entries = parse(decode(git.read(f"{commit.id}:{path}") or b"")).entries
-    return any(old_rows.intersection(redaction.lines_in(day, entry)) for entry in entries)
+    """Whether the commit puts redacted text that no remote has had back in its old place."""
+    place = layout_of(policy_at(git, commit.id) or Config()).place_of_text(path)
+    if place is None:
+        return False
+    text = decode(git.read(f"{commit.id}:{path}") or b"")
+    clean = Gate([], lambda _: {}, private=[record]).redact(place, text)
+    for row in set(_added_text(git, commit, path).split("\n")).difference(clean.split("\n")):
+        marks = {line_mark(row), *string_marks(record.redaction.found_in(row))}
+        has_old_id = with_stand_ins(row, record.stand_ins) != row
+        if row and (has_old_id or not marks.isdisjoint(record.unpublished_marks)):
+            return True
+    return False
 
 
 def published_tips(git: Git) -> list[str]:

@@ -14,7 +14,7 @@ from lume_git.guard.history import verify
 from lume_git.repo.branch import holds_policy
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.published import last_published, note_published
-from lume_git.repo.redactions import awaits_rewrite, why_push_waits
+from lume_git.repo.redactions import why_push_waits
 from lume_git.repo.repository import Repo
 from lume_git.sync.forced import can_follow, follow
 from lume_git.sync.inbox import (
@@ -238,7 +238,7 @@ class Exchange:
         """False if somebody else pushed first."""
         git, upstream = self._git, self._upstream
         reason = why_push_waits(git, [commit])
-        if reason and theirs and self._may_squash(commit, theirs):
+        if reason and theirs and commit == self._tip():
             self._settler.squash(theirs)
             commit = self._tip()
             reason = why_push_waits(git, [commit])
@@ -265,12 +265,6 @@ class Exchange:
         if is_sent:
             self._result.pushed = self._count(commit, theirs)
         return is_sent
-
-    def _may_squash(self, commit: str, theirs: str) -> bool:
-        """Never commits with code in them, nor those whose owner has yet to say `--rewrite`."""
-        if commit != self._tip() or first_other_commit(self._repo, commit, theirs):
-            return False
-        return not awaits_rewrite(self._git, commit)
 
     def _push_directly(self, commit: str, theirs: str | None) -> bool:
         try:

@@ -17,7 +17,7 @@ from lume_git.guard.history import verify
 from lume_git.journal.withheld import Withheld
 from lume_git.redaction.squash import squash
 from lume_git.repo.day_files import DayFiles
-from lume_git.repo.redactions import release_marks
+from lume_git.repo.redactions import awaits_rewrite, release_marks
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
 from lume_git.store.allow import waiver, with_waivers
@@ -30,6 +30,7 @@ from lume_git.store.restore_notes import restore_notes
 from lume_git.store.transaction import PATIENCE, Transaction, transact
 from lume_git.sync.quotations import without_quotations
 from lume_git.sync.result import SyncResult
+from lume_git.sync.scope import first_other_commit
 
 Result = TypeVar("Result")
 
@@ -77,26 +78,28 @@ class Settler:
 
     def own_commits(self, published: Sequence[str], receiving: str | None) -> list[Finding]:
         """Restore or waive what unpushed commits broke. Gives the faults that need a person."""
-
-        def judged() -> list[Finding]:
-            return verify(self._git, self._tip(), published, receiving=receiving).findings
-
-        findings = judged()
+        findings = self._judged(published, receiving)
         self._report(findings)
         if errors := open_errors(findings):
             self._result.alert("waived", filter(is_harmless, errors))
             self._restore(errors)
-            self.run(partial(self._waive, open_errors(judged())))
-            findings = judged()
+            self.run(partial(self._waive, open_errors(self._judged(published, receiving))))
+            findings = self._judged(published, receiving)
         return open_errors(findings)
 
     def squash(self, theirs: str) -> None:
-        """Leave out the unpushed commits that hold redacted text, once what they lost is back."""
-        findings = verify(self._git, self._tip(), [theirs], receiving=theirs).findings
+        """Squash the unpushed commits, unless they hold code or a person has to decide on one."""
+        if awaits_rewrite(self._git, self._tip()):
+            return
+        findings = self._judged([theirs], theirs)
         self._report(findings)
         self._restore(open_errors(findings))
-        is_undecided = any(finding.state == "held" for finding in findings)
-        if not is_undecided and self.run(partial(squash, onto=theirs)):
+        tip = self._tip()
+        left = (f for f in self._judged([theirs], theirs) if f.needs_settling)
+        if not all(f.rule == "secret" or is_harmless(f) or self._is_redacted_here(f) for f in left):
+            return
+        has_code = first_other_commit(self._repo, tip, theirs)
+        if not has_code and self.run(partial(squash, tip=tip, onto=theirs)):
             self._result.news.append("squashed the unpushed commits, since one held redacted text")
 
     def tidy(self, since: str | None) -> None:
@@ -111,6 +114,9 @@ class Settler:
             if tip.has(layout.compressed_file(day)):
                 with suppress(Vetoed, Refused, TooLarge):  # Nothing is lost while both copies stay.
                     self.run(partial(drop_copies, day=day))
+
+    def _judged(self, published: Sequence[str], receiving: str | None) -> list[Finding]:
+        return verify(self._git, self._tip(), published, receiving=receiving).findings
 
     def _report(self, findings: Sequence[Finding]) -> None:
         planned, _ = plan_restorations(open_errors(findings), wordings=True)

@@ -202,8 +202,9 @@ def test_an_index_that_a_merge_redacts_is_still_rebuilt(any_pair):
     assert "Ferry booked" in a.read("memory/INDEX.md") and PIN not in a.committed_text()
 
 
-@pytest.mark.parametrize("by_id", [False, True])
-@pytest.mark.parametrize("first", ["sync", "redact", "hand"])
+@pytest.mark.parametrize(
+    ("first", "by_id"), [("sync", False), ("redact", False), ("hand", False), ("hand", True)]
+)
 def test_unpublished_text_that_got_past_the_hook_again_stalls_nothing(any_pair, first, by_id):
     repo, other = any_pair
     entry = repo.write("Door", f"The code is {PIN}.")
@@ -239,43 +240,123 @@ def test_an_entry_that_only_the_squashed_commits_held_comes_back(pair):
 
 
 @pytest.fixture
-def cut_back(repo, tmp_path):
-    """A clone that has an entry and another clone's redaction of it, which the remote has lost."""
+@run_once
+def hub(plain, tmp_path):
+    """The remote of a memory in the code's tree."""
     hub = Scratch.create(tmp_path / "hub.git", "--bare")
-    repo.lume("init", "--remote", hub.path)
-    other, start = hub.clone(tmp_path / "other"), repo.head()
+    plain.commit({"app.py": "print()\n"})
+    plain.lume("init", "--root", "memory", "--remote", hub.path)
+    plain.git("push", "-qu", "origin", "main")
+    return hub
+
+
+def history(hub):
+    return hub.git("log", "-p", "-m", "--all").out
+
+
+def redact_and_keep_a_copy(repo, *, by_id=False):
+    entry = repo.write(f"Door {PIN}", f"The code is {PIN}.")
+    stale = repo.read(entry["path"])
+    repo.lume("redact", *([entry["id"]] if by_id else ["--text", PIN]))
+    return entry["path"], stale
+
+
+@pytest.mark.parametrize(
+    ("by_id", "line"),
+    [
+        (False, f"The code is {PIN}."),
+        (False, f"The code is {PIN}. It sticks."),
+        (True, f"The code is {PIN}. It sticks."),
+        (True, "Ask the porter."),
+    ],
+)
+def test_a_stale_copy_is_squashed_away_even_if_it_was_edited(plain, hub, by_id, line):
+    shard, stale = redact_and_keep_a_copy(plain, by_id=by_id)
+    plain.lume("sync")
+    plain.commit({shard: stale.replace(f"The code is {PIN}.", line)}, verify=False)
+    assert "squashed" in plain.lume("sync").said
+    assert hub.refs()["main"] == plain.head() and PIN not in history(hub)
+    assert plain.is_clean() and ("porter" in line) == ("porter" in hub.committed_text())
+    plain.lume("verify")
+
+
+def test_no_squash_hides_a_wiped_note(plain, hub):
+    shard, stale = redact_and_keep_a_copy(plain)
+    note = "memory/topics/boiler.md"
+    plain.commit({note: "# Boiler\n" + "".join(f"Valve {name} is shut.\n" for name in "ABCDEF")})
+    plain.commit({shard: stale, note: "# Boiler\n"}, verify=False)
+    assert "--rewrite" in plain.lume("sync", "--json").json["skipped"]
+    plain.lume("restore", "--history", "HEAD~")
+    plain.lume("sync")
+    assert "Valve F" in hub.committed_text() and PIN not in history(hub)
+
+
+def test_no_squash_signs_an_unapproved_change(plain, hub, tmp_path):
+    plain.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", tmp_path / "key")
+    plain.git("config", "gpg.format", "ssh")
+    plain.git("config", "user.signingkey", tmp_path / "key")
+    plain.set_policy(approval="required", approvers=[(tmp_path / "key.pub").read_text().strip()])
+    plain.git("commit", "-q", "--amend", "--no-edit", "--no-verify", "-S")
+    shard, stale = redact_and_keep_a_copy(plain)
+    plain.lume("sync")
+    plain.commit({shard: stale, "memory/MEMORY.md": "- An unapproved rule.\n"}, verify=False)
+    plain.git("config", "commit.gpgsign", "true")
+    assert "nothing was pushed" in plain.lume("sync").said
+    assert "unapproved rule" not in history(hub)
+
+
+def test_no_squash_swallows_a_commit_that_is_made_meanwhile(plain, hub):
+    shard, stale = redact_and_keep_a_copy(plain)
+    plain.commit({shard: stale}, verify=False)
+    commit = "echo 1 >>app.py && env -u GIT_INDEX_FILE git commit -qnm Careful app.py"
+    once = f'if grep -q squash "$1" && mkdir .git/raced; then {commit}; fi'
+    plain.script(".git/hooks/commit-msg", once)
+    plain.lume("sync")
+    assert plain.git("log", "-1", "--format=%s").out == "Careful\n" and PIN not in history(hub)
+
+
+@pytest.fixture
+@run_once
+def cut_back(plain, hub, tmp_path):
+    """Two clones with an entry and the first one's redaction of it, which the remote has lost."""
+    other, start = hub.clone(tmp_path / "other"), plain.head()
     other.lume("init")
-    entry = repo.write("Door", f"The code is {PIN}.")
-    converge(repo, other)
-    repo.lume("redact", entry["id"])
-    converge(repo, other)
+    entry = plain.write("Door", f"The code is {PIN}.")
+    converge(plain, other)
+    plain.lume("redact", entry["id"])
+    converge(plain, other)
     hub.git("update-ref", "refs/heads/main", start)
     stranger = hub.clone(tmp_path / "stranger")
     stranger.write("Lunch", session="two")
     stranger.lume("sync")
-    other.git("fetch", "-q")
-    other.git("rebase", "-q", "--no-fork-point", "origin/main")
-    return other, hub
+    for clone in (plain, other):
+        clone.git("fetch", "-q")
+        clone.git("rebase", "-q", "--no-fork-point", "origin/main")
+    return {"redactor": plain, "other": other, "stranger": stranger}
 
 
-def test_commits_that_a_forced_push_dropped_go_back_without_redacted_text(cut_back):
-    other, hub = cut_back
-    assert "git lume sync" in other.git("push", "-q", status=1).err
-    other.lume("sync")
-    assert hub.refs()["main"] == other.head() and other.titles() == ["Lunch", "Redacted"]
-    assert PIN not in hub.git("log", "-p", "-m", "--all").out
-    other.lume("verify")
+@pytest.mark.parametrize("who", ["redactor", "other"])
+def test_commits_that_a_forced_push_dropped_go_back_without_redacted_text(cut_back, hub, who):
+    clone = cut_back[who]
+    assert "git lume sync" in clone.git("push", "-q", status=1).err
+    clone.lume("sync")
+    assert hub.refs()["main"] == clone.head() and clone.titles() == ["Lunch", "Redacted"]
+    assert PIN not in history(hub)
+    clone.lume("verify")
 
 
-def test_a_commit_of_code_is_squashed_only_by_its_owner(cut_back):
-    other, hub = cut_back
-    other.commit({"app.py": "print()\n"})
+def test_commits_with_code_are_squashed_only_by_their_owner(cut_back, hub):
+    other, stranger = cut_back["other"], cut_back["stranger"]
+    other.commit({"app.py": "print(1)\n"})
     tip = other.head()
-    fix = other.lume("sync", "--json").json["skipped"].split("`")[-2]
+    fix = other.git("push", status=1).err.split("`")[-2]
+    stranger.commit({"theirs.py": "print(2)\n"})
+    stranger.git("push", "-q")
+    other.lume("sync")
     assert other.head() == tip
-    other.run("sh", "-c", f"{fix} -qm All && git push -q")
-    assert hub.refs()["main"] == other.head()
-    assert PIN not in hub.git("log", "-p", "-m", "--all").out
+    other.run("sh", "-c", f"{fix} -qm All && git push -q", env={"GIT_EDITOR": "true"})
+    assert "print(1)" in hub.committed_text() and "print(2)" in hub.committed_text()
+    assert PIN not in history(hub)
 
 
 def test_a_hash_that_another_clone_has_published_holds_no_push_back(pair):
