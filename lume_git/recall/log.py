@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 from itertools import islice
+from sys import maxsize
 from typing import NamedTuple
 
 from lume_git.errors import UsageError
@@ -33,7 +34,7 @@ def log(repo: Repo, request: LogRequest) -> ShowResult:
     if request.limit is not None and request.limit < 1:
         raise UsageError(f"the number of entries is {request.limit}", "it must be 1 or more")
     days = Days(repo)
-    entries = tuple(islice(_matching(repo, days, request), request.limit))
+    entries = tuple(islice(_matching(repo, days, request), min(request.limit or maxsize, maxsize)))
     found = map(Corrections(repo, days).of_entry, entries)
     unreadable = tuple(map(str, days.unreadable.values()))
     corrections = tuple(filter(None, found))

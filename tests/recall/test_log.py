@@ -56,6 +56,7 @@ def test_log_lists_and_filters(repo):
     newest = repo.lume("show", "today", "--json").json["entries"][0]
     assert repo.lume("log", "--json").json["entries"][0] == newest
     assert repo.lume("log", "-n", 1).out == f"2026-04-11 15:00  {newest['id']}  [shop] Day 11\n"
+    assert repo.lume("log", "-n", 10**20).out == repo.lume("log").out
     assert "1 or more" in repo.lume("log", "-n", 0, status=2).err
 
 
