@@ -7,7 +7,9 @@ from typing import Literal
 MARKER_START = "<!-- lume "
 _Part = Literal["heading", "fence", "unclosed"]
 MAX_FRONT_MATTER = 64 * 1024
-_STRUCTURE = re.compile(r"^(?:## | {0,3}(`{3,}|~{3,}))(.*)", re.MULTILINE)
+# For a text with a line break put in front, since `^` would be tried at every character. A match
+# then starts where its line does in the text, and ends one character after it.
+_STRUCTURE = re.compile(r"\n(?:## | {0,3}(`{3,}|~{3,}))(.*)")
 
 
 def structure(text: str) -> Iterator[tuple[int, _Part, int]]:
@@ -17,8 +19,8 @@ def structure(text: str) -> Iterator[tuple[int, _Part, int]]:
     open by hand cannot swallow what is written after it.
     """
     run: list[re.Match[str]] = []
-    for match in _STRUCTURE.finditer(text):
-        if not match[1] and text.startswith(MARKER_START, match.end() + 1):
+    for match in _STRUCTURE.finditer(f"\n{text}"):
+        if not match[1] and text.startswith(MARKER_START, match.end()):
             yield from _pair_fences(run)
             run = []
         run.append(match)
@@ -90,16 +92,16 @@ def _pair_fences(run: list[re.Match[str]]) -> Iterator[tuple[int, _Part, int]]:
         fence = match[1]
         if opener:
             if fence and fence.startswith(opener[1]) and not match[2].strip():
-                yield opener.start(), "fence", match.end()
+                yield opener.start(), "fence", match.end() - 1
                 opener = None
         elif not fence:
-            yield match.start(), "heading", match.end()
+            yield match.start(), "heading", match.end() - 1
         elif fence[0] == "`" and "`" in match[2]:
             continue  # Inline code.
         elif closes:
             opener = match
         else:
-            yield match.start(), "unclosed", match.end()
+            yield match.start(), "unclosed", match.end() - 1
 
 
 def fenced_lines(text: str) -> set[int]:

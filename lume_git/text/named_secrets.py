@@ -144,7 +144,8 @@ def places_of(names: Sequence[str], text: str) -> Places:
     places = {}
     for start in range(0, len(text), _FOLDED):
         piece = text[start : start + _FOLDED + _OVERLAP]
-        folded = piece.replace("İ", "I").lower()  # That one letter would become two.
+        # That letter would become two. Without a heading's dash, much text is ASCII, and quicker.
+        folded = piece.replace("İ", "I").replace("—", "-").lower()
         for name in [name for name in names if name in folded]:
             at = folded.find(name)
             while at >= 0:

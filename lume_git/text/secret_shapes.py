@@ -98,10 +98,13 @@ _TABLE = (
         r"(?P<secret>(?=[a-zA-Z_.-]{0,40}\d)[\w.~+/-]{32,}=*)",
     ),
 )
-_BY_LITERAL = [(word, kind, pattern) for kind, words, pattern in _TABLE for word in words]
-# Every shape has a word of this length, which holds the literal unless the kind is announced.
-_LONG = 20
+_LITERALS = [literal for _, literals, _ in _TABLE for literal in literals]
+# Each shape has a long word, of 20 or more visible ASCII characters. That word holds the literal,
+# except in these kinds, where the literal goes before it.
 _ANNOUNCED = ("private key", "AWS secret key", "bearer token")
+_ANNOUNCING = [word for kind, literals, _ in _TABLE if kind in _ANNOUNCED for word in literals]
+_VISIBLE_AS_X = bytes(ord("x" if 32 < byte < 127 else " ") for byte in range(256))
+_LONG_WORD = re.compile(b"x" * 20 + b"x*")
 
 
 class Secret(NamedTuple):
@@ -112,21 +115,28 @@ class Secret(NamedTuple):
 
 def shaped_secrets(text: str) -> Iterator[Secret]:
     """In the table's order, so that of two shapes which fit, the narrower one comes first."""
-    long_words = " ".join([word for word in text.split() if len(word) >= _LONG])
+    long_words = _long_words(text)
     if not long_words:
         return
-    candidates = [
-        (kind, pattern)
-        for literal, kind, pattern in _BY_LITERAL
-        if literal in (text if kind in _ANNOUNCED else long_words)
-    ]
-    for kind, pattern in dict.fromkeys(candidates):
+    present = {*filter(long_words.__contains__, _LITERALS), *filter(text.__contains__, _ANNOUNCING)}
+    if not present:
+        return
+    for kind, literals, pattern in _TABLE:
+        if present.isdisjoint(literals):
+            continue
         if not re.search(pattern, text, re.ASCII):  # Far quicker, with no look at what precedes it.
             continue
         for match in _compiled(pattern).finditer(text):
             group = "secret" if "secret" in match.re.groupindex else 0
             if kind == "private key" or not re.search(PLACEHOLDER, match[group]):
                 yield Secret(kind, *match.span(group))
+
+
+def _long_words(text: str) -> str:
+    """Several times as quick as splitting the text, which `verify` would do to all of history."""
+    data = text.encode(errors="surrogatepass")
+    words = _LONG_WORD.finditer(data.translate(_VISIBLE_AS_X))
+    return b" ".join([data[word.start() : word.end()] for word in words]).decode()
 
 
 @cache
