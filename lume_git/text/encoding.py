@@ -1,7 +1,5 @@
 """Bytes as text and back, and the hash that names a text."""
 
-from hashlib import sha256
-
 
 def decode(data: bytes) -> str:
     """Text from which `encode` gives back every byte, whatever the encoding was."""
@@ -26,4 +24,6 @@ def readable(text: str) -> str:
 
 
 def digest(*parts: str) -> str:
-    return sha256(encode("\0".join(parts))).hexdigest()[:20]
+    import hashlib  # Too slow for each commit.
+
+    return hashlib.sha256(encode("\0".join(parts))).hexdigest()[:20]
