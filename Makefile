@@ -10,10 +10,10 @@ NPM_INSTALL := npm install --save-exact --no-package-lock --no-fund --no-audit -
 .PHONY: test test-long test-page test-agents test-ci test-openclaw lint demo docs
 
 test: lint
-	$(BIN)/pytest -q -n auto --dist worksteal
+	$(BIN)/pytest -q -n auto --dist worksteal --in-memory
 
 test-long: $(VENV)/.dev
-	$(BIN)/pytest -q -n auto --dist worksteal -m long
+	$(BIN)/pytest -q -n auto --dist worksteal --in-memory -m long
 
 test-page: $(VENV)/.dev
 	$(BIN)/pytest -q -m browsers

@@ -1,5 +1,8 @@
+import gc
 import os
+import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -26,6 +29,29 @@ INHERITED = (
     "XDG_",
     "PRE_COMMIT",
 )
+IN_MEMORY = "/dev/shm"
+
+
+def pytest_addoption(parser):
+    about = f"keep temporary files in {IN_MEMORY}, if it can hold them and TMPDIR is not set"
+    parser.addoption("--in-memory", action="store_true", help=about)
+
+
+def pytest_configure(config):
+    gc.set_threshold(200_000)  # As in lume itself. By default it collects far too often.
+    if config.getoption("--in-memory") and "TMPDIR" not in os.environ and can_hold_repos(IN_MEMORY):
+        os.environ["TMPDIR"] = tempfile.tempdir = IN_MEMORY
+
+
+def can_hold_repos(folder):
+    """It may be missing, too small as in a container, or mounted so that no hook can run."""
+    if sys.platform != "linux" or not os.access(folder, os.W_OK):
+        return False
+    return shutil.disk_usage(folder).free > 2 << 30 and not os.statvfs(folder).f_flag & os.ST_NOEXEC
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The modules and the tests last the whole run, so the collector may skip them.
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -46,14 +72,14 @@ def template(tmp_path_factory):
 @pytest.fixture(scope="session")
 def agentless_path(tmp_path_factory):
     """The folders of PATH, less this machine's own agents, whose models `connect` would bring."""
-    folders = []
+    folders = [os.path.dirname(sys.executable)]
     for folder in map(Path, os.environ["PATH"].split(os.pathsep)):
         if any((folder / name).exists() for name in AGENTS):
             programs, folder = folder.iterdir(), tmp_path_factory.mktemp("bin")
             for program in (one for one in programs if one.name not in AGENTS):
                 (folder / program.name).symlink_to(program.absolute())
         folders.append(str(folder))
-    return folders
+    return os.pathsep.join(dict.fromkeys(folders))
 
 
 @pytest.fixture(autouse=True)
@@ -72,7 +98,7 @@ def home(tmp_path_factory, monkeypatch, template, agentless_path):
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("TZ", "UTC")
     monkeypatch.setenv("LUME_NOW", NOW)
-    monkeypatch.setenv("PATH", os.pathsep.join([os.path.dirname(sys.executable), *agentless_path]))
+    monkeypatch.setenv("PATH", agentless_path)
     return home
 
 

@@ -14,6 +14,7 @@ from unittest.mock import patch
 from snapshots import run_once
 
 from lume_git.cli.main import execute
+from lume_git.git.objects import closing_batches
 from lume_git.harnesses import claude_code
 from lume_git.repo.repository import open_repo
 
@@ -92,6 +93,7 @@ class Scratch:
             patch.object(sys, "stdin", given),
             redirect_stdout(out),
             redirect_stderr(err),
+            closing_batches(),
         ):
             code = execute([str(word) for word in args])
         texts = (stream.detach().getvalue().decode() for stream in (out, err))
