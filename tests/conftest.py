@@ -3,6 +3,7 @@ import os
 import shutil
 import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -48,6 +49,23 @@ def can_hold_repos(folder):
     if sys.platform != "linux" or not os.access(folder, os.W_OK):
         return False
     return shutil.disk_usage(folder).free > 2 << 30 and not os.statvfs(folder).f_flag & os.ST_NOEXEC
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A `sweep` keeps enough cases to try each value of each parameter. The rest are `long`."""
+    sweeps = defaultdict(dict)
+    for item in items:
+        if item.get_closest_marker("sweep"):
+            values = {(name, repr(value)) for name, value in item.callspec.params.items()}
+            sweeps[item.function][item] = values
+    for cases in sweeps.values():
+        untried = set().union(*cases.values())
+        while untried:
+            gains = {case: len(values & untried) for case, values in cases.items()}
+            untried -= cases.pop(max(gains, key=gains.get))
+        for case in cases:
+            case.add_marker("long")
 
 
 def pytest_collection_finish():
