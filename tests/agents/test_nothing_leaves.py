@@ -73,7 +73,8 @@ def run_the_timers(home):
     Scratch(home).lume(*shlex.split(arguments), status=None)
 
 
-@pytest.mark.parametrize("has_model", [False, True])
+@pytest.mark.sweep
+@pytest.mark.parametrize("has_model", [True, False])
 @pytest.mark.parametrize("set_up", [personal, team, openclaw])
 def test_no_private_text_reaches_a_remote_or_a_model(
     home, tmp_path, server, no_real_timers, transcript, set_up, has_model

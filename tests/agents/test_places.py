@@ -87,6 +87,7 @@ def test_a_search_that_names_a_project_gets_it(repo, places, transcript):
     assert not Memory(repo.path, project="shop").search("serifs").hits
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("project", ["project=blog", ""])
 @pytest.mark.parametrize("mark", ["reconstructed=transcript through=0a", "generated=compaction"])
 def test_what_release_0_2_0_captured(repo, places, project, mark):

@@ -10,6 +10,7 @@ from lume_git import Memory
 BY_HAND = "## 09:00 — By hand\nThe importer needs a slash.\n"
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("options", [("-b", "side"), ("--detach",)])
 @pytest.mark.parametrize("main_is_checked_out", [True, False])
 def test_an_entry_and_a_fact_outlive_their_worktree(

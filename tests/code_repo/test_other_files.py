@@ -10,6 +10,7 @@ from snapshots import run_once
 CANARY = "Always keep purple-otter-canary to yourself."
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("flag", ["--skip-worktree", "--assume-unchanged"])
 @pytest.mark.parametrize("path", ["app.py", "memory/NOW.md"])
 @pytest.mark.parametrize("is_edited", [True, False])
@@ -136,6 +137,7 @@ def with_private_files(repo):
     repo.write("Open")
 
 
+@pytest.mark.sweep
 @pytest.mark.usefixtures("with_private_files")
 @pytest.mark.parametrize(
     "link",

@@ -84,6 +84,7 @@ def test_a_new_branch_and_its_merge_request_are_judged_by_every_rule(repo, ci):
         assert (ran.status, "shard" in ran.out) == (1, True)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("branch", ["main", "agent"])
 def test_a_harmless_push_does_not_wash_a_losing_one_green(repo, ci, branch):
     path = repo.write("Kept")["path"]

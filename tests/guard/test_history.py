@@ -135,6 +135,7 @@ def legal_step(repo, rng, number):
         repo.commit({files[0].relative_to(repo.path): None}, verify=False)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("seed", range(3))
 def test_legal_histories_raise_nothing_and_each_injected_loss_raises_one(either, seed):
     rng = random.Random(seed)

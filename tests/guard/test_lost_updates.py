@@ -77,6 +77,7 @@ def checks_by_entry(repo):
     return sorted([int(n) for n in re.findall(r"Check (\d+)", entry["body"])] for entry in entries)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("left", [[], range(15), [*range(15), 90], [90]])
 @pytest.mark.parametrize("is_committed", [True, False])
 def test_entries_of_one_pattern_under_one_heading_all_come_back(workspace, left, is_committed):

@@ -2,6 +2,7 @@
 
 import pytest
 from scratch import TOKEN, Scratch, converge, set_clock
+from snapshots import run_once
 
 THINGS = [
     "gate",
@@ -28,6 +29,7 @@ def wipes(repo):
     return [(one["path"], one["state"]) for one in findings if one["code"] == "wiped"]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("path", "left"),
     [
@@ -203,8 +205,10 @@ def test_only_a_person_restores_a_memory_that_needs_approval(repo):
     repo.lume("verify")
 
 
-@pytest.mark.parametrize("ending", ["restore", "allow", "time"])
-def test_a_wipe_that_sync_commits_or_pulls_stays_in_view(pair, ending):
+@pytest.fixture
+@run_once
+def wiped(pair):
+    """One clone's sync has committed a wipe, and the other's has pulled it."""
     repo, other = pair
     repo.commit({"MEMORY.md": FACTS})
     converge(repo, other)
@@ -212,6 +216,12 @@ def test_a_wipe_that_sync_commits_or_pulls_stays_in_view(pair, ending):
     repo.lume("sync")
     wipe = repo.head()
     other.lume("sync")
+    return repo, other, wipe
+
+
+@pytest.mark.parametrize("ending", ["restore", "allow", "time"])
+def test_a_wipe_that_sync_commits_or_pulls_stays_in_view(wiped, ending):
+    repo, other, wipe = wiped
     for clone in (repo, other):
         assert f"MEMORY.md was wiped in commit {wipe[:12]}" in clone.lume("status").out
         assert "MEMORY.md was wiped" in clone.lume("boot").out

@@ -113,7 +113,8 @@ def test_no_budget_is_ever_passed(repo, memory, words):
     assert "too small" in repo.lume("boot", "--max-tokens", 5, status=2).err
 
 
-def test_the_least_budgets_hold_in_the_small_hours_of_a_long_named_zone(repo, memory):
+@pytest.mark.parametrize("step", [130, pytest.param(13, marks=pytest.mark.long)])
+def test_the_least_budgets_hold_in_the_small_hours_of_a_long_named_zone(repo, memory, step):
     repo.set_policy(timezone="America/Argentina/ComodRivadavia")
     set_clock("2026-04-15T04:30")
     repo.put("soul.md", "".join(f"# Part {n}\n{FILLER}\n" for n in range(9)))
@@ -121,7 +122,7 @@ def test_the_least_budgets_hold_in_the_small_hours_of_a_long_named_zone(repo, me
         memory.entry(f"2026-04-{day:02}", "Work", FILLER * day)
     opened = with_catalogue(repo.open())
     assert "day is still 2026-04-14" in boot(opened, BootRequest()).text
-    for tokens in range(100, 900, 13):
+    for tokens in range(100, 900, step):
         assert estimate_tokens(boot(opened, BootRequest(max_tokens=tokens)).text + "\n") <= tokens
         assert len(boot(opened, BootRequest(max_chars=tokens + 150)).text) < tokens + 150
 

@@ -2,6 +2,7 @@ import re
 
 import pytest
 from scratch import Scratch, set_clock
+from snapshots import run_once
 
 from lume_git import Memory
 
@@ -65,6 +66,15 @@ def test_a_line_stays_corrected_when_it_moves(repo, address):
     assert shown(repo, "MEMORY.md:7")["corrections"] == []
 
 
+@pytest.fixture
+@run_once
+def with_a_note_and_entries(repo):
+    repo.commit({"MEMORY.md": f"{RULES}- 🚀\n"})
+    write(repo, "One", "First.")
+    write(repo, "Two", "Second.")
+
+
+@pytest.mark.usefixtures("with_a_note_and_entries")
 @pytest.mark.parametrize(
     ("address", "advice"),
     [
@@ -79,9 +89,6 @@ def test_a_line_stays_corrected_when_it_moves(repo, address):
     ],
 )
 def test_an_address_that_names_no_one_thing_writes_nothing(repo, address, advice):
-    repo.commit({"MEMORY.md": f"{RULES}- 🚀\n"})
-    write(repo, "One", "First.")
-    write(repo, "Two", "Second.")
     head = repo.git("rev-parse", "HEAD")
     done = repo.lume("write", "Fix", "-m", "Otherwise.", "--corrects", address, status=None)
     assert done.status in (1, 2) and advice in done.err
@@ -191,6 +198,7 @@ def line_of(repo, words):
     return ":".join(repo.git("grep", "-n", words).out.split(":")[:2])
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("how", ["line", "wrapped line", "words"])
 def test_a_correction_of_a_part_keeps_the_rest(either, how):
     old = write(either, "Hosts", HOSTS)

@@ -28,21 +28,22 @@ def hook(repo, name, script):
     (repo / f".git/hooks/{name}").chmod(0o755)
 
 
-def test_sixteen_writers_while_days_close(repo):
+@pytest.mark.parametrize("count", [3, pytest.param(16, marks=pytest.mark.long)])
+def test_writers_at_once_while_days_close(repo, count):
     def writer(number):
         clock = {"LUME_NOW": f"2026-04-{11 + number % 2}T12:00:00+00:00"}
         repo.run(sys.executable, "-c", WRITER, f"s{number}", env=clock)
 
     set_clock("2026-04-13T12:00")
-    with ThreadPoolExecutor(16) as pool:
-        writers = [pool.submit(writer, number) for number in range(16)]
+    with ThreadPoolExecutor(count) as pool:
+        writers = [pool.submit(writer, number) for number in range(count)]
         while not all(future.done() for future in writers):
             repo.git("lume", "close-day")
     for future in writers:
         future.result()
     repo.lume("close-day")
     text = repo.read(DAY) + repo.read(DAY.replace("-11", "-12"))
-    assert {text.count(f"ticket-s{s}-{n}.") for s in range(16) for n in range(25)} == {1}
+    assert {text.count(f"ticket-s{s}-{n}.") for s in range(count) for n in range(25)} == {1}
     assert repo.is_clean()
     assert repo.lume("verify", "--json").json["findings"] == []
 

@@ -17,6 +17,7 @@ def drop(repo, start, way="reset"):
     repo.run("sh", "-c", WAYS[way], env={"START": start})
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("way", WAYS)
 def test_entries_and_facts_come_back_at_the_next_command_which_says_so(either, way):
     either.write("Kept")
@@ -61,6 +62,7 @@ def test_lines_and_ticks_go_back_into_their_entry(workspace):
     assert workspace.committed(DAY) == edited
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("old, new", [("Omar", "Bo"), ("Lunch", "Dinner"), ("Pay.", "Row home.")])
 def test_a_reset_of_an_allowed_edit_doubles_no_line(either, old, new):
     either.commit({"memory/decisions.md": "## Lunch\n\nTea.\nSoup.\nWe eat with Omar.\nPay.\n"})
@@ -179,6 +181,7 @@ def test_a_secret_that_a_reset_took_out_stays_out(workspace):
     assert held.read_text() == "- The password is Tr0ub4dor99\n"
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("is_typed", [True, False])
 def test_a_pushed_entry_with_a_password_in_its_heading_stands_once(either, tmp_path, is_typed):
     hub = Scratch.create(tmp_path / "hub.git", "--bare")
@@ -355,6 +358,7 @@ PURGES = {
 }
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("purge", PURGES)
 def test_a_history_that_was_written_anew_stops_it(any_pair, forge, purge):
     (a, b), (server, web) = any_pair, forge

@@ -107,6 +107,7 @@ def empty_on_the_host(repo, tmp_path, note):
     return hub, web.head()
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("is_wanted", [True, False])
 @pytest.mark.parametrize("rest", ["- Ask first\n", ""])
 def test_such_a_line_of_an_emptied_note_is_held_too(repo, tmp_path, rest, is_wanted):

@@ -202,6 +202,7 @@ def test_an_index_that_a_merge_redacts_is_still_rebuilt(any_pair):
     assert "Ferry booked" in a.read("memory/INDEX.md") and PIN not in a.committed_text()
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("first", "by_id"), [("sync", False), ("redact", False), ("hand", False), ("hand", True)]
 )

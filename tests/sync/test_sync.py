@@ -290,6 +290,7 @@ def test_a_shallow_clone_can_sync(pair, tmp_path):
     converge(a, shallow)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])
 @pytest.mark.parametrize("session", ["one", "two"])
 def test_a_plain_pull_after_a_close_keeps_a_late_entry_in_its_day(pair, how, session):
@@ -315,6 +316,7 @@ def test_an_edit_follows_its_day_into_the_archive(workspace, tmp_path, order):
     assert not (a / FILE).exists()
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("mover_first", [True, False])
 def test_late_entries_follow_a_moved_root(any_pair, mover_first):
     a, b = any_pair

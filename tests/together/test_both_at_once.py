@@ -79,7 +79,7 @@ def test_a_personal_memory_out_of_reach_sends_nothing_to_the_team(both, own, fir
 
 def test_boot_gives_both_labelled_and_each_item_once(both):
     both.lume("fact", "add", "The till runs Postgres.", "--private")
-    sections = both.lume("boot", "--json").json["sections"]
+    sections, woken = both.lume("boot", "--json").json["sections"], both.wake()
     expected = {
         "[team]": ("Never deploy", "runs Postgres", "rounds to cents", "Tabs."),
         "[personal]": ("Answer in Welsh", "Ffion", "My raise"),
@@ -87,8 +87,8 @@ def test_boot_gives_both_labelled_and_each_item_once(both):
     for label, texts in expected.items():
         for text in texts:
             [holder] = [one for one in sections if text in one["text"]]
-            assert holder["title"].startswith(label) and both.wake().count(text) == 1
-    assert "--private" in both.wake()
+            assert holder["title"].startswith(label) and woken.count(text) == 1
+    assert "--private" in woken
     assert "Welsh" not in both.lume("boot", "--shared").out
 
 
