@@ -15,6 +15,7 @@ from scratch import Scratch
 TOKEN = re.compile(r"tk\d{4}z")
 CHECKPOINT = re.compile(r"(?s)<!-- lume checkpoint -->.*?<!-- lume end-checkpoint -->")
 RAW = re.compile(r"(daily-journals/)?(shards/.*|archive/.*|[\d-]{10}\.md)|decisions\.md")
+WAIVERS = "memory/waivers.jsonl"
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 # The framework's one hook plays an agent, whose append so falls exactly within the stash.
 FRAMEWORK = """repos:
@@ -66,7 +67,7 @@ class Clone:
         self.code, self.memory, self.skew = code, memory, skew
         self.copy = None  # A file and its text, as a session read them some time ago.
         self.offline_for = 0
-        self.given_up = {}  # The tokens of allowed edits that were given up, and HEAD at the time.
+        self.given_up = {}  # The waivers of allowed edits that were given up, by token.
 
 
 class History:
@@ -246,7 +247,8 @@ class History:
         if (clone.memory / path).exists():
             committed = set(TOKEN.findall(clone.memory.committed_text()))
             # A waiver that is still staged covers its line, whichever change then removes it.
-            waived = {t for t, head in clone.given_up.items() if head == clone.memory.head()}
+            staged = clone.memory.git("diff", "--cached", "--", WAIVERS).out
+            waived = {token for token, line in clone.given_up.items() if f"+{line}" in staged}
             self.let_go |= set(self.tokens_in(clone, path)) - (committed - waived)
         self.put(clone, path, self.random.choice((text, text, "")) + self.new_text(clone))
         if self.random.random() < 0.3:
@@ -302,7 +304,7 @@ class History:
         path, token = self.stage_an_allowed_edit(clone)
         if token:
             self.git(clone, "checkout", "HEAD", "--", path)
-            clone.given_up[token] = clone.memory.head()
+            clone.given_up[token] = clone.memory.read(WAIVERS).splitlines()[-1]
             if self.random.random() < 0.5:
                 self.commit(clone)
 
