@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 
 from lume_git.journal.entries import Entry
 from lume_git.journal.formatting import is_ticked, line_key, unticked
@@ -45,6 +44,8 @@ def pair_rows(old: Sequence[Row], new: Sequence[Row]) -> RowPairs:
     old_keys, new_keys = [row.key for row in old], [row.key for row in new]
     if new_keys[: len(old)] == old_keys:  # An append is an append, even of lines like earlier ones.
         return dict(zip(old, new, strict=False))
+    from difflib import SequenceMatcher  # Too slow for each `write`.
+
     pairs: RowPairs = {}
     for start, new_start, size in SequenceMatcher(None, old_keys, new_keys).get_matching_blocks():
         pairs.update(zip(old[start : start + size], new[new_start:], strict=False))

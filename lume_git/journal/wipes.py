@@ -6,7 +6,6 @@ difference. Nothing here asks whether another wording says the same.
 
 import re
 from collections.abc import Collection, Mapping
-from difflib import SequenceMatcher
 from functools import lru_cache
 
 from lume_git.text.encoding import decode, encode
@@ -54,6 +53,8 @@ def with_lines_back(current: str | None, old: str, withheld: Collection[str] = (
     missing = lacking(note_lines(old), current)
     if not missing:
         return current
+    from difflib import SequenceMatcher  # Too slow for each `write`.
+
     before, now, rows = _rows(old_body), _rows(body), []
     matcher = SequenceMatcher(None, [*map(str.strip, before)], [*map(str.strip, now)])
     for _, start, end, new_start, new_end in matcher.get_opcodes():

@@ -12,7 +12,6 @@ from lume_git.journal.entries import Document, Entry
 from lume_git.journal.gate import Gate
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import HAND_SESSION, Place
-from lume_git.journal.summaries import period_of_heading
 from lume_git.journal.waivers import WAIVERS_FILE, in_order, read_waivers
 from lume_git.journal.wipes import is_empty, with_lines_back
 from lume_git.repo.redactions import private_redactions
@@ -193,6 +192,8 @@ class Repair:
         return moves
 
     def _summary_home(self, entry: Entry, place: Place, today: date) -> tuple[str, Entry]:
+        from lume_git.journal.summaries import period_of_heading  # Too slow for each `write`.
+
         period = period_of_heading(entry, place.rung or "day")
         if period is None or period.start > today:
             return self._shard_for(today, entry), entry
