@@ -38,7 +38,7 @@ def test_agents_md_in_a_project_holds_no_path(repo, shop):
 
 
 def test_the_taught_boxes_open_and_close_a_thread(repo):
-    opened, ticked = re.findall(r"`(- \[.\] [^`]+)`", habits("NOW.md"))
+    opened, ticked = re.findall(r"`(- \[.\] [^`]+)`", habits("NOW.md", "git lume", in_team=False))
     repo.write("Begun", opened)
     assert opened in repo.lume("show", "threads").out
     set_clock("2026-04-11T16:00")
