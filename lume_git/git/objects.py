@@ -5,13 +5,17 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from typing import IO, cast
+from typing import IO, Protocol, cast
 from weakref import WeakSet
 
 from lume_git.errors import GitError
 
 _PIECE = 1 << 20
-_started: "ContextVar[WeakSet[Batch] | None]" = ContextVar("started", default=None)
+_started: "ContextVar[WeakSet[_Closable] | None]" = ContextVar("started", default=None)
+
+
+class _Closable(Protocol):
+    def close(self) -> None: ...
 
 
 class TooLarge(GitError):
@@ -25,9 +29,7 @@ class Batch:
         self._process = process
         self._questions = cast(IO[bytes], process.stdin)
         self._answers = cast(IO[bytes], process.stdout)
-        started = _started.get()
-        if started is not None:
-            started.add(self)
+        close_with_batches(self)
 
     def ask(self, *names: str) -> None:
         self._questions.write(os.fsencode("".join(f"{name}\n" for name in names)))
@@ -58,13 +60,20 @@ class Batch:
     __del__ = close
 
 
+def close_with_batches(opened: _Closable) -> None:
+    """Have `closing_batches` close this too."""
+    started = _started.get()
+    if started is not None:
+        started.add(opened)
+
+
 @contextmanager
 def closing_batches() -> Iterator[None]:
     """End each git that was started inside, in a program that lives on.
 
     Otherwise a cycle or a traceback keeps that git running until the next garbage collection.
     """
-    batches: WeakSet[Batch] = WeakSet()
+    batches: WeakSet[_Closable] = WeakSet()
     token = _started.set(batches)
     try:
         yield

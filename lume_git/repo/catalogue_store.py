@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from lume_git.git.objects import close_with_batches
 from lume_git.repo.state import State
 
 Rows = dict[tuple[str, str], Any]  # By kind and name. None removes a row.
@@ -71,8 +72,10 @@ class Store:
         try:
             if writes:
                 self._state.make_folder(os.path.dirname(path))
-            # Any thread may be the one that drops the store, and so closes this.
-            self._db = self._db or sqlite3.connect(path, _PATIENCE, check_same_thread=False)
+            if self._db is None:
+                # Any thread may be the one that drops the store, and so closes this.
+                self._db = sqlite3.connect(path, _PATIENCE, check_same_thread=False)
+                close_with_batches(self)
             with self._db as db:
                 if writes:
                     self._state.share(path)
