@@ -54,7 +54,7 @@ class Rewrite:
         linked = self._written_in_bases(found.names)  # A published line must stay as it is.
         self._names = {old: new for old, new in found.names.items() if old not in linked}
         holders = {commit.id for commit in found.holders()}
-        holders.update(c.id for c in found.commits if gives_away(self._git, c, record))
+        holders.update(c.id for c in found.commits if gives_away(self._git, c, [record]))
         self._take(holders)
         # A correction may have been committed before the entry that it names.
         is_replacing = self._stand_ins or self._names

@@ -61,7 +61,7 @@ def why_push_waits(git: Git, tips: Iterable[str]) -> tuple[str, str] | None:
     for tip in filter(None, map(git.resolve, tips)):
         commits = unpushed_commits(git, tip) if waiting or holds_policy(git, tip) else []
         for commit in commits:
-            if any(gives_away(git, commit, record) for record in waiting):
+            if waiting and gives_away(git, commit, waiting):
                 return _HOLDS.format(commit.id), _REDACT_AGAIN
         if late := next(_redacted_later(git, commits, records), None):
             return _HOLDS.format(late.commit), _SQUASH if late.was_published else _REDACT_AGAIN
@@ -89,25 +89,31 @@ def _redacted_later(
     A redaction that has a private record and was never pushed is left to `gives_away`.
     """
     recorded = {mark for record in records for mark in _own_marks(record.redaction)}
-    later: list[Redaction] = []
+    later: list[tuple[Redaction, bool]] = []
     for commit in reversed(commits):
         paths = {path for path, _ in written_by(commit) if path.endswith((".md", ".jsonl"))}
         logs = {path for path in paths if path.endswith(WAIVERS_FILE)}
-        for redaction in later:
+        for redaction, was_published in later:
             if any(_is_in(_added_text(git, commit, path), redaction) for path in paths - logs):
-                was_published = _was_published(git, redaction)
-                if was_published or recorded.isdisjoint(_own_marks(redaction)):
-                    yield _RedactedLater(commit.id, was_published)
-        for log in logs:
-            waivers = read_waivers(_added_text(git, commit, log))
-            later += [waiver.redaction for waiver in waivers if waiver.redaction]
+                yield _RedactedLater(commit.id, was_published)
+        waivers = (one for log in logs for one in read_waivers(_added_text(git, commit, log)))
+        for redaction in (waiver.redaction for waiver in waivers if waiver.redaction):
+            was_published = _was_published(git, redaction)
+            if was_published or recorded.isdisjoint(_own_marks(redaction)):
+                later.append((redaction, was_published))
 
 
 def _was_published(git: Git, redaction: Redaction) -> bool:
-    """Whether a remote has ever had its hashes, as far as git's reflog remembers."""
-    tips = git.run("rev-list", "--walk-reflogs", "--remotes") if published_tips(git) else b""
-    search = ("log", "-1", "--format=%H", "--no-show-signature", f"-S{_own_marks(redaction)[0]}")
-    return bool(tips and git.run(*search, "--stdin", "--", f"*{WAIVERS_FILE}", stdin=tips))
+    """Whether a remote has its hashes, or had them in a commit that git's reflog remembers."""
+    tips, marks, logs = published_tips(git), _own_marks(redaction), ("--", f"*{WAIVERS_FILE}")
+    if not (tips and marks):
+        return False
+    if git.attempt("grep", "-qF", "-e", marks[0], *tips, *logs).returncode == 0:
+        return True
+    earlier_tips = git.attempt("rev-list", "--walk-reflogs", "--remotes").stdout
+    search = ("log", "-1", "--format=%H", "--no-show-signature", f"-S{marks[0]}")
+    dropped = ("--stdin", "--not", "--remotes")
+    return bool(earlier_tips and git.run(*search, *dropped, *logs, stdin=earlier_tips))
 
 
 def _own_marks(redaction: Redaction) -> tuple[str, ...]:
@@ -127,33 +133,39 @@ def _added_text(git: Git, commit: Commit, path: str) -> str:
     return "\n".join(line for line in new.split("\n") if line not in known)
 
 
-def gives_away(git: Git, commit: Commit, record: PrivateRedaction) -> bool:
-    """Whether the commit adds the redacted text or a hash of it, even after a rebase."""
+def gives_away(git: Git, commit: Commit, records: Sequence[PrivateRedaction]) -> bool:
+    """Whether the commit adds their redacted text or a hash of it, even after a rebase."""
     files = written_by(commit)
-    if not {commit.id, *(blob.id for _, blob in files)}.isdisjoint(record.holders):
+    objects = {commit.id, *(blob.id for _, blob in files)}
+    if any(objects.intersection(record.holders) for record in records):
         return True
     for path in (path for path, _ in files if path.endswith(WAIVERS_FILE)):
         commits = (commit.id, *commit.parents, *published_tips(git))
         log, *before = (git.read(f"{one}:{path}") or b"" for one in commits)
-        for mark in map(str.encode, record.unpublished_marks):
+        for mark in (mark.encode() for record in records for mark in record.unpublished_marks):
             if mark in log and not any(mark in earlier for earlier in before):
                 return True
-    return any(_is_stale_copy(git, commit, path, record) for path, _ in files)
+    rows = (row for path, _ in files for row in _returned_rows(git, commit, path, records))
+    return any(_is_unpublished(row, record) for row in rows for record in records)
 
 
-def _is_stale_copy(git: Git, commit: Commit, path: str, record: PrivateRedaction) -> bool:
-    """Whether the commit puts redacted text that no remote has had back in its old place."""
+def _returned_rows(
+    git: Git, commit: Commit, path: str, records: Sequence[PrivateRedaction]
+) -> set[str]:
+    """The lines with which the commit puts redacted text back in its old place."""
     place = layout_of(policy_at(git, commit.id) or Config()).place_of_text(path)
     if place is None:
-        return False
+        return set()
     text = decode(git.read(f"{commit.id}:{path}") or b"")
-    clean = Gate([], lambda _: {}, private=[record]).redact(place, text)
-    for row in set(_added_text(git, commit, path).split("\n")).difference(clean.split("\n")):
-        marks = {line_mark(row), *string_marks(record.redaction.found_in(row))}
-        has_old_id = with_stand_ins(row, record.stand_ins) != row
-        if row and (has_old_id or not marks.isdisjoint(record.unpublished_marks)):
-            return True
-    return False
+    clean = Gate([], lambda _: {}, private=records).redact(place, text)
+    added = _added_text(git, commit, path) if clean != text else ""
+    return set(filter(None, added.split("\n"))).difference(clean.split("\n"))
+
+
+def _is_unpublished(row: str, record: PrivateRedaction) -> bool:
+    marks = {line_mark(row), *string_marks(record.redaction.found_in(row))}
+    has_old_id = with_stand_ins(row, record.stand_ins) != row
+    return has_old_id or not marks.isdisjoint(record.unpublished_marks)
 
 
 def published_tips(git: Git) -> list[str]:
