@@ -79,7 +79,7 @@ class History:
         self.branch_name = "lume/memory" if self.has_own_branch else "main"
         self.now = datetime(2026, 3, 26, 9, tzinfo=UTC)
         self.tokens, self.let_go, self.redacted = [], set(), set()
-        self.allowed = {}  # The commits of allowed edits that were reverted, by token.
+        self.allowed = {}  # The tokens of allowed edits that were reverted, by waiver.
         self.unpublished = set()  # Redacted before the remote had them.
         self.cut = set()  # On the remote until a forced push, so other clones may have them.
 
@@ -311,14 +311,14 @@ class History:
     def revert_an_allowed_edit(self, clone):
         _, token = self.stage_an_allowed_edit(clone)
         if token and self.commit(clone):
-            self.allowed[token] = clone.memory.head()
+            self.allowed[clone.memory.read(WAIVERS).splitlines()[-1]] = token
             self.git(clone, "revert", "--no-edit", "HEAD")
 
     def go_back(self, repo, target):
         """Whoever goes back to an allowed edit, and not to its revert, has let its text go."""
-        for token, commit in self.allowed.items():
-            if not repo.git("merge-base", "--is-ancestor", commit, target, status=None).status:
-                self.let_go |= {token}.difference(TOKEN.findall(repo.committed_text(target)))
+        text = repo.committed_text(target)
+        waived = {token for waiver, token in self.allowed.items() if waiver in text}
+        self.let_go |= waived.difference(TOKEN.findall(text))
 
     def redact_a_string(self, clone):
         _, token = self.some_token(clone)

@@ -92,8 +92,12 @@ def _follow_entries(
     for side, other_edits in zip(sides, reversed(edits), strict=True):
         side[:] = [one for one in side if one in found or not is_echo(one, other_edits, whole)]
     first_added, second_added = ([one for one in side if one not in found] for side in sides)
+    copies = match(first_added, second_added, base=base)
+    # A copy may have gained the lines that the other side keeps in an entry of their own.
+    for side, pairs in zip(sides, (copies, {b: a for a, b in copies.items()}), strict=True):
+        side[:] = [x for x in side if x in found or x in pairs or not is_echo(x, pairs, whole)]
     found |= {one: _Entry() for one in (*first_added, *second_added)}
-    for one, other in match(first_added, second_added, base=base).items():
+    for one, other in copies.items():
         shorter, longer = sorted((one.entry.content, other.entry.content), key=len)
         if longer.startswith(shorter) or not whole:
             found[other] = found[one]

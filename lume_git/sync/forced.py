@@ -4,7 +4,7 @@ Its old commits are never pushed again, since dropping them may have been the po
 come back as new text, through the gate.
 """
 
-from lume_git.git.trees import Commit, diff_trees, namesakes
+from lume_git.git.trees import Blob, Commit, diff_trees, namesakes
 from lume_git.journal.withheld import Withheld
 from lume_git.repo.disk import remove_file, write_atomically
 from lume_git.repo.repository import Repo
@@ -53,6 +53,8 @@ def follow(tx: Transaction, theirs: str) -> PendingResult:
 
 def _is_written_anew(repo: Repo, old: list[Commit], new: list[Commit]) -> bool:
     """Whether `new` rewrites `old`. They share author and time, but that may be by chance."""
+    if any(one.differences == other.differences for one in old for other in new):
+        return True  # Only its message has changed.
     before, after = _added_lines(repo, old), _added_lines(repo, new)
     lines = set().union(*after.values())
     if any(line.startswith("<!-- lume restored=") for line in lines):
@@ -62,17 +64,25 @@ def _is_written_anew(repo: Repo, old: list[Commit], new: list[Commit]) -> bool:
     # A purge may leave none of the lines. Its first commit still changes that file of that parent,
     # under the same subject.
     subjects = {commit.subject for commit in old}.intersection(commit.subject for commit in new)
-    return bool(subjects) and not before.keys().isdisjoint(after)
+    return bool(subjects) and any(added and place in after for place, added in before.items())
 
 
 def _added_lines(repo: Repo, commits: list[Commit]) -> dict[tuple[str, str], set[str]]:
-    """By parent and path. It omits titles, summaries and indexes, which clones write alike."""
+    """By parent and path. It omits what clones write alike: titles, summaries and moved lines."""
     added = {}
     for commit in (commit for commit in commits if len(commit.parents) == 1):
         parent = commit.parents[0]
-        for path, *blobs in commit.differences[parent]:
-            if repo.layout.kind_of(path) in ("shard", "day", "stream", "note"):
-                versions = (Version(repo.git, repo.layout, None, {path: blob}) for blob in blobs)
-                old, new = (set((one.text(path) or "").split("\n")) for one in versions)
-                added[parent, path] = {row for row in new - old if has_words(row) and row[0] != "#"}
+        kinds = ("shard", "day", "stream", "note")
+        changes = [
+            one for one in commit.differences[parent] if repo.layout.kind_of(one.path) in kinds
+        ]
+        known = {row for one in changes for row in _rows(repo, one.path, one.old)}
+        for one in changes:
+            new = _rows(repo, one.path, one.new) - known
+            added[parent, one.path] = {row for row in new if has_words(row) and row[0] != "#"}
     return added
+
+
+def _rows(repo: Repo, path: str, blob: Blob | None) -> set[str]:
+    text = Version(repo.git, repo.layout, None, {path: blob}).text(path)
+    return set((text or "").split("\n"))

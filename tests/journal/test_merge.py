@@ -180,6 +180,15 @@ def test_a_merge_of_one_file_and_then_of_the_copies_leaves_one_entry():
     assert {path: file.text for path, file in united.items()} == {DAY: CHECKPOINT, RAW: edit}
 
 
+def test_a_copy_that_two_entries_without_headings_make_up_doubles_neither():
+    filed = "\n## Notes\n<!-- lume filed=heading -->\n\n- late\n"
+    both = files(
+        {RAW: f"- a\n- b\n\n## B\n- d\n{filed}", DAY: f"{CHECKPOINT}- late\n- a\n- b\n- c\n"}
+    )
+    text = "".join(file.text for file in without_copies(both, "lines").values())
+    assert [text.count(f"- {word}\n") for word in ("a", "b", "c", "d", "late")] == [1] * 5
+
+
 def test_two_day_files_of_the_users_may_say_the_same():
     both = files({DAY: BEAT, "memory/2026-04-11-trip.md": BEAT})
     assert without_copies(both, "lines") == both

@@ -1,5 +1,7 @@
 """What a clone has acknowledged comes back, whatever takes it off the memory's branch."""
 
+from datetime import date
+
 import pytest
 from scratch import TOKEN, Scratch, converge, set_clock
 from snapshots import run_once
@@ -372,6 +374,22 @@ def test_a_history_that_was_written_anew_stops_it(any_pair, forge, purge):
     assert server.head() == web.head()
     a.lume("sync", "--rejoin")
     assert "Zebulon" in server.committed_text() and "Kept" in b.titles()
+
+
+def test_two_clones_that_fold_one_shard_in_one_second_are_no_purge(any_pair, forge):
+    a, b = any_pair
+    a.commit({a.open().layout.shard(date(2026, 4, 11), "hand"): "## 09:00 — Shared\n\nBy both.\n"})
+    a.git("push", "-q")
+    b.git("pull", "-q")
+    for clone, title in ((a, "First"), (b, "Second")):
+        set_clock("2026-04-11T15:00" if clone is a else "2026-04-11T16:00")
+        clone.write(title, session=title)
+        set_clock("2026-04-12T10:00")
+        clone.lume("close-day", "2026-04-11")
+    a.lume("sync")
+    b.git("push", "-q", "--force", "--no-verify")
+    converge(a, b)
+    assert a.titles("2026-04-11") == ["First", "Kept", "Second", "Shared"]
 
 
 def test_a_forced_push_that_dropped_code_stops_it(any_pair, forge):
