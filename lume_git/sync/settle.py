@@ -73,7 +73,7 @@ class Settler:
         self._result.news += [f"incoming commit {f.commit:.12} broke a rule: {f}" for f in errors]
         self._result.alert("overruled", (f for f in errors if f.rule == "policy"))
         self._report(incoming)
-        if any(finding.wipe for finding in errors):  # The merge has mended the journals.
+        if errors:  # A merge mends only journals, and a pull or a forced push needs no merge.
             self._restore(verify(self._git, self._tip(), [known]).failures())
 
     def own_commits(self, published: Sequence[str], receiving: str | None) -> list[Finding]:

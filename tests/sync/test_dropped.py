@@ -376,6 +376,21 @@ def test_a_history_that_was_written_anew_stops_it(any_pair, forge, purge):
     assert "Zebulon" in server.committed_text() and "Kept" in b.titles()
 
 
+@pytest.mark.parametrize("arrival", ["forced push", "plain pull"])
+def test_a_loss_that_arrives_without_a_merge_is_restored(any_pair, forge, arrival):
+    (a, _), (server, web) = any_pair, forge
+    if arrival == "forced push":
+        a.write("Later", session="two")
+        a.lume("sync")
+    web.commit({web.git("grep", "-l", "— Kept").out.strip(): None})
+    web.git("push", "-q", "--force")
+    if arrival == "plain pull":
+        a.git("pull", "-q")
+    a.lume("sync")
+    assert server.committed_text().count("— Kept") == 1
+    a.lume("verify")
+
+
 def test_two_clones_that_fold_one_shard_in_one_second_are_no_purge(any_pair, forge):
     a, b = any_pair
     a.commit({a.open().layout.shard(date(2026, 4, 11), "hand"): "## 09:00 — Shared\n\nBy both.\n"})
