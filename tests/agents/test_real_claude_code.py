@@ -155,7 +155,7 @@ def test_everyday_use_needs_no_permission(memory, shop, scope):
     shop.lume("-C", memory.path, "connect", "claude-code", *scope)
     now = str(memory / "memory/projects/shop/NOW.md")
     body = '# It\'s $5, or `id`\n\n$(touch hurt) & "more"; * ! \\n {a,b}'
-    taught = habits(now).partition("```sh\n")[2].partition("\n```")[0]
+    taught = habits(now, "git lume", in_team=False).partition("```sh\n")[2].partition("\n```")[0]
     calls = [
         ("Bash", {"command": taught.replace("What and why.", body)}),
         ("Bash", {"command": "git lume fact add 'The ferry leaves at nine'"}),
