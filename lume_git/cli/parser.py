@@ -103,7 +103,7 @@ def command_parser(name: str) -> argparse.ArgumentParser:
 
 def full_parser() -> argparse.ArgumentParser:
     """Every command at once, for completion and the manual."""
-    parser = Parser(prog="git-lume", description=TAGLINE)
+    parser = argparse.ArgumentParser(prog="git-lume", description=TAGLINE)
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(metavar="COMMAND")
     for name, summary in COMMANDS.items():
