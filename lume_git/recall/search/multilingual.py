@@ -28,8 +28,7 @@ class SentenceEncoder:
         weights, config, tokenizer = (os.path.join(folder, name) for name in FILES)
         with open(config, "rb") as file:
             self._config = json.load(file)
-        self._tokenizer = Tokenizer.from_file(tokenizer)
-        self._tokenizer.no_padding()
+        self._tokenizer = Tokenizer.from_file(tokenizer).compile()
         stored: Any = safe_open(weights, "numpy")
         # Four fifths of the file are the vocabulary, of which a text needs a few rows.
         self._words = stored.get_slice(_WORDS)
@@ -44,7 +43,7 @@ class SentenceEncoder:
             return iter([self._vector(text) for text in texts])
 
     def _vector(self, text: str) -> Matrix:
-        states = self._embedded(self._tokenizer.encode(text).ids)
+        states = self._embedded(self._tokenizer.encode(text, padding=None).ids)
         for number in range(self._config["num_hidden_layers"]):
             states = self._layer(f"encoder.layer.{number}", states)
         mean: Matrix = states.mean(axis=0)
