@@ -22,6 +22,16 @@ def operation_in_progress(git: Git) -> str | None:
     return next(present, "commit" if is_committing(git) else None)
 
 
+def replayed_commit(git: Git) -> str | None:
+    """The commit that a rebase is applying. Git sets REBASE_HEAD only once it has stopped."""
+    try:
+        with open(f"{git.dir}/rebase-merge/done", "rb") as file:
+            _, commit, *_ = file.read().splitlines()[-1].split()
+    except (OSError, IndexError, ValueError):
+        return None
+    return git.resolve(os.fsdecode(commit))
+
+
 @contextmanager
 def committing(git: Git) -> Iterator[None]:
     """Mark that hooks are checking a person's commit. If lume moved the branch meanwhile, that

@@ -30,7 +30,6 @@ def squash(tx: Transaction, tip: str, onto: str) -> bool:
     faults = verify(git, commit, [onto], receiving=onto).failures()
     if why_push_waits(git, [commit]) or not all(one.losses or is_harmless(one) for one in faults):
         return False
-    tx.committed(log)
     tx.land(LandingPlan(commit, draft.files, {path: tx.seen(path) for path in edits}))
     return True
 

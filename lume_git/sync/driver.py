@@ -1,10 +1,13 @@
 """The merge driver, which gives plain `git pull` and `git merge` the same merge of entries."""
 
+from typing import NamedTuple
+
 from lume_git.config import AppendMode
+from lume_git.git.busy import replayed_commit
 from lume_git.git.process import Git
 from lume_git.guard.staged import merge_heads
 from lume_git.journal.copies import merge_one_file
-from lume_git.journal.entries import Document
+from lume_git.journal.entries import Document, parse
 from lume_git.journal.gate import Gate
 from lume_git.journal.layouts import Layout, Place
 from lume_git.journal.loss import find_losses
@@ -18,6 +21,12 @@ from lume_git.sync.files import merge_file
 from lume_git.text.encoding import decode, encode
 
 
+class _Commits(NamedTuple):
+    base: Version
+    theirs: Version
+    ours: Version
+
+
 def merge_in_place(git: Git, base_file: str, our_file: str, their_file: str, path: str) -> bool:
     """Leave the merge in `our_file`, and say whether it is free of conflicts."""
     base, ours, theirs = (decode(read_bytes(f) or b"") for f in (base_file, our_file, their_file))
@@ -25,7 +34,10 @@ def merge_in_place(git: Git, base_file: str, our_file: str, their_file: str, pat
     place = layout_of(config).place(path) if config else None
     merged = None
     if config and place:
-        waivers = _waivers_in_reach(git, layout_of(config))
+        layout = layout_of(config)
+        commits, waivers = _being_merged(git, layout), _waivers_in_reach(git, layout)
+        if commits and not base:
+            base = _before_compression(commits.base, path)
         gate = Gate(waivers, lambda _: {}, seen=())
         gate.learn(place, base)
         shared = set(ours.split("\n")).intersection(theirs.split("\n"))
@@ -33,6 +45,8 @@ def merge_in_place(git: Git, base_file: str, our_file: str, their_file: str, pat
         if place.is_append_only:
             old, *sides = map(place.parse, (base, theirs, ours))
             sides = [_mended(path, place, config.append_only, waivers, old, one) for one in sides]
+            if commits:
+                sides = _without_waived_lines(commits, place.unit, *sides)
             merged = merge_one_file(path, old, *sides)
         else:
             merged = merge_file(config, path, base, theirs, ours)
@@ -44,11 +58,42 @@ def merge_in_place(git: Git, base_file: str, our_file: str, their_file: str, pat
     return True
 
 
+def _being_merged(git: Git, layout: Layout) -> _Commits | None:
+    """The commits of a merge, or of a step of a rebase. Git does not name a cherry-pick's."""
+    if heads := merge_heads(git):
+        base, theirs = git.maybe("merge-base", "HEAD", heads[0]), heads[0]
+    elif replayed := replayed_commit(git):
+        base, theirs = git.resolve(f"{replayed}^"), replayed
+    else:
+        return None
+    return _Commits(*(Version(git, layout, commit) for commit in (base, theirs, git.head())))
+
+
+def _before_compression(base: Version, path: str) -> str:
+    """Git gives a day's raw text no base if both sides compressed it. Its day file is that base."""
+    day = base.layout.day_of(path)
+    if day is None or path != base.layout.compressed_file(day):
+        return ""
+    return "".join(
+        entry.text for entry in parse(base.text(base.layout.day_file(day)) or "").entries
+    )
+
+
 def _waivers_in_reach(git: Git, layout: Layout) -> list[Waiver]:
-    """Git does not say which commit a rebase or a cherry-pick applies, but some branch has it."""
+    """Whichever commit git is applying, some branch has it."""
     branches = git.text("for-each-ref", "--format=%(objectname)", "refs/heads").split()
     commits = dict.fromkeys((git.head(), *merge_heads(git), *branches))
     return in_order(w for commit in commits for w in Version(git, layout, commit).waivers)
+
+
+def _without_waived_lines(
+    commits: _Commits, unit: str, theirs: Document, ours: Document
+) -> list[Document]:
+    """As in a sync, each side comes without the text that the other has waived."""
+    return [
+        commits.ours.gate(commits.theirs, commits.base).without_waived_lines(unit, theirs),
+        commits.theirs.gate(commits.ours, commits.base).without_waived_lines(unit, ours),
+    ]
 
 
 def _mended(

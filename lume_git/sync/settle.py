@@ -93,9 +93,11 @@ class Settler:
             return
         findings = self._judged([theirs], theirs)
         self._report(findings)
-        self._restore(open_errors(findings))
+        if errors := open_errors(findings):
+            self._restore(errors)
+            findings = self._judged([theirs], theirs)
         tip = self._tip()
-        left = (f for f in self._judged([theirs], theirs) if f.needs_settling)
+        left = (f for f in findings if f.needs_settling)
         if not all(f.rule == "secret" or is_harmless(f) or self._is_redacted_here(f) for f in left):
             return
         has_code = first_other_commit(self._repo, tip, theirs)

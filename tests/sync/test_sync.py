@@ -305,6 +305,53 @@ def test_a_plain_pull_after_a_close_keeps_a_late_entry_in_its_day(pair, how, ses
     assert "Late" in a.lume("show", "today").out
 
 
+def allow_the_truth(clone):
+    clone.put(FILE, clone.read(FILE).replace("a mistake", "the truth"))
+    clone.git("add", "-A")
+    clone.lume("allow", "--reason", "not so")
+    clone.commit()
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_plain_pull_merges_a_day_that_both_compressed_from_its_day_file(
+    workspace, tmp_path, how, order
+):
+    workspace.commit({FILE: "---\nmood: calm\n---\n- first\n- last\n"})
+    a, b = join(workspace, tmp_path)
+    set_clock("2026-04-20T09:00")
+    for clone, line in ((a, "- rain"), (b, "- wind")):
+        clone.commit({FILE: clone.read(FILE).replace("- last", f"{line}\n- last")})
+        clone.lume("compress", "2026-04-11")
+    pusher, puller = (a, b)[::order]
+    pusher.lume("sync")
+    puller.git("pull", how, "--no-edit")
+    converge(puller, pusher)
+    lines = a.read("memory/archive/raw/2026-04-11.md").splitlines()
+    assert sorted(filter(None, lines)) == ["- first", "- last", "- rain", "- wind"]
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_plain_pull_keeps_an_allowed_edit_of_a_file_that_both_created(
+    workspace, tmp_path, how, order
+):
+    a, b = join(workspace, tmp_path)
+    for clone, subject in ((a, "mine"), (b, "a copy")):
+        clone.put(FILE, "- first\n- a mistake\n- last\n")
+        clone.git("add", "-A")
+        clone.git("commit", "-m", subject)
+    allow_the_truth(a)
+    pusher, puller = (a, b)[::order]
+    pusher.lume("sync")
+    puller.git("pull", how, "--no-edit")
+    converge(puller, pusher)
+    assert sorted(a.read(FILE).splitlines()) == ["- first", "- last", "- the truth"]
+    a.lume("verify")
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_an_edit_follows_its_day_into_the_archive(workspace, tmp_path, order):
     workspace.commit({FILE: "## Tasks\n- [ ] a\n- end\n"})
