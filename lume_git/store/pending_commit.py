@@ -66,7 +66,8 @@ class PendingCommit:
         self._run("checkout-index", "--force", "-z", "--stdin", lines=paths)
 
     def tree(self) -> str:
-        return self._run("write-tree").decode().strip()
+        # All its blobs came from git, so git need not look for each of a folder's thousands again.
+        return self._run("write-tree", "--missing-ok").decode().strip()
 
     def commit(
         self,
