@@ -67,7 +67,10 @@ class CorrectedWords:
             if one.address != own.address:
                 is_whole = plain_statement(sentence) == plain_statement(own.text)
                 parts = [None] if is_whole else parts_quoted(sentence, own.whole)
-                found += [own._replace(part=part, by=one.by, latest=one.latest) for part in parts]
+                same = own._replace(
+                    project=own.project or one.project, by=one.by, latest=one.latest
+                )
+                found += [same._replace(part=part) for part in parts]
         return found
 
     def _repeats(

@@ -79,7 +79,9 @@ def sections(path: str, text: str) -> list[NoteSection]:
 
 
 def slug(name: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", name.casefold()))
+    """A name with no letter or digit, such as an emoji, is spelled by its code points."""
+    words = re.findall(r"[^\W_]+", name.casefold())
+    return "-".join(words or (f"u{ord(sign):x}" for sign in name.strip()))
 
 
 def stem_of(path: str) -> str:

@@ -15,6 +15,7 @@ SUMMARY = """<summary>
 ### Garden
 - Beans were sown. [3]
 </summary>"""
+SEARCH = ("search/Fridays", "results")
 TABLE = "| Item | Price |\n|---|--:|\n| Tea | 3 |"
 
 
@@ -120,6 +121,72 @@ def test_text_that_repeats_corrected_words_is_marked_as_boot_marks_it(two_projec
     page.go("search/when do we deploy?", "results")
     assert page.texts(".hit h3")[0].startswith("Deploys move")
     assert all("Corrected on" in hit for hit in page.texts(".hit") if RULE in hit)
+
+
+def test_a_correction_of_one_projects_words_leaves_common_text_to_the_others(two_projects, browser):
+    set_clock("2026-04-09T12:00")
+    two_projects.lume("fact", "add", RULE, "--project", "")
+    set_clock("2026-04-11T09:00")
+    page = opened(two_projects, browser)
+    for project, is_corrected in (("shop", True), ("garden", False)):
+        assert (RULE not in two_projects.lume("boot", "--project", project).out) == is_corrected
+        page.choose(project)
+        for address, words in (("notes/MEMORY.md", "Stored"), ("facts", "boiler"), SEARCH):
+            page.go(address, words)
+            assert RULE in page.text() and ("Corrected on" in page.text()) == is_corrected
+
+
+def test_no_hit_shows_corrected_words_unmarked(two_projects, browser):
+    repo, wrapped = two_projects, "- Backups are kept for a month, and\n  they go to Dublin.\n"
+    repo.commit({"MEMORY.md": f"# Rules\n\n- Run the linter first.\n- {RULE}\n{wrapped}"})
+    repo.lume("write", "Backups", "-m", "They go to Paris.", "--corrects", "MEMORY.md:5")
+    assert RULE not in repo.found("linter")[0]
+    page = opened(repo, browser)
+    page.go("search/linter", "1 result")
+    assert "Fridays" not in page.text() and "Dublin" not in page.text()
+    page.go("search/Dublin", "go to Dublin")
+    assert "Paris" in page.find(".hit .correction").text
+
+
+def test_a_corrected_row_or_line_of_code_has_its_notice_beside_it(repo, browser):
+    rows = "".join(f"| db{number} | 50 |\n" for number in range(60))
+    path = "memory/topics/hosts.md"
+    repo.commit({path: f"| Host | Port |\n|---|---|\n{rows}\nRun:\n\n```\nnpm run old\n```\n"})
+    steps = "Deploy so:\n\n- stop the queue\n\n```sh\nmake deploy\n```"
+    for line, words in ((3, "It listens on 6000."), (67, steps)):
+        repo.lume("write", "Change", "-m", words, "--corrects", f"{path}:{line}")
+    page = opened(repo, browser)
+    page.go(f"notes/{path}", "db59")
+    assert "6000" in page.texts("tbody tr")[1]
+    assert "npm run old" in page.find("pre + .correction").text
+    assert page.texts("pre + .correction :is(li, pre)") == ["stop the queue", "make deploy"]
+    page.go("latest", "Replaces")
+    page.click("Replaces", "db59")
+    assert page.find(".chosen").text == "npm run old" and page.is_in_view(".chosen")
+
+
+def test_search_finds_other_forms_of_a_word_and_signs(repo, browser):
+    bodies = {"policies": "Our policy.", "moved": "We are moving.", "C++": "In C++.", "🚀": "Up🚀"}
+    for number, body in enumerate([*bodies.values(), "Cats on the movie set."]):
+        repo.write(f"Entry {number}", body)
+    page = opened(repo, browser)
+    for query, body in bodies.items():
+        page.go(f"search/{query}", f"1 result for “{query}”")
+        assert body in page.text()
+    page.go("search/what happened today?", "Go to Saturday 11 April")
+
+
+def test_a_reload_or_a_search_keeps_the_place(two_projects, browser):
+    page = opened(two_projects, browser)
+    page.go("notes/memory/topics/walrus.md", "Nothing here")
+    browser.execute_script("scrollTo(0, 1500)")
+    browser.refresh()
+    assert eventually(lambda: browser.execute_script("return scrollY")) == 1500
+    page.press("/", "boiler")
+    page.shows("is red")
+    browser.back()
+    page.shows("Nothing here")
+    assert browser.execute_script("return scrollY") == 1500
 
 
 def test_a_project_gets_no_line_of_a_summary_that_may_be_anothers(two_projects, browser):

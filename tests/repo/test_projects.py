@@ -70,9 +70,13 @@ def test_a_project_keeps_its_name_as_it_gains_commits_and_a_remote_and_moves(mem
     assert project_of(Scratch(tmp_path / "product")) == "idea"
 
 
-@pytest.mark.parametrize(("folder", "name"), [(".emacs.d", ".emacs.d"), ("🚀", "ana-🚀")])
-def test_a_hidden_or_wordless_folder_gets_a_name_of_its_own(memory, tmp_path, folder, name):
-    assert project_of(code(tmp_path / "ana" / folder)) == name
+@pytest.mark.parametrize("name", [".emacs.d", "🚀", "_"])
+def test_a_hidden_or_wordless_folder_is_a_project_like_any_other(memory, tmp_path, name):
+    checkout = code(tmp_path / "ana" / name)
+    memory.lume("write", "Elsewhere", "-m", "In no project.", "--project", "")
+    assert project_of(checkout) == name
+    assert f"In {checkout.path}" in checkout.lume("boot").out
+    assert len(memory.lume("log", "--project", name, "--json").json["entries"]) == 1
 
 
 @pytest.mark.parametrize("make", [Path.mkdir, Path.touch])

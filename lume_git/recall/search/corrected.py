@@ -21,6 +21,7 @@ from lume_git.repo.amended import (
     amended_entry,
     amended_note,
     corrected_items,
+    corrected_words,
     with_old_words,
 )
 from lume_git.repo.corrections import Correction, Corrections
@@ -55,7 +56,7 @@ class Reading(NamedTuple):
 
 class CorrectedHits:
     def __init__(self, summaries: SummaryIndex, index: Index, concepts: Sequence[Concept]) -> None:
-        self._calendar, self._index, self._concepts = summaries.repo.calendar, index, concepts
+        self._repo, self._index, self._concepts = summaries.repo, index, concepts
         self._links, inferred = index.links(), summaries.inferences.replaces
         self._corrections = Corrections(summaries.repo, summaries.days, inferred, self._links)
         self._readings: dict[int, Reading] = {}
@@ -99,7 +100,8 @@ class CorrectedHits:
         )
         if whole:
             return Reading(snippet(item.title, text, self._concepts), whole, whole)
-        amended, repeated = self._words.amend(
+        corrected = self._words_near_question if item.first_day else self._recent_words
+        amended, repeated = corrected.amend(
             _amended(item, text, stated),
             [slug(item.project)] if item.project else [],
             self._written(item),
@@ -142,7 +144,12 @@ class CorrectedHits:
         return [one for one in self._corrections.in_note(item.path) if corrected_items(lines, one)]
 
     @cached_property
-    def _words(self) -> CorrectedWords:
+    def _recent_words(self) -> CorrectedWords:
+        """As boot has them, since a note's snippet also shows rules far from the question."""
+        return corrected_words(self._repo, self._corrections)
+
+    @cached_property
+    def _words_near_question(self) -> CorrectedWords:
         """Resolving a correction reads its days, so those far from the question are left out."""
         targets = [target for link in self._links for target in read_targets(link.corrects)]
         paths = dict.fromkeys(target.name for target in targets if target.kind == "line")
@@ -160,8 +167,8 @@ class CorrectedHits:
             return None
         day = date.fromisoformat(item.last_day)
         if item.time:
-            return self._calendar.instant(day, time.fromisoformat(item.time))
-        return self._calendar.start_of(day + timedelta(days=1))
+            return self._repo.calendar.instant(day, time.fromisoformat(item.time))
+        return self._repo.calendar.start_of(day + timedelta(days=1))
 
     def _weight(self, text: str) -> float:
         return weight_in(indexed(text), self._concepts)

@@ -8,7 +8,9 @@ function yearView(year) {
   const quarters = labels.filter((label) => label.startsWith(`${year}-Q`) && isAbout(label));
   const grids = make("div", { class: "months", keydown: moveBetweenDays }, shown.map(monthGrid));
   const cells = [...grids.querySelectorAll("a.day")];
-  const start = cells.find((cell) => cell.dataset.day === lastDayShown) ?? reversed(cells).find((cell) => cell.dataset.day.startsWith(cells[0].dataset.day.slice(0, 7)));
+  const latest = cells.map((cell) => cell.dataset.day).sort().pop();
+  const cellOf = (day) => cells.find((cell) => cell.dataset.day === day);
+  const start = cellOf(lastDayShown) ?? cellOf(latest);
   start?.setAttribute("tabindex", "0");
   const legend = { "level-1": "few entries", "level-4": "many", ...STATES, lost: "text was lost" };
   return [
@@ -22,7 +24,7 @@ function yearView(year) {
 
 function monthGrid(month) {
   const [first, last] = spanOf(month);
-  const counts = days.map(countOf).filter(Boolean).sort((a, b) => a - b);
+  const counts = entriesPerDay().sort((a, b) => a - b);
   const busy = counts[Math.floor(counts.length * 0.95)] ?? 1;
   const isLinked = (label) => periods.has(label) && isAbout(label);
   const cells = ["", ..."MTWTFSS"].map((name) => make("span", { class: "faint", "aria-hidden": "true" }, name));
@@ -40,7 +42,7 @@ function monthGrid(month) {
 
 function dayCell(day, busy) {
   const count = countOf(day);
-  const state = isAbout(day) ? periods.get(day)?.[1] : "";
+  const state = isAbout(day) ? periods.get(day)?.state : "";
   const number = String(Number(day.slice(8)));
   if (!state && !lostDays.has(day)) return make("span", { class: "day" }, number);
   const marks = ["day", `level-${Math.min(4, Math.ceil((4 * count) / busy))}`, state, lostDays.has(day) && "lost"];

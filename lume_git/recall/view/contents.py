@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from lume_git.config import RUNGS
 from lume_git.errors import LumeError
 from lume_git.journal.citations import cited_in
+from lume_git.journal.corrections import item_around
 from lume_git.journal.days import DayEntry
 from lume_git.journal.facts import Fact
 from lume_git.journal.periods import Period, read_period
@@ -29,7 +30,7 @@ from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.repo.threads import open_threads, with_code_changes
 from lume_git.text.clipping import clipped
-from lume_git.text.markdown import front_matter
+from lume_git.text.markdown import fenced_lines, front_matter
 from lume_git.text.statements import LIST_MARK
 
 _ID = re.compile(r"[0-9a-f](?<!\w.)[0-9a-f]{11}\b")  # With `\b` in front, it is far slower.
@@ -113,12 +114,13 @@ class Contents:
             {
                 "id": plain(fact.id),
                 "text": plain(fact.text),
+                "html": inline(fact.text),
                 "state": fact.state,
                 "day": str(self._repo.calendar.day_of(fact.at)) if fact.is_dated else None,
                 "until": fact.until and str(fact.until),
                 "project": self.project(fact.project),
                 "code": plain(self._code.remark(fact)),
-                **self._corrected(fact),
+                "corrected": self._corrected(fact),
             }
             for fact in reversed(facts)
         ]
@@ -161,23 +163,22 @@ class Contents:
             "session": plain(item.session or ""),
             "generated": item.entry.is_generated,
             "code": plain(self._code.remark(item)),
-            **self._corrected(item),
+            "corrected": self._corrected(item),
             "replaces": list(map(_old_words, self._replaced_by.get(item.id, ()))),
         }
         return {key: value for key, value in fields.items() if value} | marked_up(body)
 
-    def _corrected(self, stored: DayEntry | Fact) -> Data:
-        found = corrections_of(stored, self._corrections, self._words)
-        return {"replaced": any(not one.part for one in found), "corrected": self._notices(found)}
+    def _corrected(self, stored: DayEntry | Fact) -> list[Data]:
+        return self._notices(corrections_of(stored, self._corrections, self._words))
 
     def _note(self, path: str, text: str) -> Data:
         self._mentioned.update(_ID.findall(text))
-        front = front_matter(text)
-        notices = [
-            {**notice, "line": line}
-            for line, correction in corrections_in_note(self._repo, self._corrections, path, text)
-            for notice in self._notices([correction])
-        ]
+        front, notices = front_matter(text), []
+        for line, correction in corrections_in_note(self._repo, self._corrections, path, text):
+            place = {"line": line, "end": item_around(text.split("\n"), line).stop}
+            # The notice stands below a whole block of code, so it says which line it is about.
+            found = self._notices([correction], with_old_words=line in fenced_lines(text))
+            notices += [notice | place for notice in found]
         return {
             "text": plain(text),
             "html": html(plain("\n" * front.count("\n") + text[len(front) :])),
@@ -191,9 +192,9 @@ class Contents:
         period, text = summary.period, plain(summary.text)
         lines, notices = text.split("\n"), []
         for correction in news_to(summary, self._corrections.between(period.start, period.end)):
-            for line in citing_lines(lines, correction) or [len(lines)]:
-                found = self._notices([correction], with_old_words=True)
-                notices += [{**notice, "line": line} for notice in found]
+            places = [{"line": n, "end": n + 1} for n in citing_lines(lines, correction)]
+            for notice in self._notices([correction], with_old_words=True):
+                notices += [notice | place for place in places] or [notice]
         return {
             "label": "Outline" if summary.is_outline else f"Summary by {plain(summary.by)}",
             "text": text,
@@ -235,6 +236,7 @@ class Contents:
     def _notices(
         self, corrections: Iterable[Correction], *, with_old_words: bool = False
     ) -> list[Data]:
+        """A notice's `project` is the one in which it holds. "" is all of them."""
         notices: dict[tuple[str, str], Data] = {}
         for correction in corrections:
             is_quoted = with_old_words or correction.part
@@ -244,17 +246,27 @@ class Contents:
                 notices[address, was] = {
                     "address": address,
                     "label": "Later, as a model read it," if word.part else "Corrected",
-                    "html": inline(clipped(word.words, _NEW_WORDS)),
+                    "html": _new_words(word.words),
                     "was": was,
                     "project": self.project(correction.project),
                 }
         return list(notices.values())
 
 
+def _new_words(text: str) -> str:
+    """Lists and code keep their form."""
+    shown = plain(text)
+    return html(shown if len(shown) <= _NEW_WORDS else f"{shown[:_NEW_WORDS]}…", numbered=False)
+
+
 def _old_words(correction: Correction) -> Data:
-    folders = {"entry": correction.day, "fact": "facts", "line": "notes"}
+    addresses = {
+        "entry": f"{correction.day}/{correction.address}",
+        "fact": f"facts/{correction.address}",
+        "line": f"notes/{correction.address}:{correction.line}",
+    }
     return {
-        "address": plain(f"{folders[correction.kind]}/{correction.address}"),
+        "address": plain(addresses[correction.kind]),
         "where": plain(correction.address if correction.kind == "line" else str(correction.day)),
         "html": inline(clipped(re.sub(LIST_MARK, "", correction.text), _OLD_WORDS)),
     }

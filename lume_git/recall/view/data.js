@@ -14,13 +14,14 @@ function data(name) {
 }
 
 const overview = data("overview");
-const periods = new Map(Object.entries(overview.periods));
+const periods = new Map(Object.entries(overview.periods).map(([label, [counts, state]]) => [label, { counts, state }]));
 const labels = [...periods.keys()];
 const isGone = (loss) => loss.state === "gone";
-const lostDays = new Set(overview.losses.filter(isGone).map((loss) => loss.day).filter(Boolean));
+const openLosses = overview.losses.filter(isGone);
+const lostDays = new Set(openLosses.map((loss) => loss.day).filter(Boolean));
 const days = [...new Set([...labels.filter((label) => label.length === 10), ...lostDays])].sort();
 
-const years = [...new Set([...days, overview.today].map((day) => day.slice(0, 4)))].sort().reverse();
+const years = [...new Set([...labels, ...days, overview.today].map((label) => label.slice(0, 4)))].sort().reverse();
 const reversed = (items) => [...items].reverse();
 
 const iso = (time) => new Date(time).toISOString().slice(0, 10);
@@ -83,7 +84,6 @@ function periodNamed(words) {
   return (periods.has(label) || years.includes(label) || isDay(label)) && label;
 }
 
-
 const chosenProject = () => document.getElementById("project").value;
 const inProject = (item) => !chosenProject() || item.project === chosenProject();
 // A note, a fact or a thread of no project holds for all of them.
@@ -91,9 +91,15 @@ const holdsHere = (item) => !item.project || inProject(item);
 // Whether to leave out a summary's line, which is known to be about these projects.
 const isOthers = (projects) => Boolean(chosenProject() && projects && !projects.includes(chosenProject()));
 
+// The notices of an item's corrections that hold for the chosen project.
+const noticesOf = (item) => (item.corrected ?? []).filter((notice) => holdsHere(notice) && !isOthers(item.projects?.[notice.line]));
+// A notice quotes the words that it is about, unless it is about all of an entry or a fact.
+const isReplaced = (item) => noticesOf(item).some((notice) => !notice.was);
+
 function countOf(label) {
-  const counts = periods.get(label)?.[0] ?? {};
+  const counts = periods.get(label)?.counts ?? {};
   return Object.entries(counts).reduce((sum, [project, count]) => sum + (inProject({ project }) ? count : 0), 0);
 }
 
+const entriesPerDay = () => days.map(countOf).filter(Boolean);
 const isAbout = (label) => !chosenProject() || countOf(label) > 0;

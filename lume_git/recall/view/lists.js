@@ -16,20 +16,21 @@ function notesView() {
   return [title("Notes"), folders.size ? [...folders].map(folder) : faint("There are none yet.")];
 }
 
-// `address` is a path, perhaps with `#section`.
+// `address` is a path, perhaps with `#section` or `:line`.
 function noteView(address) {
-  const [path, section] = overview.notes.includes(address) ? [address] : address.split(/#(?=[^#]*$)/);
+  const [, path, section, line] = overview.notes.includes(address) ? ["", address] : address.match(/^(.*?)(?:#([^#]*)|:(\d+))?$/s);
   const note = overview.notes.includes(path) && data("notes")?.[path];
   if (!note) return notesView();
   const card = textCard({}, faint(link("notes", "Notes"), ` › ${path}`), note, path);
   const heading = section && [...card.querySelectorAll(".text :is(h1, h2, h3, h4)")].find((one) => slug(one.textContent) === slug(section));
-  if (heading) Object.assign(heading, { className: "chosen", tabIndex: -1 });
+  const target = line ? blockAt(card, line - 1) : heading;
+  if (target) Object.assign(target, { className: line ? "chosen match" : "chosen", tabIndex: -1 });
   return [title(path.split("/").pop()), card];
 }
 
 function factsView(id) {
   const facts = (data("facts") ?? []).filter((fact) => holdsHere(fact) || fact.id === id);
-  const holds = (fact) => fact.state === "active" && !fact.replaced;
+  const holds = (fact) => fact.state === "active" && !isReplaced(fact);
   const former = facts.filter((fact) => !holds(fact));
   const list = (some, size) => paged(some, (fact) => factCard(fact, fact.id === id), Math.max(size, some.findIndex((fact) => fact.id === id) + 1));
   return [
@@ -44,8 +45,8 @@ function factCard(fact, isChosen) {
   return make(
     "article",
     isChosen ? { class: "chosen", tabindex: "-1" } : {},
-    make("p", { dir: "auto" }, fact.text, badge("project", fact.project), badge("stale", FACT_STATES[fact.state])),
-    fact.corrected.map(correction),
+    make("p", { dir: "auto" }, words(fact.html), badge("project", fact.project), badge("stale", FACT_STATES[fact.state])),
+    noticesOf(fact).map(correction),
     faint(about.filter(Boolean).join(" · ")),
   );
 }
@@ -82,7 +83,7 @@ function historyView() {
   const checked = overview.unchecked
     ? `The commits were not checked: ${overview.unchecked}.`
     : `Checked ${counted(overview.commits, "commit")}.${overview.losses.length ? "" : " Nothing was lost."}`;
-  const losses = [...overview.losses.filter(isGone), ...overview.losses.filter((loss) => !isGone(loss))];
+  const losses = [...openLosses, ...overview.losses.filter((loss) => !isGone(loss))];
   const allowed = ({ at, by, reason }) => make("article", {}, make("p", { dir: "auto" }, reason), faint(`${by}, ${at}`));
   return [
     title("History"),
@@ -94,7 +95,7 @@ function historyView() {
   ];
 }
 
-const origin = ({ commit, date, subject, author }) => faint(commit ? [`${date}, “`, make("bdi", {}, subject), `” by ${author}`] : "Not committed yet");
+const origin = ({ commit, date, subject, author }) => faint(commit ? [command(commit), ` on ${date}, “`, make("bdi", {}, subject), `” by ${author}`] : "Not committed yet");
 
 function faultCard(fault) {
   const advice = fault.code === "credential" ? "History holds it, so revoke it." : withCommands(fault.fix);

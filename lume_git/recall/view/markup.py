@@ -14,7 +14,7 @@ Data = dict[str, object]
 _SIGN = re.compile(r"[\\`*_\[<&|~#>]")
 _AROUND_A_BREAK = re.compile(r"\n(?:[ \t]|[-+=]|\d+[.)]|(?<= \n))")
 _MARKDOWN = MarkdownIt("js-default", {"html": False, "breaks": True}).disable("image")
-_BLOCKS = ("list_item_open", "paragraph_open", "heading_open", "table_open")
+_BLOCKS = ("list_item_open", "paragraph_open", "heading_open", "tr_open", "fence")
 
 
 @lru_cache(maxsize=256)  # Names of sessions, projects and authors come again and again.

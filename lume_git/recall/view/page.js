@@ -6,7 +6,7 @@ const query = document.getElementById("query");
 const project = document.getElementById("project");
 const address = () => decoded(location.hash.slice(1).split("?")[0]);
 const sought = () => decoded(location.hash.split("?")[1] ?? "");
-const places = new Map(); // By the key that each step of the browser's history is given.
+let typing; // The timer of a search as it is typed.
 
 // The tab to mark, and what to show.
 function viewOf(wanted) {
@@ -31,17 +31,16 @@ function draw() {
 }
 
 function drawFrame(current) {
-  // The browser would scroll to an element whose id is an address.
-  const tab = (name, to, text, count) => make("a", { id: `tab-${name}`, href: hashOf(to), "aria-current": name === current && "page" }, text, count && ` (${count})`);
+  const tab = (name, to, text, count) => make("a", { href: hashOf(to), "aria-current": name === current && "page" }, text, count && ` (${count})`);
   document.querySelector("nav").replaceChildren(
     tab("latest", "latest", "Latest"),
     tab("calendar", (reversed(days).find(isAbout) ?? overview.today).slice(0, 4), "Calendar"),
     tab("notes", "notes", "Notes"),
     tab("facts", "facts", "Facts"),
     tab("proposals", "proposals", "Proposals", undecided()),
-    tab("history", "history", "History", overview.losses.filter(isGone).length + overview.faults.length),
+    tab("history", "history", "History", openLosses.length + overview.faults.length),
   );
-  const counts = days.map(countOf).filter(Boolean);
+  const counts = entriesPerDay();
   const total = counts.reduce((sum, count) => sum + count, 0);
   document.querySelector("footer").replaceChildren(
     `${counted(total, "entry", "entries")} on ${counted(counts.length, "day")}, as of ${overview.made}. `,
@@ -49,27 +48,16 @@ function drawFrame(current) {
   );
 }
 
-// Takes up the step of the browser's history that is now shown. Says whether it was shown before.
-function enterStep() {
-  place.scroll = scrollY;
-  const isKnown = places.has(history.state);
-  if (!isKnown) {
-    history.replaceState(Math.random(), "");
-    places.set(history.state, { scroll: 0, shown: [] });
-  }
-  place = places.get(history.state);
-  return isKnown;
-}
-
 // After a link, its target comes into view, and the keyboard carries on from there.
 function follow(isBack) {
+  clearTimeout(typing);
   const pressed = main.contains(document.activeElement) && document.activeElement.id;
   query.value = address().startsWith("search/") ? address().slice(7) : "";
   draw();
   const chosen = main.querySelector(".chosen");
   const match = sought() && matchIn(chosen ?? main, sought());
   if (match) match.classList.add("match");
-  if (isBack) scrollTo(0, place.scroll);
+  if (isBack) scrollTo(0, currentStep.scroll);
   else if (chosen) chosen.scrollIntoView();
   else scrollTo(0, 0);
   if (match && !isBack && match.getBoundingClientRect().bottom > innerHeight) match.scrollIntoView();
@@ -87,21 +75,13 @@ function searchAsTyped() {
   draw();
 }
 
-// The choice outlasts a reload, unless the browser allows this file no storage.
-function keepProject() {
-  try {
-    const key = `project ${location.pathname}`;
-    project.value = overview.projects.find((name) => name === sessionStorage.getItem(key)) ?? "";
-    project.addEventListener("change", () => sessionStorage.setItem(key, project.value));
-  } catch {}
-}
-
 function shortcut(event) {
   if (event.target.matches("input, select, .wide, pre") || event.defaultPrevented) return;
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === "/") {
     event.preventDefault();
-    query.focus();
+    query.focus({ preventScroll: true });
+    scrollTo(0, 0);
     query.select();
   }
   const step = { ArrowLeft: "prev", ArrowRight: "next" }[event.key];
@@ -111,8 +91,8 @@ function shortcut(event) {
 function start() {
   project.append(...overview.projects.map((name) => make("option", { value: name }, name)));
   project.hidden = !overview.projects.length;
-  keepProject();
-  let typing;
+  project.value = overview.projects.find((name) => name === recalled("project")) ?? "";
+  query.addEventListener("focus", leaveStep);
   query.addEventListener("input", () => {
     clearTimeout(typing);
     typing = setTimeout(searchAsTyped, 200);
@@ -124,13 +104,21 @@ function start() {
     if (named) location.hash = named;
     else searchAsTyped();
   });
-  project.addEventListener("change", draw);
+  project.addEventListener("change", () => {
+    remember("project", project.value);
+    currentStep.shown = [];
+    draw();
+  });
   addEventListener("keydown", shortcut);
-  addEventListener("hashchange", () => follow(enterStep()));
-  // Older months load after this script has run.
-  addEventListener("DOMContentLoaded", () => (address() && document.activeElement !== query ? follow(false) : draw()));
+  addEventListener("pagehide", leaveStep);
+  addEventListener("hashchange", () => {
+    leaveStep();
+    follow(enterStep());
+  });
   history.scrollRestoration = "manual";
-  enterStep();
+  const isBack = enterStep();
+  // Older months load after this script has run.
+  addEventListener("DOMContentLoaded", () => ((address() || isBack) && document.activeElement !== query ? follow(isBack) : draw()));
   draw();
 }
 

@@ -15,7 +15,7 @@ from lume_git.repo.repository import Repo
 from lume_git.text.words import stop_words
 
 GENERATOR = '<meta name="generator" content="lume-git">'
-_SCRIPTS = ("data", "text", "calendar", "periods", "lists", "search", "page")
+_SCRIPTS = ("data", "text", "steps", "calendar", "periods", "lists", "search", "page")
 _MONTHS_FIRST = 2  # These come before the script, so the page shows before the rest has loaded.
 
 

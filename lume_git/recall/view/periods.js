@@ -23,10 +23,9 @@ function latestView() {
 }
 
 function attention() {
-  const gone = overview.losses.filter(isGone);
-  const lines = gone.reduce((sum, loss) => sum + loss.lines, 0);
+  const lines = openLosses.reduce((sum, loss) => sum + loss.lines, 0);
   const items = [
-    gone.length && link("history", `${counted(lines, "line has", "lines have")} been lost`),
+    openLosses.length && link("history", `${counted(lines, "line has", "lines have")} been lost`),
     overview.faults.length && link("history", `${counted(overview.faults.length, "other fault is", "other faults are")} open`),
     undecided() && link("proposals", `${counted(undecided(), "proposal waits", "proposals wait")} for you`),
     ...overview.unreadable.map((why) => `Not shown: ${why}`),
@@ -42,7 +41,7 @@ function entryCard(entry, day, isChosen = false) {
     make("h3", { dir: "auto" }, link(`${day}/${entry.id}`, entry.time && make("time", {}, entry.time, " "), entry.title ?? "Notes"), badge("project", entry.project), entry.generated && badge("", "written by a program")),
     faint(about.filter(Boolean).join(" · ")),
   ];
-  const marks = ["entry", entry.replaced && "replaced", isChosen && "chosen"];
+  const marks = ["entry", isReplaced(entry) && "replaced", isChosen && "chosen"];
   return textCard({ class: marks.filter(Boolean).join(" "), tabindex: isChosen && "-1" }, head, entry, day);
 }
 
@@ -50,7 +49,7 @@ function entryCard(entry, day, isChosen = false) {
 function periodView(label, part) {
   const rung = rungOf(label);
   const { summary, entries } = textOf(label);
-  const state = periods.get(label)?.[1];
+  const state = periods.get(label)?.state;
   const shown = entries.filter((entry) => inProject(entry) || isNamed(entry, part));
   const peers = (rung === "day" ? days : labels.filter((other) => rungOf(other) === rung)).filter(isAbout);
   const step = (rel, other, text) => other && make("a", { id: rel, rel, href: hashOf(other), title: titleOf(other) }, text);

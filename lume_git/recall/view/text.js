@@ -22,32 +22,12 @@ const slug = (text) => (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join(
 
 const withCommands = (text) => text.split("`").map((part, n) => (n % 2 ? command(part) : part));
 
-// A few words that the Markdown renderer has made into HTML. Their own links are dropped.
+// Words that the Markdown renderer has made into HTML. Their own links are dropped.
 function words(html) {
   const element = make("bdi", {});
   element.innerHTML = html;
   for (const anchor of element.querySelectorAll("a")) anchor.replaceWith(...anchor.childNodes);
   return element;
-}
-
-// How a step of the browser's history was left: how far it was scrolled, and each list opened.
-let place = { scroll: 0, shown: [] };
-let listsDrawn = 0;
-
-// The first few of `items`, and a button for the next ones.
-function paged(items, render, size) {
-  const list = listsDrawn++;
-  const between = (start, end) => {
-    const more = (event) => {
-      place.shown[list] = end + size;
-      const [first, ...others] = between(end, end + size).flat(Infinity).filter(Boolean);
-      event.target.replaceWith(first, ...others);
-      first.querySelector("a, button")?.focus({ preventScroll: true });
-    };
-    const button = items.length > end && make("button", { class: "more", click: more }, `Show more (${(items.length - end).toLocaleString("en")})`);
-    return [items.slice(start, end).map((item) => render(item)), button];
-  };
-  return between(0, place.shown[list] ?? size);
 }
 
 // `from` is where the text stands: a note's path, or a period.
@@ -65,35 +45,45 @@ function rendered(item, from) {
   }
   for (const anchor of box.querySelectorAll("a")) redirect(anchor, from);
   linkCitations(box, from);
-  arrange(box, item);
+  placeCorrections(box, item);
+  keepToProject(box, item);
   return box;
 }
 
-// Puts each correction beside the words that it is about, and keeps a summary to the chosen project.
-function arrange(box, item) {
-  const blocks = reversed([...box.querySelectorAll("[data-line]")]);
-  const blockAt = (line) => blocks.find((block) => Number(block.dataset.line) <= line);
-  const lineCount = item.text.split("\n").length;
-  for (const notice of (item.corrected ?? []).filter((notice) => !item.projects || inProject(notice))) {
-    const block = notice.line < lineCount && blockAt(notice.line);
-    if (!("line" in notice)) box.prepend(correction(notice));
-    else if (!block) box.append(correction(notice));
-    else if (block.matches("li")) block.append(correction(notice));
-    else block.after(correction(notice));
+// The innermost block that holds a line of the stored text, counted from 0.
+const blockAt = (box, line) => reversed(box.querySelectorAll("[data-line]")).find((block) => Number(block.dataset.line) <= line);
+
+// Each stands beside the words that it is about. The others come before an entry, and after a summary.
+function placeCorrections(box, item) {
+  for (const notice of noticesOf(item)) {
+    const [block, shown] = [blockAt(box, notice.line), correction(notice)];
+    if (!block && item.projects) box.append(shown);
+    else if (!block) box.prepend(shown);
+    else if (block.matches("li")) block.append(shown);
+    else if (block.matches("tr")) block.after(make("tr", {}, make("td", { colspan: block.cells.length }, shown)));
+    else (block.closest("pre") ?? block).after(shown);
   }
-  const cited = new Map();
-  for (const [line, projects] of Object.entries(item.projects ?? {})) {
-    const block = blockAt(Number(line))?.closest("li") ?? blockAt(Number(line));
-    cited.set(block, [...(cited.get(block) ?? []), ...projects]);
+}
+
+// Takes out of a summary the blocks about other projects, and the lists and headings that are then empty.
+function keepToProject(box, item) {
+  const projectsOf = new Map();
+  for (const [line, projects] of Object.entries(chosenProject() ? (item.projects ?? {}) : {})) {
+    const block = blockAt(box, Number(line));
+    const whole = block?.closest("li, pre") ?? block;
+    projectsOf.set(whole, [...(projectsOf.get(whole) ?? []), ...projects]);
   }
-  const others = [...cited.keys()].filter((block) => block && isOthers(cited.get(block)));
+  const others = [...projectsOf.keys()].filter((block) => block && isOthers(projectsOf.get(block)));
+  if (!others.length) return;
   for (const block of others) block.remove();
-  for (const element of others.length ? reversed([...box.querySelectorAll("ul, ol, h1, h2, h3, h4")]) : []) {
-    const next = element.nextElementSibling;
-    const isEmpty = element.matches("ul, ol") ? !element.children.length : !next || (next.matches("h1, h2, h3, h4") && next.tagName <= element.tagName);
-    if (isEmpty) element.remove();
-  }
-  if (others.length) box.append(faint("What is not known to be about this project is left out."));
+  for (const element of reversed(box.querySelectorAll("ul, ol, h1, h2, h3, h4"))) if (isEmpty(element)) element.remove();
+  box.append(faint("What is not known to be about this project is left out."));
+}
+
+function isEmpty(listOrHeading) {
+  if (listOrHeading.matches("ul, ol")) return !listOrHeading.children.length;
+  const next = listOrHeading.nextElementSibling;
+  return !next || (next.matches("h1, h2, h3, h4") && next.tagName <= listOrHeading.tagName);
 }
 
 // A card whose text can be switched to exactly what is stored.
@@ -110,11 +100,11 @@ function textCard(attributes, head, item, from) {
 }
 
 function correction({ address, label, html, was }) {
-  return make("p", { class: "correction" }, link(address, `${label} on ${address.slice(0, 10)}`), ": ", words(html), was && [" (for “", words(was), "”)"]);
+  return make("div", { class: "correction" }, link(address, `${label} on ${address.slice(0, 10)}`), ": ", words(html), was && [" (for “", words(was), "”)"]);
 }
 
 function replacement({ address, where, html }) {
-  return make("p", { class: "correction" }, link(address, `Replaces ${where}`), ": ", words(html));
+  return make("div", { class: "correction" }, link(address, `Replaces ${where}`), ": ", words(html));
 }
 
 const OUTSIDE = { target: "_blank", rel: "noreferrer" };
@@ -147,7 +137,7 @@ function addressOf(path, from, section) {
     if (overview.notes.includes(candidate)) return section ? `notes/${candidate}#${section}` : `notes/${candidate}`;
   }
   const label = path.split("/").pop().replace(/_/g, "-").match(/^\d{4}-(\d\d-\d\d|W\d\d|Q\d|\d\d)/)?.[0];
-  return periods.has(label) && label;
+  return periods.has(label) && (section ? `${label}/${section}` : label);
 }
 
 function joined(folder, path) {
@@ -161,14 +151,14 @@ function joined(folder, path) {
 
 const CITATION = new RegExp(
   [
-    /(?<url>https?:\/\/(?:[\w~%+=&/?#.,:;@!$*-]|\(\w*\))*(?:[\w~%+=&/#@$-]|\(\w*\)))/,
+    /(?<url>https?:\/\/(?:[\w\p{L}~%+=&/?#.,:;@!$*-]|\(\w*\))*(?:[\w\p{L}~%+=&/#@$-]|\(\w*\)))/u,
     /\[\[(?<name>[^\]|#]+)[^\]]*\]\]/,
     /(?<path>[\w./-]{1,200}\.md)\b(?::\d+|#(?<section>[\w-]+))?/,
     /\b(?<label>\d{4}-(?:\d\d-\d\d|W\d\d|Q\d))(?:#(?<part>\d\d:\d\d[a-z]*|\w+))?/,
     /\((?<time>\d\d:\d\d[a-z]*)\)/,
     /\b(?<id>[0-9a-f]{12})\b/,
   ].map((one) => one.source).join("|"),
-  "g",
+  "gu",
 );
 
 // Web addresses become links. So do days, entries, notes' paths and [[names]] that the memory has.
@@ -179,16 +169,16 @@ function linkCitations(box, from) {
   for (const node of nodes) {
     for (const match of [...node.data.matchAll(CITATION)].reverse()) {
       const { url } = match.groups;
-      const address = url ?? cited(match.groups, from);
+      const address = url ?? citedAddress(match.groups, from);
       if (!address) continue;
-      const words = node.splitText(match.index);
-      words.splitText(match[0].length);
-      words.replaceWith(url ? make("a", { href: url, ...OUTSIDE }, url) : link(address, match[0]));
+      const citation = node.splitText(match.index);
+      citation.splitText(match[0].length);
+      citation.replaceWith(url ? make("a", { href: url, ...OUTSIDE }, url) : link(address, match[0]));
     }
   }
 }
 
-function cited({ name, path, section, label, part, time, id }, from) {
+function citedAddress({ name, path, section, label, part, time, id }, from) {
   if (name) {
     const note = overview.notes.find((one) => slug(one.split("/").pop().slice(0, -3)) === slug(name));
     return note ? `notes/${note}` : addressOf(name, from);
