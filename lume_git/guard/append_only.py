@@ -75,7 +75,8 @@ def _judged(change: Change, edge: Edge, unit: str, paths: list[str]) -> list[_Ve
     for loss in find_losses(old, after.unit(unit), mode):
         if not loss.missing and _only_joins_sides(change, unit, loss):
             continue
-        rest = None if is_undone(change, unit, loss) else gate.loss(unit, loss, mode)
+        is_revert = len(change.edges) == 1 and is_undone(edge.before, after, unit, loss)
+        rest = None if is_revert else gate.loss(unit, loss, mode)
         if rest is None:
             waived.append(loss)
         else:

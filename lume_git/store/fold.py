@@ -9,7 +9,7 @@ from lume_git.journal.entries import Files, parse
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.periods import Period
 from lume_git.journal.place import append, edits_between, lettered
-from lume_git.store.transaction import Transaction
+from lume_git.store.transaction import Edits, Transaction
 
 
 def fold(tx: Transaction, day: date, only: Iterable[str] | None = None) -> int:
@@ -30,19 +30,13 @@ def fold(tx: Transaction, day: date, only: Iterable[str] | None = None) -> int:
     start = united.get(target) or parse(f"# {Period('day', day).title}\n")
     result = {path: united[path] for path in staying}
     result[target] = parse(append(start.text, lettered(start.entries, new)))
-    _commit(tx, files, result, f"merge the shards of {day}")
+    tx.commit(edits_of_day(tx, files, result), f"merge the shards of {day}")
     return len(leaving)
 
 
-def drop_copies(tx: Transaction, day: date) -> None:
-    """Where two of a day's files hold one entry, commit it to the first of them alone."""
-    files = tx.version.unit(str(day))
-    united = without_copies(files, tx.policy.append_only)
-    _commit(tx, files, united, f"keep one copy of each entry of {day}")
-
-
-def _commit(tx: Transaction, old: Files, new: Files, message: str) -> None:
+def edits_of_day(tx: Transaction, old: Files, new: Files) -> Edits:
+    """`old` is the day as HEAD has it. What was added to it by hand stays uncommitted."""
     edits = edits_between(old, new)
     for path in edits:
         tx.committed(path)
-    tx.commit(edits, message)
+    return edits

@@ -21,7 +21,8 @@ from lume_git.repo.redactions import awaits_rewrite, release_marks
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
 from lume_git.store.allow import waiver, with_waivers
-from lume_git.store.fold import drop_copies, fold
+from lume_git.store.copies import drop_copies
+from lume_git.store.fold import fold
 from lume_git.store.held_lines import update_held_lines
 from lume_git.store.lost_lines import Restoration, plan_restorations
 from lume_git.store.pending_commit import Vetoed

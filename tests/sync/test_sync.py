@@ -352,6 +352,36 @@ def test_a_plain_pull_keeps_an_allowed_edit_of_a_file_that_both_created(
     a.lume("verify")
 
 
+@pytest.mark.sweep
+@pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])
+@pytest.mark.parametrize("heading", ["", "## Notes\n"])
+def test_an_allowed_edit_follows_a_plain_pull_into_the_compressed_text(
+    workspace, tmp_path, how, heading
+):
+    workspace.commit({FILE: f"{heading}- a mistake\n- last\n"})
+    a, b = join(workspace, tmp_path)
+    allow_the_truth(a)
+    set_clock("2026-04-20T09:00")
+    b.lume("compress", "2026-04-11")
+    b.lume("sync")
+    a.git("pull", how, "--no-edit")
+    converge(a, b)
+    text = b.lume("show", "2026-04-11").out
+    assert [text.count(words) for words in ("a mistake", "the truth", "- last")] == [0, 1, 1]
+
+
+def test_a_rebase_keeps_an_allowed_edit_reverted(workspace, tmp_path):
+    workspace.commit({FILE: "- a mistake\n- last\n"})
+    a, b = join(workspace, tmp_path)
+    allow_the_truth(a)
+    a.git("revert", "--no-edit", "HEAD")
+    b.append(FILE, "- more\n")
+    b.lume("sync")
+    a.git("pull", "--rebase")
+    converge(a, b)
+    assert b.read(FILE) == "- a mistake\n- last\n- more\n"
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_an_edit_follows_its_day_into_the_archive(workspace, tmp_path, order):
     workspace.commit({FILE: "## Tasks\n- [ ] a\n- end\n"})
