@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lume_git.config import Config
 from lume_git.git.process import Git
-from lume_git.git.trees import Blob, Commit, commits_beyond
+from lume_git.git.trees import Blob, Commit, commits_beyond, walk
 from lume_git.journal.gate import Gate
 from lume_git.journal.redaction import (
     PrivateRedaction,
@@ -65,6 +65,8 @@ def why_push_waits(git: Git, tips: Iterable[str]) -> tuple[str, str] | None:
                 return _HOLDS.format(commit.id), _REDACT_AGAIN
         if late := next(_redacted_later(git, commits, records), None):
             return _HOLDS.format(late.commit), _SQUASH if late.was_published else _REDACT_AGAIN
+        if again := _published_again(git, tip, commits):
+            return _HOLDS.format(again), _SQUASH
     return None
 
 
@@ -103,6 +105,34 @@ def _redacted_later(
                 later.append((redaction, was_published))
 
 
+def _published_again(git: Git, tip: str, commits: Sequence[Commit]) -> str | None:
+    """A commit that adds redacted text which `tip` has lost again, and which a forced push has
+    taken out of the remote's history."""
+    log = layout_of(policy_at(git, tip) or Config()).under_root(WAIVERS_FILE)
+    redactions = [one.redaction for one in read_waivers(_text(git, tip, log)) if one.redaction]
+    written = [(one, path) for one in commits if redactions for path, _ in written_by(one)]
+    paths = {path for _, path in written if path.endswith((".md", ".jsonl"))} - {log}
+    standing = {line for path in paths for line in _text(git, tip, path).split("\n")}
+    for commit, path in (pair for pair in written if pair[1] in paths):
+        added = _added_text(git, commit, path).split("\n")
+        gone = "\n".join(line for line in added if line not in standing)
+        if any(_is_in(gone, one) and _has_left_history(git, one) for one in redactions):
+            return commit.id
+    return None
+
+
+def _has_left_history(git: Git, redaction: Redaction) -> bool:
+    """Whether a remote has the redaction in a commit that found none of its text to take out."""
+    search = ("--format=%H", "--no-show-signature", f"-S{_own_marks(redaction)[0]}")
+    tips = published_tips(git)
+    names = git.text("log", *search, *tips, "--", f"*{WAIVERS_FILE}").split() if tips else []
+    if not names:
+        return False
+    edges = (edge for one in walk(git, [*names, "--no-walk"]) for edge in one.differences.values())
+    before = (git.read(change.old.id) for changes in edges for change in changes if change.old)
+    return not any(_is_in(decode(data or b""), redaction) for data in before)
+
+
 def _was_published(git: Git, redaction: Redaction) -> bool:
     """Whether a remote has its hashes, or had them in a commit that git's reflog remembers."""
     tips, marks, logs = published_tips(git), _own_marks(redaction), ("--", f"*{WAIVERS_FILE}")
@@ -126,9 +156,13 @@ def _is_in(text: str, redaction: Redaction) -> bool:
     return bool(redaction.found_in(text))
 
 
+def _text(git: Git, commit: str, path: str) -> str:
+    return decode(git.read(f"{commit}:{path}") or b"")
+
+
 def _added_text(git: Git, commit: Commit, path: str) -> str:
     """The lines of a file that none of the commit's parents has there."""
-    new, *old = (decode(git.read(f"{one}:{path}") or b"") for one in (commit.id, *commit.parents))
+    new, *old = (_text(git, one, path) for one in (commit.id, *commit.parents))
     known = {line for text in old for line in text.split("\n")}
     return "\n".join(line for line in new.split("\n") if line not in known)
 
@@ -156,7 +190,7 @@ def _returned_rows(
     place = layout_of(policy_at(git, commit.id) or Config()).place_of_text(path)
     if place is None:
         return set()
-    text = decode(git.read(f"{commit.id}:{path}") or b"")
+    text = _text(git, commit.id, path)
     clean = Gate([], lambda _: {}, private=records).redact(place, text)
     added = _added_text(git, commit, path) if clean != text else ""
     return set(filter(None, added.split("\n"))).difference(clean.split("\n"))

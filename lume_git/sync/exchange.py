@@ -16,7 +16,7 @@ from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.published import last_published, note_published
 from lume_git.repo.redactions import why_push_waits
 from lume_git.repo.repository import Repo
-from lume_git.sync.forced import can_follow, follow
+from lume_git.sync.forced import can_follow, follow, is_rewritten
 from lume_git.sync.inbox import (
     CHECK_CI,
     INBOX_KEY,
@@ -290,6 +290,8 @@ class Exchange:
     def _take_in_other_inboxes(self, theirs: str) -> None:
         """An inbox that lost a race would otherwise wait for a clone that may never sync again."""
         for tip in others_waiting(self._repo, self._upstream, self._tip(), self._seconds):
+            if is_rewritten(self._repo, tip, theirs):  # It still has what a purge took out.
+                continue
             is_sound = not verify(self._git, tip, [theirs], receiving=theirs).failures()
             if is_sound and not self._other_commit(tip, theirs):
                 self._settler.run(partial(integrate, theirs=tip, overruling=Overruling()))

@@ -5,6 +5,8 @@ come back as new text, through the gate.
 """
 
 from lume_git.git.trees import Blob, Commit, diff_trees, namesakes
+from lume_git.journal.facts import FACTS_FILE
+from lume_git.journal.proposals import PROPOSALS_FILE
 from lume_git.journal.withheld import Withheld
 from lume_git.repo.disk import remove_file, write_atomically
 from lume_git.repo.repository import Repo
@@ -25,7 +27,12 @@ def can_follow(repo: Repo, ours: str, theirs: str) -> bool:
     git = repo.git
     if git.maybe("merge-base", ours, theirs) is None or first_other_commit(repo, ours, theirs):
         return False
-    return not any(_is_written_anew(repo, *pair) for pair in namesakes(git, ours, theirs))
+    return not is_rewritten(repo, ours, theirs)
+
+
+def is_rewritten(repo: Repo, old: str, new: str) -> bool:
+    """Whether the tip `new` has some commit of `old` in another form."""
+    return any(_is_written_anew(repo, *pair) for pair in namesakes(repo.git, old, new))
 
 
 def follow(tx: Transaction, theirs: str) -> PendingResult:
@@ -56,15 +63,13 @@ def _is_written_anew(repo: Repo, old: list[Commit], new: list[Commit]) -> bool:
     if any(one.differences == other.differences for one in old for other in new):
         return True  # Only its message has changed.
     before, after = _added_lines(repo, old), _added_lines(repo, new)
-    lines = set().union(*after.values())
-    if any(line.startswith("<!-- lume restored=") for line in lines):
-        return False
-    if any(lines & added for added in before.values()):
+    old_lines, lines = set().union(*before.values()), set().union(*after.values())
+    if any(line.startswith("<!-- lume restored=") for line in lines - old_lines):
+        return False  # Another clone has brought back the same entries.
+    if lines & old_lines:
         return True
-    # A purge may leave none of the lines. Its first commit still changes that file of that parent,
-    # under the same subject.
-    subjects = {commit.subject for commit in old}.intersection(commit.subject for commit in new)
-    return bool(subjects) and any(added and place in after for place, added in before.items())
+    # A purge may leave none of the lines. Its first commit still changes that file of that parent.
+    return any(added and place in after for place, added in before.items())
 
 
 def _added_lines(repo: Repo, commits: list[Commit]) -> dict[tuple[str, str], set[str]]:
@@ -72,15 +77,18 @@ def _added_lines(repo: Repo, commits: list[Commit]) -> dict[tuple[str, str], set
     added = {}
     for commit in (commit for commit in commits if len(commit.parents) == 1):
         parent = commit.parents[0]
-        kinds = ("shard", "day", "stream", "note")
-        changes = [
-            one for one in commit.differences[parent] if repo.layout.kind_of(one.path) in kinds
-        ]
+        changes = [one for one in commit.differences[parent] if _holds_own_words(repo, one.path)]
         known = {row for one in changes for row in _rows(repo, one.path, one.old)}
         for one in changes:
             new = _rows(repo, one.path, one.new) - known
             added[parent, one.path] = {row for row in new if has_words(row) and row[0] != "#"}
     return added
+
+
+def _holds_own_words(repo: Repo, path: str) -> bool:
+    place = repo.layout.place(path)
+    kinds, logs = ("shard", "day", "stream", "note"), (FACTS_FILE, PROPOSALS_FILE)
+    return place is not None and (place.kind in kinds or place.unit in logs)
 
 
 def _rows(repo: Repo, path: str, blob: Blob | None) -> set[str]:

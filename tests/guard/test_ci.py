@@ -182,6 +182,21 @@ def test_a_commit_that_a_forced_push_dropped_is_not_sent_again_from_its_inbox(in
     assert "Router" in history and "Winter8642" not in history
 
 
+def test_an_inbox_that_is_older_than_a_purge_is_not_sent_on(inboxes, tmp_path):
+    a, _, server = inboxes
+    server.lume("uninstall")
+    path = a.write("Client", "The client is Zebulon.")["path"]
+    a.git("push", "-q", "origin", "HEAD:main", "HEAD:lume-inbox/main/old")
+    web = server.clone(tmp_path / "web")
+    web.put(path, web.read(path).replace("Zebulon", "GONE"))
+    web.git("commit", "-qa", "--amend", "--no-edit")
+    web.git("push", "-q", "--force")
+    web.lume("init")
+    web.git("config", "lume.inbox", "true")
+    web.lume("sync")
+    assert "Zebulon" not in web.git("log", "-p").out
+
+
 def test_another_clone_sends_on_an_inbox_that_lost_a_race_but_none_that_fails(inboxes, tmp_path):
     a, b, server = inboxes
     a.write("Winner", session="a")

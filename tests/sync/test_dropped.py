@@ -1,5 +1,6 @@
 """What a clone has acknowledged comes back, whatever takes it off the memory's branch."""
 
+import shlex
 from datetime import date
 
 import pytest
@@ -350,6 +351,24 @@ def test_a_purge_that_leaves_no_line_of_its_commit_stops_it(workspace, tmp_path)
     web.git("push", "-q", "--force")
     assert "was replaced" in workspace.lume("sync", status=1).err
     assert hub.head() == web.head()
+
+
+@pytest.mark.parametrize("text", ["a fact", "an entry that came back"])
+def test_a_purge_of_the_last_commit_and_its_subject_stops_it(any_pair, forge, text):
+    (a, _), (server, web) = any_pair, forge
+    if text == "a fact":
+        a.lume("fact", "add", "Zebulon")
+    else:
+        a.write("Zebulon", "Zebulon")
+        drop(a, "HEAD~")
+    a.lume("sync")
+    web.git("pull", "-q")
+    replaced = ("--msg-filter", "sed s/Zebulon/GONE/", "main")
+    purge = PURGES["replaced text"].removesuffix("main") + shlex.join(replaced)
+    web.run("sh", "-c", purge, env={"FILTER_BRANCH_SQUELCH_WARNING": "1"})
+    web.git("push", "-q", "--force", "origin", "main")
+    assert "was replaced" in a.lume("sync", status=1).err
+    assert "Zebulon" not in server.git("log", "-p").out
 
 
 PURGES = {

@@ -346,6 +346,29 @@ def test_commits_that_a_forced_push_dropped_go_back_without_redacted_text(cut_ba
     clone.lume("verify")
 
 
+@pytest.mark.parametrize("road", ["a stale copy", "a reset"])
+def test_text_that_a_forced_push_took_out_of_history_is_not_published_again(
+    plain, hub, tmp_path, road
+):
+    other, start = hub.clone(tmp_path / "other"), plain.head()
+    other.lume("init")
+    path = plain.write("Door", f"The code is {PIN}.")["path"]
+    converge(plain, other)
+    stale = plain.read(path)
+    plain.lume("redact", "--text", PIN)
+    plain.lume("sync")
+    hub.git("update-ref", "refs/heads/main", start)
+    if road == "a reset":
+        other.git("reset", "-q", "--hard", start)
+        other.git("push", "-q", "--force", "--no-verify")
+    plain.lume("sync")
+    if road == "a stale copy":
+        other.lume("sync")
+        other.commit({path: stale}, verify=False)
+    assert "squashed" in other.lume("sync").said
+    assert PIN not in history(hub) and other.titles() == ["Door"]
+
+
 def test_commits_with_code_are_squashed_only_by_their_owner(cut_back, hub):
     other, stranger = cut_back["other"], cut_back["stranger"]
     other.commit({"app.py": "print(1)\n"})
