@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lume_git.config import RULES, Config, LayoutName, Rule, build_config
 from lume_git.git.process import Git
 from lume_git.git.trees import Commit, ancestry, list_tree
-from lume_git.repo.detect import detect_layout
+from lume_git.repo.detect import detect_layout, marks_on_disk
 from lume_git.repo.policy import layout_of
 
 LASTING_RULES: tuple[Rule, ...] = ("append-only", "notes", "secret", "policy")
@@ -20,7 +20,7 @@ class Move(NamedTuple):
 
 
 def guess_policy(git: Git, tip: str) -> Config:
-    found = detect_layout(list_tree(git, tip))
+    found = detect_layout([*list_tree(git, tip), *marks_on_disk(git)])
     if found is None:  # Perhaps the journals are all gone.
         found = detect_layout(git.fields("log", "--format=", "--name-only", "-z", tip, "--"))
     return lenient_policy(*found or ("lume", "memory"))

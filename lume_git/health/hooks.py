@@ -34,7 +34,9 @@ def quick(repo: Repo, days: Days) -> Iterator[Problem]:
     state, python = _state(repo), recorded_python(repo.git)
     if state == "missing":
         can_install = not repo.git.settings.get("core.hookspath")  # Or else pre-commit refuses.
-        is_frameworks = repo.setting("hooks") == "pre-commit" and can_install
+        is_frameworks = (
+            repo.setting("hooks") == "pre-commit" and can_install and _lists(repo, "lume-check")
+        )
         fix = f"run `{framework.INSTALL}`" if is_frameworks else _INIT
         yield Problem("hooks", "this clone's hooks are missing, so nothing guards it", fix)
     elif state == "shadowed":
@@ -64,6 +66,9 @@ def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
         yield Problem("hooks", "no hook keeps `git push --all` from publishing the memory", _INIT)
     if _state(repo) == "pre-commit" and not framework.is_active(repo.git, "pre-push"):
         yield Problem("hooks", "no hook checks a push", f"run `{framework.INSTALL}`")
+    if _state(repo) == "pre-commit" and not _lists(repo, "lume-verify"):
+        fix = f"add the hook `lume-verify` to {framework.FRAMEWORK_CONFIG}, or {_SWITCH_ON}"
+        yield Problem("hooks", "the pre-commit framework runs no check of lume's at a push", fix)
     if DRIVER_KEY not in repo.git.settings:
         yield Problem("driver", "plain `git pull` would merge journals line by line", _INIT)
 
@@ -75,10 +80,14 @@ def _state(repo: Repo) -> Literal["native", "pre-commit", "none", "missing", "sh
         return "native"
     if repo.setting("hooks") == "none":
         return "none"
-    if framework.is_active(git) and framework.lists_lume(repo.read(framework.FRAMEWORK_CONFIG)):
+    if framework.is_active(git) and _lists(repo, "lume-check"):
         return "pre-commit"
     in_place = owner(os.path.join(git.common_dir, "hooks", "pre-commit")) == "lume"
     redirected = git.settings.get("core.hookspath") and (
         in_place or os.path.isdir(git.common_dir + OWN_FOLDER)
     )
     return "shadowed" if redirected else "missing"
+
+
+def _lists(repo: Repo, hook: str) -> bool:
+    return framework.lists_lume(repo.read(framework.FRAMEWORK_CONFIG), hook)

@@ -47,9 +47,12 @@ class Found(NamedTuple):
 
 
 def paths_to_detect(git: Git) -> list[str]:
-    """The work tree's paths, and the folders that mark a tool's memory, which are often ignored."""
-    marks = [name for name in (".letta/", ".obsidian/") if os.path.isdir(f"{git.cwd}/{name}")]
-    return [*list_work_tree(git), *marks]
+    return [*list_work_tree(git), *marks_on_disk(git)]
+
+
+def marks_on_disk(git: Git) -> list[str]:
+    """The folders that mark a tool's memory, which git is often told to ignore."""
+    return [name for name in (".letta/", ".obsidian/") if os.path.isdir(f"{git.cwd}/{name}")]
 
 
 def detect_layout(paths: Iterable[str]) -> Found | None:
@@ -108,18 +111,22 @@ def _marked_top(paths: list[str], others: Iterable[Found]) -> Found | None:
 
     The mark does not count in a repo of code, or beside lume's or Logseq's day files.
     """
-    shown = [path for path in paths if "/." not in f"/{path}"]
-    notes = sum(path.endswith(".md") for path in shown)
-    is_code = sum(map(is_source, shown)) * 4 > notes
-    if not notes or is_code or {Found("lume", "."), Found("logseq", ".")}.intersection(others):
+    if is_code(paths) or {Found("lume", "."), Found("logseq", ".")}.intersection(others):
         return None
     marked = (name for name, mark in _MARKS if any(re.fullmatch(mark, path) for path in paths))
-    return next((Found(name, ".") for name in marked), None)
+    has_notes = any(path.endswith(".md") for path in _visible(paths))
+    return next((Found(name, ".") for name in marked if has_notes), None)
 
 
-def is_source(path: str) -> bool:
-    """Whether the file shows that its repo holds code. The scripts of an agent's skills do not."""
-    return re.fullmatch(_SOURCE, path) is not None and not path.startswith("skills/")
+def is_code(paths: Iterable[str]) -> bool:
+    """Whether they are a repo of code, rather than notes with a script or an agent's skills."""
+    shown = _visible(paths)
+    sources = [p for p in shown if re.fullmatch(_SOURCE, p) and not p.startswith("skills/")]
+    return len(sources) * 4 > sum(path.endswith(".md") for path in shown)
+
+
+def _visible(paths: Iterable[str]) -> list[str]:
+    return [path for path in paths if "/." not in f"/{path}"]
 
 
 def _count_sources(paths: list[str], folder: str) -> int:
@@ -138,7 +145,7 @@ def dated_folders(paths: Iterable[str]) -> Counter[str]:
 
 def _notes_at_top(paths: list[str]) -> int:
     """How many notes stand beside a `MEMORY.md` at the top, in a repo that holds little else."""
-    shown = [path for path in paths if "/." not in f"/{path}"]
+    shown = _visible(paths)
     at_top = [path for path in shown if path.endswith(".md") and "/" not in path]
     # A workspace's own files, such as TOOLS.md, are named in capitals.
     notes = [path for path in at_top if path.lower() not in _NAMED and not path[:-3].isupper()]

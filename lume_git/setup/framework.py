@@ -36,8 +36,8 @@ _HOOKS = """\
 """
 
 
-def lists_lume(config: str) -> bool:
-    return re.search(r"(?m)^[^#\n]*\bid: *['\"]?lume-check\b", config) is not None
+def lists_lume(config: str, hook: str = "lume-check") -> bool:
+    return re.search(rf"(?m)^[^#\n]*\bid: *['\"]?{hook}\b", config) is not None
 
 
 def with_lume(config: str) -> str:

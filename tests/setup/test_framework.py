@@ -137,6 +137,18 @@ def test_doctor_names_a_framework_that_checks_no_push(plain):
     assert "no hook checks a push" in plain.lume("doctor", status=1).out
 
 
+@pytest.mark.parametrize(
+    ("hook", "fix"), [("lume-verify", "init --hooks native"), ("lume-check", "init")]
+)
+def test_doctor_names_a_hook_that_the_config_lacks_and_its_fix_works(plain, hook, fix):
+    plain.lume("init", "--hooks", "pre-commit")
+    config = plain.read(".pre-commit-config.yaml").replace(f"id: {hook}", "id: other")
+    plain.commit({".pre-commit-config.yaml": config})
+    assert f"`git lume {fix}`" in plain.lume("doctor", status=1).out
+    plain.lume(*fix.split())
+    plain.lume("doctor")
+
+
 def test_a_clone_whose_pre_commit_is_too_old_for_the_config_gets_native_hooks(
     plain, home, tmp_path
 ):

@@ -194,3 +194,19 @@ def test_notes_beside_an_own_branch_are_named_unless_the_repo_has_code(plain):
     assert "notes/ is not read" in plain.lume("doctor").out
     plain.commit({"kiln.py": "heat = 1\n"})
     assert "not read" not in plain.lume("doctor").out
+
+
+def test_one_script_hides_neither_days_nor_notes_beside_an_own_branch(plain):
+    days = {f"Daily/2026-04-0{day}.md": "Rain.\n" for day in (1, 2)}
+    notes = {f"notes/{number}.md": "Hot.\n" for number in range(5)}
+    plain.commit({**days, **notes, "tools/export.py": "print()\n"})
+    for command in ("init", "doctor"):
+        said = plain.lume(command).out
+        assert "Daily/ is not read" in said and "notes/ is not read (5 notes)" in said
+
+
+def test_verify_knows_a_vault_whose_mark_git_ignores(plain):
+    plain.put(".obsidian/app.json", "{}")
+    plain.commit({".gitignore": ".obsidian\n", "Daily/2026-04-10.md": "The kiln is hot.\n"})
+    plain.commit({"Daily/2026-04-10.md": "Lunch.\n"})
+    assert "Daily/2026-04-10.md" in plain.lume("verify", "--all", status=1).said
