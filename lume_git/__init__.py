@@ -1,6 +1,6 @@
 """A memory that AI agents cannot lose: Markdown in git, guarded by hooks."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Memory", "__version__"]
 
 TYPE_CHECKING = False  # Every git hook imports this package, so it imports nothing, not `typing`.
