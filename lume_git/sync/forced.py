@@ -4,6 +4,8 @@ Its old commits are never pushed again, since dropping them may have been the po
 come back as new text, through the gate.
 """
 
+import re
+
 from lume_git.git.trees import Blob, Commit, diff_trees, namesakes
 from lume_git.journal.facts import FACTS_FILE
 from lume_git.journal.proposals import PROPOSALS_FILE
@@ -66,10 +68,11 @@ def _is_written_anew(repo: Repo, old: list[Commit], new: list[Commit]) -> bool:
     old_lines, lines = set().union(*before.values()), set().union(*after.values())
     if any(line.startswith("<!-- lume restored=") for line in lines - old_lines):
         return False  # Another clone has brought back the same entries.
-    if lines & old_lines:
-        return True
-    # A purge may leave none of the lines. Its first commit still changes that file of that parent.
-    return any(added and place in after for place, added in before.items())
+    # Any one of these can be chance, and a purge can do away with any one.
+    shares_a_line = bool(lines & old_lines)
+    shares_a_file = any(added and place in after for place, added in before.items())
+    shares_a_subject = not {one.subject for one in old}.isdisjoint(one.subject for one in new)
+    return shares_a_line + shares_a_file + shares_a_subject >= 2
 
 
 def _added_lines(repo: Repo, commits: list[Commit]) -> dict[tuple[str, str], set[str]]:
@@ -93,4 +96,6 @@ def _holds_own_words(repo: Repo, path: str) -> bool:
 
 def _rows(repo: Repo, path: str, blob: Blob | None) -> set[str]:
     text = Version(repo.git, repo.layout, None, {path: blob}).text(path)
+    if path.endswith(".jsonl"):  # A record is a single line, of which a purge leaves the id.
+        return set(re.findall(r'"id": ?"([^"]+)"', text or ""))
     return set((text or "").split("\n"))
