@@ -35,6 +35,7 @@ def model(repo, tmp_path):
     return model
 
 
+@pytest.mark.long
 def test_a_close_killed_after_each_step_ends_with_one_summary(repo, model, tmp_path):
     repo.append(DAY, "## 20:00 — By hand\n\nNot committed.\n")
     for steps in range(20):
@@ -91,6 +92,7 @@ def test_a_close_lets_git_tidy_up(repo, model):
     assert len(list(repo.path.glob(".git/objects/pack/*.pack"))) == 1
 
 
+@pytest.mark.long
 def test_the_demo_runs(plain, request):
     ran = plain.run("sh", request.config.rootpath / "examples/demo.sh")
     assert "append-only" in ran.out and "## Week of 2026-04-06" in ran.out

@@ -72,6 +72,7 @@ def test_only_what_holds_is_given_and_the_newest_few_fit(shop, opens):
     assert "Step 21" not in text and "Step 10" not in text
 
 
+@pytest.mark.long
 def test_entries_of_long_ago_are_found_under_the_files_new_name(repo, shop, opens):
     shop.commit({"cart.py": "".join(f"line {number}\n" for number in range(30))})
     write(shop, RULE)

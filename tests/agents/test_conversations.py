@@ -142,6 +142,7 @@ def test_redacting_a_captured_entry_takes_its_turns(repo, imported, tmp_path):
     assert "84k" not in local_state(repo)
 
 
+@pytest.mark.long
 def test_another_clones_redaction_reaches_it_by_a_sync(repo, imported, tmp_path):
     repo.write("Contact", "It is Marguerite Duval.")
     other = join(repo, tmp_path)[-1]
@@ -153,6 +154,7 @@ def test_another_clones_redaction_reaches_it_by_a_sync(repo, imported, tmp_path)
     assert "Duval" not in local_state(other)
 
 
+@pytest.mark.long
 def test_a_sync_that_has_no_time_for_it_leaves_the_rest_to_a_close(
     repo, imported, tmp_path, monkeypatch
 ):

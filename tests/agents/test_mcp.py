@@ -2,10 +2,12 @@ import asyncio
 import json
 import os
 
+import pytest
 from mcp import Client, StdioServerParameters
 from scratch import TOKEN
 
 
+@pytest.mark.long
 def test_the_real_client_drives_the_printed_configuration(repo, tmp_path):
     server = json.loads(repo.lume("connect", "mcp").out)["mcpServers"]["lume"]
     env = {**os.environ, "PATH": os.defpath + ":/usr/local/bin"}

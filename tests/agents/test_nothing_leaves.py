@@ -10,6 +10,7 @@ import pytest
 from model_server import ModelServer
 from scratch import Scratch, set_clock
 
+pytestmark = pytest.mark.long
 README = (Path(__file__).parents[2] / "README.md").read_text()
 _, PERSONAL, TEAM, OPENCLAW, *_ = re.findall(r"(?ms)^```sh\n(.*?)^```", README)
 MARK = "zq-private"
@@ -73,7 +74,6 @@ def run_the_timers(home):
     Scratch(home).lume(*shlex.split(arguments), status=None)
 
 
-@pytest.mark.sweep
 @pytest.mark.parametrize("has_model", [True, False])
 @pytest.mark.parametrize("set_up", [personal, team, openclaw])
 def test_no_private_text_reaches_a_remote_or_a_model(

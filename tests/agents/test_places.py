@@ -13,6 +13,7 @@ from lume_git.agents.memory_tool import LumeMemoryTool
 from lume_git.journal.index import format_index
 from lume_git.repo.recall_log import LoggedHit, record
 
+pytestmark = pytest.mark.long
 DAY = "memory/daily-journals/2026-04-08.md"
 # It repeats any line of its prompt that names the secret, as a careless model might.
 ECHO = 'echo "<summary>- Work [1]. $(grep -m1 -o Northwind "$prompt")</summary>"'
@@ -87,7 +88,6 @@ def test_a_search_that_names_a_project_gets_it(repo, places, transcript):
     assert not Memory(repo.path, project="shop").search("serifs").hits
 
 
-@pytest.mark.sweep
 @pytest.mark.parametrize("project", ["project=blog", ""])
 @pytest.mark.parametrize("mark", ["reconstructed=transcript through=0a", "generated=compaction"])
 def test_what_release_0_2_0_captured(repo, places, project, mark):

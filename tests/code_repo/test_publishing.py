@@ -8,6 +8,7 @@ from scratch import Scratch, set_clock
 
 from lume_git import Memory
 
+pytestmark = pytest.mark.long
 AGENT = {"CLAUDECODE": "1"}
 
 

@@ -3,6 +3,8 @@
 import pytest
 from scratch import SHARDS, Scratch, set_clock
 
+pytestmark = pytest.mark.long
+
 
 def test_init_records_the_branch_and_an_older_clone_works_it_out(in_tree):
     assert in_tree.git("config", "lume.branch").out == "refs/heads/main\n"

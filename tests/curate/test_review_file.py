@@ -4,6 +4,7 @@ import pytest
 from scratch import Scratch, converge, join
 from snapshots import run_once
 
+pytestmark = pytest.mark.long
 REVIEW = "memory/REVIEW.md"
 LOG = "memory/proposals.jsonl"
 RULES = ("Never deploy on a Friday.", "Always sign tags.", "Priya prefers short replies.")

@@ -114,6 +114,7 @@ def test_the_workflow_runs_in_a_merge_queue():
     assert "merge_group" in WORKFLOW[True]  # YAML reads the key `on` as a boolean.
 
 
+@pytest.mark.long
 def test_two_clones_sync_through_inboxes_where_direct_pushes_are_refused(
     repo, tmp_path, action, runner
 ):

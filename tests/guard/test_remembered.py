@@ -34,6 +34,7 @@ def lost(repo):
     return repo
 
 
+@pytest.mark.long
 def test_it_finds_what_a_full_run_finds_after_every_step(plain):
     other = "agents/scout/memory/2026-04-09.md"
     plain.commit({"memory/2026-04-09.md": NOTE, other: NOTE, "memory/2026-04-10.md": "- Old.\n"})

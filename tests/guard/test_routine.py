@@ -1,5 +1,6 @@
 from datetime import UTC, datetime
 
+import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from scratch import SHARDS, TOKEN
@@ -28,6 +29,7 @@ TWISTS = [
 ]
 
 
+@pytest.mark.long
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)
 @given(twists=st.lists(st.sampled_from(TWISTS), max_size=2))
 @example(twists=[])

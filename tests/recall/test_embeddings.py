@@ -53,6 +53,7 @@ def paths(memory):
     ]
 
 
+@pytest.mark.long
 def test_meaning_finds_what_no_keyword_does(repo, memory, paths, model):
     found = repo.lume("search", "dog vaccination", "--json").json
     assert found["mode"] == "hybrid" and found["hits"][0]["title"] == "Vet"
@@ -84,6 +85,7 @@ def downloaded(name):
         pytest.skip(f"{name} cannot be downloaded: {error}")
 
 
+@pytest.mark.long
 def test_the_multilingual_model_finds_across_languages(repo, memory, paths, monkeypatch):
     downloaded(vectors.MULTILINGUAL_MODEL)
     monkeypatch.setenv("FASTEMBED_CACHE_PATH", str(CACHE))

@@ -11,6 +11,7 @@ import pytest
 from scratch import Scratch, set_clock
 from snapshots import run_once
 
+pytestmark = pytest.mark.long
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 

@@ -11,6 +11,7 @@ import pytest
 from scratch import DAY, Scratch, set_clock
 from snapshots import run_once
 
+pytestmark = pytest.mark.long
 INSTALLED = Path(__file__).parents[1] / "fixtures/release-0.1.0/installed.json"
 OVERWRITE = "## 14:05 — Other\n\nNew.\n"
 

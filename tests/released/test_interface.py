@@ -7,6 +7,7 @@ import pytest
 import yaml
 from scratch import Scratch
 
+pytestmark = pytest.mark.long
 PROJECT = Path(__file__).parents[2]
 RELEASES = sorted(PROJECT.glob("tests/fixtures/release-*"))
 

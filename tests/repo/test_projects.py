@@ -105,6 +105,7 @@ def two_machines(pair, tmp_path):
     return run, lambda: converge(memory, laptop)
 
 
+@pytest.mark.long
 def test_repos_that_two_machines_gave_one_name_stay_apart(two_machines):
     run, meet = two_machines
     for place in ("work", "toy"):

@@ -10,6 +10,7 @@ from scratch import DAY, SHARDS, Scratch
 
 from lume_git.setup.framework import with_lume
 
+pytestmark = pytest.mark.long
 PROJECT = Path(__file__).parents[2]
 IDS = ["lume-check", "lume-append-only", "lume-shards", "lume-delimiters", "lume-verify"]
 
@@ -20,7 +21,6 @@ def failing(repo, *args):
     return {name for name in IDS if f"hook id: {name}\n" in said}
 
 
-@pytest.mark.long
 def test_the_published_hooks_install_from_a_git_url(plain, tmp_path):
     source = Scratch.create(tmp_path / "lume-git")
     for name in ("lume_git", "hooks", "prompts", "docs"):

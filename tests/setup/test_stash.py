@@ -10,6 +10,7 @@ from snapshots import run_once
 
 from lume_git.setup.framework import with_lume
 
+pytestmark = pytest.mark.long
 DAY, OTHER_DAY = "memory/2026-04-11.md", "memory/2026-04-10.md"
 APPENDED = (DAY, OTHER_DAY, "MEMORY.md")
 AGENT = f"""
@@ -87,7 +88,6 @@ def test_every_stage_of_a_commit_and_a_push(project, tool, hooks, tmp_path):
     assert_all_is_kept(project, 14)
 
 
-@pytest.mark.sweep
 @pytest.mark.parametrize("options", [(), ("--only", "new.txt")])
 def test_a_framework_that_is_installed_later(project, tool, options):
     project.script(".git/hooks/pre-commit", "echo >>.git/mine")
@@ -154,7 +154,6 @@ def test_in_a_sparse_checkout(project, tool):
     assert_all_is_kept(project, 1)
 
 
-@pytest.mark.sweep
 @pytest.mark.parametrize("options", [(), ("--all",)])
 def test_what_a_hook_stages_is_committed_and_its_veto_holds(project, tool, options):
     project.run(tool, "install")

@@ -176,6 +176,7 @@ def test_an_allowed_edit_that_is_given_up_deletes_nothing(repo):
     assert "Renewl is in May." in repo.committed(DAY)
 
 
+@pytest.mark.long
 def test_reverting_an_allowed_edit_leaves_the_entry_whole(pair):
     a, b = pair
     path = a.write("Contract", "Signed with Acme. Renewal is in May.")["path"]

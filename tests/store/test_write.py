@@ -28,6 +28,7 @@ def hook(repo, name, script):
     (repo / f".git/hooks/{name}").chmod(0o755)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("count", [3, pytest.param(16, marks=pytest.mark.long)])
 def test_writers_at_once_while_days_close(repo, count):
     def writer(number):

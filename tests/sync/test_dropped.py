@@ -228,6 +228,7 @@ def forge(any_pair, tmp_path):
     return server, server.clone(tmp_path / "web")
 
 
+@pytest.mark.long
 def test_a_forced_push_loses_no_entry_and_no_note_and_its_old_commits_stay_gone(any_pair, forge):
     (a, b), (server, web) = any_pair, forge
     a.put("MEMORY.md", "- Never deploy on a Friday.\n")

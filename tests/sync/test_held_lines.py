@@ -4,6 +4,7 @@ import pytest
 from scratch import TOKEN, Scratch, converge
 from snapshots import run_once
 
+pytestmark = pytest.mark.long
 PASSWORD = "The wifi password is Tr0ub4dor99"
 
 
@@ -107,7 +108,6 @@ def empty_on_the_host(repo, tmp_path, note):
     return hub, web.head()
 
 
-@pytest.mark.sweep
 @pytest.mark.parametrize("is_wanted", [True, False])
 @pytest.mark.parametrize("rest", ["- Ask first\n", ""])
 def test_such_a_line_of_an_emptied_note_is_held_too(repo, tmp_path, rest, is_wanted):

@@ -3,6 +3,8 @@
 import pytest
 from scratch import DAY, Scratch, converge, join, set_clock
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def host(plain, tmp_path):
@@ -88,7 +90,6 @@ def test_compress_against_an_append_doubles_nothing(workspace, tmp_path, compres
     assert [lines.count(line) for line in ("Written once.", "- From a.", "- From b.")] == [1, 1, 1]
 
 
-@pytest.mark.sweep
 @pytest.mark.parametrize("heading", ["", "## Trip\n"])
 @pytest.mark.parametrize("compressor_first", [True, False])
 def test_compress_against_an_allowed_edit_doubles_nothing(

@@ -6,6 +6,7 @@ from snapshots import run_once
 
 from lume_git.repo.redactions import private_redactions
 
+pytestmark = pytest.mark.long
 TODAY = "memory/2026-04-11.md"
 PIN = "4821-canary"
 
@@ -202,7 +203,6 @@ def test_an_index_that_a_merge_redacts_is_still_rebuilt(any_pair):
     assert "Ferry booked" in a.read("memory/INDEX.md") and PIN not in a.committed_text()
 
 
-@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("first", "by_id"), [("sync", False), ("redact", False), ("hand", False), ("hand", True)]
 )

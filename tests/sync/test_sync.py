@@ -13,6 +13,7 @@ def test_entries_that_end_in_the_same_line_both_stay_whole(any_pair):
     assert text.count("All green.") == text.count("Agreed.") == 2
 
 
+@pytest.mark.long
 def test_both_close_one_day_and_the_same_summary_is_current(any_pair):
     a, b = any_pair
     a.write("Shared")
@@ -39,6 +40,7 @@ def test_a_close_against_a_late_append(pair):
     assert [a.committed_text().count(word) for word in ("Early", "Late")] == [1, 1]
 
 
+@pytest.mark.long
 def test_bullets_rewordings_and_front_matter_weave(workspace, tmp_path):
     base = "---\nmood: ok\n---\n# Day\n" + "".join(f"- old line {n}\n" for n in range(6))
     workspace.commit({FILE: base})
@@ -50,6 +52,7 @@ def test_bullets_rewordings_and_front_matter_weave(workspace, tmp_path):
     assert a.read(FILE) == merged + "- added by a\n- added by b\n"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("own", ["", "- Lime is ordered.\n"])
 def test_a_block_that_both_sides_refreshed_in_a_note_is_no_conflict(pair, own):
     a, b = pair
@@ -62,6 +65,7 @@ def test_a_block_that_both_sides_refreshed_in_a_note_is_no_conflict(pair, own):
     assert a.read(path) == note.format("5 open" if own else "4 open") + own
 
 
+@pytest.mark.long
 def test_a_true_conflict_keeps_both_and_journals_go_on(pair):
     a, b = pair
     a.put("MEMORY.md", "- tea\n")
@@ -104,6 +108,7 @@ def test_policies_tightened_on_both_sides_merge(workspace, tmp_path):
     assert [a.open().config.rules[rule] for rule in ("shard", "delimiter")] == ["warn", "error"]
 
 
+@pytest.mark.long
 def test_a_redaction_holds_against_a_clone_that_still_has_the_entry(any_pair):
     a, b = any_pair
     entry = a.write("Private", "The customer is called Zebulon.")
@@ -213,6 +218,7 @@ def test_an_adopted_repo_gets_its_shards_folded_in(workspace):
     assert "For the agent" in workspace.read(FILE)
 
 
+@pytest.mark.long
 def test_two_memories_that_began_apart_can_join(pair, tmp_path):
     a, _ = pair
     set_clock("2026-04-12T12:00")
@@ -233,6 +239,7 @@ def test_plain_git_pull_merges_whole_entries(pair):
     assert b.committed_text().count("All green.") == 2
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("with_code", [True, False])
 @pytest.mark.parametrize("driver", [True, False])
 def test_sync_finishes_a_pull_that_stopped_unless_it_holds_code(pair, driver, with_code):
@@ -312,7 +319,7 @@ def allow_the_truth(clone):
     clone.commit()
 
 
-@pytest.mark.sweep
+@pytest.mark.long
 @pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_plain_pull_merges_a_day_that_both_compressed_from_its_day_file(
@@ -352,7 +359,7 @@ def test_a_plain_pull_keeps_an_allowed_edit_of_a_file_that_both_created(
     a.lume("verify")
 
 
-@pytest.mark.sweep
+@pytest.mark.long
 @pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])
 @pytest.mark.parametrize("heading", ["", "## Notes\n"])
 def test_an_allowed_edit_follows_a_plain_pull_into_the_compressed_text(
@@ -370,6 +377,7 @@ def test_an_allowed_edit_follows_a_plain_pull_into_the_compressed_text(
     assert [text.count(words) for words in ("a mistake", "the truth", "- last")] == [0, 1, 1]
 
 
+@pytest.mark.long
 def test_a_rebase_keeps_an_allowed_edit_reverted(workspace, tmp_path):
     workspace.commit({FILE: "- a mistake\n- last\n"})
     a, b = join(workspace, tmp_path)
@@ -382,6 +390,7 @@ def test_a_rebase_keeps_an_allowed_edit_reverted(workspace, tmp_path):
     assert b.read(FILE) == "- a mistake\n- last\n- more\n"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("order", [1, -1])
 def test_an_edit_follows_its_day_into_the_archive(workspace, tmp_path, order):
     workspace.commit({FILE: "## Tasks\n- [ ] a\n- end\n"})

@@ -8,6 +8,7 @@ import pytest
 from scratch import NOW, Scratch, converge, set_clock
 from snapshots import run_once
 
+pytestmark = pytest.mark.long
 CODE = "482913"
 
 
@@ -66,7 +67,6 @@ def weeks(tmp_path, request):
     }
 
 
-@pytest.mark.sweep
 @pytest.mark.parametrize("by_id", [False, True])
 def test_no_hash_that_depends_on_the_text_is_published(weeks, by_id):
     """A guesser replays the history with each guess, and looks for a hash that only one yields."""
@@ -219,7 +219,6 @@ NAMED = [
 ]
 
 
-@pytest.mark.sweep
 @pytest.mark.parametrize("path", NAMED)
 @pytest.mark.parametrize("by_hand", [False, True])
 def test_no_name_that_holds_it_is_published(repo, hub, path, by_hand):
@@ -253,7 +252,6 @@ def test_one_word_in_another_case_is_named_and_stays(repo):
     assert "[redacted] is leaving, and we will miss him." in repo.committed_text()
 
 
-@pytest.mark.sweep
 @pytest.mark.parametrize("by_id", [False, True])
 @pytest.mark.parametrize("pulls_first", [False, True])
 def test_after_a_sync_another_clone_keeps_no_copy(pair, by_id, pulls_first):
@@ -374,7 +372,6 @@ def test_an_entry_takes_the_files_that_it_named_along(repo, hub, tmp_path):
     assert "Redacted" in history(hub) and "layoffs" not in history(hub)
 
 
-@pytest.mark.sweep
 @pytest.mark.parametrize("is_published", [False, True])
 @pytest.mark.parametrize("layout", ["lume", "workspace"])
 def test_what_a_summary_says_of_an_entry_goes_with_it(tmp_path, layout, is_published):

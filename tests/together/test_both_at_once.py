@@ -10,6 +10,7 @@ from snapshots import run_once
 from lume_git import Memory
 from lume_git.text.tokens import estimate_tokens
 
+pytestmark = pytest.mark.long
 CARDS = ("checkout", "garden")
 
 

@@ -2,8 +2,10 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from scratch import Scratch, eventually, set_clock
 
+pytestmark = pytest.mark.long
 WEEK = "memory/weekly-journals/2026-04-06.md"
 REPLY = "<summary>The ferry leaves at nine.</summary>"
 

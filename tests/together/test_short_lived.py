@@ -10,6 +10,8 @@ import pytest
 from scratch import Scratch
 from snapshots import run_once
 
+pytestmark = pytest.mark.long
+
 
 def test_no_name_is_needed_but_for_a_persons_decision(team, forge, nameless, tmp_path):
     box = forge.clone(tmp_path / "box")

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from scratch import Scratch, converge
 
+pytestmark = pytest.mark.long
+
 
 def keep(clone, text):
     """Do as the habits say. Gives the file."""
