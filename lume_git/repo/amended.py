@@ -84,7 +84,11 @@ class CorrectedWords:
 
 
 def corrected_words(repo: Repo, corrections: Corrections) -> CorrectedWords:
-    return CorrectedWords(corrections.by_writers(repo.today() - _REPEATS_SPAN))
+    return CorrectedWords(recently_corrected(repo, corrections))
+
+
+def recently_corrected(repo: Repo, corrections: Corrections) -> list[Correction]:
+    return corrections.by_writers(repo.today() - _REPEATS_SPAN)
 
 
 def corrections_of(

@@ -118,11 +118,15 @@ def _marked_top(paths: list[str], others: Iterable[Found]) -> Found | None:
     return next((Found(name, ".") for name in marked if has_notes), None)
 
 
+def is_source(path: str) -> bool:
+    """Whether the file is code. The scripts of an agent's skills are not."""
+    return re.fullmatch(_SOURCE, path) is not None and not path.startswith("skills/")
+
+
 def is_code(paths: Iterable[str]) -> bool:
-    """Whether they are a repo of code, rather than notes with a script or an agent's skills."""
+    """Whether they are a repo of code, rather than notes with a few scripts."""
     shown = _visible(paths)
-    sources = [p for p in shown if re.fullmatch(_SOURCE, p) and not p.startswith("skills/")]
-    return len(sources) * 4 > sum(path.endswith(".md") for path in shown)
+    return sum(map(is_source, shown)) * 4 > sum(path.endswith(".md") for path in shown)
 
 
 def _visible(paths: Iterable[str]) -> list[str]:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from lume_git.config import Config
 from lume_git.git.process import Git
-from lume_git.git.trees import Blob, Commit, commits_beyond, walk
+from lume_git.git.trees import Blob, Commit, commits_beyond
 from lume_git.journal.gate import Gate
 from lume_git.journal.redaction import (
     PrivateRedaction,
     Redaction,
+    found_by_any,
     line_mark,
     string_marks,
     with_stand_ins,
@@ -106,31 +107,42 @@ def _redacted_later(
 
 
 def _published_again(git: Git, tip: str, commits: Sequence[Commit]) -> str | None:
-    """A commit that adds redacted text which `tip` has lost again, and which a forced push has
-    taken out of the remote's history."""
+    """A commit that adds redacted text which neither `tip` nor the remote's history has.
+
+    That history lacks it after a forced push.
+    """
     log = layout_of(policy_at(git, tip) or Config()).under_root(WAIVERS_FILE)
     redactions = [one.redaction for one in read_waivers(_text(git, tip, log)) if one.redaction]
-    written = [(one, path) for one in commits if redactions for path, _ in written_by(one)]
-    paths = {path for _, path in written if path.endswith((".md", ".jsonl"))} - {log}
-    standing = {line for path in paths for line in _text(git, tip, path).split("\n")}
-    for commit, path in (pair for pair in written if pair[1] in paths):
-        added = _added_text(git, commit, path).split("\n")
-        gone = "\n".join(line for line in added if line not in standing)
-        if any(_is_in(gone, one) and _has_left_history(git, one) for one in redactions):
-            return commit.id
+    if not redactions:
+        return None
+    gone = _added_and_gone(git, tip, commits)
+    marks = {mark for one in redactions for mark in one.lines}
+    found = {line for line in gone if line_mark(line) in marks}
+    found |= found_by_any([one for one in redactions if not one.entry], "\n".join(gone))
+    for text in sorted(found):
+        if not _history_holds(git, text):
+            return next((gone[line] for line in gone if text in line), commits[0].id)
     return None
 
 
-def _has_left_history(git: Git, redaction: Redaction) -> bool:
-    """Whether a remote has the redaction in a commit that found none of its text to take out."""
-    search = ("--format=%H", "--no-show-signature", f"-S{_own_marks(redaction)[0]}")
+def _added_and_gone(git: Git, tip: str, commits: Sequence[Commit]) -> dict[str, str]:
+    """Each line that one of `commits` adds to a text and `tip` has lost again, and that commit."""
+    added: dict[str, str] = {}
+    paths = set()
+    for commit in commits:
+        for path, _ in written_by(commit):
+            if path.endswith((".md", ".jsonl")) and not path.endswith(WAIVERS_FILE):
+                paths.add(path)
+                added |= dict.fromkeys(_added_text(git, commit, path).split("\n"), commit.id)
+    standing = {line for path in paths for line in _text(git, tip, path).split("\n")}
+    return {line.rstrip(): commit for line, commit in added.items() if line not in standing}
+
+
+def _history_holds(git: Git, text: str) -> bool:
+    """Git's own search would need the text on its command line, where others can read it."""
     tips = published_tips(git)
-    names = git.text("log", *search, *tips, "--", f"*{WAIVERS_FILE}").split() if tips else []
-    if not names:
-        return False
-    edges = (edge for one in walk(git, [*names, "--no-walk"]) for edge in one.differences.values())
-    before = (git.read(change.old.id) for changes in edges for change in changes if change.old)
-    return not any(_is_in(decode(data or b""), redaction) for data in before)
+    log = ("log", "-z", "-p", "--no-ext-diff", "--no-textconv", *tips, "--", "*.md", "*.jsonl")
+    return bool(tips) and any(text in patch for patch in git.stream(*log))
 
 
 def _was_published(git: Git, redaction: Redaction) -> bool:

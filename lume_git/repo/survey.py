@@ -14,7 +14,7 @@ from lume_git.config import Config, LayoutName
 from lume_git.git.process import Git
 from lume_git.git.trees import list_tree, list_work_tree
 from lume_git.journal.layouts import Layout
-from lume_git.repo.detect import Found, dated_folders, detect_memories, is_code
+from lume_git.repo.detect import Found, dated_folders, detect_memories, is_code, is_source
 from lume_git.repo.own_branch import FOLDER, code_checkout, has_own_branch
 from lume_git.repo.policy import layout_of
 from lume_git.repo.repository import Repo
@@ -123,8 +123,7 @@ def _survey(
         *more,
         *_linked_notes(layout, notes, set(unread), read),
     ]
-    # The memory's own files would outnumber any code in time.
-    if not is_code(unread):
+    if not any(map(is_source, paths)):
         left_out += _other_markdown(layout, unread, left_out)
     return Survey(config.root, config.layout, journals, len(notes), others, left_out)
 
@@ -132,28 +131,24 @@ def _survey(
 def _folders(layout: Layout, unread: list[str]) -> Iterator[Unread]:
     root = layout.under_root()
     outside = [path for path in unread if root and not path.startswith(f"{root}/")]
-    for folder, why in _like_memory(outside):
-        audit = f"`git lume verify --root {shlex.quote(folder)}` audits it"
-        yield Unread(f"{folder}/", why, f"move it into {root}/, or {audit}")
-
-
-def _like_memory(paths: list[str]) -> Iterator[tuple[str, str]]:
-    """Each folder whose files look like memory, and the words that say so."""
-    named = (re.match(_MEMORY_FOLDER, path) for path in paths if path.endswith(".md"))
+    named = (re.match(_MEMORY_FOLDER, path) for path in outside if path.endswith(".md"))
     folders = Counter(match[1] for match in named if match and "node_modules" not in match[1])
-    for folder, count in sorted((folders | dated_folders(paths) | _indexed(paths)).items()):
+    for folder, count in sorted((folders | dated_folders(outside) | _indexed(outside)).items()):
         if count >= _FEWEST_FILES:
-            yield folder, f"is not read, and its {count:,} files look like memory"
+            why = f"is not read, and its {count:,} files look like memory"
+            audit = f"`git lume verify --root {shlex.quote(folder)}` audits it"
+            yield Unread(f"{folder}/", why, f"move it into {root}/, or {audit}")
 
 
 def _beside_own_branch(layout: Layout, paths: list[str]) -> Iterator[Unread]:
-    """What the repo's other branch holds of days, and of notes if it is no code."""
+    """The other branch's notes, if it has no code, or has days and only a few scripts."""
     days, topics = (f"{FOLDER}/{layout.under_root(one)}" for one in (layout.shape.days, "topics"))
-    folders = dict(_like_memory(paths))
-    for folder, why in folders.items():
-        yield Unread(f"{folder}/", why, f"move its days into {days}/, and its notes into {topics}/")
-    if not is_code(paths):
-        named = tuple(f"{folder}/" for folder in folders)
+    dated = {} if is_code(paths) else dated_folders(paths)
+    for folder, count in sorted(dated.items()):
+        why = f"is not read ({counted(count, 'file')} named for a day)"
+        yield Unread(f"{folder}/", why, f"to include them, move them into {days}/")
+    if dated or not any(map(is_source, paths)):
+        named = tuple(f"{folder}/" for folder in dated)
         notes = [path for path in _notes_among(paths) if not path.startswith(named)]
         yield from _named_as_unread(notes, topics)
 

@@ -3,10 +3,10 @@
 from datetime import date
 
 from lume_git.journal.copies import without_copies
-from lume_git.journal.entries import Files
+from lume_git.journal.entries import Entry, Files
 from lume_git.journal.gate import Gate
 from lume_git.journal.holdings import Holdings
-from lume_git.journal.waivers import waived_line
+from lume_git.journal.waivers import Waiver, waived_line
 from lume_git.repo.version import Version
 from lume_git.store.allow import waiver, with_waivers
 from lume_git.store.fold import edits_of_day
@@ -30,12 +30,22 @@ def _with_allowed_edits(version: Version, day: date) -> Files:
     The edit's waiver names both, so the old one loses here the lines that a person has let go.
     """
     files, raw = version.unit(str(day)), version.layout.compressed_file(day)
-    others = {path: file for path, file in files.items() if path != raw}
-    entries = Holdings(others.values()).entries
-    marks = {waived_line(entry, line) for entry in entries for line in entry.lines}
-    marks.update(entry.digest for entry in entries)
-    waivers = [one for one in version.waivers if marks.intersection(one.wrote or ())]
-    if raw not in files or not waivers:
+    if raw not in files:
         return files
-    gate = Gate(waivers, lambda _: others, seen=())
+    others = {path: file for path, file in files.items() if path != raw}
+    inside = list(map(_marks, files[raw].entries))
+    outside = {mark for entry in Holdings(others.values()).entries for mark in _marks(entry)}
+
+    def is_waiting(one: Waiver) -> bool:
+        wrote = set(one.wrote or ())
+        has_arrived = any(wrote & marks for marks in inside)
+        holders = (sum(not marks.isdisjoint(text.lines) for marks in inside) for text in one.go)
+        return bool(wrote & outside) and not has_arrived and all(count <= 1 for count in holders)
+
+    gate = Gate(list(filter(is_waiting, version.waivers)), lambda _: others, seen=())
     return {**files, raw: gate.without_waived_lines(str(day), files[raw])}
+
+
+def _marks(entry: Entry) -> set[str]:
+    """All by which a waiver could name it, or one of its lines."""
+    return {entry.digest, *(waived_line(entry, line) for line in entry.lines)}

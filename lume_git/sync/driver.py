@@ -27,6 +27,7 @@ class _Commits(NamedTuple):
     base: Version
     theirs: Version
     ours: Version
+    fork: Version  # In a rebase, `base` is only the parent of the commit that is replayed.
 
 
 def merge_in_place(git: Git, base_file: str, our_file: str, their_file: str, path: str) -> bool:
@@ -58,61 +59,65 @@ class _FileMerge:
         gate.learn(place, base)
         shared = set(ours.split("\n")).intersection(theirs.split("\n"))
         texts = [gate.redact(place, text, shared) for text in (base, theirs, ours)]
-        if not place.is_append_only:
-            return merge_file(self._config, self._path, *texts)
-        old, first, second = map(place.parse, texts)
-        first, second = self._mended(old, first), self._mended(old, second)
-        if self._commits:  # As in a sync, each side comes without what the other has waived.
-            fork, there, here = self._commits
-            first = here.gate(there, fork).without_waived_lines(place.unit, first)
-            second = there.gate(here, fork).without_waived_lines(place.unit, second)
-        return merge_one_file(self._path, old, first, second)
+        if place.is_append_only:
+            return self._journal(*map(place.parse, texts))
+        return merge_file(self._config, self._path, *texts)
+
+    def _journal(self, base: Document, theirs: Document, ours: Document) -> str:
+        commits, unit = self._commits, self._place.unit
+        # The rules let a waiver take text only out of a commit that does not hold it yet.
+        unspent = [one for one in self._waivers if not (commits and one in commits.ours.waivers)]
+        theirs, ours = self._mended(base, theirs, unspent), self._mended(base, ours, self._waivers)
+        if commits:  # As in a sync, each side comes without what the other has waived.
+            from_theirs = commits.ours.gate(commits.theirs, commits.base)
+            from_ours = commits.theirs.gate(commits.ours, commits.base)
+            theirs = from_theirs.without_waived_lines(unit, theirs)
+            ours = from_ours.without_waived_lines(unit, ours)
+        return merge_one_file(self._path, base, theirs, ours)
 
     def _before_compression(self) -> str:
         """A day's raw text has no base if both sides compressed it. Its day file is that base."""
         layout, day = layout_of(self._config), self._place.day
         if not (self._commits and day and self._path == layout.compressed_file(day)):
             return ""
-        file = parse(self._commits.base.text(layout.day_file(day)) or "")
+        file = parse(self._commits.fork.text(layout.day_file(day)) or "")
         return "".join(entry.text for entry in file.entries)
 
-    def _mended(self, base: Document, side: Document) -> Document:
+    def _mended(self, base: Document, side: Document, waivers: list[Waiver]) -> Document:
         """`side`, with what it has lost of `base`.
 
         A shard's entries may have moved to their day file, and a compressed day's to the archive,
         so what those lack is no loss.
         """
-        path, unit, mode = self._path, self._place.unit, self._config.append_only
+        path, place, mode = self._path, self._place, self._config.append_only
         if (
-            self._place.kind == "shard"
-            or unit == WAIVERS_FILE
+            place.kind == "shard"
+            or place.unit == WAIVERS_FILE
             or side.checkpoint != base.checkpoint
         ):
             return side
-        gate, losses = Gate(self._waivers, lambda _: {path: side}, seen=()), []
+        gate, losses = Gate(waivers, lambda _: {path: side}, seen=()), []
         for found in filterfalse(self._is_revert, find_losses({path: base}, {path: side}, mode)):
-            loss = gate.loss(unit, found, mode)
+            loss = gate.loss(place.unit, found, mode)
             if loss and not (mode == "lines" and loss.is_rewording):
                 losses.append(loss.without(Withheld.of(loss.missing, loss.entry.lines).lines))
         return put_back(losses, mode)[path] if losses else side
 
     def _is_revert(self, loss: Loss) -> bool:
-        """Whether a rebase is replaying the revert of an allowed change."""
-        commits = self._commits
-        if commits is None or merge_heads(commits.ours.git):
-            return False
-        return is_undone(commits.base, commits.theirs, self._place.unit, loss)
+        """Whether their side has taken an allowed change back."""
+        commits, unit = self._commits, self._place.unit
+        return commits is not None and is_undone(commits.base, commits.theirs, unit, loss)
 
 
 def _being_merged(git: Git, layout: Layout) -> _Commits | None:
     """The commits of a merge, or of a step of a rebase. Git does not name a cherry-pick's."""
-    if heads := merge_heads(git):
-        base, theirs = git.maybe("merge-base", "HEAD", heads[0]), heads[0]
-    elif replayed := replayed_commit(git):
-        base, theirs = git.resolve(f"{replayed}^"), replayed
-    else:
+    heads = merge_heads(git)
+    theirs = heads[0] if heads else replayed_commit(git)
+    if theirs is None:
         return None
-    return _Commits(*(Version(git, layout, commit) for commit in (base, theirs, git.head())))
+    fork = git.maybe("merge-base", "HEAD", theirs)
+    base = fork if heads else git.resolve(f"{theirs}^")
+    return _Commits(*(Version(git, layout, commit) for commit in (base, theirs, git.head(), fork)))
 
 
 def _waivers_in_reach(git: Git, layout: Layout) -> list[Waiver]:

@@ -290,8 +290,8 @@ class Exchange:
     def _take_in_other_inboxes(self, theirs: str) -> None:
         """An inbox that lost a race would otherwise wait for a clone that may never sync again."""
         for tip in others_waiting(self._repo, self._upstream, self._tip(), self._seconds):
-            if is_rewritten(self._repo, tip, theirs):  # It still has what a purge took out.
-                continue
+            if is_rewritten(self._repo, tip, theirs, surely=True):
+                continue  # It still has what a purge took out.
             is_sound = not verify(self._git, tip, [theirs], receiving=theirs).failures()
             if is_sound and not self._other_commit(tip, theirs):
                 self._settler.run(partial(integrate, theirs=tip, overruling=Overruling()))

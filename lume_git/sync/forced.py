@@ -32,9 +32,9 @@ def can_follow(repo: Repo, ours: str, theirs: str) -> bool:
     return not is_rewritten(repo, ours, theirs)
 
 
-def is_rewritten(repo: Repo, old: str, new: str) -> bool:
-    """Whether the tip `new` has some commit of `old` in another form."""
-    return any(_is_written_anew(repo, *pair) for pair in namesakes(repo.git, old, new))
+def is_rewritten(repo: Repo, old: str, new: str, *, surely: bool = False) -> bool:
+    """Whether the tip `new` may have some commit of `old` in another form."""
+    return any(_is_written_anew(repo, *pair, surely) for pair in namesakes(repo.git, old, new))
 
 
 def follow(tx: Transaction, theirs: str) -> PendingResult:
@@ -60,7 +60,7 @@ def follow(tx: Transaction, theirs: str) -> PendingResult:
     return done.plus(PendingResult(held=tuple(held.values())))
 
 
-def _is_written_anew(repo: Repo, old: list[Commit], new: list[Commit]) -> bool:
+def _is_written_anew(repo: Repo, old: list[Commit], new: list[Commit], surely: bool) -> bool:
     """Whether `new` rewrites `old`. They share author and time, but that may be by chance."""
     if any(one.differences == other.differences for one in old for other in new):
         return True  # Only its message has changed.
@@ -68,8 +68,10 @@ def _is_written_anew(repo: Repo, old: list[Commit], new: list[Commit]) -> bool:
     old_lines, lines = set().union(*before.values()), set().union(*after.values())
     if any(line.startswith("<!-- lume restored=") for line in lines - old_lines):
         return False  # Another clone has brought back the same entries.
-    # Any one of these can be chance, and a purge can do away with any one.
     shares_a_line = bool(lines & old_lines)
+    if shares_a_line and not surely:
+        return True
+    # Any one of the three can be chance, and a purge can do away with any one.
     shares_a_file = any(added and place in after for place, added in before.items())
     shares_a_subject = not {one.subject for one in old}.isdisjoint(one.subject for one in new)
     return shares_a_line + shares_a_file + shares_a_subject >= 2

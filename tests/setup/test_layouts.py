@@ -205,6 +205,12 @@ def test_one_script_hides_neither_days_nor_notes_beside_an_own_branch(plain):
         assert "Daily/ is not read" in said and "notes/ is not read (5 notes)" in said
 
 
+def test_a_small_tools_documents_are_not_taken_for_notes(plain):
+    documents = {f"docs/memory/{number}.md": "How it works.\n" for number in range(9)}
+    plain.commit({**documents, "CONTRIBUTING.md": "Be kind.\n", "main.go": "package main\n"})
+    assert "not read" not in plain.lume("init").out + plain.lume("doctor").out
+
+
 def test_verify_knows_a_vault_whose_mark_git_ignores(plain):
     plain.put(".obsidian/app.json", "{}")
     plain.commit({".gitignore": ".obsidian\n", "Daily/2026-04-10.md": "The kiln is hot.\n"})

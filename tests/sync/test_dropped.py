@@ -372,6 +372,18 @@ def test_a_purge_of_the_last_commit_and_its_subject_stops_it(any_pair, forge, te
     assert "Zebulon" not in server.git("log", "-p").out
 
 
+def test_a_purge_that_renames_a_note_and_rewords_its_subject_stops_it(any_pair, forge):
+    (a, _), (_, web) = any_pair, forge
+    a.commit({"memory/topics/zebulon.md": "- A client.\n- Owes us money.\n"}, "Add Zebulon")
+    a.lume("sync")
+    web.git("pull", "-q")
+    web.git("mv", "memory/topics/zebulon.md", "memory/topics/client.md")
+    web.put("memory/topics/client.md", "- A client.\n")
+    web.git("commit", "-qa", "--amend", "-m", "Add a client")
+    web.git("push", "-q", "--force")
+    assert "was replaced" in a.lume("sync", status=1).err
+
+
 PURGES = {
     "new history": "git checkout -q --orphan new && git commit -qm new && git branch -M main",
     "new message": "git commit -q --amend -m other",

@@ -369,6 +369,19 @@ def test_text_that_a_forced_push_took_out_of_history_is_not_published_again(
     assert PIN not in history(hub) and other.titles() == ["Door"]
 
 
+def test_text_that_the_remotes_history_holds_stops_no_push(plain, hub):
+    note = "memory/topics/door.md"
+    for text in (f"The code is {PIN}.\n", "It has a code.\n"):
+        plain.commit({note: text})
+    plain.git("push", "-q")
+    plain.lume("redact", "--text", PIN)
+    plain.lume("sync")
+    for text in (f"Try {PIN} here.\n", "Try the usual here.\n"):
+        plain.commit({"memory/topics/gate.md": text})
+    plain.git("push", "-q")
+    assert hub.refs()["main"] == plain.head()
+
+
 def test_commits_with_code_are_squashed_only_by_their_owner(cut_back, hub):
     other, stranger = cut_back["other"], cut_back["stranger"]
     other.commit({"app.py": "print(1)\n"})

@@ -378,6 +378,37 @@ def test_an_allowed_edit_follows_a_plain_pull_into_the_compressed_text(
 
 
 @pytest.mark.long
+def test_a_rebase_of_a_day_that_both_compressed_keeps_its_ticks(workspace, tmp_path):
+    workspace.commit({FILE: "## Tasks\n- [ ] pay\n- a mistake\n"})
+    a, b = join(workspace, tmp_path)
+    a.commit({FILE: a.read(FILE).replace("[ ]", "[x]")})
+    allow_the_truth(a)
+    b.append(FILE, "\n## Lunch\n- soup\n")
+    set_clock("2026-04-20T09:00")
+    for clone in (a, b):
+        clone.lume("compress", "2026-04-11")
+    b.lume("sync")
+    a.git("pull", "--rebase")
+    a.git("push")
+    raw = a.read("memory/archive/raw/2026-04-11.md")
+    assert [raw.count(words) for words in ("pay", "[x] pay", "the truth", "soup")] == [1] * 4
+
+
+@pytest.mark.long
+def test_a_used_waiver_takes_no_line_from_a_namesake_in_the_compressed_text(workspace, tmp_path):
+    workspace.commit({FILE: "## Backup\n- a mistake\n"})
+    a, b = join(workspace, tmp_path)
+    allow_the_truth(a)
+    a.commit({FILE: a.read(FILE) + "\n## Backup\n- a mistake\n- at dawn\n"})
+    set_clock("2026-04-20T09:00")
+    a.lume("compress", "2026-04-11")
+    a.append(FILE, "\n## Backup\n- the truth\n- at noon\n")
+    converge(a, b)
+    converge(a, b)
+    assert "a mistake" in b.read("memory/archive/raw/2026-04-11.md")
+
+
+@pytest.mark.long
 def test_a_rebase_keeps_an_allowed_edit_reverted(workspace, tmp_path):
     workspace.commit({FILE: "- a mistake\n- last\n"})
     a, b = join(workspace, tmp_path)

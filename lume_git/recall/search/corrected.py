@@ -21,7 +21,7 @@ from lume_git.repo.amended import (
     amended_entry,
     amended_note,
     corrected_items,
-    corrected_words,
+    recently_corrected,
     with_old_words,
 )
 from lume_git.repo.corrections import Correction, Corrections
@@ -100,7 +100,7 @@ class CorrectedHits:
         )
         if whole:
             return Reading(snippet(item.title, text, self._concepts), whole, whole)
-        corrected = self._words_near_question if item.first_day else self._recent_words
+        corrected = self._words if item.first_day else self._words_for_notes
         amended, repeated = corrected.amend(
             _amended(item, text, stated),
             [slug(item.project)] if item.project else [],
@@ -144,12 +144,17 @@ class CorrectedHits:
         return [one for one in self._corrections.in_note(item.path) if corrected_items(lines, one)]
 
     @cached_property
-    def _recent_words(self) -> CorrectedWords:
-        """As boot has them, since a note's snippet also shows rules far from the question."""
-        return corrected_words(self._repo, self._corrections)
+    def _words(self) -> CorrectedWords:
+        return CorrectedWords(self._near_question)
 
     @cached_property
-    def _words_near_question(self) -> CorrectedWords:
+    def _words_for_notes(self) -> CorrectedWords:
+        """Also those that boot has, since a note's snippet shows rules far from the question."""
+        near, recent = self._near_question, recently_corrected(self._repo, self._corrections)
+        return CorrectedWords([*near, *(one for one in recent if one not in near)])
+
+    @cached_property
+    def _near_question(self) -> list[Correction]:
         """Resolving a correction reads its days, so those far from the question are left out."""
         targets = [target for link in self._links for target in read_targets(link.corrects)]
         paths = dict.fromkeys(target.name for target in targets if target.kind == "line")
@@ -159,7 +164,7 @@ class CorrectedHits:
             numbers = self._index.matching([forms], Scope(ids=ids), _MOST_REPEATED)
             for item in self._index.items(numbers).values():
                 found += self._corrections_in(item)
-        return CorrectedWords(found)
+        return found
 
     def _written(self, item: SearchItem) -> datetime | None:
         """A text with no time counts as written at the end of its last day."""

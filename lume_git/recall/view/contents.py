@@ -114,7 +114,6 @@ class Contents:
             {
                 "id": plain(fact.id),
                 "text": plain(fact.text),
-                "html": inline(fact.text),
                 "state": fact.state,
                 "day": str(self._repo.calendar.day_of(fact.at)) if fact.is_dated else None,
                 "until": fact.until and str(fact.until),
@@ -174,10 +173,11 @@ class Contents:
     def _note(self, path: str, text: str) -> Data:
         self._mentioned.update(_ID.findall(text))
         front, notices = front_matter(text), []
+        lines, fenced = text.split("\n"), fenced_lines(text)
         for line, correction in corrections_in_note(self._repo, self._corrections, path, text):
-            place = {"line": line, "end": item_around(text.split("\n"), line).stop}
+            place = {"line": line, "end": item_around(lines, line).stop}
             # The notice stands below a whole block of code, so it says which line it is about.
-            found = self._notices([correction], with_old_words=line in fenced_lines(text))
+            found = self._notices([correction], with_old_words=line in fenced)
             notices += [notice | place for notice in found]
         return {
             "text": plain(text),

@@ -45,7 +45,7 @@ function factCard(fact, isChosen) {
   return make(
     "article",
     isChosen ? { class: "chosen", tabindex: "-1" } : {},
-    make("p", { dir: "auto" }, words(fact.html), badge("project", fact.project), badge("stale", FACT_STATES[fact.state])),
+    make("p", { dir: "auto" }, fact.text, badge("project", fact.project), badge("stale", FACT_STATES[fact.state])),
     noticesOf(fact).map(correction),
     faint(about.filter(Boolean).join(" · ")),
   );

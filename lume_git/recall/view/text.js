@@ -151,7 +151,7 @@ function joined(folder, path) {
 
 const CITATION = new RegExp(
   [
-    /(?<url>https?:\/\/(?:[\w\p{L}~%+=&/?#.,:;@!$*-]|\(\w*\))*(?:[\w\p{L}~%+=&/#@$-]|\(\w*\)))/u,
+    /(?<url>https?:\/\/(?:[\w\p{sc=Latn}\p{sc=Cyrl}\p{sc=Grek}~%+=&/?#.,:;@!$*-]|\(\w*\))*(?:[\w\p{sc=Latn}\p{sc=Cyrl}\p{sc=Grek}~%+=&/#@$-]|\(\w*\)))/u,
     /\[\[(?<name>[^\]|#]+)[^\]]*\]\]/,
     /(?<path>[\w./-]{1,200}\.md)\b(?::\d+|#(?<section>[\w-]+))?/,
     /\b(?<label>\d{4}-(?:\d\d-\d\d|W\d\d|Q\d))(?:#(?<part>\d\d:\d\d[a-z]*|\w+))?/,
