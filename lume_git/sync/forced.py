@@ -7,6 +7,7 @@ come back as new text, through the gate.
 import re
 
 from lume_git.git.trees import Blob, Commit, diff_trees, namesakes
+from lume_git.journal.entries import parse
 from lume_git.journal.facts import FACTS_FILE
 from lume_git.journal.proposals import PROPOSALS_FILE
 from lume_git.journal.withheld import Withheld
@@ -97,7 +98,8 @@ def _holds_own_words(repo: Repo, path: str) -> bool:
 
 
 def _rows(repo: Repo, path: str, blob: Blob | None) -> set[str]:
-    text = Version(repo.git, repo.layout, None, {path: blob}).text(path)
-    if path.endswith(".jsonl"):  # A record is a single line, of which a purge leaves the id.
-        return set(re.findall(r'"id": ?"([^"]+)"', text or ""))
-    return set((text or "").split("\n"))
+    """A file's lines, less a checkpoint. A record counts by its id, which a purge leaves alone."""
+    text = Version(repo.git, repo.layout, None, {path: blob}).text(path) or ""
+    if path.endswith(".jsonl"):
+        return set(re.findall(r'"id": ?"([^"]+)"', text))
+    return set(text.replace(parse(text).checkpoint, "").split("\n"))

@@ -423,7 +423,9 @@ def test_a_loss_that_arrives_without_a_merge_is_restored(any_pair, forge, arriva
     a.lume("verify")
 
 
-def test_two_clones_that_fold_one_shard_in_one_second_are_no_purge(any_pair, forge):
+@pytest.mark.sweep
+@pytest.mark.parametrize("command", ["close-day", "compress"])
+def test_two_clones_that_close_one_day_in_one_second_are_no_purge(any_pair, forge, command):
     a, b = any_pair
     a.commit({a.open().layout.shard(date(2026, 4, 11), "hand"): "## 09:00 — Shared\n\nBy both.\n"})
     a.git("push", "-q")
@@ -432,7 +434,7 @@ def test_two_clones_that_fold_one_shard_in_one_second_are_no_purge(any_pair, for
         set_clock("2026-04-11T15:00" if clone is a else "2026-04-11T16:00")
         clone.write(title, session=title)
         set_clock("2026-04-12T10:00")
-        clone.lume("close-day", "2026-04-11")
+        clone.lume(command, "2026-04-11")
     a.lume("sync")
     b.git("push", "-q", "--force", "--no-verify")
     converge(a, b)
