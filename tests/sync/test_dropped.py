@@ -441,6 +441,21 @@ def test_two_clones_that_close_one_day_in_one_second_are_no_purge(any_pair, forg
     assert a.titles("2026-04-11") == ["First", "Kept", "Second", "Shared"]
 
 
+def test_what_different_commits_of_one_second_share_adds_up_to_no_purge(
+    any_pair, forge, monkeypatch
+):
+    a, b = any_pair
+    monkeypatch.setenv("GIT_AUTHOR_DATE", "2026-04-11T15:00:00Z")
+    note = "memory/topics/ferry.md"
+    a.commit({note: "- It leaves at nine.\n"}, "One")
+    a.commit({"memory/topics/bus.md": "- It is red.\n"}, "Two")
+    a.lume("sync")
+    b.commit({note: "- Tickets cost four.\n"}, "Two")
+    b.git("push", "-q", "--force", "--no-verify")
+    assert "was replaced" not in a.lume("sync", status=None).said
+    assert "It is red" in a.committed_text()
+
+
 def test_a_forced_push_that_dropped_code_stops_it(any_pair, forge):
     (a, _), (server, web) = any_pair, forge
     a.commit({"notes.txt": "Not for the remote.\n"})

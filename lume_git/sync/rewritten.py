@@ -1,0 +1,79 @@
+"""Telling a history that was rewritten, as by a purge, from one that was only cut back.
+
+A rewritten commit keeps its author and time. Two clones' commits can share those by chance.
+"""
+
+import re
+from itertools import product
+from typing import NamedTuple
+
+from lume_git.git.trees import Blob, Commit, namesakes
+from lume_git.journal.entries import parse
+from lume_git.journal.facts import FACTS_FILE
+from lume_git.journal.proposals import PROPOSALS_FILE
+from lume_git.repo.repository import Repo
+from lume_git.repo.version import Version
+from lume_git.text.markdown import has_words
+
+
+class _Additions(NamedTuple):
+    """What a commit adds, less what clones write alike: titles, summaries and moved lines."""
+
+    commit: Commit
+    lines: set[str]
+    paths: set[str]  # Of the journals and notes that it changes.
+
+
+def is_rewritten(repo: Repo, old: str, new: str, *, surely: bool = False) -> bool:
+    """Whether the tip `new` may have some commit of `old` in another form.
+
+    With `surely`, a line that two such commits have in common is not enough.
+    """
+    for groups in namesakes(repo.git, old, new):
+        olds, news = ([_additions(repo, commit) for commit in group] for group in groups)
+        pairs = list(product(olds, news))
+        if any(one.commit.differences == other.commit.differences for one, other in pairs):
+            return True  # Only its message has changed.
+        if not _brings_back(olds, news) and any(_are_alike(*pair, surely) for pair in pairs):
+            return True
+    return False
+
+
+def _brings_back(olds: list[_Additions], news: list[_Additions]) -> bool:
+    """Whether `news` are another clone's commits that restore dropped text."""
+    known = {line for one in olds for line in one.lines}
+    lines = (line for one in news for line in one.lines - known)
+    return any(line.startswith("<!-- lume restored=") for line in lines)
+
+
+def _are_alike(old: _Additions, new: _Additions, surely: bool) -> bool:
+    shares_a_line = bool(old.lines & new.lines)
+    if shares_a_line and not surely:
+        return True
+    # Any one of the three can be chance, and a purge can do away with any one.
+    has_same_parent = old.commit.parents == new.commit.parents
+    shares_a_file = has_same_parent and bool(old.lines and old.paths & new.paths)
+    return shares_a_line + shares_a_file + (old.commit.subject == new.commit.subject) >= 2
+
+
+def _additions(repo: Repo, commit: Commit) -> _Additions:
+    every = commit.differences[commit.parents[0]] if len(commit.parents) == 1 else []
+    changes = [one for one in every if _holds_own_words(repo, one.path)]
+    known = {row for one in changes for row in _rows(repo, one.path, one.old)}
+    added = {row for one in changes for row in _rows(repo, one.path, one.new)} - known
+    lines = {row for row in added if has_words(row) and row[0] != "#"}
+    return _Additions(commit, lines, {one.path for one in changes})
+
+
+def _holds_own_words(repo: Repo, path: str) -> bool:
+    place = repo.layout.place(path)
+    kinds, logs = ("shard", "day", "stream", "note"), (FACTS_FILE, PROPOSALS_FILE)
+    return place is not None and (place.kind in kinds or place.unit in logs)
+
+
+def _rows(repo: Repo, path: str, blob: Blob | None) -> set[str]:
+    """A file's lines, less a checkpoint. A record counts by its id, which a purge leaves alone."""
+    text = Version(repo.git, repo.layout, None, {path: blob}).text(path) or ""
+    if path.endswith(".jsonl"):
+        return set(re.findall(r'"id": ?"([^"]+)"', text))
+    return set(text.replace(parse(text).checkpoint, "").split("\n"))
