@@ -141,7 +141,7 @@ class Gate:
         marks = {mark for text in waived.values() for mark in text.lines} - standing
         for entry in entries:
             gone = [line for line in entry.lines if _is_marked(entry, line, marks)]
-            is_only_heading = entry.kind == "entry" and gone == list(entry.lines[:1])
+            is_only_heading = gone == list(entry.head_lines[:1])
             if held.holds(entry) or not (entry.digest in waived or (gone and not is_only_heading)):
                 yield entry, entry
             elif (rest := rewritten(entry, dict.fromkeys(gone))).worded:

@@ -1,6 +1,7 @@
 """The pure merge of a day: exact counts, either order of the sides, and merging again."""
 
 from collections import Counter
+from datetime import datetime
 
 import pytest
 from hypothesis import given, settings
@@ -8,9 +9,11 @@ from hypothesis import strategies as st
 
 from lume_git.journal.copies import merge_one_file, without_copies
 from lume_git.journal.entries import CHECKPOINT_END, CHECKPOINT_START, parse
+from lume_git.journal.gate import Gate
 from lume_git.journal.loss import find_losses
 from lume_git.journal.merge import merge
 from lume_git.journal.put_back import put_back
+from lume_git.journal.waivers import WaivedText, Waiver
 
 DAY, RAW = "memory/2026-04-11.md", "memory/archive/raw/2026-04-11.md"
 SHARD, ARCHIVED = "memory/shards/2026-04-11/one.md", "memory/archive/2026-04-11.md"
@@ -187,6 +190,16 @@ def test_a_copy_that_two_entries_without_headings_make_up_doubles_neither():
     )
     text = "".join(file.text for file in without_copies(both, "lines").values())
     assert [text.count(f"- {word}\n") for word in ("a", "b", "c", "d", "late")] == [1] * 5
+
+
+@pytest.mark.parametrize("head", ["", "## Notes\n<!-- lume filed=heading -->\n\n", "## Notes\n"])
+def test_a_waived_first_line_goes_from_a_copy_that_has_changed_since(head):
+    old, edited = (files(f"{head}{line}\n- [ ] pay\n") for line in ("- a mistake", "Struck out."))
+    [loss] = find_losses(old, edited, "lines")
+    waiver = Waiver(datetime(2026, 4, 11), "me", "not so", go=(WaivedText.of("day", loss),))
+    copy = parse(f"{head}- a mistake\n- [x] pay\n")
+    rest = Gate([waiver], lambda _: edited, seen=()).without_waived_lines("day", copy)
+    assert rest.text == f"{head}- [x] pay\n"
 
 
 def test_two_day_files_of_the_users_may_say_the_same():
