@@ -2,7 +2,7 @@
 
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.loss import Loss
-from lume_git.journal.waivers import WAIVERS_FILE, Waiver, read_waivers, waived_line
+from lume_git.journal.waivers import WAIVERS_FILE, Waiver, line_marks, read_waivers, waived_line
 from lume_git.repo.version import Version
 
 
@@ -26,7 +26,6 @@ def _undone_waivers(before: Version, after: Version) -> list[Waiver]:
 def _stands_again(waiver: Waiver, version: Version) -> bool:
     for text in waiver.go:
         entries = Holdings(version.unit(text.unit).values()).entries
-        marks = {waived_line(entry, line) for entry in entries for line in entry.lines}
-        if not marks.issuperset(text.lines):
+        if not line_marks(entries).issuperset(text.lines):
             return False
     return True

@@ -29,7 +29,7 @@ from lume_git.journal.redaction import (
     scrubbed,
     with_stand_ins,
 )
-from lume_git.journal.waivers import WAIVERS_FILE, WaivedText, Waiver, waived_line
+from lume_git.journal.waivers import WAIVERS_FILE, WaivedText, Waiver, line_marks, waived_line
 from lume_git.text.spellings import any_spelling, other_spellings
 
 
@@ -137,7 +137,7 @@ class Gate:
             yield from ((entry, entry) for entry in entries)
             return
         held = self._held(unit)
-        standing = {waived_line(entry, line) for entry in held.entries for line in entry.lines}
+        standing = line_marks(held.entries)
         marks = {mark for text in waived.values() for mark in text.lines} - standing
         for entry in entries:
             gone = [line for line in entry.lines if _is_marked(entry, line, marks)]

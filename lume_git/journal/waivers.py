@@ -73,6 +73,11 @@ def waived_line(entry: Entry, line: str) -> str:
     return digest(entry.anchor, line)
 
 
+def line_marks(entries: Iterable[Entry]) -> set[str]:
+    """The marks by which a waiver would name each of their lines."""
+    return {waived_line(entry, line) for entry in entries for line in entry.lines}
+
+
 @lru_cache(maxsize=8)
 def _read(log: str) -> list[Waiver]:
     found = []

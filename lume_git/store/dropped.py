@@ -17,7 +17,7 @@ from lume_git.journal.formatting import line_key
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.loss import Loss, find_losses
 from lume_git.journal.place import edits_between
-from lume_git.journal.waivers import WAIVERS_FILE, Waiver, waived_line
+from lume_git.journal.waivers import WAIVERS_FILE, Waiver, line_marks
 from lume_git.journal.withheld import Withheld
 from lume_git.news import tell
 from lume_git.repo.alerts import Alert, add_alerts
@@ -100,8 +100,7 @@ def _has_taken_effect(waiver: Waiver, version: Version) -> bool:
     """Whether `waiver` lets lines go, and `version` has none of them."""
     marks = {mark for text in waiver.go for mark in text.lines}
     files = (file for text in waiver.go for file in version.unit(text.unit).values())
-    standing = (waived_line(e, line) for e in Holdings(files).entries for line in e.lines)
-    return bool(marks) and marks.isdisjoint(standing)
+    return bool(marks) and marks.isdisjoint(line_marks(Holdings(files).entries))
 
 
 def _dropped(

@@ -29,7 +29,7 @@ def hook(repo, name, script):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("count", [3, pytest.param(16, marks=pytest.mark.long)])
+@pytest.mark.parametrize("count", [3, 16])
 def test_writers_at_once_while_days_close(repo, count):
     def writer(number):
         clock = {"LUME_NOW": f"2026-04-{11 + number % 2}T12:00:00+00:00"}
