@@ -92,7 +92,7 @@ def init(git: Git, options: Options) -> InitResult:
         config = repo.read(framework.FRAMEWORK_CONFIG)
         edits[framework.FRAMEWORK_CONFIG] = framework.with_lume(config)
     if options.ci and repo.files.on_disk(WORKFLOW) is None:
-        edits[WORKFLOW] = workflow_for(installed_source())
+        edits[WORKFLOW] = workflow_for(installed_source(git))
 
     def commit(tx: Transaction) -> None:
         tx.commit(edits, "update the set-up" if existing else "guard this memory")

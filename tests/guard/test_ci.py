@@ -8,6 +8,7 @@ import pytest
 import yaml
 from scratch import Scratch, join, set_clock
 
+from lume_git.git.process import Git
 from lume_git.setup.workflow import installed_source, workflow_for
 
 PROJECT = Path(__file__).parents[2]
@@ -213,15 +214,25 @@ def test_another_clone_sends_on_an_inbox_that_lost_a_race_but_none_that_fails(in
     assert a.titles() == ["Loser", "Winner"] and a.head() in server.refs().values()
 
 
+def source_of(url, plain, monkeypatch):
+    """What a memory on the host `host` makes of a lume that was installed from `url`."""
+    plain.git("remote", "add", "origin", "git@host:me/memory.git")
+    plain.put("lume_git-9.dist-info/METADATA", "Name: lume-git\nVersion: 9\n")
+    record = {"url": url, "vcs_info": {"vcs": "git", "commit_id": "abc123"}}
+    plain.put("lume_git-9.dist-info/direct_url.json", json.dumps(record))
+    monkeypatch.syspath_prepend(plain.path)
+    return installed_source(Git(str(plain.path)))
+
+
+def test_the_workflow_names_no_repo_of_another_host(plain, monkeypatch):
+    assert source_of("https://elsewhere.example/me/lume-git", plain, monkeypatch) is None
+
+
 @pytest.mark.parametrize(
     "url", ["https://github.com/me/lume-git", "ssh://git@host/me/lume-git.git"]
 )
-def test_the_workflow_runs_the_commit_that_lume_was_installed_from(tmp_path, monkeypatch, url):
-    site = Scratch(tmp_path)
-    site.put("lume_git-9.dist-info/METADATA", "Name: lume-git\nVersion: 9\n")
-    record = {"url": url, "vcs_info": {"vcs": "git", "commit_id": "abc123"}}
-    site.put("lume_git-9.dist-info/direct_url.json", json.dumps(record))
-    monkeypatch.syspath_prepend(tmp_path)
-    checkout = yaml.safe_load(workflow_for(installed_source()))["jobs"]["verify"]["steps"][2]
+def test_the_workflow_runs_the_commit_that_lume_was_installed_from(plain, monkeypatch, url):
+    workflow = workflow_for(source_of(url, plain, monkeypatch))
+    checkout = yaml.safe_load(workflow)["jobs"]["verify"]["steps"][2]
     assert checkout["with"]["repository"] == "${{ (vars.LUME_REPOSITORY || 'me/lume-git') }}"
     assert checkout["with"]["ref"] == "${{ (vars.LUME_REF || 'abc123') }}"

@@ -119,7 +119,7 @@ def _described(done: InitResult, survey: Survey, args: Namespace) -> str:
         rows["personal"] = (
             f"{personal.top} is read here too, and takes what is --private or captured"
         )
-    source = installed_source() if args.ci else None
+    source = installed_source(done.repo.git) if args.ci else None
     if source and source.commit in done.repo.read(WORKFLOW):  # An existing file is not rewritten.
         rows["ci"] = f"runs {source.repository} at {source.commit:.12}, where this lume came from"
     elif args.ci:
