@@ -56,8 +56,7 @@ def marks_on_disk(git: Git) -> list[str]:
 
 
 def detect_layout(paths: Iterable[str]) -> Found | None:
-    paths = list(paths)
-    return next(iter(detect_memories(paths)), None) or _vault_in_a_folder(paths)
+    return next(iter(detect_memories(paths)), None)
 
 
 def detect_memories(paths: Iterable[str]) -> list[Found]:
@@ -117,16 +116,6 @@ def _marked_top(paths: list[str], others: Iterable[Found]) -> Found | None:
     marked = (name for name, mark in _MARKS if any(re.fullmatch(mark, path) for path in paths))
     has_notes = any(path.endswith(".md") for path in _visible(paths))
     return next((Found(name, ".") for name in marked if has_notes), None)
-
-
-def _vault_in_a_folder(paths: list[str]) -> Found | None:
-    """The one Obsidian vault of a repo that has no code, and no other memory."""
-    roots = {path.partition("/.obsidian/")[0] for path in paths if "/.obsidian/" in path}
-    if len(roots) != 1 or has_undated_memory(paths) or any(map(is_source, _visible(paths))):
-        return None
-    root = roots.pop()
-    has_notes = any(p.startswith(f"{root}/") and p.endswith(".md") for p in _visible(paths))
-    return Found("obsidian", root) if has_notes else None
 
 
 def is_source(path: str) -> bool:

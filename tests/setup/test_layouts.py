@@ -216,18 +216,3 @@ def test_verify_knows_a_vault_whose_mark_git_ignores(plain):
     plain.commit({".gitignore": ".obsidian\n", "Daily/2026-04-10.md": "The kiln is hot.\n"})
     plain.commit({"Daily/2026-04-10.md": "Lunch.\n"})
     assert "Daily/2026-04-10.md" in plain.lume("verify", "--all", status=1).said
-
-
-def test_a_vault_in_a_folder_is_guarded_in_place(plain):
-    day = "vault/Daily/2026-04-10.md"
-    plain.commit(
-        {"vault/.obsidian/app.json": "{}", day: "The kiln is hot.\n", "README.md": "Mine."}
-    )
-    assert plain.lume("init", "--json").json["layout"] == "obsidian"
-    assert plain.found("kiln")
-    assert "append-only" in plain.commit({day: "Lunch.\n"}, status=1).said
-
-
-def test_a_vault_of_documents_beside_code_is_no_memory(plain):
-    plain.commit({"docs/.obsidian/app.json": "{}", "docs/api.md": "Calls.\n", "app.py": "x = 1\n"})
-    assert plain.lume("init", "--json").json["layout"] == "lume"
