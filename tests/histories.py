@@ -246,12 +246,12 @@ class History:
         (path, text), clone.copy = clone.copy, None
         if (clone.memory / path).exists():
             committed = set(TOKEN.findall(clone.memory.committed_text()))
-            # A waiver that is still staged covers its line, whichever change then removes it.
-            staged = clone.memory.git("diff", "--cached", "--", WAIVERS).out
-            waived = {token for token, line in clone.given_up.items() if f"+{line}" in staged}
-            self.let_go |= set(self.tokens_in(clone, path)) - (committed - waived)
+            self.let_go |= set(self.tokens_in(clone, path)) - committed
         self.put(clone, path, self.random.choice((text, text, "")) + self.new_text(clone))
         if self.random.random() < 0.3:
+            # Whoever skips the hooks and commits a waiver that is still staged has used it.
+            staged = clone.memory.git("diff", "--cached", "--", WAIVERS).out
+            self.let_go |= {token for token, line in clone.given_up.items() if f"+{line}" in staged}
             self.commit(clone, "--no-verify")
 
     def commit(self, clone, *options):
@@ -408,10 +408,9 @@ class History:
         return self.random.choice([*commits[1:], self.start])
 
     def reset(self, clone):
-        """A hard reset, or a rebase that leaves commits out. lume has seen what either drops."""
+        """A hard reset, or a rebase that leaves commits out."""
         if not self.tidied(clone):
             return
-        self.lume(clone, "status")
         target = self.earlier_commit(clone.memory, "HEAD")
         self.go_back(clone.memory, target)
         if self.random.random() < 0.7:

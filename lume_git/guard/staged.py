@@ -10,7 +10,9 @@ from lume_git.git.trees import diff_index
 from lume_git.guard.change import Change
 from lume_git.guard.findings import Finding
 from lume_git.guard.rules import judge
+from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import REVIEW_FILE
+from lume_git.journal.waivers import WAIVERS_FILE, Waiver, waived_line
 from lume_git.repo import clock
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.policy import policy_at, policy_of_merge
@@ -37,7 +39,32 @@ def staged_change(git: Git, assume: Config | None = None) -> Change:
     config = policy_of_merge(git, parents, [policy_at(git, parent) for parent in parents])
     config = config or assume or _first_policy(git)
     differences = {parent: diff_index(git, parent) for parent in parents}
-    return Change.of_differences(git, config, differences, clock.now())
+    change = Change.of_differences(git, config, differences, clock.now())
+    if any(path.endswith(WAIVERS_FILE) for path in change.written):
+        change.waivers = [one for one in change.waivers if not _is_left_over(one, change)]
+    return change
+
+
+def _is_left_over(waiver: Waiver, change: Change) -> bool:
+    """Whether `allow` staged it for another change of a journal, which was then given up."""
+    if not (waiver.go and waiver.wrote) or any(waiver in e.before.waivers for e in change.edges):
+        return False
+    return written_marks(change).isdisjoint(waiver.wrote)
+
+
+def written_marks(change: Change) -> set[str]:
+    """The marks of the entries and lines that a revert of the change would remove."""
+    marks: set[str] = set()
+    for path, document in change.after.documents(change.written).items():
+        place = change.written[path]
+        if not place.is_append_only:
+            continue
+        before = Holdings(change.edges[0].before.unit(place.unit).values())
+        for entry in (entry for entry in document.guarded if entry.content not in before.contents):
+            known = {line for old in before.by_anchor.get(entry.anchor, ()) for line in old.lines}
+            marks.update(waived_line(entry, line) for line in entry.worded if line not in known)
+            marks.add(entry.digest)
+    return marks
 
 
 def merge_heads(git: Git) -> list[str]:

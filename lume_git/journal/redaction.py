@@ -15,6 +15,7 @@ from lume_git.text.markdown import MARKER_START, one_line
 from lume_git.text.spellings import letters_of
 
 NOTE = "[redacted]"
+BLANK_TITLE = "Redacted"
 TELLING = 16  # A shorter piece of a longer text could stand anywhere by chance.
 # lume's ids, times and JSON keys, which may hold a short string by chance.
 _OWN_FIELDS = (
@@ -61,9 +62,9 @@ class Redaction(NamedTuple):
         return found if (is_same and (is_most or is_telling)) or (is_most and is_telling) else []
 
     def has_blanked(self, unit: str, entry: Entry) -> bool:
-        """Whether `entry` has the blanked entry's id, and is a copy from before the blanking."""
+        """Whether `entry` has the blanked entry's id, and a heading from before the blanking."""
         is_same = "id" in entry.marker and entry_mark(unit, entry) == self.entry
-        return is_same and NOTE not in entry.lines
+        return is_same and line_mark(entry.lines[0]) in self.lines
 
 
 def found_by_any(redactions: Collection[Redaction], text: str) -> set[str]:
@@ -160,7 +161,7 @@ def blanked(entry: Entry, keeping: Collection[str] = ()) -> Entry:
     time = f"{entry.time:%H:%M} — " if entry.time else ""
     lines = (line for line in entry.lines[1:2] if line.startswith(MARKER_START))
     marker = [re.sub(_CODE_FIELD, "", line) for line in lines]
-    text = "\n".join([f"## {time}Redacted", *marker, "", *body]) + ending
+    text = "\n".join([f"## {time}{BLANK_TITLE}", *marker, "", *body]) + ending
     return Entry(text, entry.line, last=entry.last)
 
 

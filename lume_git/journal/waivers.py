@@ -40,6 +40,11 @@ class Waiver(NamedTuple):
     redaction: Redaction | None = None
     automatic: bool = False  # lume made it, and no person.
 
+    @property
+    def lines(self) -> set[str]:
+        """The marks of all the lines that it lets go."""
+        return {mark for text in self.go for mark in text.lines}
+
     def as_line(self) -> str:
         record: dict[str, object] = {
             "v": 1,

@@ -15,8 +15,7 @@ from lume_git.ladder.rollup_marks import day_files
 from lume_git.repo.days import Days
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
-from lume_git.store.copies import drop_copies
-from lume_git.store.fold import fold
+from lume_git.store.fold import drop_copies, fold
 from lume_git.store.pending import commit_all_pending
 from lume_git.store.transaction import Transaction, transact
 from lume_git.text.markdown import one_line, with_newline

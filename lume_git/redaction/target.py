@@ -14,6 +14,7 @@ from lume_git.journal.entries import Entry
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Place
 from lume_git.journal.redaction import (
+    BLANK_TITLE,
     NOTE,
     TELLING,
     PrivateRedaction,
@@ -119,17 +120,22 @@ def entry_target(repo: Repo, day: date, entry: Entry) -> Target:
 
 
 def _lines_of_every_version(repo: Repo, day: str, entry: Entry) -> set[str]:
-    """The lines that `entry` has ever had, less those that it shares with other entries."""
+    """The lines that `entry` has ever had, less those that it shares with other entries.
+
+    Headings count only for an entry with an id, since another's may be repeated.
+    """
     head = Version(repo.git, repo.layout, repo.git.head())
     standing = Holdings(head.unit(day).values()).entries
     others = {line for e in standing if not _is_copy(e, entry) for line in e.worded}
+    versions = [entry, *earlier_versions(head, day).by_anchor.get(entry.anchor, ())]
     lines = set(own_words(entry))
-    for earlier in earlier_versions(head, day).entries:
-        if earlier.anchor == entry.anchor:
-            words = set(own_words(earlier)) - others
-            if "id" in earlier.marker or not words.isdisjoint(lines):
-                lines |= words
-    return lines if "id" in entry.marker else lines - others
+    for earlier in versions:
+        words = set(own_words(earlier)) - others
+        if "id" in earlier.marker or not words.isdisjoint(lines):
+            lines |= words
+    if "id" not in entry.marker:
+        return lines - others
+    return lines | {one.lines[0] for one in versions if one.title != BLANK_TITLE}
 
 
 def _is_copy(other: Entry, entry: Entry) -> bool:

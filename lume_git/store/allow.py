@@ -7,11 +7,10 @@ from lume_git.guard.change import Change
 from lume_git.guard.findings import Finding
 from lume_git.guard.history import verify
 from lume_git.guard.rules import judge
-from lume_git.guard.staged import staged_change
+from lume_git.guard.staged import staged_change, written_marks
 from lume_git.journal.entries import Entry
-from lume_git.journal.holdings import Holdings
 from lume_git.journal.place import append
-from lume_git.journal.waivers import WAIVERS_FILE, WaivedText, Waiver, waived_line
+from lume_git.journal.waivers import WAIVERS_FILE, WaivedText, Waiver
 from lume_git.repo.locks import lock
 from lume_git.repo.people import identity
 from lume_git.repo.repository import Repo
@@ -34,7 +33,7 @@ def allow_staged(repo: Repo, reason: str) -> list[Finding]:
             )
         log = repo.layout.under_root(WAIVERS_FILE)
         made = waiver(repo, findings, reason)
-        made = made._replace(back=_put_back(change), wrote=_written(change))
+        made = made._replace(back=_put_back(change), wrote=tuple(sorted(written_marks(change))))
         append_missing(repo, log, [as_record(made)])
         repo.git.run("add", "--force", "--", f":(literal){log}")
     return findings
@@ -116,18 +115,3 @@ def _put_back(change: Change) -> tuple[WaivedText, ...]:
         returned = (entry for entry in document.entries if gate.entries(unit, [entry]) != [entry])
         found += [WaivedText(unit, entry.digest) for entry in returned]
     return tuple(found)
-
-
-def _written(change: Change) -> tuple[str, ...]:
-    """The marks of the entries and lines that a revert of the change would remove."""
-    marks: set[str] = set()
-    for path, document in change.after.documents(change.written).items():
-        place = change.written[path]
-        if not place.is_append_only:
-            continue
-        before = Holdings(change.edges[0].before.unit(place.unit).values())
-        for entry in (entry for entry in document.guarded if entry.content not in before.contents):
-            known = {line for old in before.by_anchor.get(entry.anchor, ()) for line in old.lines}
-            marks.update(waived_line(entry, line) for line in entry.worded if line not in known)
-            marks.add(entry.digest)
-    return tuple(sorted(marks))

@@ -4,6 +4,7 @@ They are restored like any other loss, as if one commit had led from the old tip
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import filterfalse
 
 from lume_git.errors import Blocked, Refused
@@ -16,7 +17,6 @@ from lume_git.journal.facts import FACTS_FILE
 from lume_git.journal.formatting import line_key
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.loss import Loss, find_losses
-from lume_git.journal.place import edits_between
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver, line_marks
 from lume_git.journal.withheld import Withheld
 from lume_git.news import tell
@@ -26,6 +26,7 @@ from lume_git.repo.queue import enqueue
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
 from lume_git.store.allow import as_record, log_with
+from lume_git.store.allowed_edits import follow_rebase, with_allowed_edits
 from lume_git.store.lost_lines import plan_restorations, restorations_onto
 from lume_git.store.quarantine import quarantine
 from lume_git.store.restore import commit_restored
@@ -53,7 +54,7 @@ def bring_back(tx: Transaction, old: str, new: str | None, *, is_forced: bool = 
     edits = _with_redactions(base, was, now)
     allowed = [waiver for waiver in was.waivers if waiver not in base.waivers]
     if is_forced:
-        edits |= _with_allowed_edits(base, was, now.edited(edits), units)
+        edits |= with_allowed_edits(now.edited(edits), was, now, allowed)
     else:  # A remote may still have the text that a returning entry was allowed to lose.
         allowed = [waiver for waiver in allowed if _has_taken_effect(waiver, now)]
     edits |= log_with(now.edited(edits), allowed)
@@ -67,6 +68,9 @@ def bring_back(tx: Transaction, old: str, new: str | None, *, is_forced: bool = 
     restored, done = restorations_onto(now.edited(edits), planned, "lines", on_disk)
     if not _commit(tx, {**edits, **restored}):
         _queue(repo, now.edited(edits), restored, was.waivers if edits else [])
+    elif is_amended:
+        with suppress(Blocked, Refused):  # Nothing is lost while the lines stay.
+            follow_rebase(tx, was)
     if done:
         add_alerts(repo, [Alert("returned", item.path) for item in done])
         entries = (item.loss.entry for item in done)
@@ -86,21 +90,10 @@ def _with_redactions(base: Version, was: Version, now: Version) -> dict[str, str
     return {**edits, **redacted_as_by(now, now, was, base, paths)}
 
 
-def _with_allowed_edits(base: Version, was: Version, now: Version, units: Sequence[str]) -> Edits:
-    edits: dict[str, str | None] = {}
-    gate = was.gate(now, base)
-    for unit in units:
-        files = now.unit(unit)
-        rests = {path: gate.without_waived_lines(unit, file) for path, file in files.items()}
-        edits |= edits_between(files, rests)
-    return edits
-
-
 def _has_taken_effect(waiver: Waiver, version: Version) -> bool:
     """Whether `waiver` lets lines go, and `version` has none of them."""
-    marks = {mark for text in waiver.go for mark in text.lines}
     files = (file for text in waiver.go for file in version.unit(text.unit).values())
-    return bool(marks) and marks.isdisjoint(line_marks(Holdings(files).entries))
+    return bool(waiver.lines) and waiver.lines.isdisjoint(line_marks(Holdings(files).entries))
 
 
 def _dropped(

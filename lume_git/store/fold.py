@@ -1,4 +1,4 @@
-"""Merging a day's shards into its file."""
+"""Merging a day's shards into its file, and copies of an entry into one."""
 
 from collections.abc import Iterable
 from datetime import date
@@ -30,11 +30,18 @@ def fold(tx: Transaction, day: date, only: Iterable[str] | None = None) -> int:
     start = united.get(target) or parse(f"# {Period('day', day).title}\n")
     result = {path: united[path] for path in staying}
     result[target] = parse(append(start.text, lettered(start.entries, new)))
-    tx.commit(edits_of_day(tx, files, result), f"merge the shards of {day}")
+    tx.commit(_edits_of_day(tx, files, result), f"merge the shards of {day}")
     return len(leaving)
 
 
-def edits_of_day(tx: Transaction, old: Files, new: Files) -> Edits:
+def drop_copies(tx: Transaction, day: date) -> None:
+    """Where two of a day's files hold one entry, commit it to the first of them alone."""
+    files = tx.version.unit(str(day))
+    edits = _edits_of_day(tx, files, without_copies(files, tx.policy.append_only))
+    tx.commit(edits, f"keep one copy of each entry of {day}")
+
+
+def _edits_of_day(tx: Transaction, old: Files, new: Files) -> Edits:
     """`old` is the day as HEAD has it. What was added to it by hand stays uncommitted."""
     edits = edits_between(old, new)
     for path in edits:

@@ -17,6 +17,7 @@ from lume_git.git.path_settings import SKIP_WORKTREE, flags_of
 from lume_git.git.process import Git, reason
 from lume_git.git.trees import Blob, diff_trees, joined, list_index
 from lume_git.repo.repository import Repo
+from lume_git.store.acknowledged import OWN_MOVE
 from lume_git.store.clashes import folders_above
 from lume_git.store.displaced import KnownContent, replace_file, sweep
 from lume_git.store.index_lock import index_lock, link_new, release_own_index_lock
@@ -88,7 +89,7 @@ def _move_branch(repo: Repo, new: str, tip: Tip, lock: int, patience: float) -> 
     git, deadline = repo.git, time.monotonic() + min(patience, _REF_PATIENCE)
     (branch, old), has_retried = tip, False
     while True:
-        command = ("update-ref", "-m", "lume", branch, new, old or git.zero)
+        command = ("update-ref", "-m", OWN_MOVE, branch, new, old or git.zero)
         done = git.attempt(*command, env={"LUME_CHECKED": new, "LUME_IN_HOOK": "1"}, holding=lock)
         head = git.resolve(branch)
         if not done.returncode or (head and head != old and git.is_ancestor(new, head)):

@@ -6,6 +6,8 @@ from datetime import date, time
 from itertools import filterfalse
 
 from lume_git.guard.findings import Finding
+from lume_git.guard.rules import judge
+from lume_git.guard.staged import staged_change
 from lume_git.journal.compose import as_text, filed, rewritten
 from lume_git.journal.copies import with_entries
 from lume_git.journal.entries import Document, Entry
@@ -52,9 +54,13 @@ class Repair:
         text, committed = tx.read(log), tx.version.text(log)
         if text == committed:
             return
-        needs_them = len(tx.errors({**self.edits, log: text})) < len(tx.errors(self.edits))
-        if needs_them or not (text or "").startswith(committed or ""):
+        if not (text or "").startswith(committed or ""):
             self.edits[log] = text
+        elif len(tx.errors({**self.edits, log: text})) < len(tx.errors(self.edits)):
+            # Unless their change is still staged, they only happen to fit an overwrite.
+            staged = judge(staged_change(tx.repo.git, tx.policy))
+            if any(finding.state == "waived" for finding in staged):
+                self.edits[log] = text
 
     def put_back_emptied_notes(self) -> None:
         """`MEMORY.md` and the identity files, unless a person has allowed the change."""

@@ -26,7 +26,12 @@ from lume_git.repo.locks import lock
 from lume_git.repo.policy import layout_of, policy_at
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
-from lume_git.store.acknowledged import acknowledge, dropped_commit, revive_own_branch
+from lume_git.store.acknowledged import (
+    acknowledge,
+    dropped_commits,
+    revive_own_branch,
+    unseen_moves,
+)
 from lume_git.store.clashes import moved_aside
 from lume_git.store.displaced import KnownContent, content_at
 from lume_git.store.hook_view import shown_to_hooks
@@ -173,12 +178,13 @@ class Transaction:
         """Bring back the entries that have left the memory's branch, and record its tip."""
         if self.head is None and self.branch == self.repo.branch:
             self._move_to(revive_own_branch(self.repo))
-        if old := dropped_commit(self.repo, tip := self._memory_tip()):
+        moves, tip = unseen_moves(self.repo), self._memory_tip()
+        for old in dropped_commits(self.repo, tip, moves):
             from lume_git.store.dropped import bring_back  # Too slow for each `write`.
 
             bring_back(self, old, tip, is_forced=is_forced)
             tip = self.head if self.branch == self.repo.branch and self.head else tip
-        acknowledge(self.repo, tip)
+        acknowledge(self.repo, tip, moves)
 
     def seen(self, path: str) -> KnownContent:
         """What this transaction has accounted for at `path`."""

@@ -14,6 +14,7 @@ from lume_git.git.trees import diff_trees
 from lume_git.guard.content import redacted_again
 from lume_git.guard.findings import Finding, open_errors
 from lume_git.guard.history import verify
+from lume_git.journal.waivers import WAIVERS_FILE
 from lume_git.journal.withheld import Withheld
 from lume_git.redaction.squash import squash
 from lume_git.repo.day_files import DayFiles
@@ -21,8 +22,8 @@ from lume_git.repo.redactions import awaits_rewrite, release_marks
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
 from lume_git.store.allow import waiver, with_waivers
-from lume_git.store.copies import drop_copies
-from lume_git.store.fold import fold
+from lume_git.store.allowed_edits import follow_merges
+from lume_git.store.fold import drop_copies, fold
 from lume_git.store.held_lines import update_held_lines
 from lume_git.store.lost_lines import Restoration, plan_restorations
 from lume_git.store.pending_commit import Vetoed
@@ -106,12 +107,15 @@ class Settler:
             self._result.news.append("squashed the unpushed commits, since one held redacted text")
 
     def tidy(self, since: str | None) -> None:
-        """Remove redacted text and doubled entries from the files changed `since` a commit."""
+        """Remove returned text and doubled entries from the files changed `since` a commit."""
         layout = self._repo.layout
         tip = Version(self._git, layout, self._tip())
         paths = [one.path for one in diff_trees(self._git, since, self._tip(), layout.pathspecs)]
         if paths and tip.gate().has_redactions:
             self._result.news += self.run(lambda tx: _redact_again(tx, paths, since))
+        if layout.under_root(WAIVERS_FILE) in paths:
+            with suppress(Vetoed, Refused, TooLarge):  # Nothing is lost while the lines stay.
+                self.run(partial(follow_merges, since=since))
         # Plain git merges one file at a time, so a compressed day may have an entry in two.
         for day in sorted(set(filter(None, map(layout.day_of, paths)))):
             if tip.has(layout.compressed_file(day)):

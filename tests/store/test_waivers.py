@@ -176,6 +176,39 @@ def test_an_allowed_edit_that_is_given_up_deletes_nothing(repo):
     assert "Renewl is in May." in repo.committed(DAY)
 
 
+@pytest.mark.parametrize(
+    ("edit", "then"),
+    [("\n## Lunch\n- Stew.\n", "sync"), ("\n## Lunch\n- Stew.\n", "commit"), ("", "sync")],
+)
+def test_a_waiver_whose_edit_was_given_up_covers_no_overwrite(workspace, edit, then):
+    path, stale = "memory/2026-04-11.md", "## Morning\n- Tea.\n"
+    workspace.commit({path: f"{stale}\n## Lunch\n- Soup with Omar.\n"})
+    workspace.put(path, stale + edit)
+    workspace.git("add", path)
+    workspace.lume("allow", "--reason", "not so")
+    workspace.git("checkout", "HEAD", "--", path)
+    workspace.put(path, f"{stale}\n## Evening\n- A walk.\n")
+    if then == "commit":
+        assert "append-only" in workspace.commit(status=1).err
+    workspace.lume("sync")
+    assert [workspace.committed(path).count(word) for word in ("Soup", "walk")] == [1, 1]
+    assert workspace.is_clean()
+
+
+def test_a_redacted_entry_can_be_written_anew(pair):
+    a, b = pair
+    entry = a.write("Plan", "We will buy Zorblax next spring.")
+    converge(a, b)
+    a.lume("redact", entry["id"])
+    text = a.read(entry["path"]).replace("Redacted", "Growth").replace("[redacted]", "We talked.")
+    a.put(entry["path"], text)
+    a.git("add", "-A")
+    a.lume("allow", "--reason", "safe words")
+    a.commit()
+    converge(a, b)
+    assert b.read(entry["path"]) == text
+
+
 @pytest.mark.long
 def test_reverting_an_allowed_edit_leaves_the_entry_whole(pair):
     a, b = pair

@@ -41,6 +41,40 @@ def test_entries_and_facts_come_back_at_the_next_command_which_says_so(either, w
     either.lume("verify")
 
 
+@pytest.mark.sweep
+@pytest.mark.parametrize("way", ["reset", "rebase", "amend"])
+@pytest.mark.parametrize("times", [1, 2])
+def test_commits_that_no_lume_command_has_seen_come_back(workspace, way, times):
+    workspace.commit({DAY: "## Morning\n- Tea\n"})
+    workspace.lume("status")
+    start, words = workspace.head(), ["Postgres", "Redis"][:times]
+    for word in words:
+        workspace.commit({DAY: f"{workspace.read(DAY)}\n## On {word[0]}\n- We keep {word}.\n"})
+        drop(workspace, start, way)
+    assert "brought back" in workspace.lume("show", "today").err
+    assert {workspace.committed(DAY).count(word) for word in ("Tea", *words)} == {1}
+    assert workspace.lume("show", "today").err == ""
+
+
+def test_what_was_reset_before_init_stays_away(plain):
+    plain.lume("init", "--layout", "workspace")
+    plain.lume("uninstall")
+    plain.commit({DAY: "## Morning\n- Tea\n"})
+    drop(plain, "HEAD~")
+    plain.lume("init")
+    plain.commit({"memory/topics/a.md": "A note.\n"})
+    plain.lume("status")
+    assert "Tea" not in plain.committed_text()
+
+
+def test_a_dropped_commit_is_looked_at_once(workspace):
+    workspace.commit({DAY: "## Keys\n- Ann has the safe\n"})
+    workspace.commit({DAY: f"{workspace.read(DAY)}- The password is Tr0ub4dor99\n"})
+    drop(workspace, "HEAD~")
+    assert "may hold a password" in workspace.lume("show", "today").err
+    assert workspace.lume("show", "today").err == ""
+
+
 def test_an_entry_comes_back_to_its_own_day_although_the_clock_is_behind(repo):
     start = repo.head()
     repo.commit({"memory/daily-journals/2026-04-11.md": "## 09:00 — Cache\nSlow.\n"}, verify=False)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from scratch import DAY, SHARDS, TOKEN, Scratch, converge, join, set_clock
 
@@ -312,11 +314,16 @@ def test_a_plain_pull_after_a_close_keeps_a_late_entry_in_its_day(pair, how, ses
     assert "Late" in a.lume("show", "today").out
 
 
-def allow_the_truth(clone):
-    clone.put(FILE, clone.read(FILE).replace("a mistake", "the truth"))
+def allow(clone, files):
+    for path, text in files.items():
+        (clone / path).unlink() if text is None else clone.put(path, text)
     clone.git("add", "-A")
     clone.lume("allow", "--reason", "not so")
     clone.commit()
+
+
+def allow_the_truth(clone):
+    allow(clone, {FILE: clone.read(FILE).replace("a mistake", "the truth")})
 
 
 @pytest.mark.long
@@ -359,22 +366,65 @@ def test_a_plain_pull_keeps_an_allowed_edit_of_a_file_that_both_created(
     a.lume("verify")
 
 
-@pytest.mark.long
+EDITS = {
+    "a line with no heading": ("- a mistake\n- last\n", "- the truth\n- last\n"),
+    "a line": ("## Notes\n- a mistake\n- last\n", "## Notes\n- the truth\n- last\n"),
+    "an only line": ("## Notes\n- a mistake\n", "## Notes\n- the truth\n"),
+    "an entry": ("## Notes\n- a mistake\n\n## Lunch\n- last\n", "## Lunch\n- last\n"),
+}
+
+
+@pytest.mark.sweep
 @pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])
-@pytest.mark.parametrize("heading", ["", "## Notes\n"])
+@pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("both_compress", [False, True])
 def test_an_allowed_edit_follows_a_plain_pull_into_the_compressed_text(
-    workspace, tmp_path, how, heading
+    workspace, tmp_path, how, edit, order, both_compress
 ):
-    workspace.commit({FILE: f"{heading}- a mistake\n- last\n"})
+    old, new = EDITS[edit]
+    workspace.commit({FILE: old})
+    a, b = join(workspace, tmp_path)
+    allow(a, {FILE: new})
+    for clone, time in ((b, "09:00"), (a, "09:30"))[: 1 + both_compress]:
+        set_clock(f"2026-04-20T{time}")
+        clone.lume("compress", "2026-04-11")
+    pusher, puller = (a, b)[::order]
+    pusher.lume("sync")
+    puller.git("pull", how, "--no-edit")
+    converge(puller, pusher)
+    text = b.read("memory/archive/raw/2026-04-11.md") + b.read(FILE).partition("end-checkpoint")[2]
+    assert sorted(re.findall(r"(?m)^[#-].*", text)) == sorted(filter(None, new.split("\n")))
+    b.lume("verify")
+
+
+@pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])
+def test_a_shard_that_was_allowed_to_go_stays_gone_although_the_remote_closed_its_day(pair, how):
+    a, b = pair
+    shard = a.write("Draft", "A mistake.")["path"]
+    a.write("Kept", "Long enough for git to see no rename.\n" * 9, session="two")
+    converge(a, b)
+    allow(a, {shard: None})
+    b.lume("close-day", "today")
+    b.lume("sync")
+    a.git("pull", how, "--no-edit")
+    converge(a, b)
+    assert b.titles() == ["Kept"]
+
+
+@pytest.mark.long
+def test_a_line_that_is_written_again_after_such_a_pull_stays(workspace, tmp_path):
+    workspace.commit({FILE: "## Notes\n- a mistake\n- last\n"})
     a, b = join(workspace, tmp_path)
     allow_the_truth(a)
     set_clock("2026-04-20T09:00")
     b.lume("compress", "2026-04-11")
     b.lume("sync")
-    a.git("pull", how, "--no-edit")
+    a.git("pull", "--no-rebase", "--no-edit")
+    a.lume("sync")
+    a.commit({FILE: f"{a.read(FILE)}\n## Notes\n- a mistake\n- after all\n"})
     converge(a, b)
-    text = b.lume("show", "2026-04-11").out
-    assert [text.count(words) for words in ("a mistake", "the truth", "- last")] == [0, 1, 1]
+    assert b.lume("show", "2026-04-11").out.count("a mistake") == 1
 
 
 @pytest.mark.long

@@ -1,0 +1,85 @@
+"""Keeping allowed edits in force after plain git has joined two lines of history.
+
+Git merges one file at a time. Where one side has let lines go and the other has moved them to
+another of the day's files, they stand again.
+"""
+
+from collections.abc import Collection
+
+from lume_git.git.trees import namesakes
+from lume_git.journal.entries import Files
+from lume_git.journal.gate import Gate
+from lume_git.journal.holdings import Holdings
+from lume_git.journal.place import edits_between, replaced
+from lume_git.journal.redaction import own_words
+from lume_git.journal.waivers import Waiver
+from lume_git.repo.version import Version
+from lume_git.store.allow import waiver, with_waivers
+from lume_git.store.transaction import Edits, Transaction
+
+
+def with_allowed_edits(
+    version: Version, side: Version, other: Version, waivers: Collection[Waiver]
+) -> Edits:
+    """Takes out of `version` what `side` has let go by those of `waivers` that `other` lacks."""
+    news = [one for one in side.waivers if one in waivers and one not in other.waivers]
+    gate = Gate(news, side.unit)
+    edits: dict[str, str | None] = {}
+    for unit in sorted({text.unit for one in news for text in one.go}):
+        files = version.unit(unit)
+        rests = {path: gate.without_waived_lines(unit, file) for path, file in files.items()}
+        edits |= edits_between(files, _without_bare_headings(files, rests))
+    return edits
+
+
+def _without_bare_headings(old: Files, new: Files) -> Files:
+    """Leaves out an entry that has lost all its lines, if its edited form stands elsewhere."""
+    before, after = Holdings(old.values()), Holdings(new.values())
+    bare = [
+        entry
+        for entry in after.entries
+        if not (own_words(entry) or entry.content in before.contents)
+        and any(map(own_words, after.by_anchor[entry.anchor]))
+    ]
+    return replaced(new, dict.fromkeys(bare, ()))
+
+
+def follow_merges(tx: Transaction, since: str | None) -> None:
+    """For each merge among the commits after `since`."""
+    git, layout = tx.repo.git, tx.version.layout
+    span = f"{since}..{tx.head}" if since else tx.head or ""
+    for row in git.text("rev-list", "--merges", "--parents", span).splitlines():
+        merged, first, second, *_ = (Version(git, layout, commit) for commit in row.split())
+        # Lines that the merge lacks, or that were let go again since, stand there on purpose.
+        later = {x for one in tx.version.waivers if one not in merged.waivers for x in one.lines}
+        waivers = [one for one in tx.version.waivers if later.isdisjoint(one.lines)]
+        for side, other in ((first, second), (second, first)):
+            if with_allowed_edits(merged, side, other, waivers):
+                _edit_again(tx, side, other, waivers)
+
+
+def follow_rebase(tx: Transaction, was: Version) -> None:
+    """If the branch's new commits are those of `was`, replayed."""
+    git = tx.repo.git
+    replayed = [
+        commit
+        for olds, news in namesakes(git, was.commit or "", tx.head or "")
+        for commit in news
+        if commit.parents and commit.subject in {old.subject for old in olds}
+    ]
+    if replayed:
+        onto = Version(git, tx.version.layout, replayed[0].parents[0])
+        _edit_again(tx, was, onto, tx.version.waivers)
+        _edit_again(tx, onto, was, tx.version.waivers)
+
+
+def _edit_again(
+    tx: Transaction, side: Version, other: Version, waivers: Collection[Waiver]
+) -> None:
+    edits = with_allowed_edits(tx.version, side, other, waivers)
+    for path in edits:
+        tx.committed(path)
+    if losses := [finding for finding in tx.findings(edits) if finding.losses]:
+        made = waiver(tx.repo, losses, "allowed before a merge moved it", automatic=True)
+        edits = with_waivers(tx, edits, made)
+    tx.commit(edits, "take out again what was allowed to go")
