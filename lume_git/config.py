@@ -75,6 +75,10 @@ class Config(NamedTuple):
     limits: Mapping[str, int] = LIMITS
     steps: Mapping[StepName, bool] = STEPS
 
+    @property
+    def needs_approval(self) -> bool:
+        return self.approval == "required" or bool(self.approvers)
+
 
 def parse_config(data: bytes) -> Config:
     try:
@@ -212,7 +216,6 @@ def _path(key: str, value: Any) -> str:
 
 
 def _zone(key: str, value: Any) -> object:
-
     try:
         ZoneInfo(_text(key, value))
     except (KeyError, ValueError, OSError):

@@ -86,7 +86,7 @@ class Memory:
             private=private,
             corrects=corrects,
             was=was,
-            files=_paths(files),
+            files=_several(files),
         )
 
     @closing_batches()
@@ -103,7 +103,8 @@ class Memory:
         """What a waking agent needs; its `text` goes into a system prompt."""
         repo, project = self._open(), project or self.project
         shared = shared or is_shared_session(repo, self.session)
-        return boot(repo, BootRequest(max_tokens, max_chars, project, topics, index_first, shared))
+        request = BootRequest(max_tokens, max_chars, project, _several(topics), index_first, shared)
+        return boot(repo, request)
 
     @closing_batches()
     def search(
@@ -131,7 +132,7 @@ class Memory:
             since=since,
             until=until,
             project=project,
-            layers=layers,
+            layers=_several(layers),
             file=file,
         )
 
@@ -163,8 +164,9 @@ class Memory:
         """Keep one statement. It replaces the fact whose id is `supersedes`, and lapses after
         the day `until`. An empty `project` makes it hold in all. `files` and `private` are as
         for `write`."""
+        repo = self._open()
         return keep_fact(
-            self._memories(self._open()),
+            self._memories(repo if supersedes is None else self._in_private(repo)),
             text,
             priority=priority,
             confidence=confidence,
@@ -173,7 +175,7 @@ class Memory:
             supersedes=supersedes,
             project=project,
             until=until,
-            files=_paths(files),
+            files=_several(files),
         )
 
     @closing_batches()
@@ -230,7 +232,7 @@ class Memory:
         """
         repo = open_repo(self.path)
         if reply is not None:  # The faults of a reply tell what the entries say.
-            refuse_shared_session(repo, self.session)
+            self._in_private(repo)
         request = close_request(repo, period, None, reply, backfill=backfill, redo=redo)
         return close_for_session(repo, request, self.session)
 
@@ -262,6 +264,6 @@ class Memory:
         return repo
 
 
-def _paths(files: Sequence[str]) -> list[str]:
-    """One path may be given by itself, and any as a `Path`."""
-    return [os.fspath(files)] if isinstance(files, str | os.PathLike) else [*map(os.fspath, files)]
+def _several(names: Sequence[str]) -> list[str]:
+    """One name may be given by itself, and a path as a `Path`."""
+    return [os.fspath(names)] if isinstance(names, str | os.PathLike) else [*map(os.fspath, names)]

@@ -128,7 +128,7 @@ def _sync(repo: Repo, plan: Schedule, lines: list[str]) -> SyncResult:
 
 
 def _require_remote_merged(repo: Repo) -> None:
-    """Neither the remote's code nor a conflict in a note holds up a close."""
+    """Refuse while the remote has entries that are not merged here. Code and notes may wait."""
     upstream = upstream_of(repo.git, repo.branch or "")
     theirs = repo.git.resolve(upstream.tracking) if upstream else None
     if theirs is None:

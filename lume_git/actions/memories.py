@@ -14,7 +14,7 @@ from lume_git.git.worktrees import enclosing_checkout, is_checkout_of
 from lume_git.harnesses.known import current_harness
 from lume_git.repo.connections import serves_here
 from lume_git.repo.days import Days
-from lume_git.repo.notes import in_folder, slug, stem_of
+from lume_git.repo.notes import in_folder, stem_of
 from lume_git.repo.opt_out import has_opted_out
 from lume_git.repo.projects import clones_of, names_of, project_at
 from lume_git.repo.repository import Repo
@@ -29,6 +29,7 @@ from lume_git.repo.team import (
     personal_beside,
     personal_memory,
 )
+from lume_git.text.markdown import slug
 
 
 class Opened(NamedTuple):

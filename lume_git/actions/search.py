@@ -5,7 +5,7 @@ from typing import Any
 
 from lume_git.actions.memories import Memories
 from lume_git.recall.search.find import Hit, SearchResult, search
-from lume_git.repo.notes import slug
+from lume_git.text.markdown import slug
 
 
 def search_all(

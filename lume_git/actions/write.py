@@ -9,10 +9,9 @@ from lume_git.actions.sending import send_at_once
 from lume_git.errors import UsageError
 from lume_git.journal.corrections import format_targets
 from lume_git.repo.code import require_files
-from lume_git.repo.notes import slug
 from lume_git.repo.repository import Repo
 from lume_git.store.write import WriteResult, write
-from lume_git.text.markdown import one_line
+from lume_git.text.markdown import one_line, slug
 
 if TYPE_CHECKING:
     from lume_git.recall.targets import Corrected

@@ -52,7 +52,7 @@ def _reserved(repo: Repo, path: str, session: str, how: str) -> Iterator[str]:
         yield f"{path} is another session's shard; to add an entry, {how}"
     elif (
         repo.layout.is_named_note(path, "MEMORY.md")
-        and (config.approval == "required" or config.approvers)
+        and config.needs_approval
         and config.rules["memory"] != "off"
     ):
         yield (

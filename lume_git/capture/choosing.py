@@ -9,9 +9,9 @@ from lume_git.errors import UsageError
 from lume_git.git.worktrees import enclosing_checkout, home_folder, is_inside
 from lume_git.harnesses.interface import Transcript
 from lume_git.repo.days import Days
-from lume_git.repo.notes import slug
 from lume_git.repo.projects import names_of
 from lume_git.repo.repository import Repo
+from lume_git.text.markdown import slug
 from lume_git.text.plurals import first_few
 
 

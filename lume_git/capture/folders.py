@@ -39,7 +39,7 @@ def project_of(repo: Repo, folder: str) -> str:
 
 
 def _checkout(folder: str) -> str | None:
-    """The checkout that holds `folder`. The home folder's repo holds no deleted folder."""
+    """The checkout that holds `folder`. A deleted folder is no part of a repo of dotfiles."""
     top = enclosing_checkout(folder)
     return None if top == home_folder() and not os.path.isdir(folder) else top
 

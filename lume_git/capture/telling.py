@@ -85,7 +85,9 @@ class Teller:
         if team := session.folder and teams_memory_at(session.folder, self._repo):
             entries = Days(team.for_reading()).entries(conversation.day)
             own += [item for item in entries if item.session == session.session]
-        recorded = "\n\n".join(item.quotable for item in own if not _is_bare(item.entry.marker))
+        recorded = "\n\n".join(
+            item.entry.quotable for item in own if not _is_bare(item.entry.marker)
+        )
 
         def read() -> Wording | None:
             turns = read_turns(self._repo, conversation)

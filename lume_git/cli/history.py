@@ -5,20 +5,20 @@ from argparse import ArgumentParser, Namespace
 
 from lume_git.config import LAYOUTS, Config
 from lume_git.git.process import Git
-from lume_git.guard.before_init import lenient_policy
+from lume_git.guard.before_init import named_policy
 from lume_git.repo.detect import detect_layout, has_undated_memory, paths_to_detect
 from lume_git.repo.repository import find_git
 
 
 def add_guess_options(parser: ArgumentParser) -> None:
     parser.add_argument("--root", metavar="DIR", help="where the journals were before `init`")
-    parser.add_argument("--layout", choices=LAYOUTS, help="their layout (default: workspace)")
+    parser.add_argument("--layout", choices=LAYOUTS, help="their layout (default: what is there)")
 
 
-def assumed_policy(args: Namespace) -> Config | None:
+def assumed_policy(git: Git, args: Namespace) -> Config | None:
     if not (args.root or args.layout):
         return None
-    return lenient_policy(args.layout or "workspace", args.root or "memory")
+    return named_policy(git, args.layout, args.root or "memory")
 
 
 def git_to_audit(args: Namespace) -> Git:
@@ -26,7 +26,7 @@ def git_to_audit(args: Namespace) -> Git:
 
     def holds_memory(git: Git) -> bool:
         paths = paths_to_detect(git)
-        return bool(assumed_policy(args) or detect_layout(paths) or has_undated_memory(paths))
+        return bool(args.root or args.layout or detect_layout(paths) or has_undated_memory(paths))
 
     return find_git(args.directory, holds_memory)
 

@@ -53,7 +53,7 @@ def _shield(git: Git, name: str, args: Sequence[str]) -> Report:
 def _findings(git: Git, name: str, args: Sequence[str]) -> list[Finding]:
     in_commit = "GIT_INDEX_FILE" in os.environ and "PRE_COMMIT_REMOTE_NAME" not in os.environ
     if name in ("pre-commit", "pre-merge-commit") or (name == "check" and in_commit):
-        from lume_git.guard.staged import NoPolicy, check_staged  # Too slow for each commit.
+        from lume_git.guard.staged import NoPolicy, check_staged  # Only a commit needs it.
 
         try:
             return check_staged(git, _rules(args))

@@ -33,7 +33,7 @@ def execute(argv: Sequence[str]) -> int:
 
             report = run_agent_hook(argv[1], argv[2:])
         elif argv and argv[0] == "hook":  # Runs on every commit, so it does without argparse.
-            from lume_git.cli.hook import run_hook  # Too slow for each commit.
+            from lume_git.cli.hook import run_hook  # Only git's hooks need it.
 
             report = run_hook(argv[1:])
         else:

@@ -68,5 +68,5 @@ def _outlives(proposal: Proposal, correction: Correction) -> bool:
 
 
 def _rank(proposal: Proposal) -> int:
-    """A ritual's proposal stores no rank, and gets `UPKEEP`. Any other without one comes last."""
+    """With no stored rank, a step's edit of a file gets `UPKEEP`, and any other comes last."""
     return proposal.rank or (UPKEEP if proposal.edits and proposal.kind not in FROM_ENTRIES else 0)

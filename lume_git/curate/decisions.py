@@ -45,7 +45,9 @@ def review_decisions(repo: Repo) -> list[Proposal]:
         due = max(re.findall(_DUE, text), default="")
         heading = re.search(r"(?m)^# (.*)", text)
         title = re.sub(
-            r"(?i)^(?:adr|decision)?[\W\d]*", "", heading[1] if heading else notes.stem_of(path)
+            r"(?i)^(?:(?:adr|decision)(?![a-z]))?[\W\d]*",
+            "",
+            heading[1] if heading else notes.stem_of(path),
         )
         touching = list(islice(recent.touching(title, notes.stem_of(path), made), _CITED))[::-1]
         if due and looked_at < due < str(today):

@@ -1,6 +1,5 @@
 """Asking a person about a topic, a question at a time, and keeping the replies as facts."""
 
-import re
 from typing import NamedTuple
 
 from lume_git.curate.facts import FactResult, add_fact, checked_words
@@ -11,10 +10,7 @@ from lume_git.repo.repository import Repo
 from lume_git.text.encoding import digest
 from lume_git.text.likeness import share
 
-_YES = ("y", "yes", "yep", "yeah", "correct", "right", "true", "ok", "okay")
-_STRESS = r"\b(?:it|that|this)(?:['’]s| is| does)?\b|\b(?:still|indeed|exactly|holds|all)\b"
-_NO = ("n", "no", "nope", "wrong", "false")
-_UNKNOWN = ("?", "idk", "i don't know", "don't know", "not sure", "no idea", "skip")
+_YES, _NO, _SKIP = ("y", "yes"), ("n", "no"), ("?", "skip")
 _LONGEST_TOPIC = 200
 
 
@@ -95,14 +91,12 @@ def _statement(topic: str, question: Question, words: str) -> str | None:
     """The reply as a statement that makes sense without its question. None if it is no answer."""
     words = checked_words(words, "the answer")
     short = words.lower().rstrip(".!")
-    if short in _UNKNOWN:
+    if short in _SKIP:
         return None
-    plain = set(re.findall(r"\w+", re.sub(_STRESS, " ", short)))
-    agrees = bool(plain) and plain <= set(_YES)
-    if agrees or short in _NO:
+    if short in (*_YES, *_NO):
         if question.confidence == "guess":
             raise Refused("a guess is never stored", "give the answer in a sentence, or skip")
-        words = question.suggestion if agrees else f"Not true: {question.suggestion}"
+        words = question.suggestion if short in _YES else f"Not true: {question.suggestion}"
     elif _leans_on(question, words):
         words = f"{question.text} {words}"
     return words if topic.casefold() in words.casefold() else f"{topic}: {words}"

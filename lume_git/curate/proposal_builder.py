@@ -11,7 +11,7 @@ from lume_git.repo import notes
 from lume_git.repo.days import Days
 from lume_git.repo.projects import card_path
 from lume_git.repo.repository import Repo
-from lume_git.text.markdown import one_line
+from lume_git.text.markdown import one_line, slug
 from lume_git.text.statements import wording
 
 TOPICS_SECTION = "## Topics"
@@ -67,7 +67,7 @@ class ProposalBuilder:
         return Edit(path, old, f"{bullet[0] if bullet else '- '}{label}{words}")
 
     def _under_topic(self, words: str, topic: str) -> tuple[Edit, ...]:
-        name = notes.slug(topic or "standing rules")[:60] or "notes"
+        name = slug(topic or "standing rules")[:60] or "notes"
         topics = notes.topic_files(self.repo)
         path = topics.get(topic or name, self.repo.layout.under_root("topics", f"{name}.md"))
         line = Edit(path, "", f"- {words}")

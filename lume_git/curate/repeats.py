@@ -10,10 +10,11 @@ from lume_git.journal.proposals import (
     same_grounds,
     worded_lines,
 )
-from lume_git.repo.notes import memory_path, slug
+from lume_git.repo.notes import memory_path
 from lume_git.repo.repository import Repo
 from lume_git.text.encoding import readable
 from lume_git.text.likeness import plain_statement
+from lume_git.text.markdown import slug
 
 
 class Repeats:

@@ -9,7 +9,7 @@ from statistics import median
 from lume_git.config import POLICY_FILE, Rung, StepName, parse_config
 from lume_git.curate.proposals import load_ledger
 from lume_git.errors import LumeError
-from lume_git.journal.citations import UNTOLD, without_citations
+from lume_git.journal.citations import without_account, without_citations
 from lume_git.journal.instants import instant_in
 from lume_git.journal.note_edits import applied
 from lume_git.journal.periods import Period
@@ -47,7 +47,7 @@ def _lengths(repo: Repo) -> Iterator[Proposal]:
             period = period.previous
             summary = summaries.summary(period)
             if summary and not summary.is_users_own and summary.by not in BUILT_IN_WRITERS:
-                sizes.append(length(without_citations(summary.text).partition(UNTOLD)[0]))
+                sizes.append(length(without_citations(without_account(summary.text))))
         over = [size for size in sizes if size > most]
         if len(over) >= _ENOUGH and len(over) * 2 > len(sizes):
             why = (

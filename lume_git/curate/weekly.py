@@ -5,18 +5,15 @@ from collections import Counter
 from itertools import groupby
 
 from lume_git.journal.note_edits import link_to
-from lume_git.journal.proposals import Edit, Proposal, line_count, worded_lines
+from lume_git.journal.proposals import RULES_SECTION, Edit, Proposal, line_count, worded_lines
 from lume_git.repo import notes
 from lume_git.repo.notes import NoteSection, memory_path
 from lume_git.repo.repository import Repo
-from lume_git.text.markdown import fenced_lines
+from lume_git.text.markdown import fenced_lines, slug
 
 LONG_SECTION = 20  # Lines.
 _DATE = r"\d{4}-\d\d(?:-\d\d)?"
 _TECHNICAL = r"^\||`|\w/\w+/|://|\w=\w|:\d{2,5}\b"  # A table, code, path, address, setting or port.
-_STAYS = (
-    r"(?i)\b(?:status|goals?|overview|summary|about|rules|next|open|todo|current|links?|archive)\b"
-)
 
 
 def rotate_cards(repo: Repo) -> list[Proposal]:
@@ -28,8 +25,10 @@ def move_topics(repo: Repo) -> list[Proposal]:
     memory, drafts = memory_path(repo), []
     for section in notes.chapters(repo.read(memory)):
         lines = worded_lines(section.text)[1:]
-        name = notes.slug(section.title)[:60]
-        if name and len(lines) >= LONG_SECTION and _technical_lines(lines) * 3 >= len(lines):
+        name = slug(section.title)[:60]
+        if not name or f"## {section.title}".lower() == RULES_SECTION.lower():
+            continue
+        if len(lines) >= LONG_SECTION and _technical_lines(lines) * 3 >= len(lines):
             path = repo.layout.under_root("topics", f"{name}.md")
             pointer = f"See {link_to(path, memory)}."
             edits = (
@@ -48,9 +47,8 @@ def _rotation(repo: Repo, path: str) -> Proposal | None:
         return None
     every = notes.chapters(text)
     copies = Counter(section.text for section in every)
-    movable = [s for s in every if copies[s.text] == 1 and not _is_standing(s)]
-    if dated := [section for section in movable if re.search(_DATE, section.title)]:
-        movable = sorted(dated, key=lambda section: re.findall(_DATE, section.title)[0])
+    dated = (s for s in every if copies[s.text] == 1 and re.search(_DATE, s.title))
+    movable = sorted(dated, key=lambda section: re.findall(_DATE, section.title)[0])
     moved, left = [], length
     for section in movable[:-1]:  # The newest stays.
         if left > limit * 3 // 4:  # With room to grow, so that this is not asked every week.
@@ -70,10 +68,6 @@ def _rotation(repo: Repo, path: str) -> Proposal | None:
             edits += [Edit(path, block, f"## Archive\n\n{words}"), Edit(archive, "", block)]
     why = f"{path} has {length:,} lines, over the limit of {limit:,}"
     return Proposal("rotate", pointer, why, tuple(edits), about=f"{path} from {moved[0].title}")
-
-
-def _is_standing(section: NoteSection) -> bool:
-    return bool(re.search(_STAYS, section.title)) and not re.search(_DATE, section.title)
 
 
 def _stretch(text: str, run: list[NoteSection]) -> str:

@@ -6,15 +6,15 @@ from typing import NamedTuple
 from lume_git.git.process import Git
 
 
-class Move(NamedTuple):
+class RefMove(NamedTuple):
     commit: str  # Where it went.
     time: str
     reason: str
 
 
-def moves_of(git: Git, branch: str) -> Iterator[Move]:
+def moves_of(git: Git, branch: str) -> Iterator[RefMove]:
     """Newest first."""
     form = ("--no-show-signature", "--date=unix", "--format=%H %gd %gs")
     for row in git.stream("log", "--walk-reflogs", "-z", *form, branch, "--"):
         commit, selector, reason = row.split(" ", 2)
-        yield Move(commit, selector.rpartition("@")[2].strip("{}"), reason)
+        yield RefMove(commit, selector.rpartition("@")[2].strip("{}"), reason)

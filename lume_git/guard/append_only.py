@@ -128,7 +128,7 @@ def _is_unshared(change: Change, unit: str, loss: Loss) -> bool:
     """Whether a merge replaces what one side wrote. Two sides' lines can be alike by chance."""
     if len(change.edges) == 1:
         return False
-    return not Holdings(change.base.unit(unit).values()).lines.issuperset(loss.missing)
+    return not change.base.holdings(unit).lines.issuperset(loss.missing)
 
 
 def _less_carried(change: Change, edge: Edge, unit: str, losses: list[Loss]) -> list[Loss]:
@@ -142,7 +142,7 @@ def _less_carried(change: Change, edge: Edge, unit: str, losses: list[Loss]) -> 
         others = [change.after]
     if not others or not losses:
         return losses
-    shared = Holdings(change.base.unit(unit).values()).lines
+    shared = change.base.holdings(unit).lines
     carried: dict[str, set[str]] = {loss.entry.content: set() for loss in losses}
     for other in others:
         absent = still_lost(losses, other.unit(unit))

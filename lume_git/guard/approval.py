@@ -49,7 +49,7 @@ def _judged(change: Change, path: str) -> Iterator[Finding]:
         message = f"it has {length:,} lines, over the limit of {limit:,}"
         fix = "move detail into a file under topics/, and leave a pointer"
         yield _finding(change, path, "too-long", message, fix, text or "")._replace(line=limit + 1)
-    if not _needs_approval(config) or _only_carries(change, path):
+    if not config.needs_approval or _only_carries(change, path):
         return
     if not has_approval(change, path, olds[0], text):
         yield _finding(change, path, "unapproved", _UNAPPROVED, _PROPOSE_IT, text or "")
@@ -65,13 +65,9 @@ def _unread(change: Change, path: str, error: TooLarge) -> Iterator[Finding]:
         about = change.commit
         fix = "move most of it into topic files"
         yield _finding(change, path, "too-large", str(error), fix, about)
-    if _needs_approval(change.config) and not _is_signed(change):
+    if change.config.needs_approval and not _is_signed(change):
         yield _finding(change, path, "unapproved", _UNAPPROVED, _PROPOSE_IT, about)
         yield from _unsigned(change, path, "changes it")
-
-
-def _needs_approval(config: Config) -> bool:
-    return config.approval == "required" or bool(config.approvers)
 
 
 def _unsigned(change: Change, path: str, what: str) -> Iterator[Finding]:
@@ -84,7 +80,10 @@ def _unsigned(change: Change, path: str, what: str) -> Iterator[Finding]:
 def _finding(
     change: Change, path: str, code: Code, message: str, fix: str, about: str | None = None
 ) -> Finding:
-    """A waiver can name it only if it is `about` one text or commit."""
+    """A waiver can name it only if it is `about` one text or commit.
+
+    Stored waivers hash the `message`, so its words must never change.
+    """
     mark = "" if about is None else digest("memory", message, path, about)
     return Finding("memory", change.level("memory"), path, 1, message, fix, mark, path, code=code)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lume_git.config import RULES, Config, LayoutName, Rule, build_config
 from lume_git.git.process import Git
 from lume_git.git.trees import Commit, ancestry, list_tree
-from lume_git.repo.detect import detect_layout, marks_on_disk
+from lume_git.repo.detect import detect_layout, layout_in, marks_on_disk
 from lume_git.repo.policy import layout_of
 
 LASTING_RULES: tuple[Rule, ...] = ("append-only", "notes", "secret", "policy")
@@ -24,6 +24,17 @@ def guess_policy(git: Git, tip: str) -> Config:
     if found is None:  # Perhaps the journals are all gone.
         found = detect_layout(git.fields("log", "--format=", "--name-only", "-z", tip, "--"))
     return lenient_policy(*found or ("lume", "memory"))
+
+
+def named_policy(git: Git, layout: LayoutName | None, root: str) -> Config:
+    """For a folder that the user has named. One with only notes may have lost all its days."""
+    plain = lenient_policy(layout or "workspace", root)
+    found = (
+        None
+        if layout
+        else layout_in([*list_tree(git, git.head()), *marks_on_disk(git)], plain.root)
+    )
+    return plain if found is None or found == "notes" else lenient_policy(found, root)
 
 
 def lenient_policy(layout: LayoutName, root: str) -> Config:

@@ -26,6 +26,7 @@ def policy(change: Change) -> Iterator[Finding]:
             how, fix, faults = "broken", "mend the file", [f"it cannot be read ({error})"]
         for fault in faults:
             if not _came_from_another_parent(change, fault):
+                # Stored waivers hash the words of `fault`, so they must never change.
                 mark = digest("policy", fault, before.text(POLICY_FILE) or "", text or "")
                 message = f"the policy is {how}: {fault}"
                 yield Finding(

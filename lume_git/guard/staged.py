@@ -10,7 +10,6 @@ from lume_git.git.trees import diff_index
 from lume_git.guard.change import Change
 from lume_git.guard.findings import Finding
 from lume_git.guard.rules import judge
-from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import REVIEW_FILE
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver, waived_line
 from lume_git.repo import clock
@@ -59,7 +58,7 @@ def written_marks(change: Change) -> set[str]:
         place = change.written[path]
         if not place.is_append_only:
             continue
-        before = Holdings(change.edges[0].before.unit(place.unit).values())
+        before = change.edges[0].before.holdings(place.unit)
         for entry in (entry for entry in document.guarded if entry.content not in before.contents):
             known = {line for old in before.by_anchor.get(entry.anchor, ()) for line in old.lines}
             marks.update(waived_line(entry, line) for line in entry.worded if line not in known)

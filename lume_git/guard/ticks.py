@@ -44,7 +44,7 @@ def applies_signed_ticks(change: Change, path: str) -> bool:
     before, layout = change.edges[0].before, change.after.layout
     log = layout.under_root(PROPOSALS_FILE)
     old, new = read_ledger(before.text(log) or ""), read_ledger(change.after.text(log) or "")
-    decided = {*old.rejected, *(approval.id for approval in old.approvals + old.undone)}
+    decided = old.decided
     approvals = [approval for approval in new.approvals if approval.id not in decided]
     text = before.text(path) or ""
     for approval in approvals:

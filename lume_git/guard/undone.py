@@ -1,6 +1,5 @@
 """Recognising the revert of an allowed change, which needs no waiver of its own."""
 
-from lume_git.journal.holdings import Holdings
 from lume_git.journal.loss import Loss
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver, line_marks, read_waivers, waived_line
 from lume_git.repo.version import Version
@@ -25,7 +24,7 @@ def _undone_waivers(before: Version, after: Version) -> list[Waiver]:
 
 def _stands_again(waiver: Waiver, version: Version) -> bool:
     for text in waiver.go:
-        entries = Holdings(version.unit(text.unit).values()).entries
+        entries = version.holdings(text.unit).entries
         if not line_marks(entries).issuperset(text.lines):
             return False
     return True

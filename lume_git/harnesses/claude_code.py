@@ -34,6 +34,10 @@ def home() -> str:
     return os.path.abspath(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
 
 
+def user_settings() -> str:
+    return os.path.join(home(), "settings.json")
+
+
 def local_settings(folder: str) -> str:
     return os.path.join(folder, ".claude", "settings.local.json")
 
@@ -176,7 +180,7 @@ def _with_folder(row: Row, place: str) -> Row | None:
 def _own_notes() -> Iterator[OwnNotes]:
     """The auto-memory folders. Each is beside its transcripts, unless settings move it."""
     found: dict[str, str] = {}
-    if shared := _moved_memory(os.path.join(home(), "settings.json")):
+    if shared := _moved_memory(user_settings()):
         found[shared] = os.path.expanduser("~")
     for directory in sorted(glob(os.path.join(escape(home()), "projects", "*"))):
         folder = _folder_of(directory, glob(os.path.join(escape(directory), "*.jsonl")))
@@ -188,7 +192,7 @@ def _own_notes() -> Iterator[OwnNotes]:
 
 def notes_folder(folder: str) -> str:
     """Where the auto-memory of the project in `folder` is, if it has any."""
-    settings = (local_settings(folder), os.path.join(home(), "settings.json"))
+    settings = (local_settings(folder), user_settings())
     moved = next(filter(None, map(_moved_memory, settings)), None)
     return moved or os.path.join(home(), "projects", _dashed(folder), "memory")
 

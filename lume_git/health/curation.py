@@ -42,7 +42,7 @@ def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
     if len(public_keys(config.approvers)) < len(config.approvers):
         fix = "give each as the line in its .pub file, such as `ssh-ed25519 AAAA…`"
         yield Problem("approvers", "an entry of `approvers` is no SSH public key", fix)
-    if (config.approval == "required" or config.approvers) and config.rules["memory"] != "error":
+    if config.needs_approval and config.rules["memory"] != "error":
         message = f"approval is asked for, but the rule `memory` is {config.rules['memory']}"
         yield Problem("approval", message, 'set `memory = "error"` under [rules] in .lume.toml')
 

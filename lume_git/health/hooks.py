@@ -53,7 +53,8 @@ def quick(repo: Repo, days: Days) -> Iterator[Problem]:
 
 
 def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
-    if _state(repo) == "none":
+    state = _state(repo)
+    if state == "none":
         yield Problem("hooks", "hooks are switched off here", _SWITCH_ON, "note")
     branch = recorded_branch(repo.git) if guards_refs(repo.git) else None
     if branch and not is_installed(repo.git, REF_HOOK):
@@ -61,12 +62,12 @@ def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
     if branch and not repo.git.resolve(branch):
         fix = "run `git lume init --guard-refs`"
         yield Problem("hooks", f"the guarded branch, {branch}, is gone", fix)
-    is_guarded_apart = has_own_branch(repo.git) and _state(repo) == "native"
+    is_guarded_apart = has_own_branch(repo.git) and state == "native"
     if is_guarded_apart and not is_installed(code_checkout(repo.git), "pre-push"):
         yield Problem("hooks", "no hook keeps `git push --all` from publishing the memory", _INIT)
-    if _state(repo) == "pre-commit" and not framework.is_active(repo.git, "pre-push"):
+    if state == "pre-commit" and not framework.is_active(repo.git, "pre-push"):
         yield Problem("hooks", "no hook checks a push", f"run `{framework.INSTALL}`")
-    if _state(repo) == "pre-commit" and not _lists(repo, "lume-verify"):
+    if state == "pre-commit" and not _lists(repo, "lume-verify"):
         fix = f"add the hook `lume-verify` to {framework.FRAMEWORK_CONFIG}, or {_SWITCH_ON}"
         yield Problem("hooks", "the pre-commit framework runs no check of lume's at a push", fix)
     if DRIVER_KEY not in repo.git.settings:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from datetime import timedelta
-from functools import lru_cache
 
 from lume_git.health.problem import Figure, Problem
 from lume_git.journal.periods import Period, period_names, read_period
@@ -74,7 +73,6 @@ def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
     yield from _unsupported(summaries)
 
 
-@lru_cache(maxsize=1)
 def _due(repo: Repo, days: Days) -> tuple[SummaryIndex, list[Period]]:
     from lume_git.ladder.due import CloseRequest, DuePeriods  # Too slow for `boot`.
 

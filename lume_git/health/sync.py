@@ -50,7 +50,7 @@ def quick(repo: Repo, days: Days) -> Iterator[Problem]:
         message = f"at the last sync, {last.skipped.cause}"
         yield Problem("sync-skipped", message, last.skipped.fix, "note")
     sent = oldest_not_landed(repo)
-    if sent and not any(failure.fix == CHECK_CI for failure in sync_failures(repo)):
+    if sent and not sync_failures(repo):
         problem = Problem("inbox", f"as of the last fetch, {sent}", CHECK_CI)
         yield problem if sent.is_overdue(repo) else problem._replace(level="note")
     yield from _alerts(repo)

@@ -1,4 +1,4 @@
-"""The blocks that another tool keeps between its markers. What `write` took is never one."""
+"""The blocks that another tool keeps between its markers. An entry by `write` holds none."""
 
 from lume_git.journal.entries import Entry, Files, parse
 from lume_git.journal.formatting import line_key

@@ -10,6 +10,7 @@ from lume_git.text.markdown import MARKER_START, fenced_lines
 UNVERIFIED = "[unverified]"  # Follows a number or a name that the cited entries lack.
 UNCITED = "[no source given]"
 UNTOLD = "Not told above: "  # Opens the paragraph that lists the entries which nothing cites.
+ROUTINE = "Left out as routine: "  # Ends that paragraph, or stands for it.
 _ADDRESS = r"\d{4}-(?:\d\d-\d\d(?:#[^\s,\]]+)?|W\d\d|Q\d|\d\d)"
 _CITATION = rf" ?\[({_ADDRESS}(?:, {_ADDRESS})*)\]"
 _BULLET = r"\s*(?:[-*+]|\d+[.)]) +(?:\[P:\w+\] )?"  # With a digest's priority.
@@ -58,6 +59,11 @@ def with_items_replaced(text: str, addresses: Collection[str], note: str) -> str
         if ending or is_between_items:
             start = len(lines)
     return "\n".join(lines)
+
+
+def without_account(text: str) -> str:
+    """A summary, less lume's closing paragraph on the entries that it does not tell of."""
+    return re.split(f"\n\n(?:{UNTOLD}|{ROUTINE})", text, maxsplit=1)[0]
 
 
 def without_citations(text: str) -> str:

@@ -6,6 +6,7 @@ from datetime import date
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from lume_git.journal.entries import Entry
 from lume_git.text.encoding import digest, readable
 from lume_git.text.quotations import Part
 
@@ -49,6 +50,10 @@ def key_of(text: str) -> str:
     """Stays the same when a formatter changes a list's marks, or the emphasis."""
     text = re.sub(r"^\s*\d+[.)] ", "", readable(text))
     return digest(*re.findall(r"[^\W_]+", text.casefold()))[:8]
+
+
+def key_of_entry(entry: Entry) -> str:
+    return key_of(" ".join(entry.lines[:2]))
 
 
 def key_of_line(lines: Sequence[str], place: int) -> str:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lume_git.journal.code_marks import CodeMark
-from lume_git.journal.corrections import Pointer, key_of, read_targets
+from lume_git.journal.corrections import Pointer, key_of_entry, read_targets
 from lume_git.journal.entries import Document, Entry
 from lume_git.journal.periods import Calendar
 from lume_git.journal.repo_marks import Claim
@@ -62,13 +62,8 @@ class DayEntry(NamedTuple):
         """The ids and the notes' paths of what it replaces."""
         return [target.name for target in read_targets(self.entry.marker.get("corrects", ""))]
 
-    @property
-    def quotable(self) -> str:
-        """The text that quotations are taken from."""
-        return f"{self.entry.title}\n{self.entry.body}"
-
     def as_target(self) -> Pointer:
-        return Pointer(f"{self.day}/{self.id}", key_of(" ".join(self.entry.lines[:2])))
+        return Pointer(f"{self.day}/{self.id}", key_of_entry(self.entry))
 
     def as_json(self) -> dict[str, object]:
         from lume_git.text.secrets import mask_secrets  # Too slow before each tool.

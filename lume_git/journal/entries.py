@@ -75,6 +75,11 @@ class Entry:
     def body(self) -> str:
         return self._parts[3].replace("\r\n", "\n").rstrip().lstrip("\n")
 
+    @property
+    def quotable(self) -> str:
+        """The text that quotations are taken from."""
+        return f"{self.title}\n{self.body}"
+
     @cached_property
     def lines(self) -> tuple[str, ...]:
         """What the entry says: its lines, less blanks, line endings and all that lume adds."""

@@ -27,7 +27,7 @@ _REQUIRED = {"add": _ADDED, "supersede": (*_ADDED, "target"), "retract": (*_COMM
 _OPTIONAL = ("source", "session", "reason", "topic", "question")
 _OLD_TEXTS = ("text", "fact", "content", "statement", "claim", "summary", "value", "body")
 _OLD_TIMES = ("at", "ts", "timestamp", "created_at", "createdAt", "created", "date", "time")
-_OLD_ENDS = ("superseded", "retracted", "deleted", "archived", "inactive", "deprecated")
+_OLD_ENDS = ("retracted", "deleted", "archived", "inactive", "deprecated")
 _OLD_PRIORITIES: dict[str, Priority] = {
     **dict.fromkeys(("high", "critical", "p0", "🔴"), "high"),
     **dict.fromkeys(("low", "p2", "p3", "🟢"), "low"),
@@ -119,8 +119,7 @@ def scope(
 ) -> str:
     """Where and how long a fact holds, for the `reason` field of the record that adds it.
 
-    Release 0.1.0 refuses to push a record with a field that it does not know. It allows this one,
-    and uses it only in retractions.
+    Format 1 has no fields of their own for these.
     """
     fields = {"project": project or "", "until": str(until or ""), "repo": repo}
     return format_fields(fields | code.fields())

@@ -7,7 +7,7 @@ hashes must not be published either, and each gets a stand-in.
 import re
 from collections.abc import Iterable, Iterator
 
-from lume_git.journal.corrections import key_of
+from lume_git.journal.corrections import key_of, key_of_entry
 from lume_git.journal.days import derived_id
 from lume_git.journal.entries import Entry
 from lume_git.journal.jsonl import json_lines
@@ -34,14 +34,14 @@ def named_parts(text: str) -> set[Part]:
 
 def keys_of_lost_parts(parts: Iterable[Part], old: Entry, new: Entry) -> list[str]:
     """The keys of the `parts` that `old` has and `new` lacks."""
-    before, after = (f"{entry.title}\n{entry.body}" for entry in (old, new))
-    return [part.key for part in parts if part.place_in(before) and not part.place_in(after)]
+    return [
+        one.key for one in parts if one.place_in(old.quotable) and not one.place_in(new.quotable)
+    ]
 
 
 def entry_hashes(unit: str, entry: Entry) -> list[str]:
     """The hashes by which waivers, corrections and evidence name an entry."""
-    pointer = key_of(" ".join(entry.lines[:2]))
-    return [entry.digest, entry_mark(unit, entry), derived_id(unit, entry), pointer]
+    return [entry.digest, entry_mark(unit, entry), derived_id(unit, entry), key_of_entry(entry)]
 
 
 def line_hashes(path: str, place: Place, entry: Entry, line: str) -> list[str]:
@@ -54,7 +54,8 @@ def line_hashes(path: str, place: Place, entry: Entry, line: str) -> list[str]:
     if place.is_append_only:
         return [waived_line(entry, line)]
     approved = [change[1:] for change in line_changes(path, None, line)]
-    return [key_of(line), key_of(f"{entry.lines[0]} {line}"), *approved]
+    headings = [entry.lines[0], *(row for row in entry.lines[1:] if row.startswith("#"))]
+    return [key_of(line), *approved, *(key_of(f"{heading} {line}") for heading in headings)]
 
 
 def changed_parts(place: Place, old: str, new: str) -> list[tuple[Entry, Entry]]:

@@ -176,7 +176,7 @@ class Gate:
         self, redaction: Redaction, is_news: bool, unit: str, entry: Entry, clean: Collection[str]
     ) -> Entry:
         lines = redaction.lines_in(unit, entry)
-        if lines or redaction.has_blanked(unit, entry):
+        if lines or redaction.has_blanked(unit, entry, is_news=is_news):
             entry = blanked(entry, self._growth(entry, lines))
         if redaction.entry and read_date(unit) and entry.kind != "front":
             return entry  # The sentences of a blanked entry go only where they were quoted.

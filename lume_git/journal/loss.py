@@ -98,7 +98,8 @@ class _Edit:
 
     def __init__(self, old: Files, new: Files, suspects: Sequence[Entry]) -> None:
         self._old, self._new = old, new
-        self._before, self._now = before, now = Holdings(old.values()), Holdings(new.values())
+        before, now = Holdings(old.values()), Holdings(new.values())
+        self._before = before
         anchors = {entry.anchor for entry in suspects}
         # A line that an untouched entry merely shares ("- no change") has not survived.
         pool = [e for e in now.entries if e.content not in before.contents or e.anchor in anchors]

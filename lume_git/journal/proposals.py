@@ -110,9 +110,13 @@ class Ledger(NamedTuple):
             return "undone"
         return "candidate" if proposal.candidate else "waiting"
 
+    @property
+    def decided(self) -> set[str]:
+        return {*self.rejected, *(approval.id for approval in self.approvals + self.undone)}
+
     def open(self, *, candidates: bool = False) -> list[Proposal]:
         """The undecided ones, less those that repeat what another clone proposed."""
-        decided = {*self.rejected, *(approval.id for approval in self.approvals + self.undone)}
+        decided = self.decided
         earlier: dict[str, list[Proposal]] = {}
         found = []
         for name, proposal in sorted(

@@ -61,10 +61,15 @@ class Redaction(NamedTuple):
         is_telling = any(len(encode(line)) >= TELLING for line in found)
         return found if (is_same and (is_most or is_telling)) or (is_most and is_telling) else []
 
-    def has_blanked(self, unit: str, entry: Entry) -> bool:
-        """Whether `entry` has the blanked entry's id, and a heading from before the blanking."""
-        is_same = "id" in entry.marker and entry_mark(unit, entry) == self.entry
-        return is_same and line_mark(entry.lines[0]) in self.lines
+    def has_blanked(self, unit: str, entry: Entry, *, is_news: bool) -> bool:
+        """Whether `entry` has the blanked entry's id, and is a copy from before the blanking.
+
+        Somebody who had seen the blanking may have written the entry anew, under another title.
+        """
+        if "id" not in entry.marker or entry_mark(unit, entry) != self.entry:
+            return False
+        has_old_title = line_mark(entry.lines[0]) in self.lines or bool(self.found_in(entry.title))
+        return has_old_title or (is_news and NOTE not in entry.lines)
 
 
 def found_by_any(redactions: Collection[Redaction], text: str) -> set[str]:

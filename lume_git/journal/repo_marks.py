@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lume_git.text.encoding import digest
+from lume_git.text.markdown import slug
 
 Claim = tuple[str, str]  # A project's name, and the mark of a repo that was given that name.
 
@@ -47,7 +48,7 @@ def new_names(claims: Iterable[Claim]) -> dict[Claim, str]:
     """
     by_name: dict[str, list[Claim]] = {}
     for claim in dict.fromkeys(claims):
-        by_name.setdefault(_letters(claim[0]), []).append(claim)
+        by_name.setdefault(slug(claim[0]), []).append(claim)
     names = {}
     for namesakes in by_name.values():
         for group in _by_repo(namesakes)[1:]:
@@ -67,8 +68,3 @@ def _by_repo(claims: list[Claim]) -> list[list[Claim]]:
             left = [one for one in left if one not in group]
         groups.append(group)
     return groups
-
-
-def _letters(name: str) -> str:
-    """Readers take `my_api` and `My-API` for one name."""
-    return re.sub(r"[\W_]+", "-", name.casefold()).strip("-")

@@ -8,9 +8,9 @@ from lume_git.ladder.filing import NewSummary
 from lume_git.ladder.forms import FormName, form_of, lowest_rung, word_range
 from lume_git.ladder.numbering import Numbering
 from lume_git.ladder.records import RecordCheck
-from lume_git.ladder.sources import leaves_out_captured
+from lume_git.ladder.sources import captured_field
 from lume_git.models.reply import Reply, Schema
-from lume_git.repo.summary_index import WITHOUT_CAPTURED, SummaryIndex
+from lume_git.repo.summary_index import SummaryIndex
 from lume_git.text.visible import visible
 
 # The tags of a reply besides <summary>. Without a limit, a small model repeats itself for ever.
@@ -34,12 +34,11 @@ def checked(
     cited = Citing(summaries, period, numbering).check(text, reply.extras.get("routine", ""))
     listed = reply.extras.get("records", "") if period.rung == lowest_rung(summaries.repo) else ""
     records = RecordCheck(summaries, numbering, reply.by).check(listed)
-    apart = {WITHOUT_CAPTURED: "1"} if leaves_out_captured(summaries, period) else {}
     return NewSummary(
         period,
         cited.text,
         reply.by,
-        cited.fields | records.inferences.as_fields() | apart,
+        cited.fields | records.inferences.as_fields() | captured_field(summaries, period),
         tuple(cited.unsupported[:_MOST_UNSUPPORTED]),
         tuple(f"{period.label}: {notice}" for notice in records.notices),
         tuple(records.rules),

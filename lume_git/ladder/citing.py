@@ -8,7 +8,14 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import NamedTuple
 
-from lume_git.journal.citations import UNCITED, UNTOLD, UNVERIFIED, citation, without_citations
+from lume_git.journal.citations import (
+    ROUTINE,
+    UNCITED,
+    UNTOLD,
+    UNVERIFIED,
+    citation,
+    without_citations,
+)
 from lume_git.journal.periods import WEEKDAYS, Period
 from lume_git.ladder.digests import BULLET, HEADING, NOTHING
 from lume_git.ladder.grounding import Grounds
@@ -62,7 +69,7 @@ class Citing:
             listed = "; ".join(source.heading + citation([source.address]) for source in untold)
             account.append(f"{UNTOLD}{listed}.")
         if count:
-            account.append(f"Left out as routine: {counted(count, 'entry', 'entries')}.")
+            account.append(f"{ROUTINE}{counted(count, 'entry', 'entries')}.")
         return CitedText(
             "\n\n".join(filter(None, [text, " ".join(account)])),
             self._faults,

@@ -4,7 +4,7 @@ import textwrap
 from datetime import date
 
 from lume_git.errors import Refused
-from lume_git.journal.citations import UNTOLD
+from lume_git.journal.citations import without_account
 from lume_git.journal.compose import as_text
 from lume_git.journal.entries import CHECKPOINT_END, CHECKPOINT_START, Document, parse
 from lume_git.journal.periods import Period
@@ -106,7 +106,7 @@ def _summary(summaries: SummaryIndex, day: Period) -> list[str]:
     summary = summaries.written(day) if summaries.is_closed(day) else None
     if summary is None:
         return []
-    text = masked(summary.text).partition(f"\n\n{UNTOLD}")[0]  # All entries are listed below.
+    text = without_account(masked(summary.text))  # All entries are listed below.
     if form_of(summaries.repo, "day").name == "digest":
         # To any tool that reads day files, a `## ` heading would open an entry.
         text = f"\n{digests.tidy_digest(text, _SUMMARY_LINES)}".replace("\n## ", "\n### ")[1:]

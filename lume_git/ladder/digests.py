@@ -11,18 +11,11 @@ from lume_git.text.markdown import one_line
 
 DIGEST_LINES = 75  # With its title, its marker and the account of the rest, its file has 80.
 NOTHING = "None."  # Under a rollup's heading.
-# A rollup's sections, and how a reply's heading starts if it means one.
-_ROLLUP_SECTIONS = {
-    "Theme": r"(?:the )?(?:week(?:'s|ly)? )?theme",
-    "What happened": "what happened",
-    "Lessons learned": "(?:key )?lesson",
-    "Suggestions for MEMORY.md": r".*memory\.md|suggestions\W*$",
-    "": r"(?:day |daily |source )?files(?: covered)?\W*$",  # lume lists these itself.
-}
+_ROLLUP_SECTIONS = ("Theme", "What happened", "Lessons learned", "Suggestions for MEMORY.md")
+_LISTED_BY_LUME = "Day files covered"
 _MOST_EVENTS = 7
 _PRIORITIES = ("high", "med", "low")
 _TAG = re.compile(r"(?i)\[P: ?(high|med|low)(?:ium)?\]")
-_NO_ITEM = re.compile(r"(?i)\W*(?:none|nothing|n/a|нет|无|なし)\W*|here(?: is|'s) [^:]{1,60}:")
 BULLET = re.compile(r"(?:[-*+•]|\d+[.)])\s+")
 HEADING = re.compile(r"#{1,6}\s+(.*)|\*\*([^*]{1,60})\*\*:?")
 
@@ -43,7 +36,12 @@ def tidy_digest(reply: str, lines: int = DIGEST_LINES) -> str:
             items.append((heading, line[bullet.end() if bullet else 0 :]))
             joins = True
     tagged = [(heading, _priority(text), one_line(_TAG.sub("", text))) for heading, text in items]
-    tagged = [item for item in tagged if not _NO_ITEM.fullmatch(item[2])] or tagged
+    # A line that ends in a colon, above the first heading, only introduces the reply.
+    tagged = [
+        (heading, priority, text)
+        for heading, priority, text in tagged
+        if text != NOTHING and (heading or not text.endswith(":"))
+    ] or tagged
     order = sorted(range(len(tagged)), key=lambda n: _PRIORITIES.index(tagged[n][1]))
     kept = order[:lines]
     while True:
@@ -57,13 +55,16 @@ def tidy_digest(reply: str, lines: int = DIGEST_LINES) -> str:
 
 
 def tidy_rollup(reply: str) -> str:
-    """The four sections that a model writes, in order; text under no heading is the theme."""
-    found: dict[str, list[str]] = {name: [] for name in _ROLLUP_SECTIONS}
+    """The four sections that a model writes, in order; text under no heading is the theme.
+
+    A heading may be cut short, as "Lessons" is.
+    """
+    found: dict[str, list[str]] = {name: [] for name in (*_ROLLUP_SECTIONS, _LISTED_BY_LUME)}
     section = "Theme"
     for line in reply.splitlines():
         heading = HEADING.fullmatch(line.strip())
-        words = re.sub(r"^[\W\d]+", "", heading[1] or heading[2] or "") if heading else ""
-        known = [name for name, cue in _ROLLUP_SECTIONS.items() if re.match(cue, words, re.I)]
+        words = _words(heading[1] or heading[2] or "") if heading else []
+        known = [name for name in found if words and _words(name)[: len(words)] == words]
         if known:
             section = known[0]
         elif not (heading and line.startswith("# ")):
@@ -73,8 +74,12 @@ def tidy_rollup(reply: str) -> str:
     if len(starts) > _MOST_EVENTS:
         del events[starts[_MOST_EVENTS] :]
     return _sections(
-        {name: as_text("\n".join(lines)) or NOTHING for name, lines in found.items() if name}
+        {name: as_text("\n".join(found[name])) or NOTHING for name in _ROLLUP_SECTIONS}
     )
+
+
+def _words(heading: str) -> list[str]:
+    return re.findall("[a-z]+", heading.lower())
 
 
 def _priority(text: str) -> str:

@@ -9,7 +9,7 @@ from lume_git.errors import LumeError
 from lume_git.journal.periods import Period
 from lume_git.journal.proposals import FROM_ENTRIES, PROPOSALS_FILE, read_ledger
 from lume_git.ladder.found_rules import kept_rules
-from lume_git.ladder.sources import Source, cleaned
+from lume_git.ladder.sources import Source
 from lume_git.recall.search.items import SearchItem
 from lume_git.recall.search.related import related
 from lume_git.repo import notes
@@ -19,6 +19,7 @@ from lume_git.repo.projects import card_path
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.repo.threads import open_threads
 from lume_git.text.clipping import clipped
+from lume_git.text.secrets import masked
 
 _MOST_PROPOSALS = 40
 _MOST_TASKS = 60
@@ -39,7 +40,7 @@ def note_text(summaries: SummaryIndex, path: str) -> str:
     """Empty for a note that is never sent, such as a link out of the repo."""
     with suppress(LumeError):
         text = notes.read_text(summaries.repo, path)
-        return cleaned(amended_note(text, summaries.corrections.in_note(path))).strip()
+        return masked(amended_note(text, summaries.corrections.in_note(path))).strip()
     return ""
 
 
@@ -68,7 +69,7 @@ def lists(summaries: SummaryIndex, period: Period) -> Iterator[Material]:
         ("topics", "Topic files", list(notes.topic_files(repo.showing(())))),
     ):
         if lines:
-            yield kind, name, cleaned("\n".join(lines))
+            yield kind, name, masked("\n".join(lines))
 
 
 def earlier_texts(
@@ -84,10 +85,10 @@ def earlier_texts(
     for hits in zip_longest(*related(repo, summaries.days, entries, period.start, paths)):
         for hit in filter(None, hits):
             name, text = _as_it_reads(summaries, hit.item)
-            passage = cleaned(hit.passage_of(text))
+            passage = masked(hit.passage_of(text))
             if passage not in cut.get(name, "") and (name, passage) not in seen:
                 seen.add((name, passage))
-                yield "known", cleaned(name), passage
+                yield "known", masked(name), passage
 
 
 def _of(project: str | None) -> str:

@@ -20,7 +20,6 @@ from lume_git.journal.proposals import Evidence
 from lume_git.journal.threads import boxes_of
 from lume_git.ladder.found_rules import FoundRule
 from lume_git.ladder.numbering import Numbering
-from lume_git.ladder.sources import cleaned
 from lume_git.ladder.tracing import Traced, origin_of
 from lume_git.repo import notes
 from lume_git.repo.corrections import Correction
@@ -30,7 +29,7 @@ from lume_git.repo.projects import card_path
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.repo.threads import open_threads
 from lume_git.text.clipping import clipped
-from lume_git.text.markdown import one_line
+from lume_git.text.markdown import one_line, slug
 from lume_git.text.quotations import Part, parts_quoted
 from lume_git.text.secrets import masked
 from lume_git.text.visible import visible
@@ -111,7 +110,7 @@ class RecordCheck:
         if not 0 < len(words) <= _LONGEST_RULE:
             raise _Unsound(f"its text must have 1 to {_LONGEST_RULE} characters")
         project = "" if record.get("everywhere") is True else item.project or ""
-        quote = visible(masked(one_line(said.part.words_in(item.quotable))))
+        quote = visible(masked(one_line(said.part.words_in(item.entry.quotable))))
         evidence = Evidence(item.id, str(item.day), quote)
         why, topic = text_field(record, "why")[:200], text_field(record, "topic")
         rule = FoundRule(words, why, evidence, project, topic, self._by)
@@ -136,7 +135,7 @@ class RecordCheck:
             self._replaces.append(Sequel(said.pointer, earlier))
 
     def _opened_task(self, record: _Record, said: _Quoted) -> None:
-        text = said.item.quotable
+        text = said.item.entry.quotable
         boxes = (part for box in boxes_of(said.item.entry) for part in parts_quoted(box.text, text))
         if not any(map(said.part.overlaps, boxes)):  # A box is a thread already.
             self._opens.append(said.pointer)
@@ -149,8 +148,10 @@ class RecordCheck:
     def _task(self, item: DayEntry, words: str) -> _Quoted:
         """The whole of the open task that has those words, or else the words alone."""
         for thread in open_threads(self._summaries):
-            parts = parts_quoted(thread.text, item.quotable) if thread.entry == item.id else []
-            if parts and parts_quoted(words, cleaned(thread.text)):
+            parts = (
+                parts_quoted(thread.text, item.entry.quotable) if thread.entry == item.id else []
+            )
+            if parts and parts_quoted(words, masked(thread.text)):
                 return _Quoted(item, parts[0])
         return self._quoted(item, words)
 
@@ -192,7 +193,7 @@ class RecordCheck:
         """Find `words` in the entry. If they are from a correction that the prompt showed with it,
         the correcting entry is returned."""
         where = f"the entry “{clipped(item.entry.title, 40)}”"
-        origin = _origin(words, item.quotable, self._corrections.in_entry(item), where)
+        origin = _origin(words, item.entry.quotable, self._corrections.in_entry(item), where)
         return _Quoted(origin.later or item, origin.part)
 
     def _line(self, paths: list[str], words: str) -> tuple[str, list[str], int, Traced]:
@@ -260,5 +261,5 @@ def _require_order(earlier: DayEntry, later: DayEntry) -> None:
 
 
 def _require_same_project(project: str | None, later: DayEntry) -> None:
-    if project and later.project and notes.slug(project) != notes.slug(later.project):
+    if project and later.project and slug(project) != slug(later.project):
         raise _Unsound("its old words belong to another project")

@@ -13,11 +13,10 @@ from lume_git.ladder.forms import form_of
 from lume_git.ladder.rollup_marks import RollupMarks
 from lume_git.repo.amended import amended_entry, amended_summary
 from lume_git.repo.places import place_of_entry
-from lume_git.repo.summary_index import SummaryIndex
+from lume_git.repo.summary_index import WITHOUT_CAPTURED, SummaryIndex
 from lume_git.text.markdown import one_line
 from lume_git.text.marked_blocks import without_marked_blocks
 from lume_git.text.secrets import masked
-from lume_git.text.visible import visible
 
 
 class EntriesChanged(Refused):
@@ -36,7 +35,7 @@ class Source(NamedTuple):
 
     @property
     def project(self) -> str:
-        return one_line(cleaned(self.item.project or "")) if self.item else ""
+        return one_line(masked(self.item.project or "")) if self.item else ""
 
     @property
     def heading(self) -> str:
@@ -76,6 +75,11 @@ def seen_for(summaries: SummaryIndex, period: Period) -> SummaryIndex:
     return summaries.showing(summaries.days.captured_in(period.days))
 
 
+def captured_field(summaries: SummaryIndex, period: Period) -> dict[str, str]:
+    """For the marker of a summary that is made from what `seen_for` shows."""
+    return {WITHOUT_CAPTURED: "1"} if leaves_out_captured(summaries, period) else {}
+
+
 def leaves_out_captured(summaries: SummaryIndex, period: Period) -> bool:
     """Whether the period's summary is made without its captured entries.
 
@@ -100,12 +104,7 @@ def entries_of(summaries: SummaryIndex, day: Period) -> list[Source]:
 def summary_source(summaries: SummaryIndex, summary: Summary) -> Source:
     period = summary.period
     text = amended_summary(summary, summaries.corrections.between(period.start, period.end))
-    return Source(period, period.label, period.title, cleaned(text), summary=summary)
-
-
-def cleaned(text: str) -> str:
-    """Fit for a model and for a summary."""
-    return masked(visible(text))
+    return Source(period, period.label, period.title, masked(text), summary=summary)
 
 
 def _entry_source(
@@ -119,7 +118,7 @@ def _entry_source(
         return None
     if correction := summaries.corrections.of_entry(item):
         title = f"Corrected: {correction.latest[-1].item.entry.title}"  # The old may be wrong too.
-        return Source(day, address, cleaned(title), cleaned(correction.notice), item)
+        return Source(day, address, masked(title), masked(correction.notice), item)
     # Inferences drawn from this same day are left out, so that the model judges it afresh.
     corrections = [
         one
@@ -128,7 +127,7 @@ def _entry_source(
     ]
     title, body = amended_entry(entry.title, entry.body, corrections)
     text = without_marked_blocks(body).strip("\n")
-    return Source(day, address, cleaned(title), cleaned(text), item)
+    return Source(day, address, masked(title), masked(text), item)
 
 
 def _standing_for(summaries: SummaryIndex, period: Period) -> Iterator[Source]:

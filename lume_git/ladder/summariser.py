@@ -12,7 +12,7 @@ from lume_git.ladder.checking import EXTRAS, checked
 from lume_git.ladder.filing import NewSummary
 from lume_git.ladder.numbering import Numbering
 from lume_git.ladder.prompt import NamedText, PromptBuilder
-from lume_git.ladder.sources import Source, cleaned, entries_of
+from lume_git.ladder.sources import Source, captured_field, entries_of, seen_for
 from lume_git.models.model import Model
 from lume_git.models.reply import Reply
 from lume_git.repo.repository import Repo
@@ -20,6 +20,7 @@ from lume_git.repo.summary_index import SummaryIndex
 from lume_git.text.encoding import digest
 from lume_git.text.markdown import subheadings
 from lume_git.text.quotations import parts_quoted
+from lume_git.text.secrets import masked
 
 _OUTLINE_OPENING = "An outline of the entries, made without a model:"
 _REPLIES = "cache/replies"
@@ -99,16 +100,16 @@ def _size(sources: Sequence[NamedText]) -> int:
 def _outline(summaries: SummaryIndex, period: Period, sources: list[Source]) -> NewSummary:
     """What stands for a summary with no model: a list of the entries, without their text."""
     days = (Period("day", day) for day in period.days if day in summaries.day_hashes)
-    entries = [source for day in days for source in entries_of(summaries, day)]
+    shown = seen_for(summaries, period)
+    entries = [source for day in days for source in entries_of(shown, day)]
     # An owner's summary may be all that is left of its period.
     others = [one for one in sources if not summaries.has_entries(one.period)]
     lines = [line for source in (*entries, *others) for line in _outline_lines(source)]
     # The outline keeps the earlier summary's inferences, until a model reads the period again.
     earlier = summaries.summary(period)
     text = "\n".join([_OUTLINE_OPENING, "", *lines])
-    return NewSummary(
-        period, text, NO_MODEL, {"outline": "1", **(earlier.inferred if earlier else {})}
-    )
+    fields = {"outline": "1", **(earlier.inferred if earlier else {})}
+    return NewSummary(period, text, NO_MODEL, fields | captured_field(summaries, period))
 
 
 def _outline_lines(source: Source) -> Iterator[str]:
@@ -116,6 +117,6 @@ def _outline_lines(source: Source) -> Iterator[str]:
     if source.item:
         yield from (f"  - {title}" for title in subheadings(source.text))
         for box in boxes_of(source.item.entry):
-            task = cleaned(box.text)
+            task = masked(box.text)
             if box.is_open and parts_quoted(task, source.text):  # Unless it has been corrected.
                 yield f"  - [ ] {task}"

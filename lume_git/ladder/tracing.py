@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lume_git.journal.days import DayEntry
-from lume_git.ladder.sources import cleaned
 from lume_git.repo.corrections import Correction, amended
 from lume_git.text.marked_blocks import without_marked_blocks
 from lume_git.text.quotations import Part, longest_part, parts_quoted
+from lume_git.text.secrets import masked
 
 
 class Traced(NamedTuple):
@@ -27,10 +27,10 @@ def origin_of(quotation: str, text: str, corrections: Sequence[Correction]) -> T
     else:
         stated = [one for one in corrections if not one.is_inferred]
         shown = [amended(text, corrections), amended(text, stated)]
-    if not any(parts_quoted(quotation, cleaned(without_marked_blocks(one))) for one in set(shown)):
+    if not any(parts_quoted(quotation, masked(without_marked_blocks(one))) for one in set(shown)):
         return None
     origins = []
     for item in later if whole else [None, *later]:
-        if part := longest_part(quotation, item.quotable if item else text):
+        if part := longest_part(quotation, item.entry.quotable if item else text):
             origins.append(Traced(part, item))
     return max(origins, key=lambda origin: origin.part.length, default=None)

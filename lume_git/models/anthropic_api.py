@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from lume_git.errors import ModelError
 from lume_git.models.endpoints import Endpoint, within
-from lume_git.models.reply import Reply, quote, require_normal_end, writer
+from lume_git.models.reply import ModelUnavailable, Reply, quote, require_normal_end, writer
 from lume_git.models.settings import ModelSettings
 from lume_git.models.window import refusal_of, says_too_long
 
@@ -53,7 +53,7 @@ def problem(settings: ModelSettings) -> ModelError | None:
         return None
     # The SDK can also log in from a profile on disk.
     profiles = os.environ.get("ANTHROPIC_CONFIG_DIR") or os.path.expanduser("~/.config/anthropic")
-    return None if os.path.isdir(os.path.join(profiles, "configs")) else ModelError(*_NO_KEY)
+    return None if os.path.isdir(os.path.join(profiles, "configs")) else ModelUnavailable(*_NO_KEY)
 
 
 def _message(

@@ -22,7 +22,7 @@ _STATUSES = {
     429: ("applied a rate limit", _LATER),
     529: ("is overloaded", _LATER),
 }
-_NOT_THE_PROMPTS_FAULT = (401, 402, 403, 429, 529)
+_NOT_THE_PROMPTS_FAULT = (401, 402, 403, 429, 502, 503, 529)
 _LONGEST_PAUSE = 60
 
 Result = TypeVar("Result")
@@ -71,7 +71,7 @@ class Endpoint(NamedTuple):
         cause = type(error.__cause__ or error).__name__
         if cause in ("RemoteProtocolError", "ReadError"):
             return ModelError(f"{self.title}'s reply was cut off ({cause})", _LATER)
-        return ModelError(
+        return ModelUnavailable(
             f"{self.title} could not be reached ({cause})",
             "check the network, lume.baseurl, and that the key is on one line",
         )

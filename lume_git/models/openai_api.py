@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from lume_git.errors import ModelError
 from lume_git.models.endpoints import Endpoint, within
-from lume_git.models.reply import Reply, Schema, require_normal_end, writer
+from lume_git.models.reply import ModelUnavailable, Reply, Schema, require_normal_end, writer
 from lume_git.models.settings import ModelSettings
 from lume_git.models.window import refusal_of, says_too_long
 from lume_git.shipped import how_to_add
@@ -61,9 +61,11 @@ def complete(settings: ModelSettings, prompt: str, schema: Schema | None = None)
 
 def problem(settings: ModelSettings) -> ModelError | None:
     if not find_spec("openai"):
-        return ModelError("the openai summariser needs the `openai` package", how_to_add("openai"))
+        return ModelUnavailable(
+            "the openai summariser needs the `openai` package", how_to_add("openai")
+        )
     if not (ENDPOINT.own_server(settings) or os.environ.get(ENDPOINT.key_variable)):
-        return ModelError(*_NO_KEY)
+        return ModelUnavailable(*_NO_KEY)
     return None
 
 

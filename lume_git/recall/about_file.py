@@ -11,9 +11,9 @@ from lume_git.repo.code_changes import CodeChanges
 from lume_git.repo.days import Days
 from lume_git.repo.facts import load_facts
 from lume_git.repo.file_days import days_with, keys_for, keys_in
-from lume_git.repo.notes import slug
 from lume_git.repo.projects import names_of, project_at
 from lume_git.repo.repository import Repo
+from lume_git.text.markdown import slug
 
 
 class AboutFile:

@@ -25,7 +25,8 @@ def shown_text(summaries: SummaryIndex, path: str, text: str) -> str:
     place = repo.layout.place(path)
     if place is None:
         return text
-    if path == index_path(repo) and not is_hand_written(text):  # 0.2.0's quotes them.
+    # An index that release 0.2.0 wrote may quote captured entries, so it is built afresh.
+    if path == index_path(repo) and not is_hand_written(text):
         return Overview(repo, days, summaries).text()
     if place.rung and any(summaries.is_withheld(one.period) for one in summaries.in_file(path)):
         raise Refused(f"{path} tells of sessions elsewhere", "give a period, as in 2026-W15")

@@ -15,10 +15,10 @@ from lume_git.repo.code_changes import CodeChanges
 from lume_git.repo.corrections import Corrections
 from lume_git.repo.days import Days
 from lume_git.repo.file_days import refresh_table
-from lume_git.repo.notes import slug
 from lume_git.repo.projects import names_of
 from lume_git.repo.repository import Repo
 from lume_git.text.clipping import clipped
+from lume_git.text.markdown import slug
 
 
 class LogRequest(NamedTuple):

@@ -49,14 +49,14 @@ def corrected_text(repo: Repo, address: str, was: str | None = None) -> Correcte
             f"{address} is no entry, fact or line of a note",
             f"`git lume show {shlex.quote(address)} --sources` gives the entries under it",
         )
-    entries = [item for item in shown.entries if was and parts_quoted(was, item.quotable)]
+    entries = [item for item in shown.entries if was and parts_quoted(was, item.entry.quotable)]
     item, *others = entries or shown.entries
     if others:
         choices = [f"{one.id} ({clipped(one.entry.title, 60)})" for one in (item, *others)]
         raise _ambiguous(address, "entries", choices)
     line = re.fullmatch(LINE_ADDRESS, address.strip())
     part = _line_of(item, int(line[2])) if line else None
-    part = _part_named(address, was, item.quotable, within=part)
+    part = _part_named(address, was, item.entry.quotable, within=part)
     return Corrected(item.as_target()._replace(part=part), item.project)
 
 
@@ -81,7 +81,7 @@ def _line_of(item: DayEntry, number: int) -> Part | None:
     if (place == 0 and entry.kind == "entry") or line.startswith(MARKER_START):
         return None
     # The body ends where the entry does, so lines are counted from there.
-    text = item.quotable
+    text = item.entry.quotable
     body = text.split("\n")
     place += len(body) - len(entry.text.rstrip().split("\n"))
     if not words(line) or not 0 < place < len(body):

@@ -44,7 +44,7 @@ def apply_new_redactions(repo: Repo, patience: float) -> list[str]:
 
 
 def scrub_local_state(repo: Repo, needles_in: Callable[[str, str], Collection[str]]) -> list[str]:
-    """Delete the caches and scrub the rest. Says which held or queued files were changed.
+    """Delete the caches and scrub the rest. Says which files, other than logs, changed.
 
     `needles_in` gets a folder's name and the text of one of its files. Call it under the lock.
     """

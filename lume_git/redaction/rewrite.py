@@ -1,4 +1,4 @@
-"""Writing the commits that no remote has anew, without redacted text or any hash of it."""
+"""Rewriting the unpushed commits, so that they hold neither redacted text nor a hash of it."""
 
 import re
 from collections.abc import Sequence

@@ -19,12 +19,12 @@ from lume_git.redaction.local_copies import scrub_local_state
 from lume_git.redaction.rewrite import Rewrite
 from lume_git.redaction.target import Target
 from lume_git.redaction.unpublished import Unpublished, is_in_history, redactable
-from lume_git.repo.disk import write_atomically
 from lume_git.repo.locks import lock
 from lume_git.repo.queue import queued
 from lume_git.repo.redactions import private_record, private_redactions, save_private
 from lume_git.repo.repository import Repo
 from lume_git.store.allow import waiver, with_waivers
+from lume_git.store.displaced import rewrite_file
 from lume_git.store.pending import commit_all_pending
 from lume_git.store.transaction import PATIENCE, Edits, Transaction, transact
 from lume_git.text.encoding import decode, encode
@@ -130,7 +130,7 @@ def _redact_tip(tx: Transaction, target: Target, reason: str) -> tuple[list[str]
         save_private(repo.git, record)  # First, so that no crash leaves the push free.
     tx.commit(change, "redact", sign=repo.find_note("MEMORY.md") in edits)
     for path, text in unsaved.items():
-        write_atomically(repo.files.writable(path), encode(text))
+        rewrite_file(repo, path, text, tx.seen(path))
     return [*edits, *unsaved], not public.isdisjoint((*target.record.strings, *target.record.lines))
 
 
@@ -266,7 +266,7 @@ def _is_about(made: Waiver, target: Target) -> bool:
 
 
 def _leaks_in_history(repo: Repo, credentials: set[str]) -> list[Finding]:
-    """The commits that brought in the credentials now removed: there is no more to ask of them."""
+    """Findings for the commits that added these credentials, so that the waiver settles them."""
     marks = set(map(secret_mark, credentials))
     return [f for f in verify(repo.git).findings if f.mark in marks] if marks else []
 

@@ -11,7 +11,6 @@ from lume_git.errors import UsageError
 from lume_git.journal.citations import with_items_replaced
 from lume_git.journal.days import derived_id
 from lume_git.journal.entries import Entry
-from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Place
 from lume_git.journal.redaction import (
     BLANK_TITLE,
@@ -125,7 +124,7 @@ def _lines_of_every_version(repo: Repo, day: str, entry: Entry) -> set[str]:
     Headings count only for an entry with an id, since another's may be repeated.
     """
     head = Version(repo.git, repo.layout, repo.git.head())
-    standing = Holdings(head.unit(day).values()).entries
+    standing = head.holdings(day).entries
     others = {line for e in standing if not _is_copy(e, entry) for line in e.worded}
     versions = [entry, *earlier_versions(head, day).by_anchor.get(entry.anchor, ())]
     lines = set(own_words(entry))

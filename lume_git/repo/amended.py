@@ -10,11 +10,11 @@ from lume_git.journal.days import DayEntry
 from lume_git.journal.facts import Fact
 from lume_git.journal.summaries import Summary
 from lume_git.repo.corrections import Correction, Corrections, amended
-from lume_git.repo.notes import project_of, slug
+from lume_git.repo.notes import project_of
 from lume_git.repo.repository import Repo
 from lume_git.text.clipping import clipped
 from lume_git.text.likeness import plain_statement
-from lume_git.text.markdown import fenced_lines
+from lume_git.text.markdown import fenced_lines, slug
 from lume_git.text.quotations import parts_quoted
 from lume_git.text.statements import statements
 from lume_git.text.words import length, terms
@@ -58,7 +58,7 @@ class CorrectedWords:
             own, written = Correction("fact", stored.id, stored.text, stored.project), stored.at
         else:
             own = Correction(
-                "entry", stored.id, stored.quotable, stored.project, stored.day, stored
+                "entry", stored.id, stored.entry.quotable, stored.project, stored.day, stored
             )
             written = stored.when
         found = []

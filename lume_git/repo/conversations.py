@@ -19,10 +19,10 @@ from lume_git.journal.repo_marks import new_names
 from lume_git.repo.days import Days
 from lume_git.repo.disk import write_atomically
 from lume_git.repo.locks import lock
-from lume_git.repo.notes import slug
 from lume_git.repo.repository import Repo
 from lume_git.repo.shapes import from_json
 from lume_git.text.encoding import digest
+from lume_git.text.markdown import slug
 
 FOLDER = "conversations"
 INDEX = "index-1.db"  # Search's, which holds the same words.

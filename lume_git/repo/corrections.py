@@ -53,7 +53,7 @@ class LaterWord(NamedTuple):
 
     @property
     def words(self) -> str:
-        return self.part.words_in(self.item.quotable) if self.part else self.item.entry.body
+        return self.part.words_in(self.item.entry.quotable) if self.part else self.item.entry.body
 
     def notice(self, project: str | None) -> str:
         item, words = self.item, clipped(one_line(self.words), _LONGEST_NOTICE)
@@ -301,7 +301,7 @@ class Corrections:
                 day = self._repo.calendar.day_of(fact.at) if fact.is_dated else None
                 return Correction("fact", fact.id, fact.text, fact.project, day)
         elif item := self.entry(target):
-            return Correction("entry", item.id, item.quotable, item.project, item.day, item)
+            return Correction("entry", item.id, item.entry.quotable, item.project, item.day, item)
         return None
 
     def _chain(self, first: _Replaced) -> tuple[tuple[LaterWord, ...], tuple[LaterWord, ...]]:
@@ -350,4 +350,4 @@ def _ends(word: LaterWord, replaced: _Replaced) -> bool:
     part = replaced.target.part
     if word.part or part is None:
         return True
-    return not replaced.is_inferred and part in parts_quoted(word.words, word.item.quotable)
+    return not replaced.is_inferred and part in parts_quoted(word.words, word.item.entry.quotable)

@@ -13,9 +13,9 @@ from lume_git.journal.facts import FACTS_FILE, read_facts
 from lume_git.journal.periods import read_date
 from lume_git.journal.repo_marks import Claim, new_names
 from lume_git.repo.day_files import DayFiles
-from lume_git.repo.notes import slug
 from lume_git.repo.places import captured_at
 from lume_git.repo.repository import Repo
+from lume_git.text.markdown import slug
 
 if TYPE_CHECKING:
     from lume_git.journal.proposals import Evidence

@@ -1,9 +1,10 @@
 """Recognising the memories among a repo's paths, and the folders that only look like one."""
 
-import os
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable
+from glob import glob
 from typing import NamedTuple
 
 from lume_git.config import LayoutName
@@ -37,6 +38,7 @@ _SOURCE = (
     r".*\.(?:[ch](?:pp|xx|c|h)?|cs|cu|dart|exs?|go|hs|java|[cm]?[jt]sx?|kt|lua|mm?|ml|php|pyi?|rb|rs"
     r"|[sS]|scala|s?v|swift|zig)"
 )
+_PROSE = r"\.(md|txt|toml|jsonl)($|\.lume-conflict-)"
 _NEVER = r"(?:^|/)(?:node_modules|fixtures|testdata|logseq/(?:bak|version-files|\.recycle))/"
 _NAMED = frozenset(name.lower() for name in (*NOTES, "README.md"))
 
@@ -52,11 +54,27 @@ def paths_to_detect(git: Git) -> list[str]:
 
 def marks_on_disk(git: Git) -> list[str]:
     """The folders that mark a tool's memory, which git is often told to ignore."""
-    return [name for name in (".letta/", ".obsidian/") if os.path.isdir(f"{git.cwd}/{name}")]
+    patterns = (".letta/", ".obsidian/", "*/.obsidian/")
+    return [path for pattern in patterns for path in glob(pattern, root_dir=git.cwd)]
 
 
 def detect_layout(paths: Iterable[str]) -> Found | None:
-    return next(iter(detect_memories(paths)), None)
+    paths = list(paths)
+    return next(iter(detect_memories(paths)), None) or _vault_in_a_folder(paths)
+
+
+def layout_in(paths: list[str], root: str) -> LayoutName | None:
+    """The layout of a folder that the user has named as their memory."""
+    prefix = "" if root == "." else f"{root}/"
+    inner = [path.removeprefix(prefix) for path in paths if path.startswith(prefix)]
+    layouts = [found.layout for found in detect_memories(paths) if found.root == root]
+    # Whatever the folder is called, read it as if it were called `memory`.
+    for found in detect_memories([*inner, *(f"memory/{path}" for path in inner)]):
+        if found.root in (".", "memory"):
+            layouts.append(found.layout)
+    if prefix and any(path.endswith(".md") and path != "README.md" for path in inner):
+        layouts.append("notes")
+    return next(iter(layouts), None)
 
 
 def detect_memories(paths: Iterable[str]) -> list[Found]:
@@ -116,6 +134,25 @@ def _marked_top(paths: list[str], others: Iterable[Found]) -> Found | None:
     marked = (name for name, mark in _MARKS if any(re.fullmatch(mark, path) for path in paths))
     has_notes = any(path.endswith(".md") for path in _visible(paths))
     return next((Found(name, ".") for name in marked if has_notes), None)
+
+
+def _vault_in_a_folder(paths: list[str]) -> Found | None:
+    """The one Obsidian vault of a repo that holds nothing else but prose."""
+    roots = {path.partition("/.obsidian/")[0] for path in paths if "/.obsidian/" in path}
+    if len(roots) != 1:
+        return None
+    root = roots.pop()
+    inner = [path.removeprefix(f"{root}/") for path in paths if path.startswith(f"{root}/")]
+    outer = [path for path in paths if not path.startswith(f"{root}/")]
+    if has_more_than_prose(outer) or has_undated_memory(outer) or not _marked_top(inner, ()):
+        return None
+    return Found("obsidian", root)
+
+
+def has_more_than_prose(paths: Iterable[str]) -> bool:
+    """Whether some file is no text, log or hidden setting. A new memory then stays apart."""
+    names = (posixpath.basename(path) for path in paths if not path.startswith("."))
+    return any("." in name[1:] and not re.search(_PROSE, name) for name in names)
 
 
 def is_source(path: str) -> bool:

@@ -42,7 +42,7 @@ def unrecorded_names(about: DayEntry | Fact) -> list[str]:
     """What may be paths in a text that was stored with no record of the code."""
     if about.code.commit or any(file.content for file in about.code.files):
         return []
-    return file_names(about.text if isinstance(about, Fact) else about.quotable)
+    return file_names(about.text if isinstance(about, Fact) else about.entry.quotable)
 
 
 def keys_in(texts: Iterable[DayEntry | Fact]) -> set[str]:

@@ -11,7 +11,7 @@ from lume_git.journal.layouts import CONFLICT_SUFFIX, NOTES, REVIEW_FILE
 from lume_git.repo.files import not_text
 from lume_git.repo.repository import OWN_PLACE, Repo
 from lume_git.text.encoding import readable
-from lume_git.text.markdown import front_matter, one_line, outside_fences
+from lume_git.text.markdown import front_matter, one_line, outside_fences, slug
 
 _ENDED = ("done", "archived", "closed", "finished", "completed", "cancelled", "abandoned")
 
@@ -76,12 +76,6 @@ def sections(path: str, text: str) -> list[NoteSection]:
             found.append(NoteSection(f"{path}#{name}", title, part, line))
         line += part.count("\n")
     return found
-
-
-def slug(name: str) -> str:
-    """A name with no letter or digit, such as an emoji, is spelled by its code points."""
-    words = re.findall(r"[^\W_]+", name.casefold())
-    return "-".join(words or (f"u{ord(sign):x}" for sign in name.strip()))
 
 
 def stem_of(path: str) -> str:

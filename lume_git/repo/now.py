@@ -2,10 +2,10 @@
 
 import os
 
-from lume_git.repo.notes import slug
 from lume_git.repo.people import NOBODY, author_name
 from lume_git.repo.repository import Repo
 from lume_git.repo.team import is_teams
+from lume_git.text.markdown import slug
 
 _PEOPLE, _FILE = "people", "NOW.md"
 _RECENT_COMMITS = 200

@@ -9,9 +9,9 @@ import os
 from lume_git.errors import Refused
 from lume_git.git.worktrees import enclosing_checkout, is_checkout_of
 from lume_git.journal.days import DayEntry
-from lume_git.repo.notes import slug
 from lume_git.repo.repository import OWN_PLACE, Repo
 from lume_git.text.encoding import digest
+from lume_git.text.markdown import slug
 
 
 def place_at(repo: Repo, project: str | None, folder: str) -> str:

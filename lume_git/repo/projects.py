@@ -21,8 +21,9 @@ from lume_git.git.worktrees import (
 )
 from lume_git.journal.repo_marks import Claim, RepoMark, new_names
 from lume_git.repo.days import Days
-from lume_git.repo.notes import in_folder, slug, stem_of
+from lume_git.repo.notes import in_folder, stem_of
 from lume_git.repo.repository import Repo
+from lume_git.text.markdown import slug
 
 _FILE = "projects.json"
 

@@ -1,5 +1,6 @@
 """This clone's private records of its redactions, and the check that holds back a push."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from lume_git.repo.branch import holds_policy
 from lume_git.repo.policy import layout_of, policy_at
 from lume_git.repo.state import State
 from lume_git.text.encoding import decode, digest
+from lume_git.text.markdown import one_line
 
 _FOLDER = "redactions"
 _HOLDS = "nothing was pushed, since commit {:.12} holds text that was redacted"
@@ -142,7 +144,8 @@ def _history_holds(git: Git, text: str) -> bool:
     """Git's own search would need the text on its command line, where others can read it."""
     tips = published_tips(git)
     log = ("log", "-z", "-p", "--no-ext-diff", "--no-textconv", *tips, "--", "*.md", "*.jsonl")
-    return bool(tips) and any(text in patch for patch in git.stream(*log))
+    texts = (re.sub(r"(?m)^[-+ ]", "", patch) for patch in git.stream(*log))
+    return bool(tips) and any(one_line(text) in one_line(one) for one in texts)
 
 
 def _was_published(git: Git, redaction: Redaction) -> bool:

@@ -146,7 +146,7 @@ def _beside_own_branch(layout: Layout, paths: list[str]) -> Iterator[Unread]:
     dated = {} if is_code(paths) else dated_folders(paths)
     for folder, count in sorted(dated.items()):
         why = f"is not read ({counted(count, 'file')} named for a day)"
-        yield Unread(f"{folder}/", why, f"to include them, move them into {days}/")
+        yield Unread(f"{folder}/", why, f"to include them, move them into {days}/, and sync")
     if dated or not any(map(is_source, paths)):
         named = tuple(f"{folder}/" for folder in dated)
         notes = [path for path in _notes_among(paths) if not path.startswith(named)]
@@ -169,7 +169,9 @@ def _notes_among(paths: list[str]) -> list[str]:
 def _named_as_unread(notes: list[str], topics: str) -> Iterator[Unread]:
     if places := sorted({"".join(path.partition("/")[:2]) for path in notes}):
         why = f"{'is' if len(places) == 1 else 'are'} not read ({counted(len(notes), 'note')})"
-        yield Unread(first_few(places, 8), why, f"to include them, move them into {topics}/")
+        yield Unread(
+            first_few(places, 8), why, f"to include them, move them into {topics}/, and sync"
+        )
 
 
 def _indexed(paths: list[str]) -> Counter[str]:

@@ -9,11 +9,10 @@ from lume_git.journal.threads import boxes_of, tasks_ticked_by
 from lume_git.repo.code_changes import CodeChanges
 from lume_git.repo.corrections import Corrections, LaterWord
 from lume_git.repo.days import Days
-from lume_git.repo.notes import slug
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.text.clipping import clipped
 from lume_git.text.likeness import plain_statement
-from lume_git.text.markdown import one_line
+from lume_git.text.markdown import one_line, slug
 from lume_git.text.quotations import parts_quoted
 
 _SPAN = timedelta(days=183)
@@ -107,7 +106,7 @@ def _finishes(summaries: SummaryIndex, since: date) -> dict[tuple[str, str], Lat
         if task and word:
             boxes = [box.text for box in boxes_of(task.item.entry)]
             for text in (task.words, *boxes):
-                if task.part in parts_quoted(text, task.item.quotable):
+                if task.part in parts_quoted(text, task.item.entry.quotable):
                     found[task.item.id, plain_statement(text)] = word
     return found
 

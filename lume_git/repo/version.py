@@ -78,6 +78,9 @@ class Version:
         """All the files of a day, or the one file that is a unit by itself."""
         return self.documents(self.paths_of(unit))
 
+    def holdings(self, unit: str) -> Holdings:
+        return Holdings(self.unit(unit).values())
+
     def paths_of(self, unit: str) -> list[str]:
         """Where the files of a unit may be."""
         if read_date(unit) is None:

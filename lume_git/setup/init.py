@@ -1,4 +1,4 @@
-"""`init`. Everything is checked before anything is changed."""
+"""`init`: writing the policy, and setting up this clone's branch, hooks and merge driver."""
 
 import os
 from typing import Literal, NamedTuple, get_args
@@ -195,11 +195,10 @@ def _set_up_hooks(repo: Repo, mode: HookMode) -> tuple[HookMode, list[str]]:
         remove_hooks(git)
     if mode == "pre-commit":
         command = framework.activate(git)
+        mode = "native" if command else mode
         if command and git.settings.get("core.hookspath"):
-            mode = "native"
             notices.append("pre-commit installs no hooks under core.hooksPath, so lume's are used")
         elif command:
-            mode = "native"
             notices.append(
                 f"`{command}` failed, so lume's own hooks guard this clone; "
                 "install the framework, then run `git lume init --hooks pre-commit`"

@@ -1,15 +1,13 @@
 """`init --branch`: starting a memory on its own branch of a code repo, or joining one."""
 
 import os
-import re
-from collections.abc import Iterable
 from contextlib import suppress
 
 from lume_git.config import POLICY_FILE
 from lume_git.errors import RemoteError, UsageError
 from lume_git.git.process import Git, short_name
 from lume_git.git.remote import Upstream, branches, fetch, set_upstream, upstream_of
-from lume_git.git.trees import list_tree, list_work_tree
+from lume_git.git.trees import list_tree
 from lume_git.git.worktrees import checkouts, main_folder
 from lume_git.repo.branch import (
     default_branches,
@@ -20,7 +18,12 @@ from lume_git.repo.branch import (
     recorded_branch,
     tip_of,
 )
-from lume_git.repo.detect import detect_layout, has_undated_memory, paths_to_detect
+from lume_git.repo.detect import (
+    detect_layout,
+    has_more_than_prose,
+    has_undated_memory,
+    paths_to_detect,
+)
 from lume_git.repo.own_branch import (
     DEFAULT_BRANCH,
     FOLDER,
@@ -33,12 +36,11 @@ from lume_git.setup.folder_settings import set_folder_apart
 _SECONDS = 10.0  # For asking a remote whether a teammate has started the memory.
 _FETCH_SECONDS = 60.0
 _PREFIX = "lume/"
-_NO_CODE = r"\.(md|txt|toml|jsonl)($|\.lume-conflict-)"
 
 
 def find_own_branch(git: Git) -> str | None:
     """The name of a memory's own branch in this clone or its remote. None if there is none, or if
-    the code's tree holds a memory."""
+    the code's tree holds a guarded one."""
     if git.head() is None or _memory_in_tree(git):
         return None
     names = _known_own_branches(git)
@@ -66,14 +68,9 @@ def _likeliest(names: list[str]) -> str | None:
 
 def is_code_without_memory(git: Git) -> bool:
     """Whether plain `init` finds code here, and nothing to adopt."""
-    paths = list_work_tree(git)
-    return _has_code(paths) and not (_memory_in_tree(git) or has_undated_memory(paths))
-
-
-def _has_code(paths: Iterable[str]) -> bool:
-    """Whether there is more among `paths` than prose, logs and hidden settings."""
-    names = (os.path.basename(path) for path in paths if not path.startswith("."))
-    return any("." in name[1:] and not re.search(_NO_CODE, name) for name in names)
+    paths = paths_to_detect(git)
+    has_memory = _memory_in_tree(git) or detect_layout(paths) or has_undated_memory(paths)
+    return has_more_than_prose(paths) and not has_memory
 
 
 def set_up_own_branch(git: Git, name: str | None, url: str | None) -> Git:
@@ -108,7 +105,11 @@ def remote_for(git: Git, url: str) -> str:
 
 def _refuse_obstacles(git: Git, branch: str) -> None:
     name = short_name(branch)
-    if where := _memory_in_tree(git):
+    where = _memory_in_tree(git)
+    if not (where or git.top is None or name in _known_own_branches(git)):
+        found = detect_layout(paths_to_detect(git))
+        where = f"{found.root}/" if found else None
+    if where:
         raise UsageError(
             f"this repo keeps a memory in its tree already ({where}), and --branch would start a "
             "second one",
@@ -176,11 +177,11 @@ def _is_own_branch(git: Git, name: str, commit: str) -> bool:
         return False
     if name.startswith(_PREFIX):  # Pictures and the like may have been added to it since.
         commit = git.text("rev-list", "--max-parents=0", commit).split()[0]
-    return not _has_code(list_tree(git, commit))
+    return not has_more_than_prose(list_tree(git, commit))
 
 
 def _memory_in_tree(git: Git) -> str | None:
-    """Where the code's own branches hold a memory, for a message; None if they hold none."""
+    """Where the code's own branches hold a policy, for a message; None if they hold none."""
     if git.top is None:
         return None
     if os.path.exists(os.path.join(git.top, POLICY_FILE)) or holds_policy(git, git.head()):
@@ -194,5 +195,4 @@ def _memory_in_tree(git: Git) -> str | None:
         and not _is_own_branch(git, short_name(branch), tip)
     ):
         return f"on {short_name(branch)}"
-    found = detect_layout(paths_to_detect(git))
-    return f"{found[1]}/" if found else None
+    return None

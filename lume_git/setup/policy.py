@@ -13,7 +13,7 @@ from lume_git.git.process import Git
 from lume_git.journal.layouts import Layout
 from lume_git.journal.periods import read_period
 from lume_git.repo.days import Days
-from lume_git.repo.detect import detect_layout, detect_memories, is_workspace, paths_to_detect
+from lume_git.repo.detect import detect_layout, is_workspace, layout_in, paths_to_detect
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
 
@@ -109,20 +109,11 @@ def _existing_layout(paths: list[str], choices: Choices) -> tuple[str, str] | No
     if choices.root is None:
         return detect_layout(paths) or (("workspace", "memory") if is_workspace(paths) else None)
     root = choices.checked().root
-    prefix = "" if root == "." else f"{root}/"
-    inner = [path.removeprefix(prefix) for path in paths if path.startswith(prefix)]
-    layouts = [found.layout for found in detect_memories(paths) if found.root == root]
-    # Whatever the folder is called, read it as if it were called `memory`.
-    for found in detect_memories([*inner, *(f"memory/{path}" for path in inner)]):
-        if found.root in (".", "memory"):
-            layouts.append(found.layout)
-    if prefix and any(path.endswith(".md") and path != "README.md" for path in inner):
-        layouts.append("notes")
-    return (layouts[0], root) if layouts else None
+    layout = layout_in(paths, root)
+    return (layout, root) if layout else None
 
 
 def _zone() -> str:
-
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from lume_git.git.process import Git
-from lume_git.git.reflog import Move, moves_of
+from lume_git.git.reflog import RefMove, moves_of
 from lume_git.news import tell
 from lume_git.repo.branch import holds_policy, tip_of
 from lume_git.repo.own_branch import has_own_branch
@@ -29,15 +29,15 @@ def has_branch_moved(repo: Repo) -> bool:
     return git.resolve(ACKNOWLEDGED) != tip_of(git, branch) or bool(unseen_moves(repo))
 
 
-def unseen_moves(repo: Repo) -> list[Move]:
+def unseen_moves(repo: Repo) -> list[RefMove]:
     """How plain git has moved the branch since lume last moved it or looked, newest first."""
     if repo.branch is None or repo.git.resolve(repo.branch) is None:
         return []
-    seen, moves = repo.state.read(_LAST_SEEN, Move), moves_of(repo.git, repo.branch)
+    seen, moves = repo.state.read(_LAST_SEEN, RefMove), moves_of(repo.git, repo.branch)
     return list(takewhile(lambda move: move != seen and move.reason != OWN_MOVE, moves))
 
 
-def dropped_commits(repo: Repo, tip: str | None, moves: Sequence[Move]) -> list[str]:
+def dropped_commits(repo: Repo, tip: str | None, moves: Sequence[RefMove]) -> list[str]:
     """The branch's earlier tips that changed the memory, and that `tip` no longer stands on."""
     git, known = repo.git, repo.git.resolve(ACKNOWLEDGED)
     if known is None:  # What was dropped before lume came is not lume's to bring back.
@@ -66,8 +66,8 @@ def revive_own_branch(repo: Repo) -> str | None:
     return known
 
 
-def acknowledge(repo: Repo, commit: str | None, moves: Sequence[Move] = ()) -> None:
-    """A branch with no policy holds no memory yet, so there is nothing to record."""
+def acknowledge(repo: Repo, commit: str | None, moves: Sequence[RefMove] = ()) -> None:
+    """Record `commit` as the branch's tip, or clear the record if it holds no policy."""
     if moves:
         repo.state.save(_LAST_SEEN, moves[0])
     if commit == repo.git.resolve(ACKNOWLEDGED):

@@ -107,6 +107,20 @@ def with_waivers(tx: Transaction, edits: Edits, *waivers: Waiver) -> Edits:
     return {**edits, log: append(start, map(as_record, waivers))} if waivers else edits
 
 
+def waiving(
+    tx: Transaction,
+    edits: Edits,
+    findings: Sequence[Finding],
+    reason: str,
+    *,
+    automatic: bool = True,
+) -> Edits:
+    """`edits`, and a waiver for `findings` if there are any."""
+    if not findings:
+        return edits
+    return with_waivers(tx, edits, waiver(tx.repo, findings, reason, automatic=automatic))
+
+
 def _put_back(change: Change) -> tuple[WaivedText, ...]:
     """Waived entries that the change itself writes, as when it undoes an allowed edit."""
     gate, found = change.edges[0].before.gate(), []

@@ -14,7 +14,7 @@ from lume_git.journal.place import edits_between, replaced
 from lume_git.journal.redaction import own_words
 from lume_git.journal.waivers import Waiver
 from lume_git.repo.version import Version
-from lume_git.store.allow import waiver, with_waivers
+from lume_git.store.allow import waiving
 from lume_git.store.transaction import Edits, Transaction
 
 
@@ -77,9 +77,7 @@ def _edit_again(
     tx: Transaction, side: Version, other: Version, waivers: Collection[Waiver]
 ) -> None:
     edits = with_allowed_edits(tx.version, side, other, waivers)
-    for path in edits:
-        tx.committed(path)
-    if losses := [finding for finding in tx.findings(edits) if finding.losses]:
-        made = waiver(tx.repo, losses, "allowed before a merge moved it", automatic=True)
-        edits = with_waivers(tx, edits, made)
+    tx.build_on_head(edits)
+    losses = [finding for finding in tx.findings(edits) if finding.losses]
+    edits = waiving(tx, edits, losses, "allowed before a merge moved it")
     tx.commit(edits, "take out again what was allowed to go")

@@ -8,7 +8,7 @@ from lume_git.repo.version import Version
 
 
 def moved_aside(version: Version, edits: Mapping[str, object]) -> dict[str, str]:
-    """A new path for each file that `edits` would push out of `version`. None removes a file.
+    """A new path for each file of `version` whose name clashes with one that `edits` add.
 
     Left to itself, git would delete them. They get the name of a conflict, which `status` reports.
     """

@@ -6,6 +6,7 @@ descriptor. So a file is renamed into `.git/lume/kept/`, and swept for new text 
 
 import errno
 import os
+import shutil
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -107,6 +108,15 @@ def append_missing(repo: Repo, path: str, entries: Iterable[Entry]) -> None:
         append_bytes(repo.files.writable(path), encode(grown[len(text) :]))
 
 
+def rewrite_file(repo: Repo, path: str, text: str, seen: KnownContent) -> None:
+    """Give a file of the work tree a new text, and keep whatever it has gained since `seen`."""
+    source = repo.state.path("drafts", os.urandom(6).hex(), "text")
+    write_atomically(source, encode(text))
+    with suppress(FileNotFoundError):
+        shutil.copymode(repo.files.writable(path), source)
+    sweep(repo, replace_file(repo, path, source, seen))
+
+
 def sweep(repo: Repo, names: Iterable[str] | None = None) -> None:
     """Return to the work tree what reached displaced files unseen, and drop the old ones."""
     if names is None:
@@ -152,9 +162,7 @@ def _return_text(repo: Repo, record: _Displaced, text: str) -> None:
     data = repo.files.on_disk(path)
     merged = _with_late_text(repo, path, place, record.text or "", text, decode(data or b""))
     if merged != decode(data or b""):
-        source = repo.state.path("drafts", os.urandom(6).hex(), "late")
-        write_atomically(source, encode(merged))
-        sweep(repo, replace_file(repo, path, source, KnownContent.of(data, journal=True)))
+        rewrite_file(repo, path, merged, KnownContent.of(data, journal=True))
 
 
 def _with_late_text(repo: Repo, path: str, place: Place, known: str, late: str, now: str) -> str:

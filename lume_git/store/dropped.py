@@ -25,6 +25,7 @@ from lume_git.repo.policy import layout_of, policy_at
 from lume_git.repo.queue import enqueue
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
+from lume_git.store.acknowledged import ACKNOWLEDGED
 from lume_git.store.allow import as_record, log_with
 from lume_git.store.allowed_edits import follow_rebase, with_allowed_edits
 from lume_git.store.lost_lines import plan_restorations, restorations_onto
@@ -59,7 +60,10 @@ def bring_back(tx: Transaction, old: str, new: str | None, *, is_forced: bool = 
         allowed = [waiver for waiver in allowed if _has_taken_effect(waiver, now)]
     edits |= log_with(now.edited(edits), allowed)
     is_amended = bool(new and not is_forced and namesakes(git, old, new))
-    findings = list(_dropped(base, was, now.edited(edits), units, is_amended=is_amended))
+    # One commit that lume never saw may be a draft, which its author has undone or done again.
+    is_draft = old != git.resolve(ACKNOWLEDGED) and fork == git.resolve(f"{old}^")
+    found = _dropped(base, was, now.edited(edits), units, is_amended=is_amended, is_draft=is_draft)
+    findings = list(found)
     _hold_doubtful_lines(repo, findings)
     planned, _ = plan_restorations(findings, wordings=True)
     # A soft reset leaves the shards on the disk, from where their entries would be committed again.
@@ -97,20 +101,39 @@ def _has_taken_effect(waiver: Waiver, version: Version) -> bool:
 
 
 def _dropped(
-    base: Version, was: Version, now: Version, units: Sequence[str], *, is_amended: bool
+    base: Version,
+    was: Version,
+    now: Version,
+    units: Sequence[str],
+    *,
+    is_amended: bool,
+    is_draft: bool,
 ) -> Iterator[Finding]:
     """What `was` gained since `base`, and `now` lacks. Older entries are left to the rules."""
     gate = now.gate(was)
     for unit in units:
-        shared, losses = Holdings(base.unit(unit).values()), []
+        shared, losses = base.holdings(unit), []
         for found in find_losses(was.unit(unit), now.unit(unit), "lines"):
-            loss = None if shared.holds(found.entry) else gate.loss(unit, found, "lines")
+            if shared.holds(found.entry) or (is_draft and _is_thought_better_of(found, shared)):
+                continue
+            loss = gate.loss(unit, found, "lines")
             # A similar line is a rewording only in an amended commit or under the same id.
             is_edited = is_amended or "id" in found.entry.marker
             if loss and loss.missing and not (is_edited and _is_only_reworded(loss)):
                 losses.append(loss)
         if losses:
             yield loss_finding(unit, losses, "error")._replace(commit=now.commit or now.git.zero)
+
+
+def _is_thought_better_of(loss: Loss, shared: Holdings) -> bool:
+    """Whether the dropped commit had edited the entry, or the entry now has part of its work."""
+    if loss.became is None:
+        return False
+    old, was, now = (
+        set(map(line_key, lines)) for lines in (shared.lines, loss.entry.worded, loss.became.worded)
+    )
+    is_reworded = any(line_key(one) != line_key(other) for one, other in loss.reworded.items())
+    return is_reworded or bool((now & old) - was) or bool((now & was) - old)
 
 
 def _is_only_reworded(loss: Loss) -> bool:
@@ -142,6 +165,6 @@ def _queue(repo: Repo, now: Version, restored: Edits, waivers: Sequence[Waiver])
     for waiver in (waiver for waiver in waivers if waiver.redaction):
         enqueue(repo, now.layout.under_root(WAIVERS_FILE), as_record(waiver))
     for path, file in now.edited(restored).documents(restored).items():
-        known = Holdings(now.unit(now.layout.unit_of(path) or "").values())
+        known = now.holdings(now.layout.unit_of(path) or "")
         for entry in filterfalse(known.holds, file.entries):
             enqueue(repo, path, entry)

@@ -44,6 +44,5 @@ def drop_copies(tx: Transaction, day: date) -> None:
 def _edits_of_day(tx: Transaction, old: Files, new: Files) -> Edits:
     """`old` is the day as HEAD has it. What was added to it by hand stays uncommitted."""
     edits = edits_between(old, new)
-    for path in edits:
-        tx.committed(path)
+    tx.build_on_head(edits)
     return edits

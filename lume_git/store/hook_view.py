@@ -12,8 +12,10 @@ from lume_git.store.displaced import KnownContent, append_bytes, replace_file, s
 
 @contextmanager
 def shown_to_hooks(repo: Repo, folder: str, paths: Iterable[str]) -> Iterator[None]:
-    """Such hooks open the staged files by name. Only additions are shown, since those are
-    harmless if we are killed meanwhile, and they are taken back if the commit fails."""
+    """Append the new text to the work tree while a hook runs, since hooks open files by name.
+
+    Only additions are shown, which a kill leaves harmless. They go again if the commit fails.
+    """
     shown = {}
     for path in paths if user_hooks(repo.git, "pre-commit") else ():
         new = read_bytes(os.path.join(folder, path))

@@ -40,6 +40,11 @@ class Unrestored(NamedTuple):
     why: str
 
 
+def all_restorations(findings: Iterable[Finding]) -> list[Restoration]:
+    """For losses that are not committed yet, of which nothing is withheld."""
+    return [Restoration(loss.path, loss, one) for one in findings for loss in one.losses]
+
+
 def plan_restorations(
     findings: Iterable[Finding], *, sensitive: bool = False, wordings: bool = False
 ) -> tuple[list[Restoration], list[Unrestored]]:

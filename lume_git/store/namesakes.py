@@ -9,10 +9,11 @@ from functools import partial
 from lume_git.git.trees import diff_trees
 from lume_git.journal.layouts import CONFLICT_SUFFIX
 from lume_git.repo.days import Days
-from lume_git.repo.notes import project_of, slug
+from lume_git.repo.notes import project_of
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
 from lume_git.store.transaction import Transaction, transact
+from lume_git.text.markdown import slug
 
 
 def part_namesakes(repo: Repo) -> list[str]:

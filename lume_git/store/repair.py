@@ -17,7 +17,7 @@ from lume_git.journal.layouts import HAND_SESSION, Place
 from lume_git.journal.waivers import WAIVERS_FILE, in_order, read_waivers
 from lume_git.journal.wipes import is_empty, with_lines_back
 from lume_git.repo.redactions import private_redactions
-from lume_git.store.lost_lines import Restoration, restorations_onto
+from lume_git.store.lost_lines import all_restorations, restorations_onto
 from lume_git.store.transaction import Transaction
 from lume_git.text.encoding import is_text
 from lume_git.text.secrets import lines_with_secrets
@@ -151,9 +151,7 @@ class Repair:
 
     def _put_back(self, findings: Sequence[Finding]) -> None:
         lost = [finding for finding in findings if finding.losses]
-        planned = [Restoration(x.path, x, finding) for finding in lost for x in finding.losses]
-        for path in {p for finding in lost for p in self._tx.version.paths_of(finding.unit)}:
-            self._tx.seen(path)
+        planned = all_restorations(lost)
         edited = self._tx.version.edited(self.edits)
         self.edits |= restorations_onto(edited, planned, self._tx.policy.append_only)[0]
         self.healed += lost

@@ -11,14 +11,13 @@ from lume_git.guard.staged import staged_change
 from lume_git.journal.entries import Entry
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Layout
-from lume_git.repo.disk import write_atomically
 from lume_git.repo.version import Version
-from lume_git.store.allow import waiver, with_waivers
-from lume_git.store.lost_lines import Restoration, restorations_onto
+from lume_git.store.allow import waiving
+from lume_git.store.displaced import rewrite_file
+from lume_git.store.lost_lines import Restoration, all_restorations, restorations_onto
 from lume_git.store.messages import in_quotes
 from lume_git.store.pending import PendingResult, commit_pending
 from lume_git.store.transaction import Edits, Transaction
-from lume_git.text.encoding import encode
 from lume_git.text.plurals import first_few
 
 
@@ -37,7 +36,7 @@ def restore_work(tx: Transaction) -> PendingResult:
     for path, document in staged.after.documents(dirty.keys() & staged.written.keys()).items():
         if dirty[path].unit in broken:
             known = Holdings([dirty[path].parse(tx.read(path) or "")])
-            before = Holdings(tx.version.unit(dirty[path].unit).values())
+            before = tx.version.holdings(dirty[path].unit)
             entries = [e for e in document.guarded if not (known.holds(e) or before.holds(e))]
             only_staged |= {path: entries} if entries else {}
     sized = [path for path in dirty if _fits(tx, path)]
@@ -54,9 +53,10 @@ def _restore_staged(tx: Transaction, staged: Version, findings: Iterable[Finding
     repo, lost = tx.repo, [finding for finding in findings if finding.losses]
     paths = {path for finding in lost for path in staged.paths_of(finding.unit)}
     on_disk = staged.edited({path: tx.read(path) for path in paths})
-    planned = [Restoration(loss.path, loss, finding) for finding in lost for loss in finding.losses]
-    for path, text in restorations_onto(on_disk, planned, repo.config.append_only)[0].items():
-        write_atomically(repo.files.writable(path), encode(text or ""))
+    for path, text in restorations_onto(on_disk, all_restorations(lost), repo.config.append_only)[
+        0
+    ].items():
+        rewrite_file(repo, path, text or "", tx.seen(path))
         repo.git.run("add", "--force", "--", f":(literal){path}")
     return PendingResult(healed=(*lost,))
 
@@ -79,12 +79,10 @@ def restore_entries(
 
 
 def commit_restored(tx: Transaction, edits: Edits, message: str) -> None:
-    for path in filter(tx.repo.layout.is_append_only, edits):
-        tx.committed(path)
+    tx.build_on_head(filter(tx.repo.layout.is_append_only, edits))
     # An entry that must stay whole gains lines here, and old text may be in an old form.
     harmless = [f for f in tx.errors(edits) if is_harmless(f)]
-    waivers = [waiver(tx.repo, harmless, "restored lost lines", automatic=True)] if harmless else []
-    tx.commit(with_waivers(tx, edits, *waivers), message)
+    tx.commit(waiving(tx, edits, harmless, "restored lost lines"), message)
 
 
 def is_harmless(finding: Finding) -> bool:

@@ -8,14 +8,13 @@ from lume_git.guard.staged import staged_change
 from lume_git.guard.worktree import check_work
 from lume_git.journal.layouts import Place
 from lume_git.journal.wipes import with_lines_back
-from lume_git.repo.disk import write_atomically
 from lume_git.repo.version import Version
 from lume_git.store.agent_check import refuse_agents
-from lume_git.store.allow import waiver, with_waivers
+from lume_git.store.allow import waiving
+from lume_git.store.displaced import rewrite_file
 from lume_git.store.lost_lines import Unrestored, why_withheld
 from lume_git.store.restore import is_harmless
 from lume_git.store.transaction import Transaction
-from lume_git.text.encoding import encode
 from lume_git.text.plurals import first_few
 
 
@@ -27,7 +26,7 @@ def restore_uncommitted_wipes(tx: Transaction) -> list[Finding]:
     wipes = {path: f.wipe for path, f in found.items() if f.wipe and f.state == "open"}
     for path, wipe in wipes.items():
         text = with_lines_back(tx.read(path), wipe.text)
-        write_atomically(repo.files.writable(path), encode(text))
+        rewrite_file(repo, path, text, tx.seen(path))
         if path in staged:
             repo.git.run("add", "--force", "--", f":(literal){path}")
     return [found[path] for path in wipes]
@@ -72,8 +71,6 @@ def restore_notes(
         refuse_agents("restore --history")
     # A note that was too long before its wipe is no worse for having its lines back.
     excused = [*unapproved, *(e for e in errors if is_harmless(e) or e.code == "too-long")]
-    reason = "restored a wiped note"
-    waivers = [waiver(tx.repo, excused, reason, automatic=not unapproved)] if excused else []
-    message = f"restore {first_few(sorted(edits), 3)}"
-    tx.commit(with_waivers(tx, edits, *waivers), message, sign=bool(unapproved))
+    waived = waiving(tx, edits, excused, "restored a wiped note", automatic=not unapproved)
+    tx.commit(waived, f"restore {first_few(sorted(edits), 3)}", sign=bool(unapproved))
     return done

@@ -12,7 +12,6 @@ from contextlib import suppress
 from lume_git.errors import LumeError
 from lume_git.git.trees import dirty_paths
 from lume_git.git.worktrees import checkouts
-from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Place
 from lume_git.repo.branch import tip_of
 from lume_git.repo.disk import read_bytes
@@ -49,7 +48,7 @@ def queue_orphans(repo: Repo, memory: Version) -> None:
         place = repo.layout.place(item.path)
         if place is None:
             continue
-        if not _holdings(memory, place).holds_reformatted(item.entry):
+        if not memory.holdings(place.unit).holds_reformatted(item.entry):
             if _is_held_elsewhere(repo, item, place, memory):
                 continue
             enqueue(repo, item.path, item.entry)
@@ -78,7 +77,7 @@ def _copy(
         place = layout.place(path)
         if place is None or place.kind not in ("shard", "day", "stream"):
             continue
-        known = (_holdings(memory, place), _holdings(fork, place))
+        known = (memory.holdings(place.unit), fork.holdings(place.unit))
         for entry in gate.entries(place.unit, place.parse(read(path) or "").entries):
             if not entry.is_title and not any(held.holds(entry) for held in known):
                 # By heading and not by text, so that an edited entry replaces its earlier copy.
@@ -90,7 +89,7 @@ def _copy(
 
 def _is_held_elsewhere(repo: Repo, item: Queued, place: Place, memory: Version) -> bool:
     """Whether a branch or a work tree has an entry under that heading, which `memory` lacks."""
-    known = _holdings(memory, place)
+    known = memory.holdings(place.unit)
     return any(
         digest(entry.anchor) == item.anchor and not known.holds(entry)
         for text in set(_versions(repo, item.path))
@@ -106,7 +105,3 @@ def _versions(repo: Repo, path: str) -> Iterator[bytes]:
         yield git.read(f"{ref}:{path}") or b""
     for folder in checkouts(git):
         yield read_bytes(os.path.join(folder, path)) or b""
-
-
-def _holdings(version: Version, place: Place) -> Holdings:
-    return Holdings(version.unit(place.unit).values())

@@ -7,7 +7,7 @@ and unstaged as it was, and changes nothing if it fails.
 """
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from functools import cached_property
 from typing import TypeVar
@@ -77,6 +77,11 @@ class Transaction:
         self._note(path, None if text is None else encode(text))
         return text or ""
 
+    def build_on_head(self, paths: Iterable[str]) -> None:
+        """Say that the edits of `paths` start from HEAD's text, as with `committed`."""
+        for path in paths:
+            self.committed(path)
+
     def findings(self, edits: Edits) -> list[Finding]:
         now = self._ahead() or self.repo.now()
         return judge(Change.of_edits(self.policy, self.version, edits, now))
@@ -117,7 +122,7 @@ class Transaction:
         return commit
 
     def _committable(self, edits: Edits) -> Edits:
-        """Refuses what the user has told git to leave alone. An ignored index is only written."""
+        """Refuse the paths that git was told to leave alone. An ignored index goes to the disk."""
         repo = self.repo
         if has_filters(repo.git):
             for path, name in filtered_paths(repo, edits).items():
@@ -180,7 +185,7 @@ class Transaction:
             self._move_to(revive_own_branch(self.repo))
         moves, tip = unseen_moves(self.repo), self._memory_tip()
         for old in dropped_commits(self.repo, tip, moves):
-            from lume_git.store.dropped import bring_back  # Too slow for each `write`.
+            from lume_git.store.dropped import bring_back  # It imports this module.
 
             bring_back(self, old, tip, is_forced=is_forced)
             tip = self.head if self.branch == self.repo.branch and self.head else tip

@@ -34,7 +34,7 @@ from lume_git.sync.scope import first_other_commit, is_whole, shares_memory
 from lume_git.sync.settle import Overruling, Settler, fold_shards
 from lume_git.text.secrets import mask_secrets
 
-_ATTEMPTS = 100  # Each race has a winner, so as many clones as this all land.
+_ATTEMPTS = 100  # One clone wins each race, so up to this many can push at once.
 _SYNC_ALL = "syncs the whole repo with `git lume sync --all`"
 
 
@@ -56,6 +56,7 @@ class Exchange:
         self._result, self._request, self._seconds = result, request, request.seconds
         self._memory_only = request.memory_only or not (request.everything or is_whole(repo))
         self._branch, self._settler = repo.branch or "", Settler(repo, result)
+        self._tip = self._settler.tip
         self._url = repo.git.settings.get(f"remote.{upstream.remote}.url", "")
         # The remote's tip as last accepted. Any fetch moves the tracking ref, so that won't do.
         self._accepted = f"refs/lume/accepted/{upstream.name}"
@@ -104,10 +105,6 @@ class Exchange:
                 return
             time.sleep(random.uniform(0, 0.2 * min(attempt + 1, 10)))
         raise RemoteError(f"the push lost {_ATTEMPTS} races", "run it again")
-
-    def _tip(self) -> str:
-        """The memory's last commit. Never HEAD's, since the user may switch while we wait."""
-        return self._git.commit_named(self._branch)
 
     def _fetch(self) -> str | None:
         try:

@@ -20,7 +20,7 @@ def never_conflicts(place: Place | None) -> bool:
 
 
 def merge_file(config: Config, path: str, base: str, theirs: str, ours: str) -> str | None:
-    """None leaves it to git: a person wrote both sides."""
+    """The merged text, or None if lume has no rule that settles the two sides."""
     layout = layout_of(config)
     place = layout.place(path)
     if place is None:

@@ -6,9 +6,10 @@ come back as new text, through the gate.
 
 from lume_git.git.trees import diff_trees
 from lume_git.journal.withheld import Withheld
-from lume_git.repo.disk import remove_file, write_atomically
+from lume_git.repo.disk import remove_file
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
+from lume_git.store.displaced import KnownContent, rewrite_file
 from lume_git.store.pending import PendingResult, commit_pending, commit_queue
 from lume_git.store.pending_commit import PendingCommit
 from lume_git.store.quarantine import quarantine
@@ -45,7 +46,12 @@ def follow(tx: Transaction, theirs: str) -> PendingResult:
         old, now = base.text(path), tx.version.text(path)
         added = set(text.split("\n")).difference((old or "").split("\n"))
         if now == text or (now == old and not Withheld.of(added, text.split("\n")).lines):
-            write_atomically(repo.files.writable(path), encode(text))
+            rewrite_file(
+                repo,
+                path,
+                text,
+                KnownContent.of(None if now is None else encode(now), journal=False),
+            )
             remove_file(held.pop(path))
     done = commit_queue(tx).plus(commit_pending(tx, notes.keys() - held.keys()))
     return done.plus(PendingResult(held=tuple(held.values())))

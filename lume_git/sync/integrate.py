@@ -19,7 +19,6 @@ from lume_git.git.trees import (
 from lume_git.guard.history import verify
 from lume_git.guard.staged import merge_heads
 from lume_git.journal.compose import CONFLICT_MARKER
-from lume_git.journal.holdings import Holdings
 from lume_git.repo.files import list_files
 from lume_git.repo.version import Version
 from lume_git.store.displaced import KnownContent
@@ -125,7 +124,7 @@ def _accounted_for(tx: Transaction, path: str, result: Version) -> KnownContent:
     place = tx.repo.layout.place(path)
     if place is None or not place.is_append_only:
         return tx.seen(path)
-    document, merged = place.parse(tx.repo.read(path)), Holdings(result.unit(place.unit).values())
+    document, merged = place.parse(tx.repo.read(path)), result.holdings(place.unit)
     marked = re.search(CONFLICT_MARKER, document.text)
     old = (
         entry

@@ -2,7 +2,7 @@
 
 from lume_git.config import POLICY_FILE
 from lume_git.repo.repository import Repo
-from lume_git.store.allow import waiver, with_waivers
+from lume_git.store.allow import waiving
 from lume_git.store.transaction import Edits, Transaction, transact
 from lume_git.text.encoding import decode
 
@@ -12,8 +12,7 @@ def take_policy(repo: Repo, theirs: str) -> None:
 
     def job(tx: Transaction) -> None:
         edits: Edits = {POLICY_FILE: decode(repo.git.read(f"{theirs}:{POLICY_FILE}") or b"")}
-        if findings := tx.findings(edits):
-            edits = with_waivers(tx, edits, waiver(repo, findings, "joined a remote's memory"))
+        edits = waiving(tx, edits, tx.findings(edits), "joined a remote's memory", automatic=False)
         tx.commit(edits, "take the remote's policy")
 
     transact(repo, job)

@@ -156,14 +156,12 @@ class Merge:
         if len(sides) == 2 and (text := self._merged_by_lume(path)) is not None:
             draft.write({path: text})
             return
+        self._keep_both(draft, path, sides)
         if path == POLICY_FILE and len(sides) == 2:
             from lume_git.sync.policy import no_looser  # Too slow for most merges.
 
             theirs, ours = (self._text(path, sides[side]) for side in ("theirs", "ours"))
-            self._keep_both(draft, path, sides)
             draft.write({path: no_looser(theirs, ours)})
-            return
-        self._keep_both(draft, path, sides)
 
     def _keep_policy(self, draft: PendingCommit) -> None:
         from lume_git.sync.policy import no_looser  # Too slow for most merges.
@@ -193,10 +191,10 @@ class Merge:
         draft.set({name: copy})
         try:
             theirs, ours = self._at(self.theirs).text(path) or "", self._text(path, copy)
-            removed = set(worded_lines(self._at(self.base).text(path))) - set(worded_lines(theirs))
+            old = worded_lines(self._at(self.base).text(path))
         except TooLarge:
             return
-        secret = Withheld.of(removed, sorted(removed)).lines
+        secret = Withheld.of(set(old) - set(worded_lines(theirs)), old).lines
         kept = "\n".join(row for row in ours.split("\n") if row.rstrip() not in secret)
         if kept != ours and copy.is_file:
             draft.write({name: kept})

@@ -33,7 +33,7 @@ def sync(
     request: SyncRequest,
     before_push: Callable[[SyncResult], None] = lambda result: None,
 ) -> SyncResult:
-    """`before_push` may commit. It runs after each merge, or once where nothing is exchanged."""
+    """On the memory's branch, `before_push` runs after each merge, or once if there is none."""
     seconds = request.seconds
     if not 0 < seconds < 86_400:
         raise UsageError(f"the timeout is {seconds:g}", "give seconds, above 0 and under a day")

@@ -1,4 +1,4 @@
-"""Settling what got past the rules, here or on the remote, so that no sync waits for a person.
+"""Settling what got past the rules, here or on the remote, as far as no person must decide.
 
 Lost text comes back, and a fault of form is waived. A line with a secret in it stays out.
 """
@@ -21,7 +21,7 @@ from lume_git.repo.day_files import DayFiles
 from lume_git.repo.redactions import awaits_rewrite, release_marks
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
-from lume_git.store.allow import waiver, with_waivers
+from lume_git.store.allow import waiver, waiving, with_waivers
 from lume_git.store.allowed_edits import follow_merges
 from lume_git.store.fold import drop_copies, fold
 from lume_git.store.held_lines import update_held_lines
@@ -76,7 +76,7 @@ class Settler:
         self._result.alert("overruled", (f for f in errors if f.rule == "policy"))
         self._report(incoming)
         if errors:  # A merge mends only journals, and a pull or a forced push needs no merge.
-            self._restore(verify(self._git, self._tip(), [known]).failures())
+            self._restore(verify(self._git, self.tip(), [known]).failures())
 
     def own_commits(self, published: Sequence[str], receiving: str | None) -> list[Finding]:
         """Restore or waive what unpushed commits broke. Gives the faults that need a person."""
@@ -91,14 +91,14 @@ class Settler:
 
     def squash(self, theirs: str) -> None:
         """Squash the unpushed commits, unless they hold code or a person has to decide on one."""
-        if awaits_rewrite(self._git, self._tip()):
+        if awaits_rewrite(self._git, self.tip()):
             return
         findings = self._judged([theirs], theirs)
         self._report(findings)
         if errors := open_errors(findings):
             self._restore(errors)
             findings = self._judged([theirs], theirs)
-        tip = self._tip()
+        tip = self.tip()
         left = (f for f in findings if f.needs_settling)
         if not all(f.rule == "secret" or is_harmless(f) or self._is_redacted_here(f) for f in left):
             return
@@ -109,8 +109,8 @@ class Settler:
     def tidy(self, since: str | None) -> None:
         """Remove returned text and doubled entries from the files changed `since` a commit."""
         layout = self._repo.layout
-        tip = Version(self._git, layout, self._tip())
-        paths = [one.path for one in diff_trees(self._git, since, self._tip(), layout.pathspecs)]
+        tip = Version(self._git, layout, self.tip())
+        paths = [one.path for one in diff_trees(self._git, since, self.tip(), layout.pathspecs)]
         if paths and tip.gate().has_redactions:
             self._result.news += self.run(lambda tx: _redact_again(tx, paths, since))
         if layout.under_root(WAIVERS_FILE) in paths:
@@ -123,7 +123,7 @@ class Settler:
                     self.run(partial(drop_copies, day=day))
 
     def _judged(self, published: Sequence[str], receiving: str | None) -> list[Finding]:
-        return verify(self._git, self._tip(), published, receiving=receiving).findings
+        return verify(self._git, self.tip(), published, receiving=receiving).findings
 
     def _report(self, findings: Sequence[Finding]) -> None:
         planned, _ = plan_restorations(open_errors(findings), wordings=True)
@@ -150,7 +150,7 @@ class Settler:
 
         No waiver names such text. But another clone may have written the same, and published it.
         """
-        gate = Version(self._git, self._repo.layout, self._tip()).gate()
+        gate = Version(self._git, self._repo.layout, self.tip()).gate()
         mode = self._repo.config.append_only
         rests = [gate.loss(finding.unit, loss, mode) for loss in finding.losses]
         return bool(rests) and not any(rests)
@@ -176,7 +176,8 @@ class Settler:
             for f in redacted
         ]
 
-    def _tip(self) -> str:
+    def tip(self) -> str:
+        """The memory's last commit. Never HEAD's, since the user may switch while we wait."""
         return self._git.commit_named(self._repo.branch or "")
 
 
@@ -189,13 +190,11 @@ def _redact_again(tx: Transaction, paths: Collection[str], since: str | None) ->
     edits = redacted_again(tx.version, paths)
     before = Version(tx.repo.git, tx.version.layout, since)
     edits |= without_quotations(tx.version.edited(edits), before, paths)
-    for path in edits:
-        tx.committed(path)
+    tx.build_on_head(edits)
     if not edits:
         return []
     findings = [finding for finding in tx.findings(edits) if finding.mark or finding.losses]
-    made = waiver(tx.repo, findings, "redacted again", automatic=True)
-    tx.commit(with_waivers(tx, edits, made), "redact again")
+    tx.commit(waiving(tx, edits, findings, "redacted again"), "redact again")
     return [f"redacted text had come back in {path}, and was taken out again" for path in edits]
 
 

@@ -118,3 +118,9 @@ def fenced_lines(text: str) -> set[int]:
         if kind == "unclosed":
             break
     return numbers
+
+
+def slug(name: str) -> str:
+    """A name as addresses and paths spell it. One with no letter or digit gives its code points."""
+    words = re.findall(r"[^\W_]+", name.casefold())
+    return "-".join(words or (f"u{ord(sign):x}" for sign in name.strip()))

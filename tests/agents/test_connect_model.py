@@ -2,11 +2,16 @@
 
 import os
 import shlex
+import socket
 import sys
 
 import pexpect
 import pytest
 from scratch import Scratch, set_clock
+
+from lume_git.models.ask import ask
+from lume_git.models.providers import model_settings
+from lume_git.models.reply import ModelUnavailable
 
 AGENTS = {"claude-code": "claude", "codex": "codex", "openclaw": "openclaw"}
 
@@ -86,3 +91,26 @@ def test_with_no_login_the_day_stays_due_and_all_else_goes_on(repo, installed, a
     repo.lume("propose", status=3)
     assert "Use bun." in repo.lume("review", "--list").out
     assert "Use bun." in repo.lume("boot").out
+
+
+@pytest.mark.parametrize("agent", ["claude-code", "codex"])
+def test_removing_a_connection_from_another_memorys_folder_takes_its_model_along(
+    repo, installed, tmp_path, agent
+):
+    repo.lume("connect", agent, "--user")
+    other = Scratch.create(tmp_path / "other")
+    other.lume("init")
+    assert "no longer writes" in other.lume("connect", agent, "--user", "--remove").err
+    assert summariser(repo) == "extractive"
+
+
+@pytest.mark.parametrize("fault", ["no key", "no server"])
+def test_an_api_that_cannot_be_asked_is_asked_again_later(repo, fault):
+    repo.lume("init", "--summariser", "openai")
+    repo.git("config", "lume.model", "small")
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        if fault == "no server":
+            repo.git("config", "lume.baseurl", f"http://127.0.0.1:{unheard.getsockname()[1]}/v1")
+        with pytest.raises(ModelUnavailable):
+            ask(model_settings(repo.open().git), "Summarise.")

@@ -229,3 +229,16 @@ def test_claude_codes_notes_are_listed_only_where_it_lacks_them(repo, places, cl
     assert "- [Cents](cents.md): whole\n- [Tax](tax.md): last\n- unlisted.md" in booted
     assert "show memory/projects/shop/claude-code/FILE" in booted
     assert "Cents" not in places["blog"].lume("boot").out + shop.lume("boot", "--shared").out
+
+
+def test_the_outline_of_a_week_in_several_places_serves_each(repo, places, transcript, tmp_path):
+    model = ScriptedModel(repo, tmp_path / "model")
+    model.say("Title: The Northwind offer\n- Northwind will pay more.")
+    transcript("talk", ("2026-04-08T10:00", "user", "An offer."), cwd=places["blog"].path)
+    repo.lume("import", "claude-code")
+    places["shop"].write("Till", "The till was mended.")
+    repo.lume("init", "--summariser", "extractive")
+    set_clock("2026-04-14T09:00")
+    repo.lume("close", "--backfill")
+    text = places["shop"].lume("show", "2026-W15", "--json").json["summary"]["text"]
+    assert "Till" in text and "Northwind" not in text

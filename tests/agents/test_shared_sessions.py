@@ -101,6 +101,7 @@ def test_it_stays_shared_in_python_and_when_woken_again(memory, start):
         group.show_prompt,
         lambda: group.propose("Drive slowly."),
         lambda: group.retract_fact(fact.id),
+        lambda: group.add_fact("It is off.", supersedes=fact.id),
         lambda: group.interrogate("Tuesday"),
         lambda: group.answer("Tuesday", "q-1", "yes"),
     ):

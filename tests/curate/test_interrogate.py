@@ -68,7 +68,8 @@ def test_at_a_terminal_it_stops_and_resumes(memory):
 @pytest.mark.parametrize(
     ("answer", "stored"),
     [
-        ("Yes, that's still true.", "{fact}"),
+        ("Yes.", "{fact}"),
+        ("still true?", "Is this still true of Atlas: “{fact}”? still true?"),
         ("No, 8443", "Is this still true of Atlas: “{fact}”? No, 8443"),
         ("Atlas listens on port 8443.", "Atlas listens on port 8443."),
     ],

@@ -155,3 +155,9 @@ def test_a_dream_holds_only_what_passes_every_threshold(memory):
     set_clock("2026-05-21T09:00")
     memory.lume("dream")
     assert memory.head() == head
+
+
+def test_standing_rules_never_move_to_a_topic(memory):
+    rules = "".join(f"- Run `check{number}` first.\n" for number in range(25))
+    memory.commit({"MEMORY.md": f"## Standing rules\n\n{rules}"})
+    assert rituals(memory) == []

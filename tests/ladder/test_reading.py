@@ -7,9 +7,9 @@ import pytest
 from scratch import converge, set_clock
 
 from lume_git.ladder.records import records_in
-from lume_git.ladder.sources import cleaned
 from lume_git.ladder.tracing import origin_of
 from lume_git.text.quotations import parts_quoted
+from lume_git.text.secrets import masked
 
 OLD = "The staging database listens on port 5432."
 NEW = "we took 6543 for staging"
@@ -316,7 +316,7 @@ def test_records_may_come_as_a_json_list(records):
 
 def test_a_quotation_may_run_over_a_mask():
     text = f"Our key ghp_{'a1B2c3' * 6} must be rotated each month."
-    origin = origin_of(cleaned(text), text, [])
+    origin = origin_of(masked(text), text, [])
     assert origin.part.words_in(text) == "must be rotated each month."
 
 

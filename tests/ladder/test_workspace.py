@@ -8,6 +8,7 @@ import pytest
 from scratch import set_clock
 
 from lume_git.errors import Refused
+from lume_git.journal.citations import without_account
 from lume_git.journal.front_matter import mark_of, marked
 from lume_git.ladder.digests import tidy_digest, tidy_rollup
 
@@ -131,6 +132,7 @@ def test_a_model_s_lists_are_put_in_form(workspace, model):
 
 def test_a_subheading_in_a_reply_neither_drops_nor_moves_its_text():
     events = "1. Pool.\n**Config files**\n2. Moved.\n### Suggested fix\n3. Tried."
+    events += "\n**Files**\n4. Read.\n**Trimmed MEMORY.md**\n5. Done."
     rollup = tidy_rollup(f"**1. Theme**\nPools.\n## What happened\n{events}\n## Day files\n- x.md")
     assert rollup.startswith(f"## Theme\n\nPools.\n\n## What happened\n\n{events}\n\n## Lessons")
     assert "x.md" not in rollup
@@ -139,3 +141,8 @@ def test_a_subheading_in_a_reply_neither_drops_nor_moves_its_text():
 def test_a_replys_opening_and_empty_sections_are_not_items():
     reply = "Here is the digest:\n\n## Decisions\n- [P:high] None stay.\n## Learnings\nNone."
     assert tidy_digest(reply) == "## Decisions\n\n- [P:high] None stay."
+
+
+@pytest.mark.parametrize("account", ["Not told above: Tea.", "Left out as routine: 3 entries."])
+def test_a_summary_can_be_had_without_its_account(account):
+    assert without_account(f"- Rain.\n\n{account}") == "- Rain."

@@ -81,6 +81,9 @@ def test_a_huge_identity_is_cut_between_sections_and_the_cut_is_told(repo, memor
         for c in re.findall("`(.*?)`", text.partition("== Left out")[2])
     )
     assert "End 199." in rest and "Done 4." in rest
+    assert last_overflow(repo.open()) is None
+    repo.set_policy(limits={"boot_tokens": 1200})
+    repo.lume("boot")
     assert last_overflow(repo.open()).left_out == 2
 
 

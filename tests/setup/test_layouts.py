@@ -216,3 +216,40 @@ def test_verify_knows_a_vault_whose_mark_git_ignores(plain):
     plain.commit({".gitignore": ".obsidian\n", "Daily/2026-04-10.md": "The kiln is hot.\n"})
     plain.commit({"Daily/2026-04-10.md": "Lunch.\n"})
     assert "Daily/2026-04-10.md" in plain.lume("verify", "--all", status=1).said
+
+
+VAULT_DAY = "vault/Daily/2026-04-10.md"
+
+
+def commit_a_vault(repo, more):
+    repo.commit({"vault/.obsidian/app.json": "{}", VAULT_DAY: "The kiln is hot.\n", **more})
+
+
+@pytest.mark.parametrize("more", [{}, {".gitignore": ".obsidian\n", "vault/photo.png": "PNG"}])
+def test_a_vault_in_a_folder_is_guarded_in_place(plain, more):
+    commit_a_vault(plain, {"README.md": "Mine.\n", **more})
+    assert plain.lume("init", "--json").json["layout"] == "obsidian"
+    assert plain.found("kiln")
+    assert "append-only" in plain.commit({VAULT_DAY: "Lunch.\n"}, status=1).said
+
+
+@pytest.mark.parametrize("code", ["app.py", "main.tf", "deploy.sh"])
+def test_a_vault_of_documents_beside_code_is_no_memory(plain, code):
+    commit_a_vault(plain, {code: "x = 1\n"})
+    assert plain.lume("init", "--json").json["branch"] == "lume/memory"
+
+
+def test_a_clone_joins_an_own_branch_although_the_tree_has_come_to_hold_a_vault(plain, tmp_path):
+    plain.commit({"README.md": "Mine.\n"})
+    plain.lume("init", "--branch")
+    commit_a_vault(plain, {})
+    clone = plain.clone(tmp_path / "clone")
+    assert clone.lume("init", "--json").json["branch"] == "lume/memory"
+
+
+def test_verify_reads_a_named_folder_by_its_own_layout(plain):
+    commit_a_vault(plain, {"app.py": "x = 1\n"})
+    plain.commit({VAULT_DAY: "Lunch.\n"})
+    assert "append-only" in plain.lume("verify", "--root", "vault", "--all", status=1).said
+    plain.lume("restore", "--root", "vault", "--history", "--all")
+    assert "kiln" in plain.read(VAULT_DAY)

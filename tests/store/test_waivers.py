@@ -224,3 +224,14 @@ def test_reverting_an_allowed_edit_leaves_the_entry_whole(pair):
     converge(a, b)
     assert b.committed(DAY).count("Signed with Acme.") == 1
     assert "in May" in b.committed(DAY)
+
+
+def test_redacting_keeps_what_reaches_an_uncommitted_file_meanwhile(repo):
+    repo.write("Fruit", "A tangerine.")
+    repo.put("NOW.md", f"tangerine {TOKEN}\n")
+    (repo / "NOW.md").chmod(0o600)
+    repo.script(".git/hooks/post-commit", "echo 'A late line.' >>NOW.md")
+    repo.lume("redact", "--text", "tangerine")
+    texts = [file.read_text() for file in (repo / "NOW.md", *repo.path.glob(".git/lume/held/*"))]
+    assert "A late line." in "".join(texts) and "tangerine" not in "".join(texts)
+    assert (repo / "NOW.md").stat().st_mode & 0o777 == 0o600

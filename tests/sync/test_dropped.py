@@ -56,6 +56,49 @@ def test_commits_that_no_lume_command_has_seen_come_back(workspace, way, times):
     assert workspace.lume("show", "today").err == ""
 
 
+CALL = "## Morning\n- Tea\n\n## 09:00 — Call\n- We owe Omar 500 euros\n- The door code is 4471\n"
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("way", ["amend", "soft reset"])
+@pytest.mark.parametrize(
+    ("old", "new"), [("500", "5000"), ("Call", "Visit"), ("- The door code is 4471\n", "")]
+)
+def test_a_commit_that_is_done_again_at_once_stands_as_corrected(workspace, way, old, new):
+    workspace.commit({DAY: "## Morning\n- Tea\n"})
+    workspace.commit({DAY: CALL})
+    workspace.put(DAY, corrected := CALL.replace(old, new))
+    if way == "amend":
+        workspace.git("commit", "-qa", "--amend", "--no-edit", "--no-verify")
+    else:
+        workspace.git("reset", "--soft", "HEAD~")
+        workspace.git("commit", "-qam", "again", "--date", "2026-04-11T14:05:00Z")
+    assert workspace.lume("status").err == "" and workspace.committed(DAY) == corrected
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("new", ["We owe Omar 5000 euros", "Nobody rang"])
+def test_an_edit_that_is_reset_at_once_is_undone(either, new):
+    either.commit({"memory/decisions.md": CALL})
+    either.put("memory/decisions.md", CALL.replace("We owe Omar 500 euros", new))
+    either.git("add", "-A")
+    either.lume("allow", "--reason", "so it was", status=None)
+    either.commit()
+    drop(either, "HEAD~")
+    either.lume("status")
+    assert either.committed("memory/decisions.md") == CALL
+
+
+def test_a_line_and_a_tick_of_an_unseen_commit_join_what_was_added_since(workspace):
+    workspace.commit({DAY: "- [ ] Pay the ferry\n"})
+    workspace.commit({DAY: "- [x] Pay the ferry\n- We keep Postgres\n"})
+    drop(workspace, "HEAD~")
+    workspace.commit({DAY: "- [ ] Pay the ferry\n- Lunch with Bo\n"})
+    workspace.lume("status")
+    lines = sorted(workspace.committed(DAY).splitlines())
+    assert lines == ["- Lunch with Bo", "- We keep Postgres", "- [x] Pay the ferry"]
+
+
 def test_what_was_reset_before_init_stays_away(plain):
     plain.lume("init", "--layout", "workspace")
     plain.lume("uninstall")

@@ -140,3 +140,19 @@ def test_a_forced_push_takes_no_decision_back(repo, tmp_path):
     hub.git("update-ref", "refs/heads/main", loser)
     repo.lume("sync")
     assert "[waived]" in hub.lume("verify").out
+
+
+def test_a_conflict_copy_lacks_a_private_key_that_the_remote_took_out(repo, tmp_path):
+    body = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAABAAAAMwAAAAtzc2gtZW"
+    key = "\n".join(f"-----{word} OPENSSH PRIVATE KEY-----" for word in ("BEGIN", "END"))
+    key, note = key.replace("\n", f"\n{body}\n"), "memory/topics/box.md"
+    repo.commit({note: f"The box is red.\n{key}\n"}, verify=False)
+    repo.lume("allow", "HEAD", "--reason", "a test key")
+    hub = Scratch.create(tmp_path / "hub.git", "--bare")
+    repo.lume("init", "--remote", hub.path)
+    web = hub.clone(tmp_path / "web")
+    web.commit({note: "The box is blue.\n"})
+    web.git("push", "-q")
+    repo.commit({note: f"The box is green.\n{key}\n"})
+    repo.lume("sync", status=None)
+    assert "green" in hub.committed_text() and body not in hub.committed_text()

@@ -407,3 +407,28 @@ def test_a_hash_that_another_clone_has_published_holds_no_push_back(pair):
     repo.lume("redact", "--text", PIN, "--rewrite")
     converge(repo, other)
     assert PIN not in other.git("log", "-p", "-m", "--all").out
+
+
+def test_a_clone_that_had_not_seen_a_redaction_brings_no_edited_title_back(pair):
+    a, b = pair
+    entry = a.write("Zed is being fierd", "He leaves in May.")
+    converge(a, b)
+    a.lume("redact", entry["id"])
+    a.lume("sync")
+    b.put(entry["path"], b.read(entry["path"]).replace("fierd", "fired").replace("May", "June"))
+    b.git("add", "-A")
+    b.lume("allow", "--reason", "typo")
+    b.commit()
+    converge(b, a)
+    assert "Zed" not in a.committed_text() and "leaves" not in a.committed_text()
+
+
+def test_several_lines_that_the_remote_has_had_hold_no_push_back(plain, hub):
+    shard = plain.write("Door", "Ask Ann.\n- pin\n- 4471")["path"]
+    stale = plain.read(shard)
+    plain.lume("sync")
+    plain.lume("redact", "--text", "-", stdin="- pin\n- 4471\n")
+    plain.lume("sync")
+    plain.commit({shard: stale, "app.py": "print(1)\n"}, verify=False)
+    plain.lume("sync", "--all")
+    assert hub.refs()["main"] == plain.head() and "4471" not in hub.committed_text()

@@ -392,3 +392,13 @@ def test_what_a_summary_says_of_an_entry_goes_with_it(tmp_path, layout, is_publi
     seen = hub.committed_text("main") if is_published else history(hub)
     assert "Postgres stays." in seen and "diabetes" not in seen and "Marta" not in seen
     hub.lume("verify")
+
+
+def test_a_corrected_line_under_a_subheading_leaves_no_hash(repo, hub):
+    line = f"- The code is {CODE}"
+    repo.put("MEMORY.md", f"## Doors\n### Front\n{line}\n### Back\n{line}\n")
+    repo.lume("write", "Doors", "-m", "The back door is open.", "--corrects", "MEMORY.md:5")
+    (key,) = re.findall(r"corrects=\S+(?:@|%40)(\w{8})", repo.committed_text())
+    repo.lume("redact", "--text", CODE)
+    repo.lume("sync")
+    assert "back door is open" in history(hub) and key not in history(hub)

@@ -21,7 +21,7 @@ from lume_git.agents.connect.request import (
 )
 from lume_git.agents.habits import EVERYDAY_COMMANDS
 from lume_git.errors import UsageError
-from lume_git.harnesses.claude_code import HARNESS, home, local_settings
+from lume_git.harnesses.claude_code import HARNESS, local_settings, user_settings
 from lume_git.repo.connections import Connection, committed_settings, connections, remove_connection
 from lume_git.repo.now import common_now, persons_now
 from lume_git.repo.own_branch import has_own_branch
@@ -66,7 +66,9 @@ def connect(repo: Repo, request: ConnectRequest) -> ConnectResult:
 def disconnect(directory: str | None, request: ConnectRequest) -> ConnectResult:
     if request.team:
         return _take_out_of_committed(committed_settings(project_folder()))
-    return _take_out(directory, _settings_file(request.user), request.user)
+    file = _settings_file(request.user)
+    repo = memory_side.memory_if_any(directory or _memory_named_by(file, request.user))
+    return _take_out(repo, file, request.user)._replace(left=repo)
 
 
 def remove(repo: Repo, connection: Connection) -> None:
@@ -74,21 +76,23 @@ def remove(repo: Repo, connection: Connection) -> None:
     file = connection.file
     if file == committed_settings(connection.folder):  # It is every clone's.
         return
-    is_users = os.path.basename(file) == os.path.basename(_settings_file(user=True))
-    named = memory_side.users_memory() if is_users else files.value_at(_load(file), _MEMORY)
+    is_users = os.path.basename(file) == os.path.basename(user_settings())
+    named = _memory_named_by(file, is_users)
     if not memory_side.other_memory(repo, named or (None if is_users else os.path.dirname(file))):
-        _take_out(repo.top, file, is_users)
+        _take_out(repo, file, is_users)
 
 
-def _take_out(directory: str | None, file: str, is_users: bool) -> ConnectResult:
-    settings = _load(file)
-    named = memory_side.users_memory() if is_users else files.value_at(settings, _MEMORY)
-    repo, remaining = memory_side.memory_if_any(directory or named), []
+def _memory_named_by(file: str, is_users: bool) -> str | None:
+    return memory_side.users_memory() if is_users else files.value_at(_load(file), _MEMORY)
+
+
+def _take_out(repo: Repo | None, file: str, is_users: bool) -> ConnectResult:
+    settings, named, remaining = _load(file), _memory_named_by(file, is_users), []
     if repo:
         remove_connection(repo, Connection(HARNESS.name, file))
         remaining = connections(repo)
     notices: tuple[str, ...] = ()
-    if any(one.file == _settings_file(user=True) for one in remaining):
+    if any(one.file == user_settings() for one in remaining):
         notices = ("the connection made with --user still serves this project; see --opt-out",)
     if not remove_hooks(settings, HARNESS.name):
         return ConnectResult(file, False, notices)
@@ -150,7 +154,7 @@ def _take_out_of_committed(file: str) -> ConnectResult:
 
 def _settings_file(user: bool) -> str:
     if user:
-        return os.path.join(home(), "settings.json")
+        return user_settings()
     return local_settings(project_folder())
 
 

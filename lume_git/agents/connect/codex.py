@@ -69,7 +69,8 @@ def connect(repo: Repo, request: ConnectRequest) -> ConnectResult:
 
 def disconnect(directory: str | None, request: ConnectRequest) -> ConnectResult:
     named = directory or (memory_side.users_memory() if request.user else None)
-    return remove(memory_side.memory_if_any(named), _connection(request))
+    repo = memory_side.memory_if_any(named)
+    return remove(repo, _connection(request))._replace(left=repo)
 
 
 def remove(repo: Repo | None, connection: Connection) -> ConnectResult:

@@ -53,7 +53,7 @@ def connect(repo: Repo, request: ConnectRequest) -> ConnectResult:
 
 def disconnect(directory: str | None, request: ConnectRequest) -> ConnectResult:
     repo = open_repo(directory)
-    return remove(repo, _connection(repo, request))
+    return remove(repo, _connection(repo, request))._replace(left=repo)
 
 
 def remove(repo: Repo, connection: Connection) -> ConnectResult:

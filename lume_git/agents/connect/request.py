@@ -20,6 +20,7 @@ class ConnectResult(NamedTuple):
     path: str
     changed: bool
     notices: tuple[str, ...] = ()
+    left: Repo | None = None  # The memory that was disconnected, unless it has gone.
 
 
 def project_folder() -> str:

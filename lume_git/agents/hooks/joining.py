@@ -7,7 +7,7 @@ from contextlib import suppress
 from lume_git.errors import UsageError
 from lume_git.git.process import Git
 from lume_git.git.worktrees import main_folder
-from lume_git.harnesses.claude_code import HARNESS, home, local_settings
+from lume_git.harnesses.claude_code import HARNESS, local_settings, user_settings
 from lume_git.repo.connections import (
     COMMITTED,
     Connection,
@@ -36,7 +36,7 @@ def is_spare() -> bool:
     if os.path.isfile(os.path.join(_folder(), ".git")):
         with suppress(UsageError):  # In a worktree, Claude Code reads the main checkout's too.
             folders.append(main_folder(Git(_folder())))
-    files = (os.path.join(home(), "settings.json"), *map(local_settings, folders))
+    files = (user_settings(), *map(local_settings, folders))
     return any(map(_has_hooks, files))
 
 

@@ -103,7 +103,7 @@ def _dry_run(plan: ClosePlan) -> Report:
             what += f"; {counted(one.cost.calls, 'call')}"
         verb = "revise" if one.revision else "close"
         lines.append(f"Would {verb} {one.period.label} ({what}) in {one.path}")
-    if plan.periods:
+    if plan.periods or plan.cost.calls:
         cost = f"about {plan.cost}" if plan.cost.calls else "no model call"
         lines.append(f"{counted(len(plan.periods), 'period')}, by {plan.summariser}: {cost}")
     return Report(plan.as_json(), "\n".join(lines) or "Nothing is due.", notices=plan.notices)

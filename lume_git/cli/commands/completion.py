@@ -27,6 +27,5 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Report:
-
     script = shtab.complete(full_parser(), args.shell) + _FOR_GIT[args.shell]
     return Report({"script": script}, script)

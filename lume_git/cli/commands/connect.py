@@ -7,7 +7,6 @@ to repeat. If you have chosen no summariser, the agent's own model becomes that.
 import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
-from contextlib import suppress
 from importlib.util import find_spec
 from typing import NamedTuple
 
@@ -121,12 +120,9 @@ def _connect(
 
 
 def _disconnect(args: Namespace, connector: Connector, request: ConnectRequest) -> ConnectResult:
-    repo = None
-    with suppress(UsageError):  # Hooks can be removed after their memory has gone.
-        repo = open_repo(args.directory)
     done = connector.disconnect(args.directory, request)
-    if repo and model.is_left_over(repo, args.agent):
-        model.drop_model(repo)
+    if done.left and model.is_left_over(done.left, args.agent):
+        model.drop_model(done.left)
         return done._replace(notices=(*done.notices, "its model no longer writes the summaries"))
     return done
 

@@ -23,7 +23,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Report:
-
     repo, topic = open_to_read(args.directory), " ".join(args.topic)
     if args.answer is not None or args.accept or args.skip:
         step = reply(repo, topic, "yes" if args.accept else args.answer, args.question)
@@ -36,7 +35,6 @@ def run(args: Namespace) -> Report:
 
 
 def _converse(repo: Repo, step: InterviewStep) -> str:
-
     while question := step.question:
         put(_page(step))
         accepts = "" if question.confidence == "guess" else "y to confirm, "

@@ -30,6 +30,6 @@ def run(args: Namespace) -> Report:
     from lume_git.agents.mcp_server import build_server  # An optional extra.
     from lume_git.memory import Memory
 
-    gc.set_threshold(700)  # Python's own. The entry point's suits only a process that ends soon.
+    gc.set_threshold(700)  # Python's default. `main` raised it, which suits only a short run.
     build_server(Memory(repo.top, session=session)).run()
     return Report(None)

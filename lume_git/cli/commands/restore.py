@@ -39,7 +39,8 @@ def run(args: Namespace) -> Report:
         return _from_history(args)
     if args.all:
         raise UsageError("--all goes with --history", "run `git lume restore --history --all`")
-    repo = memory_to_restore(git_to_audit(args), assumed_policy(args))
+    git = git_to_audit(args)
+    repo = memory_to_restore(git, assumed_policy(git, args))
     if args.dry_run:
         found = [finding for finding in faults_in_work(repo) if finding.needs_settling]
         text = "\n".join(f"would mend {finding}" for finding in found) or "Nothing to restore."
@@ -52,11 +53,12 @@ def run(args: Namespace) -> Report:
 
 
 def _from_history(args: Namespace) -> Report:
+    git = git_to_audit(args)
     request = RestoreRequest(
-        args.history, args.all, args.sensitive, args.dry_run, assumed_policy(args)
+        args.history, args.all, args.sensitive, args.dry_run, assumed_policy(git, args)
     )
     with progress() as show:
-        done = restore_history(git_to_audit(args), request, show)
+        done = restore_history(git, request, show)
     lines = [
         f'{r.path}: "{heading_of(r.loss.entry)}", lost in {r.commit[:12]}' for r in done.restored
     ]

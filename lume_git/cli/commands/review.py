@@ -85,7 +85,6 @@ def _introduction(proposal: Proposal) -> str:
 
 
 def _changes(repo: Repo, proposal: Proposal) -> tuple[str, str | None]:
-
     try:
         return diff(repo, proposal) or "Approving it would change nothing now.", None
     except Refused as error:

@@ -41,14 +41,14 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Report:
-    git, assume = git_to_audit(args), assumed_policy(args)
+    git = git_to_audit(args)
     with progress() as show:
         result = audit(
             git,
             args.range or "",
             pushed=args.pushed,
             default_branch=args.default_branch,
-            assume=assume,
+            assume=assumed_policy(git, args),
             progress=show,
         )
     failures = result.failures(inherited=args.all)

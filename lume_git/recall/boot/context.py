@@ -98,14 +98,15 @@ def build_context(
     budget: Budget,
     request: BootRequest,
     warnings: Sequence[str],
-    proposals: int = 0,
+    proposals: int,
 ) -> BootContext:
     """The context, whose text and a final newline are within both limits of `budget`."""
     assembly = _Assembly(repo, days, budget, request)
     assembly.gather(request.topics, request.index_first)
     assembly.leave_out(request.injected)
     context = assembly.fit(warnings, 0 if request.shared else proposals)
-    if not (request.shared or request.index_first or repo.after):
+    is_usual = request.max_tokens is None and request.max_chars is None
+    if is_usual and not (request.shared or request.index_first or repo.after):
         # A summary that gives way to its index line is the ladder at work, and no overflow.
         count = sum(item.kind not in ("summary", "index", "threads") for item in context.left_out)
         repo.state.cache(_OVERFLOW_FILE, Overflow(timestamp(repo.now()), count))

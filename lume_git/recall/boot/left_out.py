@@ -49,7 +49,7 @@ def missing_from_past(room: Room, timeline: Timeline, periods: Sequence[Period])
     shown = {item.day for item in timeline.latest}
 
     def is_accounted_for(period: Period) -> bool:
-        """A block that got no room is not read just to be counted, unless `latest` may cover it."""
+        """Whether the latest entries cover its day, or its block was read and is empty."""
         return period.start in shown or timeline.block(period).has_proved_empty
 
     absent = [

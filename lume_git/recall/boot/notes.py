@@ -25,7 +25,7 @@ from lume_git.repo.sharing import is_shared_note
 from lume_git.shipped import shipped
 from lume_git.text.clipping import clipped
 from lume_git.text.encoding import digest, encode
-from lume_git.text.markdown import outside_fences
+from lume_git.text.markdown import outside_fences, slug
 from lume_git.text.plurals import counted
 from lume_git.text.words import terms
 
@@ -111,7 +111,7 @@ class BootNotes:
     def card(self) -> list[Offer]:
         names = self._view.names
         paths = notes.in_folder(self._repo, "projects", nested=False) if names else []
-        return self.files("project", [p for p in paths if notes.slug(notes.stem_of(p)) in names])
+        return self.files("project", [p for p in paths if slug(notes.stem_of(p)) in names])
 
     def topics(self, topic: str) -> list[Offer]:
         """The topic files whose names match; failing those, the ones that hold all its words."""
@@ -120,7 +120,7 @@ class BootNotes:
         named = [
             path
             for path in paths
-            if (notes.slug(topic) or topic) in notes.slug(path[start:-3])
+            if (slug(topic) or topic) in slug(path[start:-3])
             or wanted.intersection(terms(path[start:-3]))
         ]
         # What is private counts as absent, or the answer would tell that it exists.

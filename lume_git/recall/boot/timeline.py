@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 
 from lume_git.config import RUNGS
-from lume_git.journal.citations import UNTOLD
+from lume_git.journal.citations import ROUTINE, UNTOLD
 from lume_git.journal.days import DayEntry
 from lume_git.journal.decay import Priority, strength
 from lume_git.journal.periods import Period
@@ -201,6 +201,8 @@ class Timeline:
                 continue
             tag = re.search(r"\[P:(high|med|low)\]", text)
             left = strength(_TAGS[tag[1] if tag else "med"], touched, self._repo.now())
+            if text.startswith((UNTOLD, ROUTINE)):
+                left = 0.0
             items.append((f"{text.rstrip()}{heading if tag else ''}\n", left))
         return sorted(items, key=lambda item: -item[1])
 

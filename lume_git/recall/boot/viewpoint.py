@@ -18,11 +18,10 @@ from lume_git.repo.amended import (
 )
 from lume_git.repo.code_changes import CodeChanges
 from lume_git.repo.corrections import Corrections, amended
-from lume_git.repo.notes import slug
 from lume_git.repo.projects import names_of
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.text.clipping import clipped
-from lume_git.text.markdown import one_line
+from lume_git.text.markdown import one_line, slug
 from lume_git.text.plurals import counted, first_few
 
 _OTHERS_WIDTH, _CAPTURED_WIDTH = 140, 240
@@ -30,7 +29,10 @@ _MOST_CITED = 3  # After one item of a summary. `show` gives them all.
 
 
 def captured_gist(item: DayEntry, corrections: Corrections) -> str:
-    """A line's worth. Under its title, release 0.2.0 put only quotations, unless a model wrote."""
+    """A captured entry in one line.
+
+    One that release 0.2.0 wrote without a model holds only quotations, so only its title is given.
+    """
     entry = item.entry
     title, body = amended_entry(entry.title, entry.body, corrections.in_entry(item))
     is_quoted = entry.marker.keys().isdisjoint(("by", "conversation"))

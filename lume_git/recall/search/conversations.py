@@ -45,7 +45,7 @@ class ConversationIndex(Index):
         self._counts: dict[str, int] = {}
 
     def frequency(self, phrase: str) -> int:
-        """That of a common word is judged by how far apart its newest uses are."""
+        """A common word's count is estimated from how far apart its newest uses are."""
         if phrase not in self._counts:
             newest = self.newest([[phrase]], Scope(), _MOST_RANKED + 1)
             count = len(newest)

@@ -25,8 +25,8 @@ from lume_git.repo.amended import (
     with_old_words,
 )
 from lume_git.repo.corrections import Correction, Corrections
-from lume_git.repo.notes import slug
 from lume_git.repo.summary_index import SummaryIndex
+from lume_git.text.markdown import slug
 from lume_git.text.quotations import parts_quoted
 from lume_git.text.secrets import masked
 from lume_git.text.words import words

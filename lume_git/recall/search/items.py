@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 from lume_git.errors import LumeError, Refused
-from lume_git.journal.citations import UNTOLD, without_citations
+from lume_git.journal.citations import without_account, without_citations
 from lume_git.journal.decay import Priority
 from lume_git.journal.index import is_hand_written
 from lume_git.journal.instants import UNDATED
@@ -20,6 +20,7 @@ from lume_git.repo.places import captured_at
 from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.text.encoding import readable
+from lume_git.text.markdown import slug
 
 Layer = Literal["entries", "summaries", "topics", "notes", "facts", "conversations"]
 LAYERS: tuple[Layer, ...] = get_args(Layer)
@@ -107,7 +108,7 @@ class Sources:
             # What lume wrote by itself says nothing that the entries do not.
             if summary and not (summary.is_empty or summary.by in BUILT_IN_WRITERS):
                 where = (summary.path, summary.line, str(period.start), str(period.end))
-                text_told = without_citations(summary.text.partition(f"\n\n{UNTOLD}")[0])
+                text_told = without_citations(without_account(summary.text))
                 yield SearchItem(period.label, "summaries", period.title, text_told, *where)
         layer: Layer = "topics" if path.startswith(layout.under_root("topics") + "/") else "notes"
         name, project = readable(notes.stem_of(path)), notes.project_of(self.repo, path)
@@ -122,7 +123,7 @@ class Sources:
             body = section.text.partition("\n")[2] if section.title else section.text
             if in_summary or (in_file and not body.strip()):
                 continue
-            is_named = notes.slug(name) in notes.slug(section.title)
+            is_named = slug(name) in slug(section.title)
             title = section.title if is_named else f"{name}: {section.title}".removesuffix(": ")
             item = SearchItem(
                 section.address, layer, title, body.strip(), readable(path), section.line

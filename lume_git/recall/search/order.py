@@ -11,8 +11,8 @@ from lume_git.recall.search.database import Index, IndexRow, Scope
 from lume_git.recall.search.items import SearchItem
 from lume_git.recall.search.ranking import Scored
 from lume_git.repo import recall_log
-from lume_git.repo.notes import slug
 from lume_git.repo.repository import Repo
+from lume_git.text.markdown import slug
 from lume_git.text.statements import wording
 
 _OF_A_PATTERN = 2

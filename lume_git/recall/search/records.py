@@ -4,8 +4,8 @@ from lume_git.recall.search.copies import likeness
 from lume_git.recall.search.items import SearchItem, Sources
 from lume_git.recall.search.passages import passages, set_aside
 from lume_git.recall.search.terms import indexed
-from lume_git.repo.notes import slug
 from lume_git.text.encoding import digest
+from lume_git.text.markdown import slug
 
 # An item's rows of `terms`, `places` and `items`, without their numbers.
 Record = tuple[tuple[str, str, str], tuple[object, ...], tuple[object, ...]]

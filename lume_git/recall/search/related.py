@@ -14,9 +14,9 @@ from lume_git.recall.search.passages import passages, set_aside
 from lume_git.recall.search.query import read_query
 from lume_git.recall.search.ranking import Ranking, fused
 from lume_git.repo.days import Days
-from lume_git.repo.notes import slug
 from lume_git.repo.repository import Repo
 from lume_git.text.encoding import readable
+from lume_git.text.markdown import slug
 
 _HITS = 6
 _MOST_ENTRIES = 150  # The hits of more would find no room in a prompt.
@@ -39,7 +39,7 @@ def related(
 
     Of the `notes`, which are paths, the best two sections come after the best dated text.
     """
-    longest = sorted(entries, key=lambda item: -len(item.quotable))[:_MOST_ENTRIES]
+    longest = sorted(entries, key=lambda item: -len(item.entry.quotable))[:_MOST_ENTRIES]
     dated = Scope(until=str(before - timedelta(days=1)), layers=("entries", "facts"))
     undated = Scope(layers=("topics", "notes"))
 
@@ -59,7 +59,7 @@ def related(
 
 
 def _hits(repo: Repo, index: Index, item: DayEntry, scope: Scope) -> list[RelatedItem]:
-    texts = (readable(item.entry.title), readable(item.quotable))
+    texts = (readable(item.entry.title), readable(item.entry.quotable))
     queries = (read_query(text, item.day)._replace(spans=[]) for text in texts)
     rankings = [Ranking(query, {}, index, scope, _HITS) for query in queries]
     rows, scores = fused(rankings, index, scope)

@@ -30,7 +30,7 @@ from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.repo.threads import open_threads, with_code_changes
 from lume_git.text.clipping import clipped
-from lume_git.text.markdown import fenced_lines, front_matter
+from lume_git.text.markdown import fenced_lines, front_matter, slug
 from lume_git.text.statements import LIST_MARK
 
 _ID = re.compile(r"[0-9a-f](?<!\w.)[0-9a-f]{11}\b")  # With `\b` in front, it is far slower.
@@ -64,9 +64,9 @@ class Contents:
         """One name for a project, however it was spelled and whatever a machine called it."""
         if not name:
             return ""
-        if notes.slug(name) not in self._shown_names:
+        if slug(name) not in self._shown_names:
             self._shown_names |= dict.fromkeys(names_of(self._repo, self._days, name), plain(name))
-        return self._shown_names[notes.slug(name)]
+        return self._shown_names[slug(name)]
 
     def periods(self, progress: Callable[[str], None]) -> tuple[Data, dict[str, Data]]:
         """What the calendar shows of each period; and by month, what opening one shows."""
