@@ -75,8 +75,8 @@ def redacted_as_by(
         place = version.layout.place_of_text(path)
         text = version.text(path) if place else None
         if place and text:
-            for document in base.unit(place.unit).values() if place.day else ():
-                gate.learn(place, document.text)
+            if place.day:
+                gate.learn(place.unit, base.unit(place.unit).values())
             clean = gate.redact(place, text, set((redactor.text(path) or "").split("\n")))
             if clean != text:
                 edits[path] = clean

@@ -87,11 +87,11 @@ class Gate:
             return format_index(result.partition("\n")[2].strip())
         return result
 
-    def learn(self, place: Place, text: str) -> None:
-        """Read the redacted lines out of an older text, so as to know their rewordings too."""
-        for redaction in (one for one, _ in self._redactions if one.day == place.unit):
-            for entry in place.parse(text).entries:
-                self._redacted_lines += redaction.lines_in(place.unit, entry)
+    def learn(self, unit: str, older: Iterable[Document]) -> None:
+        """Read the redacted lines out of older files, so as to know their rewordings too."""
+        entries = Holdings(older).entries
+        for redaction in (one for one, _ in self._redactions if one.day == unit):
+            self._redacted_lines += (x for one in entries for x in redaction.lines_in(unit, one))
 
     def loss(self, unit: str, loss: Loss, mode: AppendMode) -> Loss | None:
         """`loss` without its waived and redacted lines. None if those were all of it."""

@@ -17,6 +17,7 @@ from lume_git.journal.facts import FACTS_FILE
 from lume_git.journal.formatting import line_key
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.loss import Loss, find_losses
+from lume_git.journal.redaction import own_words
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver, line_marks
 from lume_git.journal.withheld import Withheld
 from lume_git.news import tell
@@ -127,8 +128,12 @@ def _dropped(
 
 def _is_thought_better_of(loss: Loss, shared: Holdings) -> bool:
     """Whether the dropped commit had edited the entry, or the entry now has part of its work."""
-    if loss.became is None:
-        return False
+    if loss.became is None:  # Its lines may all stand under another heading.
+        return (
+            bool(own_words(loss.entry))
+            and loss.missing == loss.entry.head_lines
+            and not loss.echoed
+        )
     old, was, now = (
         set(map(line_key, lines)) for lines in (shared.lines, loss.entry.worded, loss.became.worded)
     )

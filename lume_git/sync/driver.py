@@ -56,7 +56,7 @@ class _FileMerge:
         """None if the sides conflict."""
         place, base = self._place, base or self._before_compression()
         gate = Gate(self._waivers, lambda _: {}, seen=())
-        gate.learn(place, base)
+        gate.learn(place.unit, [place.parse(base)])
         shared = set(ours.split("\n")).intersection(theirs.split("\n"))
         texts = [gate.redact(place, text, shared) for text in (base, theirs, ours)]
         if place.is_append_only:

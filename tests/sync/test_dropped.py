@@ -62,7 +62,13 @@ CALL = "## Morning\n- Tea\n\n## 09:00 — Call\n- We owe Omar 500 euros\n- The d
 @pytest.mark.sweep
 @pytest.mark.parametrize("way", ["amend", "soft reset"])
 @pytest.mark.parametrize(
-    ("old", "new"), [("500", "5000"), ("Call", "Visit"), ("- The door code is 4471\n", "")]
+    ("old", "new"),
+    [
+        ("500", "5000"),
+        ("Call", "Visit"),
+        ("09:00 — Call", "09:15 — Visit"),
+        ("- The door code is 4471\n", ""),
+    ],
 )
 def test_a_commit_that_is_done_again_at_once_stands_as_corrected(workspace, way, old, new):
     workspace.commit({DAY: "## Morning\n- Tea\n"})

@@ -411,11 +411,13 @@ def test_a_hash_that_another_clone_has_published_holds_no_push_back(pair):
 
 def test_a_clone_that_had_not_seen_a_redaction_brings_no_edited_title_back(pair):
     a, b = pair
-    entry = a.write("Zed is being fierd", "He leaves in May.")
+    entry = a.write("Zed is being fierd", "He leaves the firm on Mondey.")
     converge(a, b)
     a.lume("redact", entry["id"])
     a.lume("sync")
-    b.put(entry["path"], b.read(entry["path"]).replace("fierd", "fired").replace("May", "June"))
+    b.put(
+        entry["path"], b.read(entry["path"]).replace("fierd", "fired").replace("Mondey", "Monday")
+    )
     b.git("add", "-A")
     b.lume("allow", "--reason", "typo")
     b.commit()
