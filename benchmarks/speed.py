@@ -140,6 +140,7 @@ def measure(repo, rounds, against):
         "Python, importing its own modules": lambda: run(repo, sys.executable, "-c", IMPORTS),
         "git status": lambda: run(repo, "git", "--no-optional-locks", "status"),
         "the floor of write": lambda: run(repo, sys.executable, "-c", PLUMBING),
+        "boot --help, which only loads its code": lume("boot", "--help"),
         "write": lambda: write(repo),
         "boot": lume("boot"),
         "search, warm": lume("search", "why was the invoice worker rolled back?"),
