@@ -162,8 +162,9 @@ def build_server(memory: Memory) -> MCPServer:
         topic: str, question_id: str | None = None, answer: str | None = None, restart: bool = False
     ) -> dict[str, object]:
         """Interview the user on a topic. Call it with the topic alone to get a question, and put
-        that to the user. Then call it with the question's id and their own words as `answer`
-        ("yes" confirms the suggestion, "skip" stores nothing). Never answer for them."""
+        that to the user. Then call it with the question's id and their own words as `answer`.
+        If they only agree, disagree or do not know, give just "yes", "no" or "skip". Never answer
+        for them."""
         with _told_to_the_model():
             if answer is None:
                 return memory.interrogate(topic, restart=restart).as_json()

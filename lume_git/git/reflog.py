@@ -11,6 +11,11 @@ class RefMove(NamedTuple):
     time: str
     reason: str
 
+    @property
+    def made_the_commit(self) -> bool:
+        """Whether `git commit` moved it, with or without `--amend`."""
+        return self.reason.startswith(("commit:", "commit (amend):"))
+
 
 def moves_of(git: Git, branch: str) -> Iterator[RefMove]:
     """Newest first."""

@@ -39,6 +39,7 @@ _SOURCE = (
     r"|[sS]|scala|s?v|swift|zig)"
 )
 _PROSE = r"\.(md|txt|toml|jsonl)($|\.lume-conflict-)"
+_PICTURE = r"(?i)\.(png|jpe?g|gif|svg|webp|pdf)$"
 _NEVER = r"(?:^|/)(?:node_modules|fixtures|testdata|logseq/(?:bak|version-files|\.recycle))/"
 _NAMED = frozenset(name.lower() for name in (*NOTES, "README.md"))
 
@@ -137,14 +138,15 @@ def _marked_top(paths: list[str], others: Iterable[Found]) -> Found | None:
 
 
 def _vault_in_a_folder(paths: list[str]) -> Found | None:
-    """The one Obsidian vault of a repo that holds nothing else but prose."""
+    """The one Obsidian vault of a repo that holds nothing else but prose and pictures."""
     roots = {path.partition("/.obsidian/")[0] for path in paths if "/.obsidian/" in path}
     if len(roots) != 1:
         return None
     root = roots.pop()
     inner = [path.removeprefix(f"{root}/") for path in paths if path.startswith(f"{root}/")]
     outer = [path for path in paths if not path.startswith(f"{root}/")]
-    if has_more_than_prose(outer) or has_undated_memory(outer) or not _marked_top(inner, ()):
+    is_beside_code = has_more_than_prose(path for path in outer if not re.search(_PICTURE, path))
+    if is_beside_code or has_undated_memory(outer) or not _marked_top(inner, ()):
         return None
     return Found("obsidian", root)
 

@@ -80,7 +80,7 @@ def survey_at(git: Git, commit: str | None, config: Config) -> Survey:
 
 
 def survey_of(repo: Repo) -> Survey:
-    paths, layout = [path.rstrip("/") for path in list_work_tree(repo.git)], repo.layout
+    paths, layout = _on_disk(repo.git), repo.layout
     inside = {p: os.path.join(repo.top, p) for p in paths if p.startswith(layout.under_root())}
     links = [path for path, file in inside.items() if os.path.islink(file)]
     # Git lists a folder only if it is another repo.
@@ -91,8 +91,14 @@ def survey_of(repo: Repo) -> Survey:
         *_ignored(repo.git, layout),
     ]
     if has_own_branch(repo.git) and (code := code_checkout(repo.git)).top:
-        more += _beside_own_branch(layout, list_work_tree(code))
+        more += _beside_own_branch(layout, _on_disk(code))
     return _survey(repo.config, paths, more, lambda path: decode(repo.files.on_disk(path) or b""))
+
+
+def _on_disk(git: Git) -> list[str]:
+    """Without the files that were moved or deleted since the last commit."""
+    deleted = set(git.fields("ls-files", "-z", "--deleted"))
+    return [path.rstrip("/") for path in list_work_tree(git) if path not in deleted]
 
 
 def other_memories(layout: Layout, paths: Iterable[str]) -> list[Found]:
@@ -133,11 +139,13 @@ def _folders(layout: Layout, unread: list[str]) -> Iterator[Unread]:
     outside = [path for path in unread if root and not path.startswith(f"{root}/")]
     named = (re.match(_MEMORY_FOLDER, path) for path in outside if path.endswith(".md"))
     folders = Counter(match[1] for match in named if match and "node_modules" not in match[1])
-    for folder, count in sorted((folders | dated_folders(outside) | _indexed(outside)).items()):
+    dated = dated_folders(outside)
+    for folder, count in sorted((folders | dated | _indexed(outside)).items()):
         if count >= _FEWEST_FILES:
             why = f"is not read, and its {count:,} files look like memory"
             audit = f"`git lume verify --root {shlex.quote(folder)}` audits it"
-            yield Unread(f"{folder}/", why, f"move it into {root}/, or {audit}")
+            home = layout.under_root(layout.shape.days) if folder in dated else root
+            yield Unread(f"{folder}/", why, f"move its files into {home}/, or {audit}")
 
 
 def _beside_own_branch(layout: Layout, paths: list[str]) -> Iterator[Unread]:

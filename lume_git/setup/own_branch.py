@@ -20,6 +20,7 @@ from lume_git.repo.branch import (
 )
 from lume_git.repo.detect import (
     detect_layout,
+    detect_memories,
     has_more_than_prose,
     has_undated_memory,
     paths_to_detect,
@@ -107,8 +108,7 @@ def _refuse_obstacles(git: Git, branch: str) -> None:
     name = short_name(branch)
     where = _memory_in_tree(git)
     if not (where or git.top is None or name in _known_own_branches(git)):
-        found = detect_layout(paths_to_detect(git))
-        where = f"{found.root}/" if found else None
+        where = next((f"{found.root}/" for found in detect_memories(paths_to_detect(git))), None)
     if where:
         raise UsageError(
             f"this repo keeps a memory in its tree already ({where}), and --branch would start a "

@@ -6,8 +6,10 @@ They are restored like any other loss, as if one commit had led from the old tip
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import filterfalse
+from typing import NamedTuple
 
 from lume_git.errors import Blocked, Refused
+from lume_git.git.reflog import RefMove
 from lume_git.git.trees import diff_trees, namesakes
 from lume_git.guard.append_only import loss_finding
 from lume_git.guard.content import redacted_as_by
@@ -17,7 +19,7 @@ from lume_git.journal.facts import FACTS_FILE
 from lume_git.journal.formatting import line_key
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.loss import Loss, find_losses
-from lume_git.journal.redaction import own_words
+from lume_git.journal.taken_back import taken_back
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver, line_marks
 from lume_git.journal.withheld import Withheld
 from lume_git.news import tell
@@ -36,7 +38,17 @@ from lume_git.store.transaction import Edits, Transaction
 from lume_git.text.plurals import first_few
 
 
-def bring_back(tx: Transaction, old: str, new: str | None, *, is_forced: bool = False) -> None:
+class _Drop(NamedTuple):
+    """How the commits came to be dropped."""
+
+    is_amended: bool  # They were amended or rebased.
+    is_unseen: bool = False  # It is one commit, and no lume command had seen it.
+    is_redone: bool = False  # Its author has made another commit in its place.
+
+
+def bring_back(
+    tx: Transaction, old: str, new: str | None, moves: Sequence[RefMove], *, is_forced: bool
+) -> None:
     """Commit the entries, facts and redactions that the commit `old` has and the tip `new` lacks.
 
     Notes stay as git has left them, and summaries are simply due again. Whoever resets a branch
@@ -61,10 +73,12 @@ def bring_back(tx: Transaction, old: str, new: str | None, *, is_forced: bool = 
         allowed = [waiver for waiver in allowed if _has_taken_effect(waiver, now)]
     edits |= log_with(now.edited(edits), allowed)
     is_amended = bool(new and not is_forced and namesakes(git, old, new))
-    # One commit that lume never saw may be a draft, which its author has undone or done again.
-    is_draft = old != git.resolve(ACKNOWLEDGED) and fork == git.resolve(f"{old}^")
-    found = _dropped(base, was, now.edited(edits), units, is_amended=is_amended, is_draft=is_draft)
-    findings = list(found)
+    how = _Drop(is_amended)
+    if old != git.resolve(ACKNOWLEDGED) and fork == git.resolve(f"{old}^"):
+        made_here = (move.commit for move in moves if move.made_the_commit)
+        siblings = (one for one in made_here if git.resolve(f"{one}^") == fork)
+        how = _Drop(is_amended, True, any(git.is_ancestor(one, new or old) for one in siblings))
+    findings = list(_dropped(base, was, now.edited(edits), units, how))
     _hold_doubtful_lines(repo, findings)
     planned, _ = plan_restorations(findings, wordings=True)
     # A soft reset leaves the shards on the disk, from where their entries would be committed again.
@@ -102,43 +116,22 @@ def _has_taken_effect(waiver: Waiver, version: Version) -> bool:
 
 
 def _dropped(
-    base: Version,
-    was: Version,
-    now: Version,
-    units: Sequence[str],
-    *,
-    is_amended: bool,
-    is_draft: bool,
+    base: Version, was: Version, now: Version, units: Sequence[str], how: _Drop
 ) -> Iterator[Finding]:
     """What `was` gained since `base`, and `now` lacks. Older entries are left to the rules."""
     gate = now.gate(was)
     for unit in units:
         shared, losses = base.holdings(unit), []
         for found in find_losses(was.unit(unit), now.unit(unit), "lines"):
-            if shared.holds(found.entry) or (is_draft and _is_thought_better_of(found, shared)):
-                continue
-            loss = gate.loss(unit, found, "lines")
+            loss = None if shared.holds(found.entry) else gate.loss(unit, found, "lines")
+            if loss and how.is_unseen:
+                loss = loss.without(taken_back(loss, shared, is_redone=how.is_redone))
             # A similar line is a rewording only in an amended commit or under the same id.
-            is_edited = is_amended or "id" in found.entry.marker
+            is_edited = how.is_amended or "id" in found.entry.marker
             if loss and loss.missing and not (is_edited and _is_only_reworded(loss)):
                 losses.append(loss)
         if losses:
             yield loss_finding(unit, losses, "error")._replace(commit=now.commit or now.git.zero)
-
-
-def _is_thought_better_of(loss: Loss, shared: Holdings) -> bool:
-    """Whether the dropped commit had edited the entry, or the entry now has part of its work."""
-    if loss.became is None:  # Its lines may all stand under another heading.
-        return (
-            bool(own_words(loss.entry))
-            and loss.missing == loss.entry.head_lines
-            and not loss.echoed
-        )
-    old, was, now = (
-        set(map(line_key, lines)) for lines in (shared.lines, loss.entry.worded, loss.became.worded)
-    )
-    is_reworded = any(line_key(one) != line_key(other) for one, other in loss.reworded.items())
-    return is_reworded or bool((now & old) - was) or bool((now & was) - old)
 
 
 def _is_only_reworded(loss: Loss) -> bool:

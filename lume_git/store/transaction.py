@@ -187,7 +187,7 @@ class Transaction:
         for old in dropped_commits(self.repo, tip, moves):
             from lume_git.store.dropped import bring_back  # It imports this module.
 
-            bring_back(self, old, tip, is_forced=is_forced)
+            bring_back(self, old, tip, moves, is_forced=is_forced)
             tip = self.head if self.branch == self.repo.branch and self.head else tip
         acknowledge(self.repo, tip, moves)
 

@@ -55,10 +55,13 @@ class _FileMerge:
     def text(self, base: str, theirs: str, ours: str) -> str | None:
         """None if the sides conflict."""
         place, base = self._place, base or self._before_compression()
-        gate = Gate(self._waivers, lambda _: {}, seen=())
-        gate.learn(place.unit, [place.parse(base)])
         shared = set(ours.split("\n")).intersection(theirs.split("\n"))
-        texts = [gate.redact(place, text, shared) for text in (base, theirs, ours)]
+        seen = [one.waivers for one in self._commits[:3]] if self._commits else [[], [], []]
+        texts = []
+        for text, waivers in zip((base, theirs, ours), seen, strict=True):
+            gate = Gate(self._waivers, lambda _: {}, waivers)
+            gate.learn(place.unit, [place.parse(base)])
+            texts.append(gate.redact(place, text, shared))
         if place.is_append_only:
             return self._journal(*map(place.parse, texts))
         return merge_file(self._config, self._path, *texts)

@@ -9,7 +9,7 @@ from lume_git.journal.withheld import Withheld
 from lume_git.repo.disk import remove_file
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
-from lume_git.store.displaced import KnownContent, rewrite_file
+from lume_git.store.displaced import rewrite_file
 from lume_git.store.pending import PendingResult, commit_pending, commit_queue
 from lume_git.store.pending_commit import PendingCommit
 from lume_git.store.quarantine import quarantine
@@ -18,7 +18,6 @@ from lume_git.sync.files import never_conflicts
 from lume_git.sync.integrate import kept_waiting_by, move_to
 from lume_git.sync.rewritten import is_rewritten
 from lume_git.sync.scope import first_other_commit
-from lume_git.text.encoding import encode
 
 
 def can_follow(repo: Repo, ours: str, theirs: str) -> bool:
@@ -46,12 +45,7 @@ def follow(tx: Transaction, theirs: str) -> PendingResult:
         old, now = base.text(path), tx.version.text(path)
         added = set(text.split("\n")).difference((old or "").split("\n"))
         if now == text or (now == old and not Withheld.of(added, text.split("\n")).lines):
-            rewrite_file(
-                repo,
-                path,
-                text,
-                KnownContent.of(None if now is None else encode(now), journal=False),
-            )
+            rewrite_file(repo, path, text, tx.seen(path))
             remove_file(held.pop(path))
     done = commit_queue(tx).plus(commit_pending(tx, notes.keys() - held.keys()))
     return done.plus(PendingResult(held=tuple(held.values())))

@@ -225,7 +225,9 @@ def commit_a_vault(repo, more):
     repo.commit({"vault/.obsidian/app.json": "{}", VAULT_DAY: "The kiln is hot.\n", **more})
 
 
-@pytest.mark.parametrize("more", [{}, {".gitignore": ".obsidian\n", "vault/photo.png": "PNG"}])
+@pytest.mark.parametrize(
+    "more", [{}, {".gitignore": ".obsidian\n", "vault/photo.png": "PNG", "logo.png": "PNG"}]
+)
 def test_a_vault_in_a_folder_is_guarded_in_place(plain, more):
     commit_a_vault(plain, {"README.md": "Mine.\n", **more})
     assert plain.lume("init", "--json").json["layout"] == "obsidian"
@@ -253,3 +255,19 @@ def test_verify_reads_a_named_folder_by_its_own_layout(plain):
     assert "append-only" in plain.lume("verify", "--root", "vault", "--all", status=1).said
     plain.lume("restore", "--root", "vault", "--history", "--all")
     assert "kiln" in plain.read(VAULT_DAY)
+
+
+def test_a_branch_that_is_asked_for_wins_over_a_vault_in_a_folder(plain):
+    commit_a_vault(plain, {})
+    assert plain.lume("init", "--branch", "--json").json["branch"] == "lume/memory"
+
+
+def test_notes_that_were_moved_as_advised_are_named_no_more(plain):
+    commit_a_vault(plain, {"other/glaze.md": "Celadon.\n"})
+    assert (
+        "other/ is not read (1 note); to include them, move them into vault/topics/"
+        in plain.lume("init").out
+    )
+    (plain / "other").rename(plain / "vault/topics")
+    plain.lume("sync")
+    assert plain.found("Celadon") and "not read" not in plain.lume("doctor").out

@@ -207,6 +207,11 @@ def test_a_redacted_entry_can_be_written_anew(pair):
     a.commit()
     converge(a, b)
     assert b.read(entry["path"]) == text
+    for clone in (a, b):
+        clone.write(f"Later, in {clone.path.name}")
+    a.lume("sync")
+    b.git("pull", "--no-rebase", "--no-edit")
+    assert b.read(entry["path"]).startswith(text)
 
 
 @pytest.mark.long

@@ -95,6 +95,32 @@ def test_an_edit_that_is_reset_at_once_is_undone(either, new):
     assert either.committed("memory/decisions.md") == CALL
 
 
+def test_undoing_an_edit_leaves_out_none_of_the_commits_new_lines(workspace):
+    old = "- Tea\n- Sweep\n- Mop\n- We saw teh ferry leave\n"
+    workspace.commit({DAY: old})
+    workspace.commit({DAY: f"- Rain\n{old.replace('teh', 'the')}- We keep Postgres\n"})
+    drop(workspace, "HEAD~")
+    workspace.lume("status")
+    assert workspace.committed(DAY) == f"- Rain\n{old}- We keep Postgres\n"
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("opening", ["# 2026-04-11\n", "## Notes\n", "## Notes\n- All quiet\n"])
+def test_another_clones_work_is_no_new_version_of_an_unseen_commit(workspace, tmp_path, opening):
+    hub = Scratch.create(tmp_path / "hub.git", "--bare")
+    workspace.lume("init", "--remote", hub.path)
+    web = hub.clone(tmp_path / "web")
+    web.put(DAY, f"{opening}- We deployed search to staging\n")
+    web.git("add", "-A")
+    web.git("commit", "-qm", "theirs", "--date", "2026-04-11T09:00:00Z")
+    web.git("push", "-q")
+    workspace.commit({DAY: f"{opening}- We deployed billing to staging\n- The dentist is off\n"})
+    workspace.git("fetch", "-q")
+    drop(workspace, "origin/main")
+    workspace.lume("sync")
+    assert {hub.committed(DAY).count(word) for word in ("search", "billing", "dentist")} == {1}
+
+
 def test_a_line_and_a_tick_of_an_unseen_commit_join_what_was_added_since(workspace):
     workspace.commit({DAY: "- [ ] Pay the ferry\n"})
     workspace.commit({DAY: "- [x] Pay the ferry\n- We keep Postgres\n"})
@@ -372,6 +398,19 @@ def test_a_note_that_the_forced_push_changed_too_waits_for_a_person(any_pair, fo
     assert "set aside" in a.lume("sync").err
     assert a.read("MEMORY.md") == server.committed("MEMORY.md") == "- Coffee.\n"
     assert [file.read_text() for file in a.path.glob(".git/lume/held/*")] == ["- Tea.\n"]
+
+
+def test_a_note_with_other_line_ends_on_the_disk_comes_back_with_no_alarm(any_pair, forge):
+    (a, _), (_, web) = any_pair, forge
+    a.git("config", "core.autocrlf", "true")
+    a.commit({"MEMORY.md": "- Tea.\r\n"})
+    a.lume("sync")
+    web.git("pull", "-q")
+    a.commit({"MEMORY.md": "- Tea.\r\n- Soup.\r\n"})
+    a.lume("sync")
+    web.git("push", "-q", "--force")
+    a.lume("sync")
+    assert "Soup" in a.committed("MEMORY.md") and not list(a.path.glob(".git/lume/held/*"))
 
 
 def test_a_dropped_link_does_not_come_back_as_a_note(any_pair, forge):
