@@ -2,29 +2,32 @@
 
 from difflib import SequenceMatcher
 
+from lume_git.journal.entries import Files
 from lume_git.journal.formatting import line_key
 from lume_git.journal.holdings import Holdings
-from lume_git.journal.loss import Loss
+from lume_git.journal.loss import Loss, find_losses
 from lume_git.journal.redaction import own_words
 
 
-def taken_back(loss: Loss, base: Holdings, *, is_redone: bool) -> set[str]:
-    """`loss` is what the memory lacks of that commit, and `base` is the commit's parent.
+def taken_back(base: Holdings, dropped: Files, instead: Files) -> dict[str, set[str]]:
+    """The lines of a day that its author no longer wants, by the content of their entry.
 
-    A line that the commit only added is taken back only by a new version of the commit.
+    `instead` is the day in the commit that was made in place of the dropped one, or else in `base`.
     """
-    added = (line for line in own_words(loss.entry) if line not in base.lines)
-    has_some_again = any(
-        line not in (*loss.missing, *loss.echoed) and not line.startswith("# ") for line in added
-    )
-    if is_redone and has_some_again:
-        return set(loss.missing)
-    pairs = [*loss.reworded.items(), *_replacements(loss, base)]
-    return {
-        dropped
-        for dropped, standing in pairs
-        if line_key(dropped) != line_key(standing) and (is_redone or standing in base.lines)
-    }
+    found = {}
+    for loss in find_losses(dropped, instead, "lines"):
+        pairs = [*loss.reworded.items(), *_replacements(loss, base)]
+        edited = {old for old, new in pairs if line_key(old) != line_key(new)}
+        found[loss.entry.content] = set(loss.missing) if _is_redone(loss, base) else edited
+    return found
+
+
+def _is_redone(loss: Loss, base: Holdings) -> bool:
+    """Whether half the entry's new lines were committed again; or all, under another heading."""
+    added = {x for x in own_words(loss.entry) if x not in base.lines and not x.startswith("# ")}
+    again = added.difference(loss.missing, loss.echoed)
+    is_enough = len(again) * 2 >= len(added) if loss.became else again == added
+    return bool(again) and is_enough
 
 
 def _replacements(loss: Loss, base: Holdings) -> list[tuple[str, str]]:

@@ -5,8 +5,7 @@ They are restored like any other loss, as if one commit had led from the old tip
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import filterfalse
-from typing import NamedTuple
+from itertools import filterfalse, takewhile
 
 from lume_git.errors import Blocked, Refused
 from lume_git.git.reflog import RefMove
@@ -30,20 +29,12 @@ from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
 from lume_git.store.acknowledged import ACKNOWLEDGED
 from lume_git.store.allow import as_record, log_with
-from lume_git.store.allowed_edits import follow_rebase, with_allowed_edits
 from lume_git.store.lost_lines import plan_restorations, restorations_onto
+from lume_git.store.plain_merges import follow_rebase, with_allowed_edits
 from lume_git.store.quarantine import quarantine
 from lume_git.store.restore import commit_restored
 from lume_git.store.transaction import Edits, Transaction
 from lume_git.text.plurals import first_few
-
-
-class _Drop(NamedTuple):
-    """How the commits came to be dropped."""
-
-    is_amended: bool  # They were amended or rebased.
-    is_unseen: bool = False  # It is one commit, and no lume command had seen it.
-    is_redone: bool = False  # Its author has made another commit in its place.
 
 
 def bring_back(
@@ -73,12 +64,9 @@ def bring_back(
         allowed = [waiver for waiver in allowed if _has_taken_effect(waiver, now)]
     edits |= log_with(now.edited(edits), allowed)
     is_amended = bool(new and not is_forced and namesakes(git, old, new))
-    how = _Drop(is_amended)
-    if old != git.resolve(ACKNOWLEDGED) and fork == git.resolve(f"{old}^"):
-        made_here = (move.commit for move in moves if move.made_the_commit)
-        siblings = (one for one in made_here if git.resolve(f"{one}^") == fork)
-        how = _Drop(is_amended, True, any(git.is_ancestor(one, new or old) for one in siblings))
-    findings = list(_dropped(base, was, now.edited(edits), units, how))
+    instead = _in_place_of(was, base, moves)
+    found = _dropped(base, was, now.edited(edits), units, instead, is_amended=is_amended)
+    findings = list(found)
     _hold_doubtful_lines(repo, findings)
     planned, _ = plan_restorations(findings, wordings=True)
     # A soft reset leaves the shards on the disk, from where their entries would be committed again.
@@ -115,19 +103,37 @@ def _has_taken_effect(waiver: Waiver, version: Version) -> bool:
     return bool(waiver.lines) and waiver.lines.isdisjoint(line_marks(Holdings(files).entries))
 
 
+def _in_place_of(was: Version, base: Version, moves: Sequence[RefMove]) -> Version | None:
+    """For a single commit that no lume command saw: the one that its author made next on the same
+    parent, or else that parent."""
+    git, old = was.git, was.commit
+    if old == git.resolve(ACKNOWLEDGED) or git.resolve(f"{old}^") != base.commit:
+        return None
+    for move in reversed(list(takewhile(lambda move: move.commit != old, moves))):
+        if move.made_the_commit and git.resolve(f"{move.commit}^") == base.commit:
+            return Version(git, was.layout, move.commit)
+    return base
+
+
 def _dropped(
-    base: Version, was: Version, now: Version, units: Sequence[str], how: _Drop
+    base: Version,
+    was: Version,
+    now: Version,
+    units: Sequence[str],
+    instead: Version | None,
+    *,
+    is_amended: bool,
 ) -> Iterator[Finding]:
     """What `was` gained since `base`, and `now` lacks. Older entries are left to the rules."""
     gate = now.gate(was)
     for unit in units:
         shared, losses = base.holdings(unit), []
+        unwanted = taken_back(shared, was.unit(unit), instead.unit(unit)) if instead else {}
         for found in find_losses(was.unit(unit), now.unit(unit), "lines"):
             loss = None if shared.holds(found.entry) else gate.loss(unit, found, "lines")
-            if loss and how.is_unseen:
-                loss = loss.without(taken_back(loss, shared, is_redone=how.is_redone))
+            loss = loss and loss.without(unwanted.get(found.entry.content, ()))
             # A similar line is a rewording only in an amended commit or under the same id.
-            is_edited = how.is_amended or "id" in found.entry.marker
+            is_edited = is_amended or "id" in found.entry.marker
             if loss and loss.missing and not (is_edited and _is_only_reworded(loss)):
                 losses.append(loss)
         if losses:

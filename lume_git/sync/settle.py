@@ -22,11 +22,11 @@ from lume_git.repo.redactions import awaits_rewrite, release_marks
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
 from lume_git.store.allow import waiver, waiving, with_waivers
-from lume_git.store.allowed_edits import follow_merges
 from lume_git.store.fold import drop_copies, fold
 from lume_git.store.held_lines import update_held_lines
 from lume_git.store.lost_lines import Restoration, plan_restorations
 from lume_git.store.pending_commit import Vetoed
+from lume_git.store.plain_merges import follow_merges
 from lume_git.store.restore import is_harmless, restore_entries
 from lume_git.store.restore_notes import restore_notes
 from lume_git.store.transaction import PATIENCE, Transaction, transact

@@ -117,9 +117,34 @@ def test_another_clones_work_is_no_new_version_of_an_unseen_commit(workspace, tm
     web.git("push", "-q")
     workspace.commit({DAY: f"{opening}- We deployed billing to staging\n- The dentist is off\n"})
     workspace.git("fetch", "-q")
+    drop(workspace, "HEAD~")
+    workspace.git("commit", "-q", "--allow-empty", "-m", "other", "--date", "2026-04-11T10:00:00Z")
     drop(workspace, "origin/main")
     workspace.lume("sync")
     assert {hub.committed(DAY).count(word) for word in ("search", "billing", "dentist")} == {1}
+
+
+def test_lines_that_an_amended_commit_added_come_back(workspace):
+    workspace.commit({DAY: "## Call\n- Tea\n- Soup\n"})
+    first, longer = workspace.head(), "## Call\n- Tea\n- Soup\n- We keep Postgres\n"
+    workspace.put(DAY, longer)
+    workspace.git("commit", "-qa", "--amend", "--no-edit")
+    drop(workspace, first)
+    workspace.lume("status")
+    assert workspace.committed(DAY) == longer
+
+
+@pytest.mark.parametrize("heading", ["10:00 — Deploy", "14:00 — Index"])
+def test_one_stock_line_makes_no_entry_a_new_version_of_another(workspace, heading):
+    workspace.commit({DAY: "## 10:00 — Deploy\n- Billing is out\n- Bo is on call\n- Tests pass\n"})
+    drop(workspace, "HEAD~")
+    workspace.put(DAY, f"## {heading}\n- We rebuilt search\n- Tests pass\n")
+    workspace.git("add", "-A")
+    workspace.git("commit", "-qm", "other", "--date", "2026-04-11T14:00:00Z")
+    workspace.lume("status")
+    assert {workspace.committed(DAY).count(word) for word in ("Billing", "on call", "search")} == {
+        1
+    }
 
 
 def test_a_line_and_a_tick_of_an_unseen_commit_join_what_was_added_since(workspace):

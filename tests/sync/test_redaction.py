@@ -434,3 +434,25 @@ def test_several_lines_that_the_remote_has_had_hold_no_push_back(plain, hub):
     plain.commit({shard: stale, "app.py": "print(1)\n"}, verify=False)
     plain.lume("sync", "--all")
     assert hub.refs()["main"] == plain.head() and "4471" not in hub.committed_text()
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("place", ["note", "entry"])
+def test_a_copy_that_arrives_by_a_plain_pull_is_redacted_too(pair, how, order, place):
+    a, b = pair
+    a.write("Door", f"The code is {PIN}.")
+    converge(a, b)
+    set_clock("2026-04-11T15:00")
+    if place == "note":
+        b.commit({"MEMORY.md": f"- The door opens with {PIN}.\n"})
+    else:
+        b.write("Gate", f"It takes {PIN} too.", session="two")
+    a.lume("redact", "--text", PIN)
+    pusher, puller = (a, b)[::order]
+    pusher.lume("sync")
+    puller.git("pull", how, "--no-edit")
+    converge(puller, pusher)
+    assert PIN not in a.committed_text() and a.committed_text().count("[redacted]") >= 2
+    a.lume("verify")

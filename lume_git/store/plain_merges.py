@@ -1,12 +1,13 @@
-"""Keeping allowed edits in force after plain git has joined two lines of history.
+"""Keeping waivers and redactions in force after plain git has joined two lines of history.
 
-Git merges one file at a time. Where one side has let lines go and the other has moved them to
-another of the day's files, they stand again.
+Git merges one file at a time. Text that one side has let go stands again if the other side has
+moved or copied it to another file.
 """
 
 from collections.abc import Collection
 
-from lume_git.git.trees import namesakes
+from lume_git.git.trees import diff_trees, namesakes
+from lume_git.guard.content import redacted_as_by
 from lume_git.journal.entries import Files
 from lume_git.journal.gate import Gate
 from lume_git.journal.holdings import Holdings
@@ -50,12 +51,8 @@ def follow_merges(tx: Transaction, since: str | None) -> None:
     span = f"{since}..{tx.head}" if since else tx.head or ""
     for row in git.text("rev-list", "--merges", "--parents", span).splitlines():
         merged, first, second, *_ = (Version(git, layout, commit) for commit in row.split())
-        # Lines that the merge lacks, or that were let go again since, stand there on purpose.
-        later = {x for one in tx.version.waivers if one not in merged.waivers for x in one.lines}
-        waivers = [one for one in tx.version.waivers if later.isdisjoint(one.lines)]
-        for side, other in ((first, second), (second, first)):
-            if with_allowed_edits(merged, side, other, waivers):
-                _edit_again(tx, side, other, waivers)
+        _follow(tx, merged, first, second)
+        _follow(tx, merged, second, first)
 
 
 def follow_rebase(tx: Transaction, was: Version) -> None:
@@ -69,15 +66,25 @@ def follow_rebase(tx: Transaction, was: Version) -> None:
     ]
     if replayed:
         onto = Version(git, tx.version.layout, replayed[0].parents[0])
-        _edit_again(tx, was, onto, tx.version.waivers)
-        _edit_again(tx, onto, was, tx.version.waivers)
+        _follow(tx, tx.version, was, onto)
+        _follow(tx, tx.version, onto, was)
 
 
-def _edit_again(
-    tx: Transaction, side: Version, other: Version, waivers: Collection[Waiver]
-) -> None:
-    edits = with_allowed_edits(tx.version, side, other, waivers)
+def _follow(tx: Transaction, joined: Version, side: Version, other: Version) -> None:
+    """Commit the removal of what `side` had let go, and `joined` has from `other`."""
+    # Lines that `joined` lacks, or that were let go again since, stand there on purpose.
+    later = {mark for one in tx.version.waivers if one not in joined.waivers for mark in one.lines}
+    waivers = [one for one in tx.version.waivers if later.isdisjoint(one.lines)]
+    edits: Edits = {}
+    if with_allowed_edits(joined, side, other, waivers):
+        edits = with_allowed_edits(tx.version, side, other, waivers)
+    if any(one.redaction and one not in other.waivers for one in side.waivers):
+        git, tips = side.git, (side.commit or "", other.commit or "")
+        base = Version(git, side.layout, git.maybe("merge-base", *tips))
+        changed = [one.path for one in diff_trees(git, base.commit, tips[1])]
+        paths = redacted_as_by(joined, other, side, base, changed)
+        edits = {**edits, **redacted_as_by(tx.version.edited(edits), other, side, base, paths)}
     tx.build_on_head(edits)
-    losses = [finding for finding in tx.findings(edits) if finding.losses]
-    edits = waiving(tx, edits, losses, "allowed before a merge moved it")
-    tx.commit(edits, "take out again what was allowed to go")
+    findings = [finding for finding in tx.findings(edits) if finding.mark or finding.losses]
+    edits = waiving(tx, edits, findings, "let go before a merge brought it back")
+    tx.commit(edits, "take out again what was let go")
