@@ -291,7 +291,10 @@ class History:
         head, checkpoint, rest = clone.memory.read(path).rpartition("end-checkpoint -->")
         self.put(clone, path, head + checkpoint + re.sub(f".*{token}.*", "Struck out.", rest))
         self.git(clone, "add", "-A")
-        self.lume(clone, "allow", "--reason", "not so")
+        if self.lume(clone, "allow", "--reason", "not so").status:
+            # Until the next sync, a rebase may leave a copy of the line in another file.
+            self.git(clone, "checkout", "HEAD", "--", path)
+            return None, None
         return path, token
 
     def allow_a_deletion(self, clone):

@@ -29,6 +29,8 @@ from lume_git.setup.upkeep import keep_hooks_on
 from lume_git.sync.request import SyncRequest
 from lume_git.sync.result import SyncResult
 
+_SECONDS_AT_START = 20  # For the network, in the sync before a session.
+
 
 class JobResult(NamedTuple):
     job: Job
@@ -158,9 +160,9 @@ def _record(repo: Repo, result: JobResult, error: LumeError | None) -> JobResult
     return result
 
 
-def before_session(seconds: float) -> list[str]:
+def before_session() -> list[str]:
     """Sync. Gives notices."""
-    return sync(open_to_write(None), SyncRequest(seconds=seconds)).notices
+    return sync(open_to_write(None), SyncRequest(seconds=_SECONDS_AT_START)).notices
 
 
 def after_session(session: str) -> list[str]:

@@ -17,7 +17,7 @@ def run_hook(argv: Sequence[str]) -> Report:
     if name == "before-session":
         from lume_git.actions.jobs import before_session  # Too slow for each commit.
 
-        return Report(None, notices=before_session(float(args[0])))
+        return Report(None, notices=before_session())
     if name == "after-session":
         from lume_git.actions.jobs import after_session  # Too slow for each commit.
 

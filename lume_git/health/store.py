@@ -13,6 +13,7 @@ from lume_git.health.problem import Figure, Problem
 from lume_git.repo.days import Days
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.policy import policy_at
+from lume_git.repo.queue import QUEUE
 from lume_git.repo.repository import Repo
 from lume_git.store.quarantine import LOST, quarantined_files
 from lume_git.text.plurals import counted
@@ -36,13 +37,13 @@ def figures(repo: Repo, days: Days) -> Iterator[Figure]:
     more = f", and more on {len(shards) - 5} earlier days" if len(shards) > 5 else ""
     every = [path for paths in shards.values() for path in paths]
     yield Figure("shards", every, f"Open shards: {listed or 'none'}{more}")
-    yield Figure("queued", len(repo.state.names("queue")))
+    yield Figure("queued", len(repo.state.names(QUEUE)))
     yield Figure("held", quarantined_files(repo))
 
 
 def quick(repo: Repo, days: Days) -> Iterator[Problem]:
     locks, operation = lock_files(repo.git), operation_in_progress(repo.git)
-    if waiting := len(repo.state.names("queue")):
+    if waiting := len(repo.state.names(QUEUE)):
         cause = f" while {locks[0]} exists" if locks else ""
         message = f"{counted(waiting, 'saved entry waits', 'saved entries wait')} to be committed"
         if repo.home():

@@ -9,7 +9,13 @@ from typing import Literal, NamedTuple
 from lume_git.journal.instants import instant_in
 from lume_git.journal.markers import parse_marker
 from lume_git.text.encoding import digest
-from lume_git.text.markdown import MARKER_START, front_matter, has_words, structure
+from lume_git.text.markdown import (
+    MARKER_START,
+    front_matter,
+    has_words,
+    lines_with_endings,
+    structure,
+)
 
 CHECKPOINT_START = "<!-- lume checkpoint -->"
 CHECKPOINT_END = "<!-- lume end-checkpoint -->"
@@ -222,7 +228,7 @@ def parse(text: str) -> Document:
 def parse_log(text: str) -> Document:
     """A JSON Lines log, each line an entry of its own."""
     bom = "\ufeff" if text.startswith("\ufeff") else ""
-    lines = re.findall(r"[^\n]*\n|[^\n]+", text[len(bom) :])
+    lines = lines_with_endings(text[len(bom) :])
     records = (Entry(line, number, "record", last=False) for number, line in enumerate(lines, 1))
     return Document(bom, entries=tuple(records))
 

@@ -7,6 +7,7 @@ from typing import Any
 from lume_git.errors import Refused
 from lume_git.journal.entries import OWN_KEYS, parse
 from lume_git.text.encoding import readable
+from lume_git.text.markdown import lines_with_endings
 
 _CLEARED = ("", "false", "no", "null", "~")
 
@@ -28,7 +29,7 @@ def marked(text: str, consolidated: date, weekly_ref: str) -> str:
         raise Refused("it opens with `---`, but not with front matter that can be read")
     newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
     old = document.front or f"---{newline}---{newline}"
-    *rows, closing = re.findall(r"[^\n]*\n|[^\n]+", old)
+    *rows, closing = lines_with_endings(old)
     for key, value in zip(OWN_KEYS, (consolidated, weekly_ref), strict=True):
         places = [number for number, row in enumerate(rows) if row.startswith(key)]
         for number in places:

@@ -1,11 +1,10 @@
 """Applying a proposal's edits to text, leaving every other byte as it was."""
 
 import os
-import re
 
 from lume_git.errors import Refused
 from lume_git.journal.proposals import Edit
-from lume_git.text.markdown import outside_fences, structure
+from lume_git.text.markdown import lines_with_endings, outside_fences, structure
 
 
 class Stale(Refused):
@@ -14,7 +13,7 @@ class Stale(Refused):
 
 def applied(text: str, edit: Edit) -> str:
     bom = "\ufeff" if text.startswith("\ufeff") else ""
-    lines = re.findall(r"[^\n]*\n|[^\n]+", text[len(bom) :])
+    lines = lines_with_endings(text[len(bom) :])
     ending = "\r\n" if lines and lines[0].endswith("\r\n") else "\n"
     new = _rows(edit.new)
     if edit.old:

@@ -4,13 +4,14 @@ import os
 from contextlib import suppress
 
 from lume_git.errors import LumeError
+from lume_git.repo.queue import QUEUE
 from lume_git.repo.repository import Repo
 from lume_git.store.acknowledged import has_branch_moved
 
 
 def recovered(repo: Repo) -> Repo:
     """It never waits, and never fails: readers see the queue anyway."""
-    unfinished = repo.state.names("queue") or repo.state.names("drafts") or has_branch_moved(repo)
+    unfinished = repo.state.names(QUEUE) or repo.state.names("drafts") or has_branch_moved(repo)
     if unfinished and not os.environ.get("LUME_IN_HOOK"):
         from lume_git.store.pending import commit_queue  # Too slow for each reader.
         from lume_git.store.transaction import transact

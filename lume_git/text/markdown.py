@@ -120,6 +120,11 @@ def fenced_lines(text: str) -> set[int]:
     return numbers
 
 
+def lines_with_endings(text: str) -> list[str]:
+    """Unlike `str.splitlines`, it ends a line only where git does."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)
+
+
 def slug(name: str) -> str:
     """A name as addresses and paths spell it. One with no letter or digit gives its code points."""
     words = re.findall(r"[^\W_]+", name.casefold())

@@ -14,10 +14,10 @@ def statements(text: str) -> list[str]:
     """The sentences and list items of `text`, without its headings and code."""
     fenced = fenced_lines(text)
     prose = (line for number, line in enumerate(text.split("\n")) if number not in fenced)
-    return [one for line in prose if not line.startswith("#") for one in in_line(line)]
+    return [one for line in prose if not line.startswith("#") for one in _in_line(line)]
 
 
-def in_line(line: str) -> list[str]:
+def _in_line(line: str) -> list[str]:
     parts = re.split(_END, re.sub(LIST_MARK, "", line))
     return [part.strip() for part in parts if words(part)]
 

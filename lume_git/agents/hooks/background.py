@@ -6,8 +6,6 @@ import subprocess
 from lume_git.repo.repository import Repo
 from lume_git.setup.launch import lume_command
 
-NETWORK_SECONDS = 20
-
 
 def start_lume(repo: Repo, *args: str) -> "subprocess.Popen[bytes]":
     """Runs in the memory's own checkout, since the session's folder may be about to go."""

@@ -11,7 +11,7 @@ import time
 from contextlib import suppress
 
 from lume_git.agents.habits import habits
-from lume_git.agents.hooks.background import NETWORK_SECONDS, start_lume
+from lume_git.agents.hooks.background import start_lume
 from lume_git.agents.hooks.event import Event
 from lume_git.agents.hooks.parts import ROOM, in_parts
 from lume_git.agents.hooks.resuming import note_told, untold
@@ -109,7 +109,7 @@ def _sync(event: Event, started: float) -> list[str]:
         with suppress(OSError):
             if os.path.getmtime(repo.state.path(LAST_SYNC)) > started:
                 continue  # A session that started with this one has just done it.
-        child = start_lume(repo, "hook", "before-session", str(NETWORK_SECONDS))
+        child = start_lume(repo, "hook", "before-session")
         waiters.append(threading.Thread(target=child.wait, daemon=True))
         waiters[-1].start()
     for waiter in waiters:
