@@ -72,13 +72,16 @@ def follow_rebase(tx: Transaction, was: Version) -> None:
 
 def _follow(tx: Transaction, joined: Version, side: Version, other: Version) -> None:
     """Commit the removal of what `side` had let go, and `joined` has from `other`."""
+    news = set(side.waivers).difference(other.waivers)
+    if not news:
+        return
     # Lines that `joined` lacks, or that were let go again since, stand there on purpose.
-    later = {mark for one in tx.version.waivers if one not in joined.waivers for mark in one.lines}
+    later = {mark for one in set(tx.version.waivers) - set(joined.waivers) for mark in one.lines}
     waivers = [one for one in tx.version.waivers if later.isdisjoint(one.lines)]
     edits: Edits = {}
     if with_allowed_edits(joined, side, other, waivers):
         edits = with_allowed_edits(tx.version, side, other, waivers)
-    if any(one.redaction and one not in other.waivers for one in side.waivers):
+    if any(one.redaction for one in news):
         git, tips = side.git, (side.commit or "", other.commit or "")
         base = Version(git, side.layout, git.maybe("merge-base", *tips))
         changed = [one.path for one in diff_trees(git, base.commit, tips[1])]
