@@ -201,9 +201,9 @@ def _redact_again(tx: Transaction, paths: Collection[str], since: str | None) ->
 def fold_shards(tx: Transaction, result: SyncResult) -> None:
     """Merge shards into their days, where the policy has a sync do that."""
     shards = DayFiles(tx.repo).shards() if tx.repo.config.fold_on_sync else {}
-    for day, paths in shards.items():
+    for day in shards:
         try:
-            result.news += _redact_again(tx, paths, tx.head)
+            result.news += _redact_again(tx, tx.version.paths_of(str(day)), tx.head)
             fold(tx, day)
         except (Refused, TooLarge, Vetoed) as error:
             # The shards are committed, and can go as they are.

@@ -456,3 +456,15 @@ def test_a_copy_that_arrives_by_a_plain_pull_is_redacted_too(pair, how, order, p
     converge(puller, pusher)
     assert PIN not in a.committed_text() and a.committed_text().count("[redacted]") >= 2
     a.lume("verify")
+
+
+def test_a_stale_day_file_keeps_no_shard_from_being_merged(workspace):
+    workspace.write("Door", f"The code is {PIN}.")
+    workspace.lume("sync")
+    stale = workspace.read("memory/2026-04-11.md")
+    workspace.lume("redact", "--text", PIN)
+    workspace.commit({"memory/2026-04-11.md": stale}, verify=False)
+    workspace.write("Lunch", session="two")
+    workspace.lume("sync")
+    text = workspace.committed("memory/2026-04-11.md")
+    assert "Lunch" in text and PIN not in text
