@@ -2,7 +2,7 @@
 
 from collections import deque
 
-# A program that never asks loses nothing: `status` and boot repeat all of it.
+# A program that never asks loses nothing: `status` and boot repeat whatever needs a person.
 _untold: deque[str] = deque(maxlen=20)
 
 

@@ -26,6 +26,7 @@ from lume_git.repo.alerts import Alert, add_alerts
 from lume_git.repo.policy import layout_of, policy_at
 from lume_git.repo.queue import enqueue
 from lume_git.repo.repository import Repo
+from lume_git.repo.sessions import is_shared_session
 from lume_git.repo.version import Version
 from lume_git.store.acknowledged import ACKNOWLEDGED
 from lume_git.store.allow import as_record, log_with
@@ -80,6 +81,7 @@ def bring_back(
             follow_rebase(tx, was)
     if done:
         add_alerts(repo, [Alert("returned", item.path) for item in done])
+    if done and not is_shared_session(repo):
         entries = (item.loss.entry for item in done)
         names = ["a fact" if e.kind == "record" else f'"{heading_of(e)}"' for e in entries]
         tell(f"brought back what had been taken off {repo.branch_name}: {first_few(names, 3)}")

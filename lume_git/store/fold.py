@@ -9,11 +9,13 @@ from lume_git.journal.entries import Files, parse
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.periods import Period
 from lume_git.journal.place import append, edits_between, lettered
+from lume_git.store.returned import take_out_returned
 from lume_git.store.transaction import Edits, Transaction
 
 
 def fold(tx: Transaction, day: date, only: Iterable[str] | None = None) -> int:
     """Move a day's committed shards into its file, in time order. Says how many there were."""
+    take_out_returned(tx, tx.version.paths_of(str(day)))
     layout, files = tx.repo.layout, tx.version.unit(str(day))
     staying = {path for path in files if layout.kind_of(path) != "shard"}
     leaving = sorted(files.keys() - staying if only is None else files.keys() & only)

@@ -1,6 +1,6 @@
 """Committing what is waiting: queued entries, and whatever was written or broken by hand."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from lume_git.store.messages import message_for
 from lume_git.store.pending_commit import Vetoed
 from lume_git.store.quarantine import quarantine, quarantine_damaged
 from lume_git.store.repair import Repair
+from lume_git.store.returned import take_out_returned
 from lume_git.store.side_branches import queue_orphans
 from lume_git.store.transaction import Transaction
 
@@ -97,7 +98,7 @@ def commit_queue(tx: Transaction) -> PendingResult:
 
 def commit_pending(
     tx: Transaction,
-    paths: Iterable[str],
+    paths: Collection[str],
     message: str = "",
     additions: Mapping[str, Sequence[Entry]] | None = None,
 ) -> PendingResult:
@@ -105,6 +106,7 @@ def commit_pending(
 
     By default the message names what is committed.
     """
+    take_out_returned(tx, filter(tx.repo.layout.is_append_only, paths))
     edits, unreadable = {}, []
     for path in paths:
         try:

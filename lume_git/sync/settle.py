@@ -21,7 +21,7 @@ from lume_git.repo.day_files import DayFiles
 from lume_git.repo.redactions import awaits_rewrite, release_marks
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
-from lume_git.store.allow import waiver, waiving, with_waivers
+from lume_git.store.allow import waiver, with_waivers
 from lume_git.store.fold import drop_copies, fold
 from lume_git.store.held_lines import update_held_lines
 from lume_git.store.lost_lines import Restoration, plan_restorations
@@ -29,6 +29,7 @@ from lume_git.store.pending_commit import Vetoed
 from lume_git.store.plain_merges import follow_merges
 from lume_git.store.restore import is_harmless, restore_entries
 from lume_git.store.restore_notes import restore_notes
+from lume_git.store.returned import commit_redacted
 from lume_git.store.transaction import PATIENCE, Transaction, transact
 from lume_git.sync.quotations import without_quotations
 from lume_git.sync.result import SyncResult
@@ -112,7 +113,7 @@ class Settler:
         tip = Version(self._git, layout, self.tip())
         paths = [one.path for one in diff_trees(self._git, since, self.tip(), layout.pathspecs)]
         if paths and tip.gate().has_redactions:
-            self._result.news += self.run(lambda tx: _redact_again(tx, paths, since))
+            self.run(lambda tx: _redact_again(tx, paths, since))
         if layout.under_root(WAIVERS_FILE) in paths:
             with suppress(Vetoed, Refused, TooLarge):  # Nothing is lost while the lines stay.
                 self.run(partial(follow_merges, since=since))
@@ -185,17 +186,11 @@ def _took_out_a_credential(finding: Finding) -> bool:
     return any(Withheld.of(x.missing, x.entry.lines).credentials for x in finding.losses)
 
 
-def _redact_again(tx: Transaction, paths: Collection[str], since: str | None) -> list[str]:
-    """Take out of `paths` what was redacted and has come back. Gives a line on each."""
+def _redact_again(tx: Transaction, paths: Collection[str], since: str | None) -> None:
+    """Take out of `paths` what was redacted and has come back, or is quoted."""
     edits = redacted_again(tx.version, paths)
     before = Version(tx.repo.git, tx.version.layout, since)
-    edits |= without_quotations(tx.version.edited(edits), before, paths)
-    tx.build_on_head(edits)
-    if not edits:
-        return []
-    findings = [finding for finding in tx.findings(edits) if finding.mark or finding.losses]
-    tx.commit(waiving(tx, edits, findings, "redacted again"), "redact again")
-    return [f"redacted text had come back in {path}, and was taken out again" for path in edits]
+    commit_redacted(tx, edits | without_quotations(tx.version.edited(edits), before, paths))
 
 
 def fold_shards(tx: Transaction, result: SyncResult) -> None:
@@ -203,7 +198,6 @@ def fold_shards(tx: Transaction, result: SyncResult) -> None:
     shards = DayFiles(tx.repo).shards() if tx.repo.config.fold_on_sync else {}
     for day in shards:
         try:
-            result.news += _redact_again(tx, tx.version.paths_of(str(day)), tx.head)
             fold(tx, day)
         except (Refused, TooLarge, Vetoed) as error:
             # The shards are committed, and can go as they are.

@@ -172,3 +172,10 @@ def test_what_openclaw_cuts_is_supplied_and_what_it_injects_is_not(workspace, st
     assert "Rule" not in start(workspace, room_each=40_000)
     assert "Rule" not in start(workspace, "group", shared=True)
     assert "`git lume show MEMORY.md` prints all of it" in start(workspace, room_in_all=1)
+
+
+def test_a_group_is_not_told_the_titles_that_came_back_after_a_reset(memory):
+    memory.write("The biopsy went well")
+    memory.git("reset", "-q", "--hard", "HEAD~")
+    assert PRIVATE not in memory.lume("search", "soup", env=GROUP).said
+    assert "went well" in memory.committed_text() and "brought back" in memory.lume("status").out

@@ -468,3 +468,16 @@ def test_a_stale_day_file_keeps_no_shard_from_being_merged(workspace):
     workspace.lume("sync")
     text = workspace.committed("memory/2026-04-11.md")
     assert "Lunch" in text and PIN not in text
+
+
+@pytest.mark.parametrize("command", ["write", "close-day"])
+def test_a_stale_copy_of_unpublished_text_holds_up_no_other_commit(plain, hub, command):
+    shard, stale = redact_and_keep_a_copy(plain, by_id=True)
+    plain.commit({shard: stale}, verify=False)
+    if command == "write":
+        assert plain.write("Lunch")["committed"]
+    else:
+        plain.lume("close-day", "today")
+    assert PIN not in plain.committed_text() and plain.is_clean()
+    plain.lume("sync")
+    assert hub.refs()["main"] == plain.head() and PIN not in history(hub)
