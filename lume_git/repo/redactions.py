@@ -8,6 +8,7 @@ from lume_git.config import Config
 from lume_git.git.process import Git
 from lume_git.git.trees import Blob, Commit, commits_beyond
 from lume_git.journal.gate import Gate
+from lume_git.journal.loss import Loss
 from lume_git.journal.redaction import (
     PrivateRedaction,
     Redaction,
@@ -16,7 +17,7 @@ from lume_git.journal.redaction import (
     string_marks,
     with_stand_ins,
 )
-from lume_git.journal.waivers import WAIVERS_FILE, read_waivers
+from lume_git.journal.waivers import WAIVERS_FILE, read_waivers, waived_line
 from lume_git.repo.branch import holds_policy
 from lume_git.repo.policy import layout_of, policy_at
 from lume_git.repo.state import State
@@ -48,6 +49,16 @@ def private_record(git: Git, redaction: Redaction) -> PrivateRedaction | None:
 
 def save_private(git: Git, record: PrivateRedaction) -> None:
     State(git).save(_name(record.redaction), record, durable=True)
+
+
+def hold_back_marks(git: Git, losses: Sequence[Loss]) -> None:
+    """Keep from every push the hashes by which a waiver would name their unpublished lines."""
+    for record in private_redactions(git):
+        marks = set(record.unpublished_marks)
+        for loss in losses:
+            for line in (line for line in loss.missing if _is_unpublished(line, record)):
+                marks.update((loss.entry.digest, waived_line(loss.entry, line)))
+        save_private(git, record._replace(unpublished_marks=tuple(sorted(marks))))
 
 
 def release_marks(git: Git, record_line: str) -> None:

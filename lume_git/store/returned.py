@@ -7,12 +7,15 @@ from collections.abc import Iterable
 
 from lume_git.guard.content import redacted_again
 from lume_git.news import tell
+from lume_git.repo.redactions import hold_back_marks
 from lume_git.store.transaction import Edits, Transaction
 
 
 def take_out_returned(tx: Transaction, paths: Iterable[str]) -> None:
-    """Commit HEAD's version of `paths` without it."""
-    commit_redacted(tx, redacted_again(tx.version, paths))
+    """Commit HEAD's version of `paths` without it. One that is being edited by hand is left."""
+    edits = redacted_again(tx.version, paths)
+    unedited = (path for path in edits if (tx.read(path) or "").startswith(tx.committed(path)))
+    commit_redacted(tx, {path: edits[path] for path in unedited})
 
 
 def commit_redacted(tx: Transaction, edits: Edits) -> None:
@@ -23,6 +26,7 @@ def commit_redacted(tx: Transaction, edits: Edits) -> None:
 
     tx.build_on_head(edits)
     findings = [finding for finding in tx.findings(edits) if finding.mark or finding.losses]
+    hold_back_marks(tx.repo.git, [loss for finding in findings for loss in finding.losses])
     tx.commit(waiving(tx, edits, findings, "redacted again"), "redact again")
     for path in edits:
         tell(f"redacted text had come back in {path}, and was taken out again")

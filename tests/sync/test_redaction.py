@@ -4,6 +4,8 @@ import pytest
 from scratch import TOKEN, Scratch, converge, join, set_clock
 from snapshots import run_once
 
+from lume_git.journal.entries import parse
+from lume_git.journal.waivers import waived_line
 from lume_git.repo.redactions import private_redactions
 
 pytestmark = pytest.mark.long
@@ -481,3 +483,28 @@ def test_a_stale_copy_of_unpublished_text_holds_up_no_other_commit(plain, hub, c
     assert PIN not in plain.committed_text() and plain.is_clean()
     plain.lume("sync")
     assert hub.refs()["main"] == plain.head() and PIN not in history(hub)
+
+
+def test_no_hash_of_a_returned_line_is_published_after_a_reset(plain, hub):
+    shard, _ = redact_and_keep_a_copy(plain)
+    clean, line = plain.head(), f"- We tried {PIN}"
+    plain.commit({shard: f"{plain.read(shard)}{line}\n"}, verify=False)
+    (entry,) = parse(plain.read(shard)).entries
+    plain.write("Lunch")
+    plain.git("reset", "-q", "--hard", clean)
+    plain.lume("sync")
+    assert hub.refs()["main"] == plain.head() and "Lunch" in hub.committed_text()
+    assert entry.digest not in history(hub) and waived_line(entry, line) not in history(hub)
+
+
+def test_a_person_may_take_returned_text_out_by_hand(workspace):
+    day, stale = "memory/2026-04-11.md", f"## Start\n- Tea\n- The code is {PIN}\n- Soup\n"
+    workspace.commit({day: stale})
+    workspace.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    workspace.lume("redact", "--text", PIN)
+    workspace.commit({day: stale}, verify=False)
+    workspace.put(day, "## Start\n- Coffee\n- Soup\n")
+    workspace.git("add", "-A")
+    workspace.lume("allow", "--reason", "not so")
+    workspace.lume("sync")
+    assert workspace.committed(day) == "## Start\n- Coffee\n- Soup\n"
