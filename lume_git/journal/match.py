@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 
+from lume_git.journal.compose import rewritten
 from lume_git.journal.entries import Entry, Files
 from lume_git.journal.formatting import line_key
 from lume_git.text.markdown import has_words
@@ -65,17 +67,21 @@ def match(
     return pairing.pairs
 
 
-def is_echo(one: Placed, edits: Pairs, whole: bool) -> bool:
-    """Whether `one` was filed or restored by lume, and only repeats what an edit adds elsewhere.
+def without_echo(one: Placed, edits: Pairs, whole: bool) -> Placed | None:
+    """If lume filed or restored `one`, it loses the opening lines that an edit adds elsewhere.
 
-    With `whole`, it must equal the edited entry.
+    None if those are all its lines. With `whole`, it goes only if it equals the edited entry.
     """
-    if not (one.body and one.entry.is_moved):
-        return False
-    for old, new in edits.items():
-        if new.head == one.head and set(one.body) <= set(new.body) - set(old.body):
-            return not whole or new.entry.content == one.entry.content
-    return False
+    for old, new in edits.items() if one.body and one.entry.is_moved else ():
+        added = set(new.body) - set(old.body) if new.head == one.head else set()
+        echoed = set(takewhile(added.__contains__, one.body))
+        if echoed.issuperset(one.body):
+            return None if not whole or new.entry.content == one.entry.content else one
+        if echoed and not whole:
+            lines = one.entry.lines[len(one.entry.head_lines) :]
+            rest = rewritten(one.entry, dict.fromkeys(x for x in lines if line_key(x) in echoed))
+            return Placed(rest, one.path, one.occurrence)
+    return one
 
 
 class _Pairing:

@@ -9,7 +9,7 @@ from itertools import groupby
 
 from lume_git.journal.blocks import without_rival_refreshes
 from lume_git.journal.entries import Entry, Files
-from lume_git.journal.match import is_echo, match, placed
+from lume_git.journal.match import match, placed, without_echo
 from lume_git.journal.place import file_for, in_reading_order, moved_files, place
 from lume_git.journal.rows import (
     Row,
@@ -90,12 +90,14 @@ def _follow_entries(
     for pairs in edits:
         found |= {new: found[old] for old, new in pairs.items()}
     for side, other_edits in zip(sides, reversed(edits), strict=True):
-        side[:] = [one for one in side if one in found or not is_echo(one, other_edits, whole)]
+        side[:] = filter(
+            None, [x if x in found else without_echo(x, other_edits, whole) for x in side]
+        )
     first_added, second_added = ([one for one in side if one not in found] for side in sides)
     copies = match(first_added, second_added, base=base)
     # A copy may have gained the lines that the other side keeps in an entry of their own.
     for side, pairs in zip(sides, (copies, {b: a for a, b in copies.items()}), strict=True):
-        side[:] = [x for x in side if x in found or x in pairs or not is_echo(x, pairs, whole)]
+        side[:] = [x for x in side if x in found or x in pairs or without_echo(x, pairs, whole)]
     found |= {one: _Entry() for one in (*first_added, *second_added)}
     for one, other in copies.items():
         shorter, longer = sorted((one.entry.content, other.entry.content), key=len)

@@ -300,3 +300,12 @@ def test_a_stale_copy_is_mended_with_each_line_once(days, mode):
     if mode == "lines":
         assert {line: n for line, n in own if line.endswith(".")} == dict.fromkeys(wanted, 1)
     assert wanted <= dict(own).keys() and counts(base).keys() <= dict(own).keys()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_filed_line_stands_once_although_its_entry_has_grown(order):
+    base = "- Tea\n\n## Lunch\n- Soup\n"
+    filed = f"{base}\n## Notes\n<!-- lume filed=heading -->\n\n- Rain at noon\n- Call Bo\n"
+    sides = (filed, base.replace("- Tea", "- Tea\n- Rain at noon"))[::order]
+    text = merge(*({"day.md": parse(one)} for one in (base, *sides)))["day.md"].text
+    assert {text.count(words) for words in ("Tea", "Rain", "Call Bo", "Soup")} == {1}
