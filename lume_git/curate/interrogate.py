@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from lume_git.curate.facts import FactResult, add_fact, checked_words
-from lume_git.curate.questions import Question, plan_questions
+from lume_git.curate.questions import Question, is_same, plan_questions
 from lume_git.errors import Refused, UsageError
 from lume_git.repo.facts import load_facts
 from lume_git.repo.repository import Repo
@@ -63,10 +63,7 @@ def reply(
         raise Refused(f"the question now is {question.id}: {question.text} Answer that one")
     text = None if words is None else _statement(topic, question, words)
     stored = None
-    if text is not None:
-        restated = question.sources if _restates(question) else ()
-        facts = load_facts(repo).active
-        earlier = [f.id for f in facts if f.question == question.text or f.id in restated]
+    if words is not None and text is not None:
         stored = add_fact(
             repo,
             text,
@@ -74,12 +71,30 @@ def reply(
             confidence="confirmed",
             source="interrogate",
             session=session,
-            supersedes=earlier[-1] if earlier else None,
+            supersedes=_replaced_fact(repo, question, words),
             topic=topic,
             question=question.text,
         )
     _save(repo, topic, (_load(repo, topic) or [])[1:])
     return next_question(repo, topic)._replace(stored=stored)
+
+
+def _replaced_fact(repo: Repo, question: Question, words: str) -> str | None:
+    """The fact that the question quotes, or the one that a "yes" or "no" decides on.
+
+    lume cannot tell what other words mean for a fact that the new one would not even mention.
+    """
+    for fact in reversed(load_facts(repo).active):
+        if _restates(question) and fact.id in question.sources:
+            return fact.id
+        is_about = fact.question == question.text or is_same(fact.text, question.suggestion)
+        if is_about and _bare(words) in (*_YES, *_NO):
+            return fact.id
+    return None
+
+
+def _bare(words: str) -> str:
+    return words.strip().lower().rstrip(".!")
 
 
 def _restates(question: Question) -> bool:
@@ -90,7 +105,7 @@ def _restates(question: Question) -> bool:
 def _statement(topic: str, question: Question, words: str) -> str | None:
     """The reply as a statement that makes sense without its question. None if it is no answer."""
     words = checked_words(words, "the answer")
-    short = words.lower().rstrip(".!")
+    short = _bare(words)
     if short in _SKIP:
         return None
     if short in (*_YES, *_NO):
@@ -111,7 +126,7 @@ def _leans_on(question: Question, words: str) -> bool:
 
 def _answered(repo: Repo, topic: str) -> list[str]:
     """From the facts, so that what was answered in one clone is not asked in another."""
-    facts = load_facts(repo).active
+    facts = (fact for fact in load_facts(repo).active if fact.question)
     return [fact.question for fact in facts if fact.topic.casefold() == topic.casefold()]
 
 

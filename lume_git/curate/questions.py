@@ -68,10 +68,10 @@ def plan_questions(repo: Repo, topic: str, answered: list[str]) -> list[Question
     Captured text suggests no answer, since an interview and its facts are for every project.
     """
     sources: list[KnownStatement] = []
-    for source in _sources(repo.showing(()), topic):
+    for source in _sources(repo.showing(()), topic, answered):
         # A part of a statement is never offered: once confirmed, it would replace the whole.
         fits = len(source.text) <= _LONGEST_SOURCE
-        if fits and not any(_is_same(source.text, other.text) for other in sources):
+        if fits and not any(is_same(source.text, other.text) for other in sources):
             sources.append(source)
         if len(sources) == _MOST_SOURCES:
             break
@@ -110,7 +110,7 @@ def _by_model(
         named = record.get("sources")
         cited = [source for source in sources if isinstance(named, list) and source.id in named]
         confidence: Confidence | Literal["guess"] = "guess"
-        if any(s.confidence == "confirmed" and _is_same(answer, s.text) for s in cited):
+        if any(s.confidence == "confirmed" and is_same(answer, s.text) for s in cited):
             confidence = "confirmed"
         elif share(answer, " ".join(source.text for source in cited)) >= 0.5:
             confidence = "inferred"
@@ -119,11 +119,11 @@ def _by_model(
             yield Question(text[:300], answer[:1000], confidence, addresses, reply.by)
 
 
-def _is_same(one: str, other: str) -> bool:
+def is_same(one: str, other: str) -> bool:
     return plain_statement(one) == plain_statement(other)
 
 
-def _sources(repo: Repo, topic: str) -> Iterator[KnownStatement]:
+def _sources(repo: Repo, topic: str, answered: list[str]) -> Iterator[KnownStatement]:
     """Statements on the topic: facts, then notes, then raw entries from the newest back."""
     wanted = set(terms(topic))
     # A stem's last letter is often not the word's own.
@@ -137,7 +137,7 @@ def _sources(repo: Repo, topic: str) -> Iterator[KnownStatement]:
     days = Days(repo)
     corrections = Corrections(repo, days)
     for fact in reversed(corrections.holding(load_facts(repo).active)):
-        if not fact.question and is_on_topic(fact.text):
+        if fact.question not in answered and is_on_topic(fact.text):
             yield KnownStatement(fact.id, masked(fact.text), fact.confidence)
     folders = ("topics", "projects", "decisions")
     for path in (*notes.named_notes(repo), *(p for f in folders for p in notes.in_folder(repo, f))):

@@ -80,3 +80,23 @@ def test_a_reply_that_replaces_a_fact_keeps_its_meaning(memory, answer, stored):
     step(memory)
     step(memory, "--answer", answer)
     assert [found["text"] for found in memory.facts()] == [stored.format(fact=fact)]
+
+
+def test_own_words_replace_no_fact_that_the_question_did_not_quote(memory):
+    first = "Atlas is the billing system for our shops."
+    step(memory)
+    step(memory, "--answer", first)
+    assert step(memory, "--restart")["question"]["suggestion"] == first
+    assert "know first" in step(memory, "--skip")["question"]["text"]
+    step(memory, "--answer", "I really do not know that any more.")
+    assert first in [fact["text"] for fact in memory.facts()]
+
+
+def test_a_no_replaces_the_fact_that_a_model_suggested(memory):
+    fact = memory.fact("add", "Atlas runs in Frankfurt.")
+    memory.model(
+        {"question": "Where is it?", "answer": "Atlas runs in Frankfurt.", "sources": [fact]}
+    )
+    step(memory)
+    step(memory, "--answer", "no")
+    assert [found["text"] for found in memory.facts()] == ["Not true: Atlas runs in Frankfurt."]
