@@ -29,11 +29,9 @@ def guess_policy(git: Git, tip: str) -> Config:
 def named_policy(git: Git, layout: LayoutName | None, root: str) -> Config:
     """For a folder that the user has named. One with only notes may have lost all its days."""
     plain = lenient_policy(layout or "workspace", root)
-    found = (
-        None
-        if layout
-        else layout_in([*list_tree(git, git.head()), *marks_on_disk(git)], plain.root)
-    )
+    if layout:
+        return plain
+    found = layout_in([*list_tree(git, git.head()), *marks_on_disk(git)], plain.root)
     return plain if found is None or found == "notes" else lenient_policy(found, root)
 
 

@@ -8,17 +8,18 @@ from lume_git.git.trees import dirty_paths, list_tree
 from lume_git.guard.content import secret_mark
 from lume_git.guard.findings import Finding
 from lume_git.guard.history import verify
-from lume_git.journal.fingerprints import changed_parts, stored_hashes
+from lume_git.journal.fingerprints import stored_hashes
 from lume_git.journal.gate import Gate
 from lume_git.journal.index import INDEX_FILE, format_index, is_hand_written
 from lume_git.journal.layouts import Place
-from lume_git.journal.redaction import NOTE, PrivateRedaction, entry_mark, line_mark, scrubbed
+from lume_git.journal.redaction import NOTE, PrivateRedaction, scrubbed
 from lume_git.journal.waivers import Waiver
 from lume_git.redaction.conversations import holding, scrub_conversations
 from lume_git.redaction.local_copies import scrub_local_state
+from lume_git.redaction.other_branches import files_on_other_branches, places_on_other_branches
 from lume_git.redaction.rewrite import Rewrite
 from lume_git.redaction.target import Target
-from lume_git.redaction.unpublished import Unpublished, is_in_history, redactable
+from lume_git.redaction.unpublished import Unpublished, changed_places, is_in_history, redactable
 from lume_git.repo.locks import lock
 from lume_git.repo.queue import queued
 from lume_git.repo.redactions import private_record, private_redactions, save_private
@@ -116,17 +117,19 @@ def _redact_tip(tx: Transaction, target: Target, reason: str) -> tuple[list[str]
     found = Unpublished(repo, target)
     day_files = [repo.layout.home_of(target.record.day)] if target.record.day else []
     public = found.published_hashes([*edits, *day_files, *(path for path, _ in found.cleaned)])
-    record = _private_record(repo, found)
+    aside = places_on_other_branches(repo, target)
+    record = _private_record(repo, found).with_more(places=aside)
     waivers = [one for one in tx.version.waivers if _is_about(one, target)]
     change: Edits = {}
     # Text that was lost earlier needs a waiver too, for `restore` to leave it out.
     if edits or (not waivers and is_in_history(repo, target)):
         change, made = _with_waiver(tx, edits, target, scrubbed(reason, target.needles))
         waivers.append(made)
-    marks = set(record.unpublished_marks).union(*map(_marks_of, waivers)) - public
+    marks = {*record.unpublished_marks, *(target.record.strings if aside else ())}
+    marks = marks.union(*map(_marks_of, waivers)) - public
     places = (place for one in waivers if one.redaction for place in one.redaction.places)
     record = record.with_more(places=places)._replace(unpublished_marks=tuple(sorted(marks)))
-    if waivers or unsaved or record.holders or record.stand_ins:
+    if waivers or unsaved or aside or record.holders or record.stand_ins:
         save_private(repo.git, record)  # First, so that no crash leaves the push free.
     tx.commit(change, "redact", sign=repo.find_note("MEMORY.md") in edits)
     for path, text in unsaved.items():
@@ -159,7 +162,7 @@ def _private_record(repo: Repo, found: Unpublished) -> PrivateRedaction:
     record = private_record(repo.git, target.record) or target.new_private_record()
     places = set[str]()
     for file, text in found.cleaned.items():
-        places |= _places(repo, file[0], found.text(file), text)
+        places |= changed_places(repo, file[0], found.text(file), text)
     files = found.misnamed.union(found.cleaned)
     holders = [commit.id for commit in found.holders()] + [blob.id for _, blob in files]
     stand_ins: dict[str, str] = {}
@@ -186,20 +189,7 @@ def _result(repo: Repo, target: Target, paths: list[str]) -> RedactResult:
     files = repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     patterns = list(map(any_spelling, target.needles))
     names = [path for path in files if any(pattern.search(path) for pattern in patterns)]
-    return RedactResult(paths, elsewhere + _on_other_branches(repo, lines), names)
-
-
-def _on_other_branches(repo: Repo, lines: str) -> list[str]:
-    """Each `BRANCH:path` of the memory that holds one of `lines`, where the branch is unmerged."""
-    git = repo.git
-    unmerged = git.text(
-        "for-each-ref", "--format=%(refname:short)", "--no-merged=HEAD", "refs/heads"
-    )
-    if not (lines and unmerged):
-        return []
-    search = ("grep", "--no-color", "-lzF", "-f", "-", *unmerged.split(), "--")
-    found = git.attempt(*search, *repo.layout.pathspecs, stdin=encode(lines)).stdout
-    return decode(found).split("\0")[:-1]
+    return RedactResult(paths, elsewhere + files_on_other_branches(repo, target), names)
 
 
 def _rewritten(
@@ -220,7 +210,9 @@ def _with_waiver(
 ) -> tuple[Edits, Waiver]:
     """The whole of the redaction's commit, with a waiver for all that the rules say of it."""
     repo, before = tx.repo, tx.version
-    places = (_places(repo, path, before.text(path) or "", text) for path, text in edits.items())
+    places = (
+        changed_places(repo, path, before.text(path) or "", text) for path, text in edits.items()
+    )
     record = target.record._replace(places=tuple(sorted(set().union(*places))))
     made = waiver(repo, [], reason)._replace(redaction=record)
     gate = Gate([*before.waivers, made], before.unit, private=private_redactions(repo.git))
@@ -239,17 +231,6 @@ def _with_waiver(
     findings += _leaks_in_history(repo, _credentials(olds) - _credentials(edits.values()))
     made = waiver(repo, findings, reason)._replace(redaction=record)
     return with_waivers(tx, edits, made), made
-
-
-def _places(repo: Repo, path: str, old: str, new: str) -> set[str]:
-    """The marks of the lines and entries of one file that held the text."""
-    place = repo.layout.place_of_text(path)
-    if place is None or place.kind == "generated":
-        return set()
-    marks = set(map(line_mark, set(old.split("\n")) - set(new.split("\n"))))
-    if place.kind in ("day", "shard", "stream"):
-        marks.update(entry_mark(place.unit, was) for was, _ in changed_parts(place, old, new))
-    return marks
 
 
 def _marks_of(made: Waiver) -> set[str]:

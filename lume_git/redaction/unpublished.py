@@ -8,7 +8,7 @@ from lume_git.journal.entries import Entry
 from lume_git.journal.fingerprints import changed_parts, entry_hashes, line_hashes
 from lume_git.journal.gate import Gate
 from lume_git.journal.layouts import Place
-from lume_git.journal.redaction import line_mark, scrubbed, string_marks
+from lume_git.journal.redaction import entry_mark, line_mark, scrubbed, string_marks
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver
 from lume_git.redaction.new_names import new_names, with_new_names
 from lume_git.redaction.target import Target
@@ -118,6 +118,17 @@ def redactable(repo: Repo, path: str) -> Place | None:
     """The place of a file that a redaction may change."""
     place = repo.layout.place_of_text(path)
     return place if place and place.kind != "policy" and place.unit != WAIVERS_FILE else None
+
+
+def changed_places(repo: Repo, path: str, old: str, new: str) -> set[str]:
+    """The marks of the lines and entries of one file that held the text."""
+    place = repo.layout.place_of_text(path)
+    if place is None or place.kind == "generated":
+        return set()
+    marks = set(map(line_mark, set(old.split("\n")) - set(new.split("\n"))))
+    if place.kind in ("day", "shard", "stream"):
+        marks.update(entry_mark(place.unit, was) for was, _ in changed_parts(place, old, new))
+    return marks
 
 
 def is_in_history(repo: Repo, target: Target, tips: Sequence[str] = ("HEAD",)) -> bool:

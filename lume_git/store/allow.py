@@ -13,6 +13,7 @@ from lume_git.journal.place import append
 from lume_git.journal.waivers import WAIVERS_FILE, WaivedText, Waiver
 from lume_git.repo.locks import lock
 from lume_git.repo.people import identity
+from lume_git.repo.redactions import hold_back_marks
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
 from lume_git.store.displaced import append_missing
@@ -119,6 +120,14 @@ def waiving(
     if not findings:
         return edits
     return with_waivers(tx, edits, waiver(tx.repo, findings, reason, automatic=automatic))
+
+
+def commit_letting_go(tx: Transaction, edits: Edits, reason: str, subject: str) -> None:
+    """Commit `edits`, which take only waived or redacted text out of HEAD's files."""
+    tx.build_on_head(edits)
+    findings = [finding for finding in tx.findings(edits) if finding.mark or finding.losses]
+    hold_back_marks(tx.repo.git, [loss for finding in findings for loss in finding.losses])
+    tx.commit(waiving(tx, edits, findings, reason), subject)
 
 
 def _put_back(change: Change) -> tuple[WaivedText, ...]:

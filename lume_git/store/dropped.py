@@ -16,6 +16,7 @@ from lume_git.guard.findings import Finding, heading_of
 from lume_git.guard.history import verify
 from lume_git.journal.facts import FACTS_FILE
 from lume_git.journal.formatting import line_key
+from lume_git.journal.gate import Gate
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.loss import Loss, find_losses
 from lume_git.journal.taken_back import taken_back
@@ -25,6 +26,7 @@ from lume_git.news import tell
 from lume_git.repo.alerts import Alert, add_alerts
 from lume_git.repo.policy import layout_of, policy_at
 from lume_git.repo.queue import enqueue
+from lume_git.repo.redactions import accepted_tips, private_redactions
 from lume_git.repo.repository import Repo
 from lume_git.repo.sessions import is_shared_session
 from lume_git.repo.version import Version
@@ -127,7 +129,7 @@ def _dropped(
     is_amended: bool,
 ) -> Iterator[Finding]:
     """What `was` gained since `base`, and `now` lacks. Older entries are left to the rules."""
-    gate = now.gate(was)
+    gate = Gate(now.waivers, now.unit, _applied(was), private_redactions(now.git))
     for unit in units:
         shared, losses = base.holdings(unit), []
         unwanted = taken_back(shared, was.unit(unit), instead.unit(unit)) if instead else {}
@@ -140,6 +142,17 @@ def _dropped(
                 losses.append(loss)
         if losses:
             yield loss_finding(unit, losses, "error")._replace(commit=now.commit or now.git.zero)
+
+
+def _applied(was: Version) -> set[Waiver]:
+    """Its waivers, less the redactions of strings that no sync has applied yet.
+
+    A plain pull brings such a redaction, and leaves this clone's own copies of the string.
+    """
+    synced = (Version(was.git, was.layout, tip) for tip in accepted_tips(was.git))
+    strings = {one for one in was.waivers if one.redaction and not one.redaction.entry}
+    waiting = strings.difference(*(version.waivers for version in synced))
+    return set(was.waivers) - waiting
 
 
 def _is_only_reworded(loss: Loss) -> bool:

@@ -15,7 +15,7 @@ from lume_git.journal.place import edits_between, replaced
 from lume_git.journal.redaction import own_words
 from lume_git.journal.waivers import Waiver
 from lume_git.repo.version import Version
-from lume_git.store.allow import waiving
+from lume_git.store.allow import commit_letting_go
 from lume_git.store.transaction import Edits, Transaction
 
 
@@ -87,7 +87,5 @@ def _follow(tx: Transaction, joined: Version, side: Version, other: Version) -> 
         changed = [one.path for one in diff_trees(git, base.commit, tips[1])]
         paths = redacted_as_by(joined, other, side, base, changed)
         edits = {**edits, **redacted_as_by(tx.version.edited(edits), other, side, base, paths)}
-    tx.build_on_head(edits)
-    findings = [finding for finding in tx.findings(edits) if finding.mark or finding.losses]
-    edits = waiving(tx, edits, findings, "let go before a merge brought it back")
-    tx.commit(edits, "take out again what was let go")
+    reason = "let go before a merge brought it back"
+    commit_letting_go(tx, edits, reason, "take out again what was let go")

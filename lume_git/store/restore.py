@@ -53,9 +53,8 @@ def _restore_staged(tx: Transaction, staged: Version, findings: Iterable[Finding
     repo, lost = tx.repo, [finding for finding in findings if finding.losses]
     paths = {path for finding in lost for path in staged.paths_of(finding.unit)}
     on_disk = staged.edited({path: tx.read(path) for path in paths})
-    for path, text in restorations_onto(on_disk, all_restorations(lost), repo.config.append_only)[
-        0
-    ].items():
+    edits, _ = restorations_onto(on_disk, all_restorations(lost), repo.config.append_only)
+    for path, text in edits.items():
         rewrite_file(repo, path, text or "", tx.seen(path))
         repo.git.run("add", "--force", "--", f":(literal){path}")
     return PendingResult(healed=(*lost,))

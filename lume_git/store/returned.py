@@ -7,7 +7,6 @@ from collections.abc import Iterable
 
 from lume_git.guard.content import redacted_again
 from lume_git.news import tell
-from lume_git.repo.redactions import hold_back_marks
 from lume_git.store.transaction import Edits, Transaction
 
 
@@ -22,11 +21,8 @@ def commit_redacted(tx: Transaction, edits: Edits) -> None:
     """`edits` take only redacted text out of HEAD's files."""
     if not edits:
         return
-    from lume_git.store.allow import waiving  # Too slow for each `write`.
+    from lume_git.store.allow import commit_letting_go  # Too slow for each `write`.
 
-    tx.build_on_head(edits)
-    findings = [finding for finding in tx.findings(edits) if finding.mark or finding.losses]
-    hold_back_marks(tx.repo.git, [loss for finding in findings for loss in finding.losses])
-    tx.commit(waiving(tx, edits, findings, "redacted again"), "redact again")
+    commit_letting_go(tx, edits, "redacted again", "redact again")
     for path in edits:
         tell(f"redacted text had come back in {path}, and was taken out again")

@@ -16,8 +16,9 @@ from lume_git.git.trees import (
     is_conflicted,
     list_tree,
 )
+from lume_git.guard.content import redacted_again
 from lume_git.guard.history import verify
-from lume_git.guard.staged import merge_heads
+from lume_git.guard.staged import merge_heads, staged_change
 from lume_git.journal.compose import CONFLICT_MARKER
 from lume_git.repo.files import list_files
 from lume_git.repo.version import Version
@@ -89,11 +90,13 @@ def finish_stopped_merge(tx: Transaction) -> bool:
         return False
     dirty = dirty_paths(git)
     unmerged = [path for path, code in dirty.items() if is_conflicted(code)]
-    upstream = git.resolve("@{upstream}") if git.maybe("rev-parse", "@{upstream}") else None
-    is_pull = upstream is not None and git.is_ancestor(heads[0], upstream)
-    if not (unmerged or is_pull) or not all(never_conflicts(layout.place(p)) for p in unmerged):
+    if not all(never_conflicts(layout.place(path)) for path in unmerged):
         return False
     staged = {change.path: change.new for change in diff_index(git, tx.head)}
+    upstream = git.resolve("@{upstream}") if git.maybe("rev-parse", "@{upstream}") else None
+    is_pull = upstream is not None and git.is_ancestor(heads[0], upstream)
+    if not (unmerged or is_pull or redacted_again(staged_change(git, tx.policy).after, staged)):
+        return False
     is_ours = is_all_memory(tx.repo, staged) and not first_other_commit(tx.repo, heads[0], tx.head)
     if not (is_ours or unmerged):
         return False

@@ -497,6 +497,47 @@ def test_no_hash_of_a_returned_line_is_published_after_a_reset(plain, hub):
     assert entry.digest not in history(hub) and waived_line(entry, line) not in history(hub)
 
 
+def copy_on_a_side_branch(repo, place):
+    """Gives the hashes by which a waiver would name the copy."""
+    shard, line = repo.write("Gate", session="two")["path"], f"- We tried {PIN}"
+    path = shard if place == "entry" else "memory/topics/doors.md"
+    text = repo.read(shard) if place == "entry" else ""
+    repo.git("switch", "-qc", "side")
+    repo.commit({path: f"{text}{line}\n"})
+    (entry,) = parse(repo.read(shard)).entries
+    repo.git("switch", "-q", "main")
+    return [entry.digest, waived_line(entry, line)] if place == "entry" else []
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("how", ["merge", "rebase"])
+@pytest.mark.parametrize("place", ["entry", "note"])
+@pytest.mark.parametrize("is_on_main", [True, False])
+def test_a_copy_on_another_branch_is_never_published(plain, hub, how, place, is_on_main):
+    hashes = copy_on_a_side_branch(plain, place)
+    plain.write("Door", f"The code is {PIN}." if is_on_main else "It sticks.")
+    assert "side:memory/" in plain.lume("redact", "--text", PIN).said
+    plain.git("push", "origin", "side", status=1)
+    plain.git(how, "-q", "side", status=None)
+    plain.lume("sync")
+    assert hub.refs()["main"] == plain.head() and "We tried [redacted]" in hub.committed_text()
+    assert not any(text in history(hub) for text in (PIN, *hashes))
+
+
+@pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])
+def test_a_copy_that_is_dropped_after_a_plain_pull_returns_redacted(pair, how):
+    a, b = pair
+    a.write("Door", f"The code is {PIN}.")
+    converge(a, b)
+    b.write("Gate", f"It takes {PIN} too.", session="two")
+    a.lume("redact", "--text", PIN)
+    a.lume("sync")
+    b.git("pull", "-q", "--no-edit", how)
+    b.git("reset", "-q", "--hard", "origin/main")
+    converge(b, a)
+    assert "It takes [redacted] too." in a.committed_text() and PIN not in a.committed_text()
+
+
 def test_a_person_may_take_returned_text_out_by_hand(workspace):
     day, stale = "memory/2026-04-11.md", f"## Start\n- Tea\n- The code is {PIN}\n- Soup\n"
     workspace.commit({day: stale})
