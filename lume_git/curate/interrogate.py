@@ -1,14 +1,17 @@
 """Asking a person about a topic, a question at a time, and keeping the replies as facts."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from lume_git.curate.facts import FactResult, add_fact, checked_words
 from lume_git.curate.questions import Question, is_same, plan_questions
 from lume_git.errors import Refused, UsageError
+from lume_git.journal.facts import Fact
 from lume_git.repo.facts import load_facts
 from lume_git.repo.repository import Repo
 from lume_git.text.encoding import digest
 from lume_git.text.likeness import share
+from lume_git.text.secrets import masked
 
 _YES, _NO, _SKIP = ("y", "yes"), ("n", "no"), ("?", "skip")
 _LONGEST_TOPIC = 200
@@ -39,7 +42,8 @@ def next_question(repo: Repo, topic: str, *, restart: bool = False) -> Interview
     if questions is None:
         answered = [] if restart else _answered(repo, topic)
         questions = plan_questions(repo, topic, answered)
-        _save(repo, topic, questions)
+    questions = _without_outdated(repo, questions)
+    _save(repo, topic, questions)
     return InterviewStep(topic, questions[0] if questions else None, len(questions))
 
 
@@ -55,15 +59,15 @@ def reply(
 
     With `question_id`, a repeated call cannot answer the following question by mistake.
     """
-    is_begun = _load(repo, checked_words(topic, "the topic")) is not None
+    saved = _load(repo, checked_words(topic, "the topic"))
     topic, question, _, _ = next_question(repo, topic)
     if question is None:
         raise Refused(f"no question on {topic} is left", "start again with --restart")
-    if question_id not in (None, question.id) or not (is_begun or question_id):
+    last_shown = saved[0].id if saved else None
+    if (question_id or last_shown) != question.id:
         raise Refused(f"the question now is {question.id}: {question.text} Answer that one")
-    text = None if words is None else _statement(topic, question, words)
     stored = None
-    if words is not None and text is not None:
+    if words is not None and (text := _statement(topic, question, words)):
         stored = add_fact(
             repo,
             text,
@@ -79,16 +83,26 @@ def reply(
     return next_question(repo, topic)._replace(stored=stored)
 
 
+def _without_outdated(repo: Repo, questions: list[Question]) -> list[Question]:
+    """Leaves out each question that suggests a fact which was replaced or retracted."""
+    facts = load_facts(repo)
+    return [q for q in questions if _suggested(q, facts.active) or not _suggested(q, facts.all)]
+
+
 def _replaced_fact(repo: Repo, question: Question, words: str) -> str | None:
-    """The fact that the question quotes, or the one that a "yes" or "no" decides on.
+    """The suggested fact, if the question quotes it or a "yes" or "no" decides on it.
 
     lume cannot tell what other words mean for a fact that the new one would not even mention.
     """
-    for fact in reversed(load_facts(repo).active):
-        if _restates(question) and fact.id in question.sources:
-            return fact.id
-        is_about = fact.question == question.text or is_same(fact.text, question.suggestion)
-        if is_about and _bare(words) in (*_YES, *_NO):
+    if _restates(question) or _bare(words) in (*_YES, *_NO):
+        return _suggested(question, load_facts(repo).active)
+    return None
+
+
+def _suggested(question: Question, facts: Sequence[Fact]) -> str | None:
+    """The id of the newest of `facts` that says what the question suggests."""
+    for fact in reversed(facts):
+        if question.suggestion and is_same(masked(fact.text), question.suggestion):
             return fact.id
     return None
 

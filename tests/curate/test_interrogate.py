@@ -100,3 +100,32 @@ def test_a_no_replaces_the_fact_that_a_model_suggested(memory):
     step(memory)
     step(memory, "--answer", "no")
     assert [found["text"] for found in memory.facts()] == ["Not true: Atlas runs in Frankfurt."]
+
+
+def test_a_yes_replaces_no_other_fact_that_the_model_cited(memory):
+    texts = ["Atlas runs in Frankfurt.", "Atlas is paid for by Noor."]
+    ids = [memory.fact("add", text) for text in texts]
+    memory.model({"question": f"Is this so: {texts[0]}", "answer": texts[0], "sources": ids})
+    step(memory)
+    step(memory, "--answer", "yes")
+    assert sorted(fact["text"] for fact in memory.facts()) == sorted(texts)
+
+
+def test_a_question_that_comes_again_replaces_no_answer_that_it_does_not_suggest(memory):
+    entry = memory.write("Hosting", DECIDED)["id"]
+    memory.model({"question": "What else?", "answer": DECIDED, "sources": [f"2026-04-11#{entry}"]})
+    first = "Atlas is the billing system for our shops."
+    step(memory)
+    step(memory, "--answer", first)
+    step(memory, "--restart")
+    step(memory, "--answer", "yes")
+    assert {fact["text"] for fact in memory.facts()} == {first, DECIDED}
+
+
+def test_a_fact_that_was_retracted_meanwhile_is_not_put_to_the_person(memory):
+    fact = memory.fact("add", "Atlas runs in Frankfurt.")
+    assert step(memory)["question"]["sources"] == [fact]
+    memory.lume("fact", "retract", fact)
+    step(memory, "--answer", "It moved to Paris in the spring.", status=1)
+    assert "know first" in step(memory)["question"]["text"]
+    assert memory.facts() == []
