@@ -17,7 +17,6 @@ from lume_git.journal.redaction import blanked
 from lume_git.recall.index import rebuild_index
 from lume_git.recall.show import show
 from lume_git.redaction.conversations import redact_turn
-from lume_git.redaction.other_branches import files_on_other_branches
 from lume_git.redaction.run import RedactResult, preview, redact, redact_beside
 from lume_git.redaction.target import Target, entry_target, spellings_in_memory, string_target
 from lume_git.redaction.unpublished import is_in_history
@@ -84,7 +83,7 @@ def redact_now(
         if not repo.is_on_branch():
             fix = f"run this on {repo.branch_name}, the memory's"
             raise UsageError("this branch does not hold that text", fix)
-        if not files_on_other_branches(repo, target):
+        if not done.copies:
             raise UsageError("the memory does not hold that text", "check its spelling and case")
     if not dry_run:
         rebuild_index(repo.for_publishing())

@@ -49,7 +49,7 @@ def redacted_text(change: Change) -> Iterator[Finding]:
 def returned_text(version: Version, paths: Iterable[str], level: Level) -> Iterator[Finding]:
     for path in redacted_again(version, paths):
         message = "text that was redacted is back"
-        fix = "run `git lume sync`, which takes it out; if it stays, its owner redacts it again"
+        fix = "take it out, or let `git lume sync` do so; if it stays, its owner redacts it again"
         yield Finding("secret", level, path, 1, message, fix, code="redacted")
 
 

@@ -16,7 +16,7 @@ from lume_git.journal.redaction import NOTE, PrivateRedaction, scrubbed
 from lume_git.journal.waivers import Waiver
 from lume_git.redaction.conversations import holding, scrub_conversations
 from lume_git.redaction.local_copies import scrub_local_state
-from lume_git.redaction.other_branches import files_on_other_branches, places_on_other_branches
+from lume_git.redaction.other_copies import Copies, other_copies
 from lume_git.redaction.rewrite import Rewrite
 from lume_git.redaction.target import Target
 from lume_git.redaction.unpublished import Unpublished, changed_places, is_in_history, redactable
@@ -42,6 +42,7 @@ class RedactResult(NamedTuple):
     unpushed: int = 0  # How many unpushed commits held it.
     rewritten: bool = False  # Whether those were written anew without it.
     published: bool = False  # Whether a remote has some of it.
+    copies: Sequence[str] = ()  # The memory's files that hold it in other branches or checkouts.
 
     def plus(self, other: "RedactResult") -> "RedactResult":
         held = [done for done in (self, other) if done.unpushed]
@@ -54,6 +55,7 @@ class RedactResult(NamedTuple):
             max(self.unpushed, other.unpushed),
             bool(held) and all(done.rewritten for done in held),
             self.published or other.published,
+            sorted({*self.copies, *other.copies}),
         )
 
 
@@ -63,7 +65,7 @@ def preview(repo: Repo, target: Target) -> RedactResult:
         return list(committed | unsaved)
 
     spoken = [repo.state.path(one.name) for one in holding(repo, target.needles)]
-    return _result(repo, target, [*transact(repo, job), *spoken])
+    return _result(repo, target, [*transact(repo, job), *spoken], other_copies(repo, target))
 
 
 def redact(repo: Repo, target: Target, reason: str, *, rewrite: bool) -> RedactResult:
@@ -73,7 +75,8 @@ def redact(repo: Repo, target: Target, reason: str, *, rewrite: bool) -> RedactR
     alone held. If they are not all lume's, that needs `rewrite`, and every push waits for it.
     """
     with lock(repo, "sync", PATIENCE):  # No push may be under way.
-        paths, published = transact(repo, lambda tx: _redact_tip(tx, target, reason))
+        copies = other_copies(repo, target)
+        paths, published = transact(repo, lambda tx: _redact_tip(tx, target, reason, copies))
         try:
             history = transact(repo, lambda tx: _redact_history(tx, target, rewrite))
         finally:
@@ -83,7 +86,7 @@ def redact(repo: Repo, target: Target, reason: str, *, rewrite: bool) -> RedactR
             if spoken:
                 _keep_from_capture(repo, target)
             paths += spoken
-    done = _result(repo, target, paths)
+    done = _result(repo, target, paths, copies)
     count, rewritten, renamed = history
     done = done._replace(names=sorted({*done.names, *renamed}), renamed=renamed)
     return done._replace(unpushed=count, rewritten=rewritten, published=published)
@@ -105,7 +108,9 @@ def _keep_from_capture(repo: Repo, target: Target) -> None:
         save_private(repo.git, target.new_private_record())
 
 
-def _redact_tip(tx: Transaction, target: Target, reason: str) -> tuple[list[str], bool]:
+def _redact_tip(
+    tx: Transaction, target: Target, reason: str, copies: Copies
+) -> tuple[list[str], bool]:
     """Says which files were changed, and whether a remote has some of the text."""
     repo = tx.repo
     commit_all_pending(tx, notes=True)
@@ -117,19 +122,18 @@ def _redact_tip(tx: Transaction, target: Target, reason: str) -> tuple[list[str]
     found = Unpublished(repo, target)
     day_files = [repo.layout.home_of(target.record.day)] if target.record.day else []
     public = found.published_hashes([*edits, *day_files, *(path for path, _ in found.cleaned)])
-    aside = places_on_other_branches(repo, target)
-    record = _private_record(repo, found).with_more(places=aside)
+    record = _private_record(repo, found).with_more(places=set().union(*copies.values()))
     waivers = [one for one in tx.version.waivers if _is_about(one, target)]
     change: Edits = {}
     # Text that was lost earlier needs a waiver too, for `restore` to leave it out.
     if edits or (not waivers and is_in_history(repo, target)):
         change, made = _with_waiver(tx, edits, target, scrubbed(reason, target.needles))
         waivers.append(made)
-    marks = {*record.unpublished_marks, *(target.record.strings if aside else ())}
+    marks = {*record.unpublished_marks, *(target.record.strings if copies else ())}
     marks = marks.union(*map(_marks_of, waivers)) - public
     places = (place for one in waivers if one.redaction for place in one.redaction.places)
     record = record.with_more(places=places)._replace(unpublished_marks=tuple(sorted(marks)))
-    if waivers or unsaved or aside or record.holders or record.stand_ins:
+    if waivers or unsaved or copies or record.holders or record.stand_ins:
         save_private(repo.git, record)  # First, so that no crash leaves the push free.
     tx.commit(change, "redact", sign=repo.find_note("MEMORY.md") in edits)
     for path, text in unsaved.items():
@@ -181,7 +185,7 @@ def _edits(tx: Transaction, target: Target) -> tuple[dict[str, str], dict[str, s
     return committed, _rewritten(repo, dirty, tx.read, target)
 
 
-def _result(repo: Repo, target: Target, paths: list[str]) -> RedactResult:
+def _result(repo: Repo, target: Target, paths: list[str], copies: Copies) -> RedactResult:
     lines = "\n".join(needle for needle in target.needles if "\n" not in needle)
     search = ("grep", "--no-color", "-lzF", "--untracked", "-f", "-")
     found = repo.git.attempt(*search, stdin=encode(lines)).stdout if lines else b""
@@ -189,7 +193,7 @@ def _result(repo: Repo, target: Target, paths: list[str]) -> RedactResult:
     files = repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     patterns = list(map(any_spelling, target.needles))
     names = [path for path in files if any(pattern.search(path) for pattern in patterns)]
-    return RedactResult(paths, elsewhere + files_on_other_branches(repo, target), names)
+    return RedactResult(paths, elsewhere, names, copies=sorted(copies))
 
 
 def _rewritten(

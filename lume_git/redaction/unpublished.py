@@ -12,7 +12,7 @@ from lume_git.journal.redaction import entry_mark, line_mark, scrubbed, string_m
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver
 from lume_git.redaction.new_names import new_names, with_new_names
 from lume_git.redaction.target import Target
-from lume_git.repo.redactions import published_tips, unpushed_commits, written_by
+from lume_git.repo.redactions import accepted_tips, published_tips, unpushed_commits, written_by
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version, earlier_versions
 from lume_git.text.encoding import decode
@@ -30,9 +30,9 @@ class Unpublished:
         parents = {parent for commit in self.commits for parent in commit.parents}
         ours = {commit.id for commit in self.commits}
         # The published commits that these stand on. After a reset, the remote has later ones too.
-        known = ("--glob=refs/lume/accepted/*", f"--glob=refs/remotes/*/{repo.branch_name}")
+        tracked = git.text("rev-parse", f"--glob=refs/remotes/*/{repo.branch_name}").split()
         bases = parents - ours if ours else {git.commit_named("HEAD")}
-        self.bases = sorted(bases.union(git.text("rev-parse", *known).split()))
+        self.bases = sorted(bases.union(tracked, accepted_tips(git)))
         self._published: dict[str, list[Entry]] = {}  # By unit.
         self._gate = Gate([Waiver(datetime.now(), "", "", redaction=target.record)], lambda _: {})
         self.cleaned: dict[File, str] = {}  # The files with unpublished text, each without it.

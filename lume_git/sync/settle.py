@@ -14,7 +14,6 @@ from lume_git.git.trees import diff_trees
 from lume_git.guard.content import redacted_again
 from lume_git.guard.findings import Finding, open_errors
 from lume_git.guard.history import verify
-from lume_git.journal.waivers import WAIVERS_FILE
 from lume_git.journal.withheld import Withheld
 from lume_git.redaction.squash import squash
 from lume_git.repo.day_files import DayFiles
@@ -114,7 +113,7 @@ class Settler:
         paths = [one.path for one in diff_trees(self._git, since, self.tip(), layout.pathspecs)]
         if paths and tip.gate().has_redactions:
             self.run(lambda tx: _redact_again(tx, paths, since))
-        if layout.under_root(WAIVERS_FILE) in paths:
+        if paths and tip.waivers:
             with suppress(Vetoed, Refused, TooLarge):  # Nothing is lost while the lines stay.
                 self.run(partial(follow_merges, since=since))
         # Plain git merges one file at a time, so a compressed day may have an entry in two.

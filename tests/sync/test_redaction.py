@@ -524,6 +524,55 @@ def test_a_copy_on_another_branch_is_never_published(plain, hub, how, place, is_
     assert not any(text in history(hub) for text in (PIN, *hashes))
 
 
+DOORS, TRIED = "memory/topics/doors.md", f"- We tried {PIN}\n"
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("where", ["edited", "history", "stash", "detached", "uncommitted"])
+def test_a_copy_anywhere_else_in_the_clone_is_named_and_never_published(
+    plain, hub, tmp_path, where
+):
+    plain.commit({DOORS: "# Doors\n"})
+    plain.lume("sync")
+    plain.git("worktree", "add", "-q", "-b", "side", tmp_path / "side")
+    side = Scratch(tmp_path / "side")
+    side.append(DOORS, TRIED)
+    if where == "detached":
+        side.git("switch", "-q", "--detach")
+    if where == "stash":
+        side.git("stash", "-q")
+    elif where != "uncommitted":
+        side.git("commit", "-qam", "Doors")
+    if where == "history":
+        side.commit({DOORS: "# Doors\n- We tried a code\n"})
+    assert f"{DOORS} holds some of it" in plain.lume("redact", "--text", PIN).said
+    if where == "stash":
+        side.git("stash", "pop", "-q")
+    if where == "edited":
+        side.put(DOORS, f"# Doors\n- We tried {PIN} twice\n")
+    if side.git("status", "--porcelain").out:
+        side.git("commit", "-qam", "More", "--no-verify")
+    side.git("push", "origin", "HEAD:refs/heads/side", status=1)
+    plain.git("merge", "-q", "--no-edit", "--no-verify", side.head())
+    plain.lume("sync")
+    assert hub.refs()["main"] == plain.head() and "We tried" in hub.committed_text()
+    assert PIN not in history(hub)
+
+
+def test_an_older_branch_of_another_clone_brings_no_redacted_text_back(pair):
+    a, b = pair
+    a.write("Door", f"The code is {PIN}.")
+    converge(a, b)
+    b.git("switch", "-qc", "side")
+    b.commit({DOORS: TRIED})
+    b.git("switch", "-q", "main")
+    a.lume("redact", "--text", PIN)
+    converge(a, b)
+    b.git("merge", "-q", "--no-edit", "side")
+    converge(b, a)
+    assert "We tried [redacted]" in a.committed_text() and PIN not in a.committed_text()
+
+
 @pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])
 def test_a_copy_that_is_dropped_after_a_plain_pull_returns_redacted(pair, how):
     a, b = pair

@@ -46,13 +46,14 @@ def run(args: Namespace) -> Report:
         rewrite=args.rewrite,
     )
     lines = [f"{'would redact' if args.dry_run else 'redacted'} in {path}" for path in done.paths]
-    notices = [f"{path} holds some of it too, and was left as it is" for path in done.elsewhere]
+    others = [*done.elsewhere, *done.copies]
+    notices = [f"{path} holds some of it too, and was left as it is" for path in others]
     lines += [f"renamed {old} to {new}" for old, new in sorted(done.renamed.items())]
     names = [path for path in done.names if path not in done.renamed]
     notices += [f"the name of {path} holds it" for path in names]
     if done.spellings:
-        others = first_few([f'"{spelling}"' for spelling in done.spellings], 5)
-        notices.append(f"the memory also has {others}; if that is the same, redact it too")
+        spellings = first_few([f'"{spelling}"' for spelling in done.spellings], 5)
+        notices.append(f"the memory also has {spellings}; if that is the same, redact it too")
     commits = counted(done.unpushed, "unpushed commit")
     if done.rewritten:
         lines.append(f"Wrote {commits} anew without it, and those after them.")
@@ -63,7 +64,7 @@ def run(args: Namespace) -> Report:
         )
     if done.published:
         lines.append(_PUBLISHED)
-    elif done.unpushed and not (done.elsewhere or names or done.spellings):
+    elif done.unpushed and not (others or names or done.spellings):
         lines.append(_UNPUBLISHED)
     if not repo.is_on_branch():
         notices.append(f"run this again on {repo.branch_name}, the memory's branch")
