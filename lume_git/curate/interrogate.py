@@ -68,6 +68,7 @@ def reply(
         raise Refused(f"the question now is {question.id}: {question.text} Answer that one")
     stored = None
     if words is not None and (text := _statement(topic, question, words)):
+        old = _replaced_fact(repo, question, words)
         stored = add_fact(
             repo,
             text,
@@ -75,9 +76,9 @@ def reply(
             confidence="confirmed",
             source="interrogate",
             session=session,
-            supersedes=_replaced_fact(repo, question, words),
+            supersedes=old.id if old else None,
             topic=topic,
-            question=question.text,
+            question=old.question if old and old.question else question.text,
         )
     _save(repo, topic, (_load(repo, topic) or [])[1:])
     return next_question(repo, topic)._replace(stored=stored)
@@ -89,7 +90,7 @@ def _without_outdated(repo: Repo, questions: list[Question]) -> list[Question]:
     return [q for q in questions if _suggested(q, facts.active) or not _suggested(q, facts.all)]
 
 
-def _replaced_fact(repo: Repo, question: Question, words: str) -> str | None:
+def _replaced_fact(repo: Repo, question: Question, words: str) -> Fact | None:
     """The suggested fact, if the question quotes it or a "yes" or "no" decides on it.
 
     lume cannot tell what other words mean for a fact that the new one would not even mention.
@@ -99,11 +100,11 @@ def _replaced_fact(repo: Repo, question: Question, words: str) -> str | None:
     return None
 
 
-def _suggested(question: Question, facts: Sequence[Fact]) -> str | None:
-    """The id of the newest of `facts` that says what the question suggests."""
+def _suggested(question: Question, facts: Sequence[Fact]) -> Fact | None:
+    """The newest of `facts` that says what the question suggests."""
     for fact in reversed(facts):
         if question.suggestion and is_same(masked(fact.text), question.suggestion):
-            return fact.id
+            return fact
     return None
 
 

@@ -45,6 +45,7 @@ class KnownStatement(NamedTuple):
     id: str  # An address for `show`.
     text: str
     confidence: Confidence
+    question: str = ""  # Which it answered, in an earlier interview.
 
 
 class Question(NamedTuple):
@@ -83,10 +84,13 @@ def plan_questions(repo: Repo, topic: str, answered: list[str]) -> list[Question
 
 
 def _without_a_model(topic: str, sources: list[KnownStatement]) -> Iterator[Question]:
-    for source in sources[:_MOST_CHECKED]:
+    checked = sources[:_MOST_CHECKED]
+    for source in checked:
         asked = f"Is this still true of {topic}: “{source.text}”?"
         yield Question(asked, source.text, source.confidence, (source.id,))
-    yield from (Question(wording.format(topic)) for wording in _OPEN_QUESTIONS)
+    for asked in (wording.format(topic) for wording in _OPEN_QUESTIONS):
+        if not any(source.question == asked for source in checked):
+            yield Question(asked)
 
 
 def _by_model(
@@ -138,7 +142,7 @@ def _sources(repo: Repo, topic: str, answered: list[str]) -> Iterator[KnownState
     corrections = Corrections(repo, days)
     for fact in reversed(corrections.holding(load_facts(repo).active)):
         if fact.question not in answered and is_on_topic(fact.text):
-            yield KnownStatement(fact.id, masked(fact.text), fact.confidence)
+            yield KnownStatement(fact.id, masked(fact.text), fact.confidence, fact.question)
     folders = ("topics", "projects", "decisions")
     for path in (*notes.named_notes(repo), *(p for f in folders for p in notes.in_folder(repo, f))):
         holding = without_corrected(repo.read(path), corrections.in_note(path))

@@ -1,68 +1,87 @@
-"""Finding a redaction's text in the clone's other branches, stashes and checkouts.
+"""Finding a redaction's text in the clone's other branches, tags, stashes and checkouts.
 
-lume changes none of those. It keeps the places, to know the text if it is merged or pushed later.
+lume changes none of those. It keeps their marks, to know the text if it is merged or pushed later.
 """
 
 import os
-from collections.abc import Iterator
 
+from lume_git.errors import GitError, UsageError
 from lume_git.git.process import Git
-from lume_git.git.trees import commits_beyond, dirty_paths
+from lume_git.git.trees import Commit, commits_beyond, dirty_paths
 from lume_git.git.worktrees import checkouts, is_checkout
 from lume_git.journal.fingerprints import changed_parts
-from lume_git.journal.redaction import entry_mark
+from lume_git.journal.redaction import entry_mark, line_mark, scrubbed
 from lume_git.redaction.target import Target
 from lume_git.redaction.unpublished import changed_places, redactable
 from lume_git.repo.branch import holds_policy
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.own_branch import has_own_branch
-from lume_git.repo.redactions import written_by
+from lume_git.repo.redactions import message_of, written_by
 from lume_git.repo.repository import Repo
 from lume_git.text.encoding import decode
 
-Copies = dict[str, set[str]]  # For each file, as a person would name it, the marks of the places.
 
+class OtherCopies:
+    """All that holds the text and is no part of HEAD's history, as it is when this is made."""
 
-def other_copies(repo: Repo, target: Target) -> Copies:
-    copies: Copies = {}
-    for prefix, path, content in _other_files(repo):
-        place, old = redactable(repo, path), decode(content or b"")
-        if place and (new := target.rewrite(place, path, old)) != old:
+    def __init__(self, repo: Repo, target: Target) -> None:
+        self._repo, self._git, self._target = repo, repo.git, target
+        self.names: set[str] = set()  # Of the files and commits, for a person.
+        self.places: set[str] = set()
+        self.message_marks: set[str] = set()  # Of the lines that hold it in commits' messages.
+        self.unread: list[str] = []  # The checkouts that git cannot read.
+        for name, tip in _unmerged_tips(repo.git):
+            self._search_commits(f"{name}:", tip)
+        for folder, branch in checkouts(repo.git).items():
+            try:
+                if is_checkout(folder):
+                    self._search_checkout(Git(folder), is_detached=branch is None)
+            except (GitError, UsageError):
+                self.unread.append(folder)
+
+    def _search_checkout(self, other: Git, *, is_detached: bool) -> None:
+        head, prefix = other.head(), f"{other.cwd}/"
+        if other.top == self._git.top or not self._may_hold_memory(head):
+            return
+        if head and is_detached:
+            self._search_commits(prefix, head)
+        for path in dirty_paths(other, self._repo.layout.pathspecs):
+            if redactable(self._repo, path):
+                self._search_file(prefix, path, read_bytes(os.path.join(other.cwd, path)))
+                self._search_file(prefix, path, other.read(f":0:{path}"))  # As it is staged.
+
+    def _search_commits(self, prefix: str, tip: str) -> None:
+        if not self._may_hold_memory(tip):
+            return
+        for commit in commits_beyond(self._git, tip, ["HEAD"]):
+            self._search_message(commit)
+            for path, blob in written_by(commit):
+                if redactable(self._repo, path):
+                    self._search_file(prefix, path, self._git.read(blob.id))
+
+    def _search_message(self, commit: Commit) -> None:
+        old = message_of(self._git, commit)
+        new = scrubbed(old, self._target.needles)
+        if rows := set(old.split("\n")) - set(new.split("\n")):
+            self.names.add(f"the message of commit {commit.id:.12}")
+            self.message_marks.update(map(line_mark, rows))
+
+    def _search_file(self, prefix: str, path: str, content: bytes | None) -> None:
+        place, old = redactable(self._repo, path), decode(content or b"")
+        if place and (new := self._target.rewrite(place, path, old)) != old:
+            self.names.add(prefix + path)
             # A note's section counts too, since the line may still be edited there.
             parts = (entry_mark(place.unit, was) for was, _ in changed_parts(place, old, new))
-            places = copies.setdefault(prefix + path, set())
-            places.update(changed_places(repo, path, old, new), parts)
-    return copies
+            self.places.update(changed_places(self._repo, path, old, new), parts)
+
+    def _may_hold_memory(self, tip: str | None) -> bool:
+        """Beside a memory on its own branch, the code's Markdown files are none of its notes."""
+        return not has_own_branch(self._git) or holds_policy(self._git, tip)
 
 
-def _other_files(repo: Repo) -> Iterator[tuple[str, str, bytes | None]]:
-    """Each version of a file that HEAD's history lacks: where it is, its path and its content."""
-    git = repo.git
-    tips = {f"{name}:": tip for name, tip in _branches_and_stashes(git)}
-    for folder, branch in checkouts(git).items():
-        other = Git(folder) if is_checkout(folder) else None
-        head = other and other.head()
-        if other and head and other.top != git.top and _may_hold_memory(git, head):
-            if branch is None:
-                tips[f"{folder}/"] = head
-            for path in dirty_paths(other, repo.layout.pathspecs):
-                if redactable(repo, path):
-                    yield f"{folder}/", path, read_bytes(os.path.join(folder, path))
-    for prefix, tip in tips.items():
-        commits = commits_beyond(git, tip, ["HEAD"]) if _may_hold_memory(git, tip) else ()
-        for path, blob in {file for commit in commits for file in written_by(commit)}:
-            if redactable(repo, path):
-                yield prefix, path, git.read(blob.id)
-
-
-def _branches_and_stashes(git: Git) -> list[list[str]]:
-    """The name and the tip of each."""
-    listing = "--format=%(refname:short) %(objectname)"
-    rows = git.text("for-each-ref", listing, "--no-merged=HEAD", "refs/heads").splitlines()
+def _unmerged_tips(git: Git) -> list[list[str]]:
+    """The name and the object of each branch, tag and stash."""
+    listing = ("for-each-ref", "--format=%(refname:short) %(objectname)", "--no-merged=HEAD")
+    rows = git.text(*listing, "refs/heads", "refs/tags").splitlines()
     rows += git.text("stash", "list", "--no-show-signature", "--format=%gd %H").splitlines()
     return [row.split(" ") for row in rows]
-
-
-def _may_hold_memory(git: Git, tip: str) -> bool:
-    """Beside a memory on its own branch, the code's Markdown files are none of its notes."""
-    return not has_own_branch(git) or holds_policy(git, tip)

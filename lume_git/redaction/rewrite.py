@@ -22,7 +22,13 @@ from lume_git.journal.waivers import WAIVERS_FILE
 from lume_git.redaction.new_names import with_new_names
 from lume_git.redaction.unpublished import File, Unpublished, redactable
 from lume_git.repo.policy import policy_at
-from lume_git.repo.redactions import gives_away, private_redactions, save_private, written_by
+from lume_git.repo.redactions import (
+    gives_away,
+    message_of,
+    private_redactions,
+    save_private,
+    written_by,
+)
 from lume_git.store.landing import LandingPlan
 from lume_git.store.pending_commit import PendingCommit
 from lume_git.store.transaction import Transaction
@@ -199,7 +205,7 @@ class Rewrite:
         changes = commit.differences.get(last) or diff_trees(git, last, commit.id)
         blobs = {path: new and self._blobs.get((path, new), new) for path, _, new in changes}
         draft.set({self._found.new_path(path): blob for path, blob in blobs.items()})
-        message = with_new_names(self._found.message(commit), self._names)
+        message = with_new_names(message_of(git, commit), self._names)
         message = scrubbed(message, self._found.target.needles)
         if self._is_lumes(commit) and not files.isdisjoint(self._found.cleaned):
             message = _without_stray_quotations(message, "\n".join(texts.values()))

@@ -16,7 +16,7 @@ from lume_git.journal.redaction import NOTE, PrivateRedaction, scrubbed
 from lume_git.journal.waivers import Waiver
 from lume_git.redaction.conversations import holding, scrub_conversations
 from lume_git.redaction.local_copies import scrub_local_state
-from lume_git.redaction.other_copies import Copies, other_copies
+from lume_git.redaction.other_copies import OtherCopies
 from lume_git.redaction.rewrite import Rewrite
 from lume_git.redaction.target import Target
 from lume_git.redaction.unpublished import Unpublished, changed_places, is_in_history, redactable
@@ -42,7 +42,8 @@ class RedactResult(NamedTuple):
     unpushed: int = 0  # How many unpushed commits held it.
     rewritten: bool = False  # Whether those were written anew without it.
     published: bool = False  # Whether a remote has some of it.
-    copies: Sequence[str] = ()  # The memory's files that hold it in other branches or checkouts.
+    copies: Sequence[str] = ()  # What holds it in the clone's other branches and checkouts.
+    unread: Sequence[str] = ()  # The checkouts that could not be searched.
 
     def plus(self, other: "RedactResult") -> "RedactResult":
         held = [done for done in (self, other) if done.unpushed]
@@ -56,6 +57,7 @@ class RedactResult(NamedTuple):
             bool(held) and all(done.rewritten for done in held),
             self.published or other.published,
             sorted({*self.copies, *other.copies}),
+            sorted({*self.unread, *other.unread}),
         )
 
 
@@ -65,7 +67,7 @@ def preview(repo: Repo, target: Target) -> RedactResult:
         return list(committed | unsaved)
 
     spoken = [repo.state.path(one.name) for one in holding(repo, target.needles)]
-    return _result(repo, target, [*transact(repo, job), *spoken], other_copies(repo, target))
+    return _result(repo, target, [*transact(repo, job), *spoken], OtherCopies(repo, target))
 
 
 def redact(repo: Repo, target: Target, reason: str, *, rewrite: bool) -> RedactResult:
@@ -75,7 +77,7 @@ def redact(repo: Repo, target: Target, reason: str, *, rewrite: bool) -> RedactR
     alone held. If they are not all lume's, that needs `rewrite`, and every push waits for it.
     """
     with lock(repo, "sync", PATIENCE):  # No push may be under way.
-        copies = other_copies(repo, target)
+        copies = OtherCopies(repo, target)
         paths, published = transact(repo, lambda tx: _redact_tip(tx, target, reason, copies))
         try:
             history = transact(repo, lambda tx: _redact_history(tx, target, rewrite))
@@ -109,7 +111,7 @@ def _keep_from_capture(repo: Repo, target: Target) -> None:
 
 
 def _redact_tip(
-    tx: Transaction, target: Target, reason: str, copies: Copies
+    tx: Transaction, target: Target, reason: str, copies: OtherCopies
 ) -> tuple[list[str], bool]:
     """Says which files were changed, and whether a remote has some of the text."""
     repo = tx.repo
@@ -122,18 +124,18 @@ def _redact_tip(
     found = Unpublished(repo, target)
     day_files = [repo.layout.home_of(target.record.day)] if target.record.day else []
     public = found.published_hashes([*edits, *day_files, *(path for path, _ in found.cleaned)])
-    record = _private_record(repo, found).with_more(places=set().union(*copies.values()))
+    record = _private_record(repo, found).with_more(places=copies.places)
     waivers = [one for one in tx.version.waivers if _is_about(one, target)]
     change: Edits = {}
     # Text that was lost earlier needs a waiver too, for `restore` to leave it out.
     if edits or (not waivers and is_in_history(repo, target)):
         change, made = _with_waiver(tx, edits, target, scrubbed(reason, target.needles))
         waivers.append(made)
-    marks = {*record.unpublished_marks, *(target.record.strings if copies else ())}
-    marks = marks.union(*map(_marks_of, waivers)) - public
+    marks = {*record.unpublished_marks, *(target.record.strings if copies.names else ())}
+    marks = marks.union(copies.message_marks, *map(_marks_of, waivers)) - public
     places = (place for one in waivers if one.redaction for place in one.redaction.places)
     record = record.with_more(places=places)._replace(unpublished_marks=tuple(sorted(marks)))
-    if waivers or unsaved or copies or record.holders or record.stand_ins:
+    if waivers or unsaved or copies.names or record.holders or record.stand_ins:
         save_private(repo.git, record)  # First, so that no crash leaves the push free.
     tx.commit(change, "redact", sign=repo.find_note("MEMORY.md") in edits)
     for path, text in unsaved.items():
@@ -185,7 +187,7 @@ def _edits(tx: Transaction, target: Target) -> tuple[dict[str, str], dict[str, s
     return committed, _rewritten(repo, dirty, tx.read, target)
 
 
-def _result(repo: Repo, target: Target, paths: list[str], copies: Copies) -> RedactResult:
+def _result(repo: Repo, target: Target, paths: list[str], copies: OtherCopies) -> RedactResult:
     lines = "\n".join(needle for needle in target.needles if "\n" not in needle)
     search = ("grep", "--no-color", "-lzF", "--untracked", "-f", "-")
     found = repo.git.attempt(*search, stdin=encode(lines)).stdout if lines else b""
@@ -193,7 +195,7 @@ def _result(repo: Repo, target: Target, paths: list[str], copies: Copies) -> Red
     files = repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     patterns = list(map(any_spelling, target.needles))
     names = [path for path in files if any(pattern.search(path) for pattern in patterns)]
-    return RedactResult(paths, elsewhere, names, copies=sorted(copies))
+    return RedactResult(paths, elsewhere, names, copies=sorted(copies.names), unread=copies.unread)
 
 
 def _rewritten(

@@ -12,7 +12,13 @@ from lume_git.journal.redaction import entry_mark, line_mark, scrubbed, string_m
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver
 from lume_git.redaction.new_names import new_names, with_new_names
 from lume_git.redaction.target import Target
-from lume_git.repo.redactions import accepted_tips, published_tips, unpushed_commits, written_by
+from lume_git.repo.redactions import (
+    accepted_tips,
+    message_of,
+    published_tips,
+    unpushed_commits,
+    written_by,
+)
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version, earlier_versions
 from lume_git.text.encoding import decode
@@ -54,9 +60,6 @@ class Unpublished:
 
     def text(self, file: File) -> str:
         return decode(self._repo.git.read(file[1].id) or b"")
-
-    def message(self, commit: Commit) -> str:
-        return decode(self._repo.git.read(commit.id) or b"").partition("\n\n")[2]
 
     def published_hashes(self, paths: Iterable[str]) -> set[str]:
         """The hashes that anyone could work out from what a remote has of these files."""
@@ -110,7 +113,7 @@ class Unpublished:
         return self._published[place.unit]
 
     def _names_it(self, commit: Commit) -> bool:
-        message = self.message(commit)
+        message = message_of(self._repo.git, commit)
         return scrubbed(message, self.target.needles) != message
 
 

@@ -200,6 +200,9 @@ def gives_away(git: Git, commit: Commit, records: Sequence[PrivateRedaction]) ->
     objects = {commit.id, *(blob.id for _, blob in files)}
     if any(objects.intersection(record.holders) for record in records):
         return True
+    message = set(map(line_mark, filter(None, message_of(git, commit).split("\n"))))
+    if any(message.intersection(record.unpublished_marks) for record in records):
+        return True
     for path in (path for path, _ in files if path.endswith(WAIVERS_FILE)):
         commits = (commit.id, *commit.parents, *published_tips(git))
         log, *before = (git.read(f"{one}:{path}") or b"" for one in commits)
@@ -241,6 +244,10 @@ def published_tips(git: Git) -> list[str]:
 
 def unpushed_commits(git: Git, tip: str) -> list[Commit]:
     return list(commits_beyond(git, tip, published_tips(git)))
+
+
+def message_of(git: Git, commit: Commit) -> str:
+    return decode(git.read(commit.id) or b"").partition("\n\n")[2]
 
 
 def written_by(commit: Commit) -> set[tuple[str, Blob]]:

@@ -18,6 +18,7 @@ from lume_git.journal.waivers import WAIVERS_FILE, Waiver, in_order
 from lume_git.journal.withheld import Withheld
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.policy import layout_of, policy_at
+from lume_git.repo.redactions import private_redactions
 from lume_git.repo.version import Version
 from lume_git.sync.files import merge_file
 from lume_git.text.encoding import decode, encode
@@ -51,6 +52,7 @@ class _FileMerge:
         self._config, self._path, self._place = config, path, place
         self._commits = _being_merged(git, layout_of(config))
         self._waivers = _waivers_in_reach(git, layout_of(config))
+        self._private = private_redactions(git)
 
     def text(self, base: str, theirs: str, ours: str) -> str | None:
         """None if the sides conflict."""
@@ -59,7 +61,7 @@ class _FileMerge:
         seen = [one.waivers for one in self._commits[:3]] if self._commits else [[], [], []]
         texts = []
         for text, waivers in zip((base, theirs, ours), seen, strict=True):
-            gate = Gate(self._waivers, lambda _: {}, waivers)
+            gate = Gate(self._waivers, lambda _: {}, waivers, self._private)
             gate.learn(place.unit, [place.parse(base)])
             texts.append(gate.redact(place, text, shared))
         if place.is_append_only:

@@ -83,13 +83,23 @@ def test_a_reply_that_replaces_a_fact_keeps_its_meaning(memory, answer, stored):
 
 
 def test_own_words_replace_no_fact_that_the_question_did_not_quote(memory):
-    first = "Atlas is the billing system for our shops."
+    first = "Atlas runs in Frankfurt."
+    memory.model(
+        {"question": "Where is it?", "answer": first, "sources": [memory.fact("add", first)]}
+    )
+    step(memory)
+    step(memory, "--answer", "I really do not know that any more.")
+    assert first in [fact["text"] for fact in memory.facts()]
+
+
+def test_a_restart_puts_each_earlier_answer_once(memory):
+    first, second = (f"Atlas is the {job} system for our shops." for job in ("billing", "payroll"))
     step(memory)
     step(memory, "--answer", first)
     assert step(memory, "--restart")["question"]["suggestion"] == first
-    assert "know first" in step(memory, "--skip")["question"]["text"]
-    step(memory, "--answer", "I really do not know that any more.")
-    assert first in [fact["text"] for fact in memory.facts()]
+    assert "been decided" in step(memory, "--answer", second)["question"]["text"]
+    assert [fact["text"] for fact in memory.facts()] == [second]
+    assert "been decided" in step(memory.twin("other"))["question"]["text"]
 
 
 def test_a_no_replaces_the_fact_that_a_model_suggested(memory):

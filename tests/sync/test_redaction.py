@@ -559,6 +559,67 @@ def test_a_copy_anywhere_else_in_the_clone_is_named_and_never_published(
     assert PIN not in history(hub)
 
 
+@pytest.mark.sweep
+@pytest.mark.parametrize("where", ["message", "tag", "staged", "unborn"])
+def test_no_other_ref_or_worktree_can_push_it(plain, hub, tmp_path, where):
+    plain.commit({DOORS: "# Doors\n"})
+    plain.lume("sync")
+    plain.git("worktree", "add", "-q", "--detach", tmp_path / "side")
+    plain.write("Door", f"The code is {PIN}.")
+    side = Scratch(tmp_path / "side")
+    side.append(DOORS, "- It sticks\n" if where == "message" else TRIED)
+    side.git("add", DOORS)
+    if where == "unborn":
+        side.git("checkout", "-q", "--orphan", "new")
+    elif where == "staged":
+        side.put(DOORS, "# Doors\n")
+    else:
+        side.git("commit", "-qm", f"Try {PIN}" if where == "message" else "Doors")
+    if where == "tag":
+        side.git("tag", "-am", "Doors", "kept")
+        side.git("switch", "-q", "--detach", "origin/main")
+    assert "holds some of it" in plain.lume("redact", "--text", PIN).said
+    if where in ("staged", "unborn"):
+        side.git("commit", "-qm", "Doors", "--no-verify")
+    if where == "message":
+        side.git("rebase", "-q", "main")
+    side.git("push", "origin", "kept" if where == "tag" else "HEAD:refs/heads/side", status=1)
+    assert PIN not in history(hub)
+
+
+@pytest.mark.parametrize("file", ["side/.git", "index"])
+def test_a_broken_worktree_is_named_and_stops_no_redaction(plain, tmp_path, file):
+    plain.write("Door", f"The code is {PIN}.")
+    plain.git("worktree", "add", "-q", "--detach", tmp_path / "side")
+    folder = plain / ".git/worktrees/side" if file == "index" else tmp_path
+    (folder / file).write_text("gitdir: nowhere\n")
+    assert "git cannot read the worktree" in plain.lume("redact", "--text", PIN).said
+    assert PIN not in plain.committed_text()
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("how", ["merge", "rebase"])
+@pytest.mark.parametrize("whole", [True, False])
+def test_a_branch_from_before_the_rewrite_doubles_no_entry(plain, hub, how, whole):
+    entry = plain.write("Door", f"The code is {PIN}.")["id"]
+    plain.git("switch", "-qc", "side")
+    plain.commit({DOORS: "- It sticks\n"})
+    plain.git("switch", "-q", "main")
+    redact = ("redact", *([entry] if whole else ["--text", PIN]), "--rewrite")
+    plain.lume(*redact)
+    if how == "rebase":
+        plain.git("rebase", "-q", "main", "side")
+        plain.git("switch", "-q", "main")
+    plain.git("merge", "-q", "--no-edit", "side")
+    if how == "merge":
+        assert "with --rewrite" in plain.lume("sync").said
+        plain.lume(*redact)
+    plain.lume("sync")
+    assert hub.refs()["main"] == plain.head() and "It sticks" in hub.committed_text()
+    assert hub.committed_text().count("[redacted]\n" if whole else "The code is") == 1
+    assert PIN not in history(hub)
+
+
 def test_an_older_branch_of_another_clone_brings_no_redacted_text_back(pair):
     a, b = pair
     a.write("Door", f"The code is {PIN}.")

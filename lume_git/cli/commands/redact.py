@@ -48,6 +48,11 @@ def run(args: Namespace) -> Report:
     lines = [f"{'would redact' if args.dry_run else 'redacted'} in {path}" for path in done.paths]
     others = [*done.elsewhere, *done.copies]
     notices = [f"{path} holds some of it too, and was left as it is" for path in others]
+    notices += [
+        f"git cannot read the worktree {folder}; mend it with `git worktree repair`, and run this "
+        "again to have it searched"
+        for folder in done.unread
+    ]
     lines += [f"renamed {old} to {new}" for old, new in sorted(done.renamed.items())]
     names = [path for path in done.names if path not in done.renamed]
     notices += [f"the name of {path} holds it" for path in names]
@@ -64,7 +69,7 @@ def run(args: Namespace) -> Report:
         )
     if done.published:
         lines.append(_PUBLISHED)
-    elif done.unpushed and not (others or names or done.spellings):
+    elif done.unpushed and not (others or done.unread or names or done.spellings):
         lines.append(_UNPUBLISHED)
     if not repo.is_on_branch():
         notices.append(f"run this again on {repo.branch_name}, the memory's branch")
