@@ -15,10 +15,12 @@ from lume_git.journal.waivers import WAIVERS_FILE, Waiver, waived_line
 from lume_git.repo import clock
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.policy import policy_at, policy_of_merge
+from lume_git.repo.redactions import refuse_merge_of_rewritten
 
 
 def check_staged(git: Git, rules: Collection[Rule] = RULES) -> list[Finding]:
     change = staged_change(git)
+    refuse_merge_of_rewritten(git, merge_heads(git))
     findings = judge(change, rules)
     review = change.after.layout.under_root(REVIEW_FILE)
     if "memory" in rules and any(review in edge.paths for edge in change.edges):

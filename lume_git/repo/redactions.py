@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from lume_git.config import Config
+from lume_git.errors import Refused
 from lume_git.git.process import Git
 from lume_git.git.trees import Blob, Commit, commits_beyond
 from lume_git.journal.gate import Gate
@@ -91,6 +92,18 @@ def awaits_rewrite(git: Git, tip: str) -> bool:
     if any(commit.id in record.holders for commit in commits for record in records):
         return True
     return not all(late.was_published for late in _redacted_later(git, commits, records))
+
+
+def refuse_merge_of_rewritten(git: Git, tips: Iterable[str]) -> None:
+    """A branch from before a rewrite has the old commits, which no push could then leave out."""
+    for tip in tips:
+        holders = {name for record in private_redactions(git) for name in record.holders}
+        for commit in commits_beyond(git, tip, ["HEAD", *published_tips(git)]):
+            if commit.id in holders:
+                raise Refused(
+                    f"this merge brings back commit {commit.id:.12}, which a redaction replaced",
+                    "run `git merge --abort`, and rebase that branch onto this one first",
+                )
 
 
 class _RedactedLater(NamedTuple):

@@ -21,6 +21,7 @@ from lume_git.guard.history import verify
 from lume_git.guard.staged import merge_heads, staged_change
 from lume_git.journal.compose import CONFLICT_MARKER
 from lume_git.repo.files import list_files
+from lume_git.repo.redactions import refuse_merge_of_rewritten
 from lume_git.repo.version import Version
 from lume_git.store.displaced import KnownContent
 from lume_git.store.landing import LandingPlan
@@ -88,6 +89,7 @@ def finish_stopped_merge(tx: Transaction) -> bool:
     git, layout, heads = tx.repo.git, tx.repo.layout, merge_heads(tx.repo.git)
     if len(heads) != 1 or tx.head is None:
         return False
+    refuse_merge_of_rewritten(git, heads)
     dirty = dirty_paths(git)
     unmerged = [path for path, code in dirty.items() if is_conflicted(code)]
     if not all(never_conflicts(layout.place(path)) for path in unmerged):

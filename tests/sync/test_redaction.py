@@ -588,7 +588,7 @@ def test_no_other_ref_or_worktree_can_push_it(plain, hub, tmp_path, where):
 
 
 @pytest.mark.parametrize("file", ["side/.git", "index"])
-def test_a_broken_worktree_is_named_and_stops_no_redaction(plain, tmp_path, file):
+def test_a_broken_worktree_is_named_and_stops_no_redaction(plain, hub, tmp_path, file):
     plain.write("Door", f"The code is {PIN}.")
     plain.git("worktree", "add", "-q", "--detach", tmp_path / "side")
     folder = plain / ".git/worktrees/side" if file == "index" else tmp_path
@@ -598,22 +598,26 @@ def test_a_broken_worktree_is_named_and_stops_no_redaction(plain, tmp_path, file
 
 
 @pytest.mark.sweep
-@pytest.mark.parametrize("how", ["merge", "rebase"])
+@pytest.mark.parametrize("skips_hooks", [True, False])
 @pytest.mark.parametrize("whole", [True, False])
-def test_a_branch_from_before_the_rewrite_doubles_no_entry(plain, hub, how, whole):
+def test_a_branch_from_before_the_rewrite_doubles_no_entry(plain, hub, skips_hooks, whole):
     entry = plain.write("Door", f"The code is {PIN}.")["id"]
     plain.git("switch", "-qc", "side")
     plain.commit({DOORS: "- It sticks\n"})
     plain.git("switch", "-q", "main")
     redact = ("redact", *([entry] if whole else ["--text", PIN]), "--rewrite")
     plain.lume(*redact)
-    if how == "rebase":
-        plain.git("rebase", "-q", "main", "side")
-        plain.git("switch", "-q", "main")
-    plain.git("merge", "-q", "--no-edit", "side")
-    if how == "merge":
+    if skips_hooks:
+        plain.git("merge", "-q", "--no-edit", "--no-verify", "side")
         assert "with --rewrite" in plain.lume("sync").said
         plain.lume(*redact)
+    else:
+        assert "rebase that branch" in plain.git("merge", "--no-edit", "side", status=1).said
+        assert "rebase that branch" in plain.lume("sync", status=1).said
+        plain.git("merge", "--abort")
+        plain.git("rebase", "-q", "main", "side")
+        plain.git("switch", "-q", "main")
+        plain.git("merge", "-q", "side")
     plain.lume("sync")
     assert hub.refs()["main"] == plain.head() and "It sticks" in hub.committed_text()
     assert hub.committed_text().count("[redacted]\n" if whole else "The code is") == 1
