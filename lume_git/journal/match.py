@@ -55,7 +55,9 @@ def match(
     pairing = _Pairing(old, new, base or ())
     pairing.by_key(lambda one: (one.path, one.occurrence, one.entry.content))
     pairing.by_key(lambda one: None if one.entry.is_title else one.entry.content)
-    pairing.by_key(lambda one: one.entry.marker.get("id"))
+    # An id can stand twice, as when a retitled entry has got its old heading back.
+    pairing.by_lines(lambda one, other: _id_of(one) is not None and _id_of(one) == _id_of(other))
+    pairing.by_key(_id_of)
     if base is None:
         pairing.by_lines(pairing.is_edited_namesake)
         pairing.by_key(pairing.position)
@@ -167,6 +169,10 @@ class _Pairing:
     @cached_property
     def _heads(self) -> list[Counter[str]]:
         return [Counter(one.head for one in version) for version in (self._all_old, self._all_new)]
+
+
+def _id_of(one: Placed) -> str | None:
+    return one.entry.marker.get("id")
 
 
 def _is_renamed(one: Placed, other: Placed) -> bool:

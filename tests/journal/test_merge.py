@@ -147,6 +147,17 @@ def test_an_entry_written_over_its_namesakes_is_no_edit_of_the_first(mode):
     assert entries_of(mended) == entries_of(files(pump + valve + fan))
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("other_body", ["", "- agreed\n", "- rain\n"])
+def test_of_two_entries_with_one_id_an_edit_goes_to_the_one_with_its_lines(other_body, order):
+    head = "## 09:00 — Ferry\n<!-- lume id=53b4a03fbf98 -->\n\n"
+    old, ticked = (f"{head}- agreed\n- [{box}] pay\n" for box in " x")
+    both = f"{head}{other_body}\n{old}"
+    assert merged({}, *(both, ticked)[::order]).count(" pay\n") == 1
+    mended = put_back(find_losses(files(ticked), files(both), "lines"), "lines")
+    assert mended[DAY].text == both.replace("[ ]", "[x]")
+
+
 def test_two_files_begun_apart_share_their_title():
     assert merged({}, "# Day\n- a\n", "# Day\n- b\n") == "# Day\n- a\n- b\n"
 
