@@ -18,6 +18,8 @@ class Page:
         return self.browser.execute_script("return document.querySelector('main').innerText")
 
     def shows(self, words):
+        """The view before may have the words too. A step gets its state when it is drawn."""
+        eventually(lambda: self.browser.execute_script("return history.state !== null"))
         return eventually(lambda: words in self.text())
 
     def go(self, address, words):

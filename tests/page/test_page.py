@@ -146,3 +146,16 @@ def test_a_tab_opens_at_its_top_and_a_project_with_only_facts_is_listed(repo, sc
     page.shows("Boiler 9")
     page.click("Facts", "Boiler 9")
     assert page.is_in_view("#query") and "house" in page.find("#project").text
+
+
+def test_back_returns_to_the_place_in_a_tab_that_was_clicked_while_open(repo, screen):
+    for number in range(12):
+        repo.write(f"Boiler {number}", "It is red.\n\n" * 5)
+    page = Page(screen, repo.lume("view").out.strip())
+    for _ in range(2):
+        page.browser.find_element(By.LINK_TEXT, "Latest").click()
+    screen.execute_script("scrollTo(0, 300)")
+    page.go("facts", "None yet")
+    screen.back()
+    page.shows("It is red.")
+    assert screen.execute_script("return scrollY") == 300

@@ -58,6 +58,7 @@ def test_a_project_gets_its_own_and_what_holds_for_all(two_projects, browser):
     page = opened(two_projects, browser)
     assert page.texts("#project option") == ["All projects", "garden", "shop"]
     page.choose("shop")
+    browser.execute_script("sessionStorage.clear()")  # As Chromium sometimes does.
     browser.refresh()
     page.shows("Till")
     boot = two_projects.lume("boot", "--project", "shop").out

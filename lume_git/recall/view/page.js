@@ -65,6 +65,14 @@ function follow(isBack) {
   (chosen || again || main.querySelector("h1")).focus({ preventScroll: true });
 }
 
+// At a link to the open address, Firefox would forget the step's state.
+function followOwnAddress(event) {
+  if (event.target.closest("a")?.href !== location.href) return;
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  follow(false);
+}
+
 function searchAsTyped() {
   const typed = query.value.trim();
   const target = hashOf(typed ? `search/${typed}` : "latest");
@@ -91,7 +99,7 @@ function shortcut(event) {
 function start() {
   project.append(...overview.projects.map((name) => make("option", { value: name }, name)));
   project.hidden = !overview.projects.length;
-  project.value = overview.projects.find((name) => name === recalled("project")) ?? "";
+  project.value = overview.projects.find((name) => name === history.state?.project) ?? "";
   query.addEventListener("focus", leaveStep);
   query.addEventListener("input", () => {
     clearTimeout(typing);
@@ -105,11 +113,12 @@ function start() {
     else searchAsTyped();
   });
   project.addEventListener("change", () => {
-    remember("project", project.value);
+    enterStep();
     currentStep.shown = [];
     draw();
   });
   addEventListener("keydown", shortcut);
+  addEventListener("click", followOwnAddress);
   addEventListener("pagehide", leaveStep);
   addEventListener("hashchange", () => {
     leaveStep();

@@ -1,38 +1,35 @@
 // How each step of the browser's history was left: how far it was scrolled, and each list opened.
 
-const steps = new Map(recalled("steps") ?? []); // By the key that each step is given.
+const STORED_STEPS = `steps ${location.pathname}`;
+const steps = new Map(storedSteps()); // By the key that each step is given.
 let currentStep;
 let listsDrawn = 0;
 
-// What outlasts a reload, unless the browser allows this file no storage.
-function recalled(name) {
+// They outlast a reload, unless the browser allows this file no storage.
+function storedSteps() {
   try {
-    return JSON.parse(sessionStorage.getItem(`${name} ${location.pathname}`));
+    return JSON.parse(sessionStorage.getItem(STORED_STEPS));
   } catch {
-    return null;
+    return [];
   }
-}
-
-function remember(name, value) {
-  try {
-    sessionStorage.setItem(`${name} ${location.pathname}`, JSON.stringify(value));
-  } catch {}
 }
 
 // Takes up the step that is now shown. Says whether it was shown before.
 function enterStep() {
-  const isKnown = steps.has(history.state);
-  if (!isKnown) {
-    history.replaceState(Math.random(), "");
-    steps.set(history.state, { scroll: 0, shown: [] });
-  }
-  currentStep = steps.get(history.state);
+  const isKnown = steps.has(history.state?.key);
+  const key = isKnown ? history.state.key : Math.random();
+  if (!isKnown) steps.set(key, { scroll: 0, shown: [] });
+  // The project is kept here, since Chromium sometimes drops a file's storage at a reload.
+  history.replaceState({ key, project: project.value }, "");
+  currentStep = steps.get(key);
   return isKnown;
 }
 
 function leaveStep() {
   currentStep.scroll = scrollY;
-  remember("steps", [...steps]);
+  try {
+    sessionStorage.setItem(STORED_STEPS, JSON.stringify([...steps]));
+  } catch {}
 }
 
 // The first few of `items`, and a button for the next ones.
