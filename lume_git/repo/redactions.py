@@ -98,6 +98,8 @@ def refuse_merge_of_rewritten(git: Git, tips: Iterable[str]) -> None:
     """A branch from before a rewrite has the old commits, which no push could then leave out."""
     for tip in tips:
         holders = {name for record in private_redactions(git) for name in record.holders}
+        if not holders:
+            return
         for commit in commits_beyond(git, tip, ["HEAD", *published_tips(git)]):
             if commit.id in holders:
                 raise Refused(
