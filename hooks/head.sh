@@ -3,6 +3,7 @@
 hook=@HOOK@
 python=@PYTHON@
 root=@ROOT@
+stages='@STAGES@'
 @CHAINED@
 
 # The hook that was here first runs first, and can veto.
@@ -30,8 +31,12 @@ is_framework() {
 
 # Where the framework has a config, a hook of the user's may well start it.
 may_stash() {
-    case $hook in @STAGES@) ;; *) return 1 ;; esac
-    [ -f .pre-commit-config.yaml ] || [ -f prek.toml ] || is_framework
+    case " $stages " in *" $hook "*) ;; *) return 1 ;; esac
+    has_framework_config || is_framework
+}
+
+has_framework_config() {
+    [ -f .pre-commit-config.yaml ] || [ -f prek.toml ]
 }
 
 # Runs a command with the memory hidden from the framework's stash; as it is, if lume is gone.

@@ -27,27 +27,12 @@ def run_hook(argv: Sequence[str]) -> Report:
         from lume_git.sync.driver import merge_in_place  # Too slow for each commit.
 
         return Report(None, status=0 if merge_in_place(git, *args) else 1)
-    if name in ("shield", "shield-from-within"):
-        return _shield(git, name, args)
+    if name in ("shield", "shield-from-within", "stashed", "unstashed", "upkeep"):
+        from lume_git.cli.stash_hooks import run_stash_hook  # Too slow for each commit.
+
+        return Report(None, status=run_stash_hook(git, name, args))
     findings = [finding for finding in _findings(git, name, args) if finding.state == "open"]
     return findings_report(findings, any(finding.is_open_error for finding in findings))
-
-
-def _shield(git: Git, name: str, args: Sequence[str]) -> Report:
-    from lume_git.store.shield import (  # Too slow for each commit.
-        memory_in,
-        run_shielded,
-        shield_from_within,
-    )
-
-    if name == "shield":
-        return Report(None, status=run_shielded(git, args[0], args[1:]))
-    from lume_git.setup.upkeep import keep_hooks_on  # Too slow for each commit.
-
-    if repo := memory_in(git):
-        keep_hooks_on(repo)
-        shield_from_within(git, int(args[0]))
-    return Report(None)
 
 
 def _findings(git: Git, name: str, args: Sequence[str]) -> list[Finding]:

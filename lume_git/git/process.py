@@ -26,6 +26,7 @@ _QUIET = {
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_LITERAL_PATHSPECS": "0",
     "LANGUAGE": "en",  # Its messages are quoted in ours.
+    "LUME_SHIELDED": "1",  # The hook that looks for the framework's stash has nothing to do.
 }
 # By default git maps whole packs, and a walk through history touches all of them.
 _FRUGAL = (

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import Literal
 
-from lume_git.git.hooks import OWN_FOLDER, owner
+from lume_git.git.hooks import OWN_FOLDER, has_framework_config, owner
 from lume_git.health.problem import Figure, Problem
 from lume_git.repo.branch import guards_refs, recorded_branch
 from lume_git.repo.days import Days
@@ -16,6 +16,7 @@ from lume_git.setup.hooks import (
     CLONE_HOOKS,
     REF_HOOK,
     is_installed,
+    misses_stashes,
     recorded_python,
     unshielded_stages,
 )
@@ -44,7 +45,10 @@ def quick(repo: Repo, days: Days) -> Iterator[Problem]:
     elif python and not has_lume(python):
         yield Problem("hooks", f"the hooks call {python}, which is gone or lacks lume", _INIT)
 
-    if stages := unshielded_stages(repo.git):
+    stages = unshielded_stages(repo.git)
+    if has_framework_config(repo.git) and misses_stashes(repo.git):
+        stages.append("a run by hand")
+    if stages:
         message = (
             f"the pre-commit framework stashes unstaged changes at {', '.join(stages)}, "
             "which can destroy what an agent appends just then"

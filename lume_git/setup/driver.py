@@ -11,6 +11,7 @@ from lume_git.repo.repository import Repo
 from lume_git.repo.state import State
 from lume_git.setup.folder_settings import folder_attributes, folder_config
 from lume_git.setup.launch import shell_function
+from lume_git.store.shield import END_OF_STASH, STASH_FILTER
 
 DRIVER_KEY = "merge.lume.driver"
 _RENAMES_KEY, _RENAMES_SET_KEY = "merge.directoryrenames", "merge.lume.setdirectoryrenames"
@@ -23,6 +24,7 @@ def install_driver(repo: Repo) -> None:
     names = ("**/[0-9][0-9][0-9][0-9]*.md", f"{layout.shape.shards}/**", "INDEX.md", ".dreams/**")
     paths = (f"/{root}/{name}".replace("//", "/") for name in (*names, *repo.config.streams, *LOGS))
     lines = "".join('"{}" merge=lume\n'.format(path.replace('"', '\\"')) for path in paths)
+    lines += f"/{END_OF_STASH} filter={STASH_FILTER}\n"
     git = repo.git
     file = _config_file(git)
     _set_attributes(git, _START + lines + _END)

@@ -25,13 +25,16 @@ from lume_git.git.process import Git
 from lume_git.repo.disk import read_bytes, remove_file, write_atomically
 from lume_git.repo.own_branch import code_checkout, has_own_branch
 from lume_git.repo.state import State
-from lume_git.setup.launch import START
+from lume_git.setup.launch import START, lume_command
 from lume_git.shipped import shipped
+from lume_git.store.shield import STASH_FILTER
 
 CLONE_HOOKS = ("pre-commit", "pre-merge-commit", "pre-push")
 REF_HOOK = "reference-transaction"
 SERVER_HOOK = "pre-receive"
-_SCRIPTS = {name: name for name in (*CLONE_HOOKS, REF_HOOK)} | {SERVER_HOOK: "pre-push"}
+_INDEX_HOOK = "post-index-change"
+_SCRIPTS = {name: name for name in (*CLONE_HOOKS, REF_HOOK, _INDEX_HOOK)}
+_SCRIPTS[SERVER_HOOK] = "pre-push"
 # Forwarded even if absent today, so that one added to the user's folder later runs too.
 _USUAL = ("prepare-commit-msg", "commit-msg", "post-commit", "post-checkout", "post-merge")
 # The hooks at which the framework can run. It stashes at every one.
@@ -48,6 +51,8 @@ def install_hooks(git: Git, names: Sequence[str], root: str) -> None:
         _stand_in_if_redirected(code, root)
         _install(code, ["pre-push"], root)
     _install(git, names, root)
+    if git.top and not has_own_branch(git):
+        _install(git, [_INDEX_HOOK], root)
     for stage in unshielded_stages(git):
         _shield(git, stage, root)
     if has_framework_config(git) and not has_own_branch(git):
@@ -116,6 +121,19 @@ def unshielded_stages(git: Git) -> list[str]:
     if has_own_branch(git):
         return []
     return [stage for stage in _STAGES if _is_exposed(git, stage) or _exposed_settings(git, stage)]
+
+
+def misses_stashes(git: Git) -> bool:
+    """Whether nothing would tell lume of the stash of a framework that is run by hand."""
+    return not has_own_branch(git) and not is_installed(git, _INDEX_HOOK)
+
+
+def listen_for_end_of_stash(git: Git) -> None:
+    """Only once there has been such a stash, since any filter costs each write a call of git."""
+    key = f"filter.{STASH_FILTER}.smudge"
+    command = shlex.join(lume_command("hook", "unstashed")).replace("%", "%%")
+    if git.settings.get(key) != command:
+        State(git).share(configure_hooks(git, {key: command}))
 
 
 def _is_exposed(git: Git, stage: str) -> bool:
@@ -232,7 +250,7 @@ def _write_shim(git: Git, path: str, name: str, script: str, root: str) -> None:
         "PYTHON": shlex.quote(sys.executable),
         "ROOT": shlex.quote(root),
         "CHAINED": chained,
-        "STAGES": " | ".join(_STAGES),
+        "STAGES": " ".join(_STAGES),
         "START": shlex.quote(START),
     }
     head = re.sub(r"@([A-Z]+)@", lambda match: values[match[1]], shipped("hooks/head.sh"))

@@ -15,6 +15,7 @@ from lume_git.setup.hooks import (
     install_hooks,
     is_displaced,
     is_installed,
+    misses_stashes,
     recorded_python,
     unshielded_stages,
 )
@@ -38,9 +39,14 @@ def keep_hooks_on(repo: Repo) -> None:
             names = [*CLONE_HOOKS, REF_HOOK] if guards_refs(git) else CLONE_HOOKS
             install_hooks(git, names, repo.config.root)
             install_driver(repo)
-        elif repo.setting("hooks") in ("native", "pre-commit") and unshielded_stages(git):
+        elif repo.setting("hooks") in ("native", "pre-commit") and _is_exposed(repo):
             install_hooks(git, [], repo.config.root)
+            install_driver(repo)
         clear_marks(git)
+
+
+def _is_exposed(repo: Repo) -> bool:
+    return misses_stashes(repo.git) or bool(unshielded_stages(repo.git))
 
 
 def _has_lost_python(repo: Repo) -> bool:

@@ -10,7 +10,7 @@ import shutil
 import signal
 import subprocess
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 
 from lume_git.errors import LumeError
@@ -22,6 +22,7 @@ from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.repository import Repo, committed_repo_of
 from lume_git.repo.state import State
 
+END_OF_STASH, STASH_FILTER = ".lume-end-of-stash", "lume-stash"
 _BEFORE_THE_COMMIT = ("pre-commit", "pre-merge-commit", "prepare-commit-msg", "commit-msg")
 # In a sparse checkout, git would otherwise drop the mark of each file that it finds on the disk.
 _KEEP_MARKS = "'sparse.expectFilesOutsideOfPatterns=true'"
@@ -33,7 +34,7 @@ def run_shielded(git: Git, stage: str, command: Sequence[str]) -> int:
     """Gives the command's exit status. What it stages goes into the real index."""
     # Ctrl-C reaches the framework too, which needs time to put its stash back.
     signal.signal(signal.SIGINT, lambda *_: None)
-    paths = _memory_files(git)
+    paths = memory_files(git)
     if not paths:
         return subprocess.call(command)
     real = git.staging_env.get("GIT_INDEX_FILE") or os.path.join(git.dir, "index")
@@ -41,7 +42,7 @@ def run_shielded(git: Git, stage: str, command: Sequence[str]) -> int:
     # Relative where git's own would be, so that it leads no hook's `git -C ELSEWHERE` back here.
     name = os.path.relpath(copy) if os.path.relpath(git.dir) == ".git" else copy
     settings = f"{os.environ.get('GIT_CONFIG_PARAMETERS', '')} {_KEEP_MARKS}".lstrip()
-    env = {"GIT_INDEX_FILE": name, "GIT_CONFIG_PARAMETERS": settings}
+    env = {"GIT_INDEX_FILE": name, "GIT_CONFIG_PARAMETERS": settings, "LUME_SHIELDED": "1"}
     try:
         shutil.copy2(real, copy)
         _mark(git, "--skip-worktree", paths, env)
@@ -55,15 +56,21 @@ def run_shielded(git: Git, stage: str, command: Sequence[str]) -> int:
 
 
 def shield_from_within(git: Git, framework: int) -> None:
-    """For the one run in which a framework that was just installed calls lume before its stash.
+    """For the one run in which a framework that was just installed calls lume before its stash."""
+    if git.attempt("diff", "--quiet", env=git.staging_env).returncode:  # Or else there is no stash.
+        mark_while_running(git, memory_files(git), framework)
 
-    It cannot be given another index, so the real one is marked until that process has ended.
+
+def mark_while_running(git: Git, paths: Collection[str], framework: int) -> None:
+    """A framework that has started cannot be given another index, so the real one is marked.
+
+    `end_stash` takes the marks off. A process stays behind in case that is never called, and
+    keeps lume from committing meanwhile.
     """
-    paths = _memory_files(git)
-    if not paths or git.attempt("diff", "--quiet", env=git.staging_env).returncode == 0:
-        return  # With nothing unstaged, there is no stash.
+    if not paths:
+        return
     with committing(git):
-        State(git).save(_MARKED, paths, durable=True)
+        State(git).save(_MARKED, sorted(paths), durable=True)
         _mark(git, "--skip-worktree", paths, git.staging_env)
         if os.fork():
             return
@@ -71,19 +78,29 @@ def shield_from_within(git: Git, framework: int) -> None:
         for stream in range(3):  # Whoever reads the hook's output would wait for these.
             os.dup2(os.open(os.devnull, os.O_RDWR), stream)
         deadline = time.monotonic() + _LONGEST_COMMIT
-        while (_is_running(framework) or lock_files(git)) and time.monotonic() < deadline:
+        while State(git).has(_MARKED) and time.monotonic() < deadline:
+            if not _is_running(framework) and not lock_files(git):
+                break
             time.sleep(0.01)
+    git.staging_env = {}  # The index of a `commit --all` has become the real one, or is gone.
     clear_marks(git)
     os._exit(0)
 
 
-def clear_marks(git: Git) -> None:
-    """Undo `shield_from_within`, also if it was killed."""
+def end_stash(git: Git) -> None:
     state = State(git)
-    if (paths := state.read(_MARKED, list[str])) and not is_committing(git):
-        tracked = set(git.fields("ls-files", "-z"))
-        _mark(git, "--no-skip-worktree", filter(tracked.__contains__, paths), {})
+    remove_file(os.path.join(git.cwd, END_OF_STASH))
+    if paths := state.read(_MARKED, list[str]):
+        env = git.staging_env
+        tracked = set(git.fields("ls-files", "-z", env=env))
+        _mark(git, "--no-skip-worktree", filter(tracked.__contains__, paths), env)
         state.remove(_MARKED)
+
+
+def clear_marks(git: Git) -> None:
+    """Undo `mark_while_running`, also if it was killed."""
+    if State(git).has(_MARKED) and not is_committing(git):
+        end_stash(git)
 
 
 def memory_in(git: Git) -> Repo | None:
@@ -94,7 +111,7 @@ def memory_in(git: Git) -> Repo | None:
         return None
 
 
-def _memory_files(git: Git) -> list[str]:
+def memory_files(git: Git) -> list[str]:
     """The memory's files in the index, except those that are marked or have a conflict."""
     repo = memory_in(git)
     if repo is None:

@@ -175,3 +175,116 @@ def test_a_write_waits_for_a_persons_commit(project, tool):
     project.git("commit", "-m", "Add a file")
     project.lume("sync")
     assert project.committed_text().count("Meanwhile.") == 1 and project.committed("new.txt")
+
+
+def assert_stash_is_over(project):
+    """At once, since a `git add` may follow the run."""
+    assert "S " not in project.git("ls-files", "-t").out
+    assert not (project / ".lume-end-of-stash").exists()
+
+
+@pytest.mark.parametrize("hooks", ["native", "pre-commit"])
+def test_a_run_by_hand(project, tool, hooks):
+    project.lume("init", "--hooks", hooks)
+    leave_unstaged(project)
+    for runs in (1, 2):
+        project.run(tool, "run")
+        assert_stash_is_over(project)
+        assert_all_is_kept(project, runs)
+    assert project.read(DAY).count("- Unstaged.\n") == 1
+    assert project.git("diff", "--cached", "--name-only").out == "new.txt\n"
+
+
+def test_a_run_by_hand_that_stashes_only_the_memory(project, tool):
+    project.lume("init")
+    project.append(DAY, "- Unstaged.\n")
+    project.run(tool, "run")
+    assert_stash_is_over(project)
+    assert project.read(DAY).endswith("- Start.\n- Unstaged.\n- Line 1.\n")
+
+
+def test_a_run_by_hand_whose_fixes_are_rolled_back(project, tool):
+    """The framework then resets every file. This agent saves by renaming, as editors do."""
+    project.lume("init")
+    saves = f"(cat {DAY}; echo '- Saved.') >.git/draft; mv .git/draft {DAY}; echo fixed >app.txt"
+    project.put(".git/agent", AGENT + saves)
+    leave_unstaged(project)
+    project.run(tool, "run", status=1)
+    assert_stash_is_over(project)
+    assert project.read("app.txt") == "unstaged\n"
+    assert project.read(DAY).endswith("- Unstaged.\n- Line 1.\n- Saved.\n")
+    assert project.read("MEMORY.md").endswith("- Line 1.\n")
+
+
+def test_a_run_by_hand_keeps_every_kind_of_unstaged_change(project, tool):
+    odd, gone = 'memory/caf\xe9 "notes".md', "memory/gone.md"
+    project.commit({odd: "One.\r\n", gone: "Old.\n", "logo.bin": b"\0\1"})
+    project.lume("init")
+    project.put(".git/agent", "")
+    changed = {odd: "Two.\r\ndiff --git a/x b/x", "logo.bin": "\0\2", "memory/new.md": "New.\n"}
+    for path, text in changed.items():
+        project.put(path, text)
+    project.git("add", "--intent-to-add", "memory/new.md")
+    (project / gone).unlink()
+    (project / DAY).chmod(0o755)
+    before = project.git("status", "--porcelain").out
+    project.run(tool, "run")
+    assert project.git("status", "--porcelain").out == before
+    assert {path: project.read(path) for path in changed} == changed
+
+
+def test_an_append_just_after_the_stash_is_kept(project, tool):
+    """The user's own hook runs before lume has heard of the stash."""
+    once = (
+        f"grep -q Unstaged {DAY} || [ -e .git/early ] || echo '- Early.' | tee .git/early >>{DAY}"
+    )
+    project.lume("init")
+    leave_unstaged(project)
+    project.script(".git/hooks.before-lume/post-index-change", once)
+    project.run(tool, "run")
+    assert_all_is_kept(project, 1)
+    assert project.read(DAY).count("- Early.\n") == project.read(DAY).count("- Unstaged.\n") == 1
+
+
+def test_a_write_during_a_run_by_hand(project, tool):
+    project.lume("init")
+    project.put(".git/agent", "git lume write During -m Meanwhile.")
+    leave_unstaged(project)
+    project.run(tool, "run")
+    project.lume("sync")
+    assert project.committed_text().count("Meanwhile.") == 1
+    assert "- Unstaged." in project.committed(DAY) and project.read("app.txt") == "unstaged\n"
+
+
+def test_a_run_that_is_killed_leaves_the_memory_in_place(project, tool):
+    project.lume("init")
+    project.put(".git/agent", AGENT + "kill -9 $PPID")
+    leave_unstaged(project)
+    project.run(tool, "run", status=None)
+    assert project.read(DAY).endswith("- Unstaged.\n- Line 1.\n")
+    eventually(lambda: "S " not in project.git("ls-files", "-t").out)
+
+
+@pytest.mark.parametrize("stage", ["pre-commit", "commit-msg", "post-commit"])
+@pytest.mark.parametrize("is_staged_first", [False, True])
+def test_a_stage_that_is_installed_over_lume(project, tool, stage, is_staged_first):
+    project.lume("init")
+    if is_staged_first:
+        leave_unstaged(project)
+        project.git("write-tree")  # The commit then has no reason to write the index.
+    project.run(tool, "install", "--overwrite", "-t", stage)
+    if not is_staged_first:
+        leave_unstaged(project)
+    project.git("commit", "-m", "Add a file")
+    assert_all_is_kept(project, 1)
+    assert "stash" not in project.lume("status", status=None).out
+
+
+def test_a_clone_from_before_the_hook_gets_it_at_the_next_write(project, tool):
+    project.lume("init")
+    (project / ".git/hooks/post-index-change").unlink()
+    assert "at a run by hand" in project.lume("doctor", status=1).out
+    project.write("Any")
+    leave_unstaged(project)
+    project.run(tool, "run")
+    assert_all_is_kept(project, 1)

@@ -1,0 +1,28 @@
+"""What the shims call to keep the pre-commit framework's stash off the memory."""
+
+from collections.abc import Sequence
+
+from lume_git.git.process import Git
+from lume_git.store.shield import end_stash, memory_in, run_shielded, shield_from_within
+
+
+def run_stash_hook(git: Git, name: str, args: Sequence[str]) -> int:
+    if name == "shield":
+        return run_shielded(git, args[0], args[1:])
+    if name == "unstashed":
+        end_stash(git)
+        return 0
+    repo = memory_in(git)
+    if repo is None:
+        return 0
+    from lume_git.setup.hooks import listen_for_end_of_stash  # Too slow for each commit.
+    from lume_git.setup.upkeep import keep_hooks_on
+    from lume_git.store.stash import take_out_of_stash
+
+    keep_hooks_on(repo)
+    if name == "shield-from-within":
+        shield_from_within(git, int(args[0]))
+    elif name == "stashed":
+        listen_for_end_of_stash(git)
+        take_out_of_stash(repo, int(args[0]), args[1])
+    return 0

@@ -1,0 +1,63 @@
+"""Taking the memory back out of a stash that the pre-commit framework made without lume's shield.
+
+The stash is a patch, which the framework applies once its hooks have run. An append in between
+would make that fail, whereupon the framework resets every file.
+"""
+
+import os
+import re
+from collections.abc import Collection
+from tempfile import TemporaryDirectory
+
+from lume_git.git.process import Git
+from lume_git.git.trees import joined
+from lume_git.repo.disk import read_bytes, write_atomically
+from lume_git.repo.repository import Repo
+from lume_git.store.displaced import KnownContent, content_at, replace_file, sweep
+from lume_git.store.shield import END_OF_STASH, mark_while_running, memory_files
+
+# No hook runs when a patch is applied. So the patch ends by making a file whose filter calls lume.
+_LAST_CHANGE = f"""\
+diff --git a/{END_OF_STASH} b/{END_OF_STASH}
+new file mode 100644
+--- /dev/null
++++ b/{END_OF_STASH}
+@@ -0,0 +1 @@
++This tells lume-git that the stash is over. You may delete it.
+""".encode()
+
+
+def take_out_of_stash(repo: Repo, framework: int, patch_file: str) -> None:
+    """Return the memory's unstaged text to the work tree, and hide it for the rest of the run."""
+    patch = read_bytes(patch_file)
+    if not patch or patch.endswith(_LAST_CHANGE):
+        return
+    paths = set(memory_files(repo.git))
+    changes = _changes(repo.git, patch)
+    ours = [(path, change) for path, change in changes if path in paths]
+    if ours:
+        _apply(repo, {path for path, _ in ours}, b"".join(change for _, change in ours))
+    others = [change for path, change in changes if path not in paths]
+    write_atomically(patch_file, [*others, _LAST_CHANGE], mode=os.stat(patch_file).st_mode)
+    mark_while_running(repo.git, paths, framework)
+
+
+def _changes(git: Git, patch: bytes) -> list[tuple[str, bytes]]:
+    """Each file's path, with its part of the patch."""
+    counts = os.fsdecode(git.run("apply", "--numstat", "-z", stdin=patch)).split("\0")[:-1]
+    parts = re.split(rb"(?m)^(?=diff --git )", patch)[1:]
+    return [(row.split("\t", 2)[2], part) for row, part in zip(counts, parts, strict=True)]
+
+
+def _apply(repo: Repo, paths: Collection[str], patch: bytes) -> None:
+    """Patch copies of the staged files, since an agent may have added to the real ones by now."""
+    git = repo.git
+    with TemporaryDirectory(prefix="lume-stash-", dir=git.dir) as folder:
+        env = {**git.staging_env, "GIT_DIR": git.dir, "GIT_WORK_TREE": folder}
+        git.run("-C", folder, "checkout-index", "-z", "--stdin", stdin=joined(paths), env=env)
+        staged = {path: content_at(os.path.join(folder, path)) for path in paths}
+        git.run("-C", folder, "apply", "--whitespace=nowarn", stdin=patch, env=env)
+        for path, data in staged.items():
+            place = repo.layout.place(path)
+            seen = KnownContent.of(data, journal=place is not None and place.is_append_only)
+            sweep(repo, replace_file(repo, path, os.path.join(folder, path), seen))
