@@ -92,6 +92,7 @@ class PrivateRedaction(NamedTuple):
     stand_ins: Mapping[str, str] = {}  # For the ids and other hashes that were made from the text.
     letters: tuple[str, ...] = ()  # The marks of its strings' letters, whatever the spelling.
     is_phrase: bool = False  # Then its other spellings go from text too, and not only from names.
+    message_marks: tuple[str, ...] = ()  # Of the lines that hold it in commits' and tags' messages.
 
     def stand_in(self, name: str) -> str:
         """A replacement for the hash `name` that reveals nothing of it."""

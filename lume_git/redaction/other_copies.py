@@ -7,16 +7,16 @@ import os
 
 from lume_git.errors import GitError, UsageError
 from lume_git.git.process import Git
-from lume_git.git.trees import Commit, commits_beyond, dirty_paths
+from lume_git.git.trees import commits_beyond, dirty_paths
 from lume_git.git.worktrees import checkouts, is_checkout
 from lume_git.journal.fingerprints import changed_parts
-from lume_git.journal.redaction import entry_mark, line_mark, scrubbed
+from lume_git.journal.redaction import entry_mark
 from lume_git.redaction.target import Target
-from lume_git.redaction.unpublished import changed_places, redactable
+from lume_git.redaction.unpublished import changed_places, marks_in_message, redactable
 from lume_git.repo.branch import holds_policy
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.own_branch import has_own_branch
-from lume_git.repo.redactions import message_of, written_by
+from lume_git.repo.redactions import written_by
 from lume_git.repo.repository import Repo
 from lume_git.text.encoding import decode
 
@@ -28,10 +28,12 @@ class OtherCopies:
         self._repo, self._git, self._target = repo, repo.git, target
         self.names: set[str] = set()  # Of the files and commits, for a person.
         self.places: set[str] = set()
-        self.message_marks: set[str] = set()  # Of the lines that hold it in commits' messages.
+        self.message_marks: set[str] = set()  # Of the lines that hold it in messages.
         self.unread: list[str] = []  # The checkouts that git cannot read.
         for name, tip in _unmerged_tips(repo.git):
             self._search_commits(f"{name}:", tip)
+        for name, tag in _annotated_tags(repo.git):
+            self._search_message(f"tag {name}", tag)
         for folder, branch in checkouts(repo.git).items():
             try:
                 if is_checkout(folder):
@@ -54,17 +56,15 @@ class OtherCopies:
         if not self._may_hold_memory(tip):
             return
         for commit in commits_beyond(self._git, tip, ["HEAD"]):
-            self._search_message(commit)
+            self._search_message(f"commit {commit.id:.12}", commit.id)
             for path, blob in written_by(commit):
                 if redactable(self._repo, path):
                     self._search_file(prefix, path, self._git.read(blob.id))
 
-    def _search_message(self, commit: Commit) -> None:
-        old = message_of(self._git, commit)
-        new = scrubbed(old, self._target.needles)
-        if rows := set(old.split("\n")) - set(new.split("\n")):
-            self.names.add(f"the message of commit {commit.id:.12}")
-            self.message_marks.update(map(line_mark, rows))
+    def _search_message(self, title: str, name: str) -> None:
+        if marks := marks_in_message(self._repo, name, self._target):
+            self.names.add(f"the message of {title}")
+            self.message_marks |= marks
 
     def _search_file(self, prefix: str, path: str, content: bytes | None) -> None:
         place, old = redactable(self._repo, path), decode(content or b"")
@@ -85,3 +85,9 @@ def _unmerged_tips(git: Git) -> list[list[str]]:
     rows = git.text(*listing, "refs/heads", "refs/tags").splitlines()
     rows += git.text("stash", "list", "--no-show-signature", "--format=%gd %H").splitlines()
     return [row.split(" ") for row in rows]
+
+
+def _annotated_tags(git: Git) -> list[list[str]]:
+    """The name and the object of each."""
+    listing = ("for-each-ref", "--format=%(objecttype) %(refname:short) %(objectname)", "refs/tags")
+    return [row.split(" ")[1:] for row in git.text(*listing).splitlines() if row.startswith("tag ")]

@@ -205,7 +205,7 @@ class Rewrite:
         changes = commit.differences.get(last) or diff_trees(git, last, commit.id)
         blobs = {path: new and self._blobs.get((path, new), new) for path, _, new in changes}
         draft.set({self._found.new_path(path): blob for path, blob in blobs.items()})
-        message = with_new_names(message_of(git, commit), self._names)
+        message = with_new_names(message_of(git, commit.id), self._names)
         message = scrubbed(message, self._found.target.needles)
         if self._is_lumes(commit) and not files.isdisjoint(self._found.cleaned):
             message = _without_stray_quotations(message, "\n".join(texts.values()))

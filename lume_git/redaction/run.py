@@ -132,9 +132,14 @@ def _redact_tip(
         change, made = _with_waiver(tx, edits, target, scrubbed(reason, target.needles))
         waivers.append(made)
     marks = {*record.unpublished_marks, *(target.record.strings if copies.names else ())}
-    marks = marks.union(copies.message_marks, *map(_marks_of, waivers)) - public
+    marks = marks.union(*map(_marks_of, waivers)) - public
+    said = copies.message_marks.union(
+        record.message_marks, *map(found.message_marks, found.commits)
+    )
     places = (place for one in waivers if one.redaction for place in one.redaction.places)
-    record = record.with_more(places=places)._replace(unpublished_marks=tuple(sorted(marks)))
+    record = record.with_more(places=places)._replace(
+        unpublished_marks=tuple(sorted(marks)), message_marks=tuple(sorted(said - public))
+    )
     if waivers or unsaved or copies.names or record.holders or record.stand_ins:
         save_private(repo.git, record)  # First, so that no crash leaves the push free.
     tx.commit(change, "redact", sign=repo.find_note("MEMORY.md") in edits)

@@ -52,7 +52,10 @@ class Unpublished:
     def holders(self) -> list[Commit]:
         """The commits that bring the text in, by a file, by its name or by their message."""
         files = self.misnamed.union(self.cleaned)
-        return [c for c in self.commits if files & written_by(c) or self._names_it(c)]
+        return [c for c in self.commits if files & written_by(c) or self.message_marks(c)]
+
+    def message_marks(self, commit: Commit) -> set[str]:
+        return marks_in_message(self._repo, commit.id, self.target)
 
     def new_path(self, path: str) -> str:
         is_memory = self.names and self._repo.layout.place_of_text(path)
@@ -112,15 +115,18 @@ class Unpublished:
                 found += earlier_versions(version, place.unit).entries if place.day else []
         return self._published[place.unit]
 
-    def _names_it(self, commit: Commit) -> bool:
-        message = message_of(self._repo.git, commit)
-        return scrubbed(message, self.target.needles) != message
-
 
 def redactable(repo: Repo, path: str) -> Place | None:
     """The place of a file that a redaction may change."""
     place = repo.layout.place_of_text(path)
     return place if place and place.kind != "policy" and place.unit != WAIVERS_FILE else None
+
+
+def marks_in_message(repo: Repo, name: str, target: Target) -> set[str]:
+    """The marks of the lines that hold the text in the message of a commit or a tag."""
+    old = message_of(repo.git, name)
+    new = scrubbed(old, target.needles)
+    return set(map(line_mark, set(old.split("\n")) - set(new.split("\n")) - {""}))
 
 
 def changed_places(repo: Repo, path: str, old: str, new: str) -> set[str]:

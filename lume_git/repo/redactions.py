@@ -28,6 +28,7 @@ from lume_git.text.markdown import one_line
 _FOLDER = "redactions"
 _ACCEPTED = "--glob=refs/lume/accepted/*"
 _HOLDS = "nothing was pushed, since commit {:.12} holds text that was redacted"
+_TAG_HOLDS = "nothing was pushed, since a tag's message holds text that was redacted"
 _REDACT_AGAIN = (
     "unless `git lume sync` squashes it, the memory's owner must run that `git lume redact` again, "
     "with --rewrite; another branch must be rebased so that it leaves the commit out"
@@ -73,8 +74,13 @@ def release_marks(git: Git, record_line: str) -> None:
 def why_push_waits(git: Git, tips: Iterable[str]) -> tuple[str, str] | None:
     """The cause and the fix, if pushing these would give away what was redacted."""
     records = private_redactions(git)
-    waiting = [one for one in records if one.holders or one.unpublished_marks]
-    for tip in filter(None, map(git.resolve, tips)):
+    waiting = [one for one in records if one.holders or one.unpublished_marks or one.message_marks]
+    for name in tips:
+        tip = git.resolve(name)
+        if tip is None:
+            continue
+        if waiting and git.lookup(name, kind=b"tag") and _says_it(git, name, waiting):
+            return _TAG_HOLDS, "make that tag again, with another message"
         commits = unpushed_commits(git, tip) if waiting or holds_policy(git, tip) else []
         for commit in commits:
             if waiting and gives_away(git, commit, waiting):
@@ -96,10 +102,8 @@ def awaits_rewrite(git: Git, tip: str) -> bool:
 
 def refuse_merge_of_rewritten(git: Git, tips: Iterable[str]) -> None:
     """A branch from before a rewrite has the old commits, which no push could then leave out."""
-    for tip in tips:
-        holders = {name for record in private_redactions(git) for name in record.holders}
-        if not holders:
-            return
+    holders = {name for record in private_redactions(git) for name in record.holders}
+    for tip in tips if holders else ():
         for commit in commits_beyond(git, tip, ["HEAD", *published_tips(git)]):
             if commit.id in holders:
                 raise Refused(
@@ -215,8 +219,7 @@ def gives_away(git: Git, commit: Commit, records: Sequence[PrivateRedaction]) ->
     objects = {commit.id, *(blob.id for _, blob in files)}
     if any(objects.intersection(record.holders) for record in records):
         return True
-    message = set(map(line_mark, filter(None, message_of(git, commit).split("\n"))))
-    if any(message.intersection(record.unpublished_marks) for record in records):
+    if _says_it(git, commit.id, records):
         return True
     for path in (path for path, _ in files if path.endswith(WAIVERS_FILE)):
         commits = (commit.id, *commit.parents, *published_tips(git))
@@ -226,6 +229,11 @@ def gives_away(git: Git, commit: Commit, records: Sequence[PrivateRedaction]) ->
                 return True
     rows = (row for path, _ in files for row in _returned_rows(git, commit, path, records))
     return any(_is_unpublished(row, record) for row in rows for record in records)
+
+
+def _says_it(git: Git, name: str, records: Sequence[PrivateRedaction]) -> bool:
+    marks = set(map(line_mark, message_of(git, name).split("\n")))
+    return any(marks.intersection(record.message_marks) for record in records)
 
 
 def _returned_rows(
@@ -261,8 +269,9 @@ def unpushed_commits(git: Git, tip: str) -> list[Commit]:
     return list(commits_beyond(git, tip, published_tips(git)))
 
 
-def message_of(git: Git, commit: Commit) -> str:
-    return decode(git.read(commit.id) or b"").partition("\n\n")[2]
+def message_of(git: Git, name: str) -> str:
+    """Of a commit or a tag."""
+    return decode(git.read(name) or b"").partition("\n\n")[2]
 
 
 def written_by(commit: Commit) -> set[tuple[str, Blob]]:

@@ -587,6 +587,24 @@ def test_no_other_ref_or_worktree_can_push_it(plain, hub, tmp_path, where):
     assert PIN not in history(hub)
 
 
+def test_a_tags_own_message_cannot_push_it(plain, hub):
+    plain.lume("sync")
+    plain.git("tag", "-am", f"With {PIN}", "v1")
+    plain.git("tag", "-am", "Without", "v2")
+    plain.write("Door", f"The code is {PIN}.")
+    assert "the message of tag v1" in plain.lume("redact", "--text", PIN).said
+    assert "a tag's message" in plain.git("push", "origin", "v1", status=1).said
+    plain.git("push", "origin", "v2")
+
+
+def test_a_later_message_may_share_a_short_line_with_a_redacted_entry(plain, hub):
+    plain.lume("sync")
+    plain.lume("redact", plain.write("Door", f"The code is {PIN}.\nFix typo")["id"])
+    plain.commit({DOORS: "# Doors\n"}, "Fix typo")
+    plain.lume("sync")
+    assert hub.refs()["main"] == plain.head()
+
+
 @pytest.mark.parametrize("file", ["side/.git", "index"])
 def test_a_broken_worktree_is_named_and_stops_no_redaction(plain, hub, tmp_path, file):
     plain.write("Door", f"The code is {PIN}.")
