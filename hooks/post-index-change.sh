@@ -11,10 +11,12 @@ find_stash() {
     else
         process=$(($(ps -o ppid= -p $PPID)))
     fi
-    for patch in "$pre_commit"/patch*-"$process" "$prek"/*-"$process".patch; do
-        # An old one is that of an earlier process with the same number.
-        [ -f "$patch" ] && [ -n "$(find "$patch" -mmin -1)" ] && return
+    # An older one is that of an earlier process with the same number.
+    patch=
+    for file in "$pre_commit"/patch*-"$process" "$prek"/*-"$process".patch; do
+        [ -f "$file" ] && [ -n "$(find "$file" -mmin -1)" ] && patch=$file
     done
+    [ -n "$patch" ]
 }
 
 is_framework_in_front() {
@@ -27,5 +29,5 @@ if [ -n "$LUME_SHIELDED" ]; then
 elif find_stash; then
     lume hook stashed "$process" "$patch" </dev/null
 elif is_framework_in_front; then
-    lume hook upkeep </dev/null
+    lume hook upkeep </dev/null 2>/dev/null
 fi

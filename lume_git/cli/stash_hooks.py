@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from lume_git.errors import LumeError, as_lume_error
 from lume_git.git.process import Git
+from lume_git.repo.failures import Failure, clear_failures, failures, record_failure
 from lume_git.store.shield import end_stash, memory_in, run_shielded, shield_from_within
 
 
@@ -23,6 +25,11 @@ def run_stash_hook(git: Git, name: str, args: Sequence[str]) -> int:
     if name == "shield-from-within":
         shield_from_within(git, int(args[0]))
     elif name == "stashed":
-        listen_for_end_of_stash(git)
-        take_out_of_stash(repo, int(args[0]), args[1])
+        framework, patch = int(args[0]), args[1]
+        clear_failures(repo, "stash", *failures(repo, "stash").keys() - {patch})
+        try:
+            listen_for_end_of_stash(git)
+            take_out_of_stash(repo, framework, patch)
+        except (LumeError, OSError) as error:  # The framework shows nothing that this prints.
+            record_failure(repo, "stash", patch, Failure.of(repo, as_lume_error(error)))
     return 0

@@ -14,12 +14,12 @@ _OPERATIONS = {
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
 }
-_COMMITTING = "lume-committing"
+COMMITTING = "lume-committing"
 
 
 def operation_in_progress(git: Git) -> str | None:
     present = (name for file, name in _OPERATIONS.items() if os.path.exists(f"{git.dir}/{file}"))
-    return next(present, "commit" if is_committing(git) else None)
+    return next(present, "run of the pre-commit hooks" if is_committing(git) else None)
 
 
 def replayed_commit(git: Git) -> str | None:
@@ -36,7 +36,7 @@ def replayed_commit(git: Git) -> str | None:
 def committing(git: Git) -> Iterator[None]:
     """Mark that hooks are checking a person's commit. If lume moved the branch meanwhile, that
     commit would fail."""
-    descriptor = os.open(f"{git.dir}/{_COMMITTING}", os.O_RDONLY | os.O_CREAT, 0o666)
+    descriptor = os.open(f"{git.dir}/{COMMITTING}", os.O_RDONLY | os.O_CREAT, 0o666)
     try:
         with suppress(BlockingIOError):
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -47,7 +47,7 @@ def committing(git: Git) -> Iterator[None]:
 
 def is_committing(git: Git) -> bool:
     try:
-        with open(f"{git.dir}/{_COMMITTING}", "rb") as file:
+        with open(f"{git.dir}/{COMMITTING}", "rb") as file:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
     except OSError as error:
         return isinstance(error, BlockingIOError)

@@ -65,7 +65,7 @@ class Git:
             self.env |= {"GIT_DIR": self.dir} | ({"GIT_WORK_TREE": self.top} if self.top else {})
         index = os.environ.get("GIT_INDEX_FILE") if inherit else None
         # `commit -a` and `commit --only` stage into an index of their own.
-        self.staging_env = {"GIT_INDEX_FILE": os.path.abspath(index)} if index else {}
+        self.staging_env = {"GIT_INDEX_FILE": os.path.join(self.cwd, index)} if index else {}
 
     def attempt(
         self,

@@ -8,6 +8,7 @@ from lume_git.git.hooks import OWN_FOLDER, has_framework_config, owner
 from lume_git.health.problem import Figure, Problem
 from lume_git.repo.branch import guards_refs, recorded_branch
 from lume_git.repo.days import Days
+from lume_git.repo.failures import failures
 from lume_git.repo.own_branch import code_checkout, has_own_branch
 from lume_git.repo.repository import Repo
 from lume_git.setup import framework
@@ -54,6 +55,9 @@ def quick(repo: Repo, days: Days) -> Iterator[Problem]:
             "which can destroy what an agent appends just then"
         )
         yield Problem("stash", message, _SWITCH_ON if state == "none" else _INIT)
+    for failure in failures(repo, "stash").values():
+        message = f"at {failure.at}, the memory stayed in the framework's stash: {failure.cause}"
+        yield Problem("stash", message, "mend that, and run the framework again")
 
 
 def thorough(repo: Repo, days: Days) -> Iterator[Problem]:

@@ -6,7 +6,7 @@ from lume_git.errors import LumeError
 from lume_git.journal.instants import timestamp
 from lume_git.repo.repository import Repo
 
-Work = Literal["close", "step", "job", "sync"]
+Work = Literal["close", "step", "job", "sync", "stash"]
 
 
 class Failure(NamedTuple):

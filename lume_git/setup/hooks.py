@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from lume_git.errors import UsageError
+from lume_git.git.busy import COMMITTING
 from lume_git.git.hooks import (
     CHAINED_SUFFIX,
     HOOKS_CONFIG,
@@ -81,6 +82,7 @@ def remove_hooks(git: Git) -> list[str]:
     git.forget_settings()
     for file in (HOOKS_CONFIG, _CONFIGURED):
         remove_file(os.path.join(git.common_dir, file))
+    remove_file(os.path.join(git.dir, COMMITTING))
     folders = [_own_folder(git), os.path.join(git.common_dir, "hooks")]
     for folder in [*folders, hooks_dir(git)] if has_own_branch(git) else folders:
         for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():

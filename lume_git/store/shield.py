@@ -10,11 +10,12 @@ import shutil
 import signal
 import subprocess
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 
 from lume_git.errors import LumeError
 from lume_git.git.busy import committing, is_committing, lock_files
+from lume_git.git.hooks import HOOKS_CONFIG, configure_hooks
 from lume_git.git.process import Git
 from lume_git.git.trees import joined
 from lume_git.repo.disk import remove_file
@@ -25,9 +26,10 @@ from lume_git.repo.state import State
 END_OF_STASH, STASH_FILTER = ".lume-end-of-stash", "lume-stash"
 _BEFORE_THE_COMMIT = ("pre-commit", "pre-merge-commit", "prepare-commit-msg", "commit-msg")
 # In a sparse checkout, git would otherwise drop the mark of each file that it finds on the disk.
-_KEEP_MARKS = "'sparse.expectFilesOutsideOfPatterns=true'"
+_KEEP_MARKS = "sparse.expectFilesOutsideOfPatterns"
 _MARKED = "marked.json"
 _LONGEST_COMMIT = 3600
+_PATIENCE = 3.0
 
 
 def run_shielded(git: Git, stage: str, command: Sequence[str]) -> int:
@@ -41,7 +43,7 @@ def run_shielded(git: Git, stage: str, command: Sequence[str]) -> int:
     copy = os.path.join(git.dir, f"lume-index-{os.getpid()}")
     # Relative where git's own would be, so that it leads no hook's `git -C ELSEWHERE` back here.
     name = os.path.relpath(copy) if os.path.relpath(git.dir) == ".git" else copy
-    settings = f"{os.environ.get('GIT_CONFIG_PARAMETERS', '')} {_KEEP_MARKS}".lstrip()
+    settings = f"{os.environ.get('GIT_CONFIG_PARAMETERS', '')} '{_KEEP_MARKS}=true'".lstrip()
     env = {"GIT_INDEX_FILE": name, "GIT_CONFIG_PARAMETERS": settings, "LUME_SHIELDED": "1"}
     try:
         shutil.copy2(real, copy)
@@ -58,33 +60,51 @@ def run_shielded(git: Git, stage: str, command: Sequence[str]) -> int:
 def shield_from_within(git: Git, framework: int) -> None:
     """For the one run in which a framework that was just installed calls lume before its stash."""
     if git.attempt("diff", "--quiet", env=git.staging_env).returncode:  # Or else there is no stash.
-        mark_while_running(git, memory_files(git), framework)
+        with marked(git, memory_files(git), framework):
+            pass
 
 
-def mark_while_running(git: Git, paths: Collection[str], framework: int) -> None:
+@contextmanager
+def marked(git: Git, paths: Collection[str], framework: int) -> Iterator[None]:
     """A framework that has started cannot be given another index, so the real one is marked.
 
-    `end_stash` takes the marks off. A process stays behind in case that is never called, and
-    keeps lume from committing meanwhile.
+    Unless the block fails, the marks outlast it. The stash's last change calls `end_stash`, in time
+    for the next git command. A process also stays behind: it keeps lume from committing, and
+    takes the marks off if the framework ends in some other way.
     """
     if not paths:
+        yield
         return
     with committing(git):
-        State(git).save(_MARKED, sorted(paths), durable=True)
-        _mark(git, "--skip-worktree", paths, git.staging_env)
-        if os.fork():
+        try:
+            State(git).save(_MARKED, sorted(paths), durable=True)
+            if git.enabled("core.sparsecheckout"):
+                configure_hooks(git, {_KEEP_MARKS: "true"})
+            _mark(git, "--skip-worktree", paths, git.staging_env)
+            yield
+            is_watcher = not os.fork()
+        except BaseException:
+            end_stash(git)
+            raise
+        if not is_watcher:
             return
-        os.setsid()
-        for stream in range(3):  # Whoever reads the hook's output would wait for these.
-            os.dup2(os.open(os.devnull, os.O_RDWR), stream)
-        deadline = time.monotonic() + _LONGEST_COMMIT
-        while State(git).has(_MARKED) and time.monotonic() < deadline:
-            if not _is_running(framework) and not lock_files(git):
-                break
-            time.sleep(0.01)
-    git.staging_env = {}  # The index of a `commit --all` has become the real one, or is gone.
-    clear_marks(git)
-    os._exit(0)
+        _wait_for_end(git, framework)
+    try:
+        git.staging_env = {}  # The index of a `commit --all` has become the real one, or is gone.
+        clear_marks(git)
+    finally:
+        os._exit(0)
+
+
+def _wait_for_end(git: Git, framework: int) -> None:
+    os.setsid()
+    for stream in range(3):  # Whoever reads the hook's output would wait for these.
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    deadline = time.monotonic() + _LONGEST_COMMIT
+    while State(git).has(_MARKED) and time.monotonic() < deadline:
+        if not _is_running(framework) and not lock_files(git):
+            return
+        time.sleep(0.01)
 
 
 def end_stash(git: Git) -> None:
@@ -93,12 +113,14 @@ def end_stash(git: Git) -> None:
     if paths := state.read(_MARKED, list[str]):
         env = git.staging_env
         tracked = set(git.fields("ls-files", "-z", env=env))
-        _mark(git, "--no-skip-worktree", filter(tracked.__contains__, paths), env)
+        _mark(git, "--no-skip-worktree", tracked.intersection(paths), env)
+        if git.enabled("core.sparsecheckout"):
+            git.configure(_KEEP_MARKS, None, file=os.path.join(git.common_dir, HOOKS_CONFIG))
         state.remove(_MARKED)
 
 
 def clear_marks(git: Git) -> None:
-    """Undo `mark_while_running`, also if it was killed."""
+    """Undo `marked`, also if it was killed."""
     if State(git).has(_MARKED) and not is_committing(git):
         end_stash(git)
 
@@ -122,7 +144,14 @@ def memory_files(git: Git) -> list[str]:
 
 
 def _mark(git: Git, flag: str, paths: Iterable[str], env: Mapping[str, str]) -> None:
-    git.run("update-index", flag, "-z", "--stdin", stdin=joined(paths), env=env)
+    """Any `git status` may hold the index's lock for a moment, so this tries for a while."""
+    command, lines = ("update-index", flag, "-z", "--stdin"), joined(paths)
+    deadline = time.monotonic() + _PATIENCE
+    while time.monotonic() < deadline:
+        if not git.attempt(*command, stdin=lines, env=env).returncode:
+            return
+        time.sleep(0.01)
+    git.run(*command, stdin=lines, env=env)
 
 
 def _staged(git: Git, env: Mapping[str, str]) -> dict[str, str]:

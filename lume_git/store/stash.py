@@ -14,8 +14,10 @@ from lume_git.git.trees import joined
 from lume_git.repo.disk import read_bytes, write_atomically
 from lume_git.repo.repository import Repo
 from lume_git.store.displaced import KnownContent, content_at, replace_file, sweep
-from lume_git.store.shield import END_OF_STASH, mark_while_running, memory_files
+from lume_git.store.shield import END_OF_STASH, marked, memory_files
 
+_CHECK_OUT = ("checkout-index", "--ignore-skip-worktree-bits", "-z", "--stdin")
+_APPLY = ("apply", "--whitespace=nowarn")
 # No hook runs when a patch is applied. So the patch ends by making a file whose filter calls lume.
 _LAST_CHANGE = f"""\
 diff --git a/{END_OF_STASH} b/{END_OF_STASH}
@@ -38,13 +40,14 @@ def take_out_of_stash(repo: Repo, framework: int, patch_file: str) -> None:
     if ours:
         _apply(repo, {path for path, _ in ours}, b"".join(change for _, change in ours))
     others = [change for path, change in changes if path not in paths]
-    write_atomically(patch_file, [*others, _LAST_CHANGE], mode=os.stat(patch_file).st_mode)
-    mark_while_running(repo.git, paths, framework)
+    # Only once the marks are on, or else the framework's next reset would take the only copy.
+    with marked(repo.git, paths, framework):
+        write_atomically(patch_file, [*others, _LAST_CHANGE], mode=os.stat(patch_file).st_mode)
 
 
 def _changes(git: Git, patch: bytes) -> list[tuple[str, bytes]]:
     """Each file's path, with its part of the patch."""
-    counts = os.fsdecode(git.run("apply", "--numstat", "-z", stdin=patch)).split("\0")[:-1]
+    counts = os.fsdecode(git.run(*_APPLY, "--numstat", "-z", stdin=patch)).split("\0")[:-1]
     parts = re.split(rb"(?m)^(?=diff --git )", patch)[1:]
     return [(row.split("\t", 2)[2], part) for row, part in zip(counts, parts, strict=True)]
 
@@ -54,9 +57,11 @@ def _apply(repo: Repo, paths: Collection[str], patch: bytes) -> None:
     git = repo.git
     with TemporaryDirectory(prefix="lume-stash-", dir=git.dir) as folder:
         env = {**git.staging_env, "GIT_DIR": git.dir, "GIT_WORK_TREE": folder}
-        git.run("-C", folder, "checkout-index", "-z", "--stdin", stdin=joined(paths), env=env)
+        attributes = git.fields("ls-files", "-z", "--", ":(glob)**/.gitattributes", env=env)
+        wanted = joined({*paths, *attributes})  # Those say how lines end.
+        git.run("-C", folder, *_CHECK_OUT, stdin=wanted, env=env)
         staged = {path: content_at(os.path.join(folder, path)) for path in paths}
-        git.run("-C", folder, "apply", "--whitespace=nowarn", stdin=patch, env=env)
+        git.run("-C", folder, *_APPLY, stdin=patch, env=env)
         for path, data in staged.items():
             place = repo.layout.place(path)
             seen = KnownContent.of(data, journal=place is not None and place.is_append_only)

@@ -203,16 +203,30 @@ def test_a_run_by_hand_that_stashes_only_the_memory(project, tool):
     assert project.read(DAY).endswith("- Start.\n- Unstaged.\n- Line 1.\n")
 
 
-def test_a_run_by_hand_whose_fixes_are_rolled_back(project, tool):
+@pytest.mark.parametrize("setting", ["none", "sparse", "crlf", "whitespace", "locked"])
+def test_a_run_by_hand_whose_fixes_are_rolled_back(project, tool, setting):
     """The framework then resets every file. This agent saves by renaming, as editors do."""
     project.lume("init")
+    if setting == "sparse":
+        project.git("sparse-checkout", "set", "memory")
+    elif setting == "crlf":
+        project.commit({".gitattributes": "*.md text eol=crlf\n"})
+        project.put(DAY, project.read(DAY).replace("\n", "\r\n"))
+    elif setting == "whitespace":
+        project.git("config", "apply.whitespace", "error")
+        project.append(DAY, "- Trailing. \n")
+    elif setting == "locked":
+        lock = ": >.git/index.lock; (sleep 1; rm .git/index.lock) >/dev/null 2>&1 &"
+        once = f"grep -q unstaged app.txt || [ -e .git/once ] || {{ : >.git/once; {lock} }}"
+        project.script(".git/hooks.before-lume/post-index-change", once)
     saves = f"(cat {DAY}; echo '- Saved.') >.git/draft; mv .git/draft {DAY}; echo fixed >app.txt"
     project.put(".git/agent", AGENT + saves)
     leave_unstaged(project)
     project.run(tool, "run", status=1)
     assert_stash_is_over(project)
     assert project.read("app.txt") == "unstaged\n"
-    assert project.read(DAY).endswith("- Unstaged.\n- Line 1.\n- Saved.\n")
+    assert project.read(DAY).splitlines()[-3:] == ["- Unstaged.", "- Line 1.", "- Saved."]
+    assert "sparse.expect" not in project.git("config", "--list").out
     assert project.read("MEMORY.md").endswith("- Line 1.\n")
 
 
@@ -288,3 +302,26 @@ def test_a_clone_from_before_the_hook_gets_it_at_the_next_write(project, tool):
     leave_unstaged(project)
     project.run(tool, "run")
     assert_all_is_kept(project, 1)
+
+
+def test_if_the_marks_cannot_be_set_the_stash_stays_whole_and_status_says_so(project, tool):
+    project.lume("init")
+    project.put(".git/agent", "rm .git/index.lock; echo fixed >app.txt")
+    leave_unstaged(project)
+    lock = "grep -q unstaged app.txt || [ -e .git/locked ] || touch .git/locked .git/index.lock"
+    project.script(".git/hooks.before-lume/post-index-change", lock)
+    project.run(tool, "run", status=1)
+    assert project.read(DAY).count("- Unstaged.") == 1 and project.read("app.txt") == "unstaged\n"
+    assert "the memory stayed in the framework's stash" in project.lume("status").out
+    project.put(".git/agent", "")
+    project.run(tool, "run")
+    assert "stash" not in project.lume("status").out
+
+
+def test_prek_that_is_installed_from_a_subfolder(project):
+    project.lume("init")
+    config = project.read(".pre-commit-config.yaml").replace("sh .git/agent", "sh -c true")
+    project.commit({".pre-commit-config.yaml": None, "sub/.pre-commit-config.yaml": config})
+    Scratch(project / "sub").run("prek", "install")
+    project.commit({"sub/new.txt": "New.\n"})
+    assert project.is_clean()
