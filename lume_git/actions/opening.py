@@ -14,11 +14,11 @@ from lume_git.repo.team import is_teams
 from lume_git.store.recovery import recovered
 
 
-def open_to_read(directory: str | None) -> Repo:
+def open_to_read(directory: str | None, *, needs_catalogue: bool = False) -> Repo:
     """This checkout, along with all that the memory's branch and the queue hold."""
     repo = recovered(open_repo(directory))
     _copy_side_entries(repo)
-    return with_catalogue(repo.for_reading())
+    return with_catalogue(repo.for_reading(), is_needed=needs_catalogue)
 
 
 def as_seen_from_here(repo: Repo, project: str | None) -> Repo:

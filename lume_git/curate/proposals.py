@@ -45,7 +45,7 @@ def load_backlog(repo: Repo, days: Days | None = None) -> "Backlog":
 def count_undecided(repo: Repo, days: Days | None = None) -> tuple[int, int]:
     """How many proposals wait, and how many candidates. The log is read only if need be."""
     days = days or Days(repo)
-    links = (link for tally in days.tallies.values() for link, _ in tally.corrects)
+    links = (link for some in days.tallies.column("corrects").values() for link, _ in some)
 
     def count(_: str) -> list[int]:
         backlog = load_backlog(repo, days)

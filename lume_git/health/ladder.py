@@ -74,10 +74,10 @@ def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
 
 
 def _due(repo: Repo, days: Days) -> tuple[SummaryIndex, list[Period]]:
-    from lume_git.ladder.due import CloseRequest, DuePeriods  # Too slow for `boot`.
+    from lume_git.ladder.due import due_now  # Too slow for `boot`.
 
     summaries = SummaryIndex(repo, days)
-    return summaries, DuePeriods(summaries, CloseRequest()).periods()
+    return summaries, due_now(summaries)
 
 
 def _summariser(summaries: SummaryIndex) -> Iterator[Problem]:

@@ -73,7 +73,8 @@ class Period(NamedTuple):
 
     @property
     def days(self) -> list[date]:
-        return [self.start + timedelta(days=n) for n in range((self.next.start - self.start).days)]
+        ordinals = range(self.start.toordinal(), self.next.start.toordinal())
+        return list(map(date.fromordinal, ordinals))
 
     @property
     def label(self) -> str:

@@ -47,9 +47,10 @@ class DuePeriods:
         named = request.period
         self._reaches_back = request.backfill or bool(named and named.end < self._since)
 
-    def periods(self) -> list[Period]:
-        """Oldest first, each after the periods below it."""
-        found = {*self._asked_for()}
+    def periods(self, after: date = date.min) -> list[Period]:
+        """Oldest first, each after the periods below it. Those that end before `after` are
+        looked at only as parts of later ones."""
+        found = {*self._asked_for(after)}
         for period in list(found):
             found.update(self.open_below(period))
         return sorted(found, key=lambda period: (period.end, RUNGS.index(period.rung)))
@@ -104,33 +105,33 @@ class DuePeriods:
             return failures.paid_attempts(summaries, period) > 0
         return self._has_model and by_no_model
 
-    def _asked_for(self) -> Iterable[Period]:
+    def _asked_for(self, after: date) -> Iterable[Period]:
         request = self._request
         running = Period.containing("week", self._today) if request.early else None
         if named := request.period:
             candidates = [named] if named.end < self._today or named == running else []
         else:
             candidates = [
-                one for rung in self._summaries.repo.config.rungs for one in self._of(rung)
+                one for rung in self._summaries.repo.config.rungs for one in self._of(rung, after)
             ]
             candidates += [running] if running else []
         return filter(self.is_wanted, candidates)
 
-    def _of(self, rung: Rung) -> Iterator[Period]:
+    def _of(self, rung: Rung, after: date) -> Iterator[Period]:
         """The periods that have ended: all since `init`, and the older ones that may be due."""
         today = self._today
         if rung not in self._request.rungs:
             if not self._request.scheduled:
                 return
             today -= timedelta(days=1)  # On the day itself it is its own job's.
-        period = first = Period.containing(rung, min(self._since, today))
+        period = first = Period.containing(rung, min(max(self._since, after), today))
         while (following := period.next).start <= today:
             yield period
             period = following
         old = {one for one in self._begun if one.rung == rung}
         if self._request.backfill:
             old.update(Period.containing(rung, day) for day in self._summaries.day_hashes)
-        yield from (one for one in old if one.start < first.start)
+        yield from (one for one in old if one.start < first.start and one.end >= after)
 
     @cached_property
     def _begun(self) -> list[Period]:
@@ -138,6 +139,20 @@ class DuePeriods:
         beyond = str(self._since.year + 1)
         periods = (read_period(label) for label in self._summaries.refs if label < beyond)
         return [*filter(None, periods), *failures.unresolved(self._summaries)]
+
+
+def due_now(summaries: SummaryIndex) -> list[Period]:
+    """What a plain close without a model would do. The answer for past years is cached."""
+    repo, due = summaries.repo, DuePeriods(summaries, CloseRequest())
+    new_year = repo.today().replace(month=1, day=1)
+
+    def of_past_years() -> list[str]:
+        return [period.label for period in due.periods() if period.end < new_year]
+
+    failed = (period.label for period in failures.unresolved(summaries))
+    labels = summaries.days.catalogue.of_years_before(new_year.year, "due", of_past_years, *failed)
+    later = (period for period in due.periods(new_year) if period.end >= new_year)
+    return [*filter(None, map(read_period, labels)), *later]
 
 
 def would_downgrade(summaries: SummaryIndex, settings: ModelSettings) -> bool:

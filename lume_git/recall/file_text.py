@@ -19,7 +19,7 @@ def shown_text(summaries: SummaryIndex, path: str, text: str) -> str:
         return text
     require_shown(repo, place_of_copy(repo, path), path)
     if path.removeprefix(f"{repo.layout.under_root()}/").startswith(_QUOTING):
-        if not days.captured_in(days.tallies) <= repo.places:
+        if not days.captured_in(days.tallies.column("captured")) <= repo.places:
             raise Refused(f"{path} may tell of sessions elsewhere", "its owner can open it")
         return text
     place = repo.layout.place(path)

@@ -9,29 +9,31 @@ A hurried reader saves nothing, and gets only the last days if the catalogue is 
 import os
 from collections.abc import Callable, Iterable
 from datetime import date
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 from lume_git.errors import LumeError
-from lume_git.git.path_settings import ask_index_flags
-from lume_git.git.trees import ask_diff_trees, ask_dirty_paths
+from lume_git.git.trees import ask_diff_trees
 from lume_git.journal.days import DayEntry
 from lume_git.journal.summaries import read_summaries
 from lume_git.journal.threads import TaskBox
 from lume_git.repo.catalogue_rows import (
+    DAYS,
+    SUMMARIES,
     DayContents,
-    SummaryRef,
     Tally,
     day_rows,
     signature_of,
     summary_refs,
 )
 from lume_git.repo.catalogue_store import Rows, Store
-from lume_git.repo.day_files import MOST_DAYS_IN_A_HURRY, DayFiles
+from lume_git.repo.catalogue_table import Page, Table
+from lume_git.repo.day_files import MOST_DAYS_IN_A_HURRY
+from lume_git.repo.loose_files import UNSURE, LooseFiles
 from lume_git.repo.repository import Repo
-from lume_git.text.encoding import digest
+from lume_git.text.encoding import digest, encode
 
-_FILE = "cache/catalogue-2.sqlite"  # The number changes whenever the form of a row does.
-_UNSURE = ""  # The signature of a file that must be read again each time.
+_FILE = "cache/catalogue-3.sqlite"  # The number changes whenever the form of a row does.
 
 
 class _Basis(NamedTuple):
@@ -45,34 +47,27 @@ class _Basis(NamedTuple):
 class Catalogue:
     """A snapshot of the memory, taken when this object is made."""
 
-    def __init__(self, repo: Repo) -> None:
-        self._repo, self._files = repo, DayFiles(repo)
+    def __init__(self, repo: Repo, loose: LooseFiles) -> None:
+        self._repo, self._files = repo, loose.day_files
         self._store = Store(repo.state, _FILE, read_only=repo.is_hurried)
         self.since = date.min  # Nothing is known of earlier days.
         self._contents: dict[date, DayContents] = {}
         self._entries: dict[date, list[DayEntry]] = {}
         self.unreadable_days = self._files.unreadable
         self.unreadable_summaries: dict[str, LumeError] = {}
-        self.dirty: set[str] = set()  # The memory's files that git says differ from HEAD.
-        git, conditions = repo.git, digest(repr(repo.config), str(repo.calendar.zone))
-        # Git takes about as long over its answers as the rows take to load.
-        head, loose_files = git.head(), self._ask_loose_files()
-        basis, (days, summaries) = self._store.open("day", "summary")
+        self._conditions = f"{repo.config!r} {repo.calendar.zone}"
+        git, head = repo.git, loose.head
+        basis, (days, summaries) = self._store.open("days", "summaries")
         old = _Basis._make(basis) if basis else None
         is_known = old and (old.head is None or (head and git.resolve(old.head)))
-        if not (old and is_known and old.conditions == conditions):
+        if not (old and is_known and old.conditions == self._conditions):
             old, days, summaries = None, {}, {}
         since = ask_diff_trees(git, old.head, head, repo.layout.pathspecs) if old and head else list
-        self.days = {date.fromisoformat(day): Tally._make(days[day]) for day in sorted(days)}
-        self._summaries = {
-            path: list(map(SummaryRef._make, rows)) for path, rows in summaries.items()
-        }
-        new = _Basis(conditions, head, loose_files())
-        self._bring_up_to_date(old, new, {difference.path for difference in since()})
-
-    @property
-    def summaries(self) -> list[SummaryRef]:
-        return [ref for path in sorted(self._summaries) for ref in self._summaries[path]]
+        self.days, self.summaries = Table(DAYS, days), Table(SUMMARIES, summaries)
+        self.dirty, signatures = loose.answer()  # `dirty` are those that git says differ from HEAD.
+        noted = {path: one for path, one in signatures.items() if self._notes(path)}
+        committed = {difference.path for difference in since()}
+        self._bring_up_to_date(old, _Basis(self._conditions, head, noted), committed)
 
     def entries(self, day: date) -> list[DayEntry]:
         """Sliced out of the files by stored offsets. A file is parsed only if it has changed."""
@@ -92,13 +87,30 @@ class Catalogue:
     def derived(self, name: str, path: str, work_out: Callable[[str], Any], *more: str) -> Any:
         """The result of `work_out(path)`, cached until the file or `more` changes."""
         signature = self._repo.files.signature(path)
-        key, known = signature and digest(signature, *more), self._store.row("derived", name)
+        if signature is None:
+            return work_out(path)
+        return self._cached(name, digest(signature, *more), lambda: work_out(path))
+
+    def of_years_before(self, year: int, name: str, work_out: Callable[[], Any], *more: str) -> Any:
+        """The result of `work_out()`, cached until the rows of those years or `more` change."""
+        key = sha256(encode(digest(self._conditions, str(year), *more)))
+        for (_, its_year), page in sorted(self._pages().items()):
+            if int(its_year) < year:
+                key.update(b"".join(page.values()))
+        return self._cached(name, key.hexdigest(), work_out)
+
+    def _cached(self, name: str, key: str, work_out: Callable[[], Any]) -> Any:
+        known = self._store.row("derived", name)
         if known and known[0] == key:
             return known[1]
-        value = work_out(path)
-        if key:
-            self._store.save({("derived", name): [key, value]})
+        value = work_out()
+        self._store.save({("derived", name): [key, value]})
         return value
+
+    def _pages(self) -> dict[tuple[str, str], Page]:
+        """By table and year."""
+        days = {("days", year): page for year, page in self.days.pages().items()}
+        return days | {("summaries", year): page for year, page in self.summaries.pages().items()}
 
     def _contents_of(self, day: date) -> DayContents:
         if day not in self._contents:
@@ -110,6 +122,7 @@ class Catalogue:
     def _bring_up_to_date(self, old: _Basis | None, new: _Basis, committed: set[str]) -> None:
         """`committed` are the paths in which the commits of `old` and `new` differ."""
         rows: Rows = {}
+        pages = self._pages()
         if old:
             paths = {*old.loose, *new.loose}
             same = {p for p in paths if new.loose.get(p) and new.loose[p] == old.loose.get(p)}
@@ -122,40 +135,20 @@ class Catalogue:
         if self._repo.is_hurried and len(day_files) > MOST_DAYS_IN_A_HURRY:
             # Known days go too, since an unread day may correct them.
             self.since = sorted(day_files)[-MOST_DAYS_IN_A_HURRY]
-            self.days = {day: tally for day, tally in self.days.items() if day >= self.since}
+            for day in [day for day in self.days if day < self.since]:
+                del self.days[day]
             day_files = {day: files for day, files in day_files.items() if day >= self.since}
             summary_files = set()
         rows |= self._read(day_files, summary_files)
-        new.loose.update(
-            dict.fromkeys((*self.unreadable_days, *self.unreadable_summaries), _UNSURE)
-        )
-        if rows:
-            self.days = dict(sorted(self.days.items()))
+        new.loose.update(dict.fromkeys((*self.unreadable_days, *self.unreadable_summaries), UNSURE))
+        rows |= {key: page for key, page in self._pages().items() if page != pages.get(key)}
         if rows or (old and new != old):
-            self._store.move_on(new, rows, afresh=old is None)
-
-    def _ask_loose_files(self) -> Callable[[], dict[str, str]]:
-        git, files, pathspecs = self._repo.git, self._repo.files, self._repo.layout.pathspecs
-        # The queue first: an entry leaves it only after it has reached its file.
-        queued = self._files.queued_paths
-        dirty, flagged = ask_dirty_paths(git, pathspecs), ask_index_flags(git, pathspecs)
-        files.ask_ignored()
-
-        def answer() -> dict[str, str]:
-            self.dirty = set(dirty())
-            unsure = {*queued, *files.ignored()}
-            return {
-                path: (path not in unsure and files.signature(path)) or _UNSURE
-                for path in {*self.dirty, *flagged(), *files.from_git(), *unsure}
-                if self._repo.layout.day_of(path) or self._is_summary(path)
-            }
-
-        return answer
+            self._store.move_on(tuple(new), rows, afresh=old is None)
 
     def _files_of_days(self, changed: set[str]) -> dict[date, list[str]]:
         """For each day that has a changed file, all of its current files."""
         days = self._files.by_day(changed)
-        known = {path for day in days.keys() & self.days.keys() for path in self.days[day].files}
+        known = {path for day in days if day in self.days for path in self.days[day].files}
         present = self._existing(path for paths in days.values() for path in paths)
         return self._files.by_day(known - changed | present | (changed & self._files.queued_paths))
 
@@ -163,6 +156,9 @@ class Catalogue:
         wanted, listing = set(paths), self._repo.files.listing
         listed = (listing(folder, nested=False) for folder in set(map(os.path.dirname, wanted)))
         return wanted.intersection(path for some in listed for path in some)
+
+    def _notes(self, path: str) -> bool:
+        return bool(self._repo.layout.day_of(path)) or self._is_summary(path)
 
     def _summary_folders(self) -> set[str]:
         layout = self._repo.layout
@@ -177,12 +173,15 @@ class Catalogue:
 
     def _forget(self, paths: set[str]) -> Rows:
         rows: Rows = {}
-        for day in self._files.by_day(paths).keys() & self.days.keys():
-            del self.days[day]
-            rows["day", str(day)] = rows["contents", str(day)] = None
-        for path in paths & self._summaries.keys():
-            del self._summaries[path]
-            rows["summary", path] = None
+        for day in self._files.by_day(paths):
+            if self.days.pop(day, None):
+                rows["contents", str(day)] = None
+        if any(map(self._is_summary, paths)):
+            for label, its_paths in self.summaries.column("paths").items():
+                if not paths.isdisjoint(its_paths):
+                    others = [ref for ref in self.summaries.pop(label) if ref.path not in paths]
+                    if others:
+                        self.summaries[label] = others
         return rows
 
     def _read(self, day_files: dict[date, list[str]], summary_files: set[str]) -> Rows:
@@ -191,14 +190,16 @@ class Catalogue:
             self.days[day], self._contents[day] = self._rows_of(
                 day, files, self._files.texts(files)
             )
-            rows["day", str(day)], rows["contents", str(day)] = self.days[day], self._contents[day]
+            rows["contents", str(day)] = tuple(self._contents[day])
         for path in summary_files:
             try:
                 summaries = read_summaries(self._repo.layout, path, self._repo.read(path))
             except LumeError as error:
                 self.unreadable_summaries[path] = error
                 continue
-            self._summaries[path] = rows["summary", path] = summary_refs(path, summaries)
+            for ref in summary_refs(path, summaries):
+                refs = [*self.summaries.get(ref.label, ()), ref]
+                self.summaries[ref.label] = sorted(refs, key=lambda one: one.path)
         return rows
 
     def _rows_of(

@@ -11,12 +11,13 @@ from lume_git.journal.front_matter import mark_of
 from lume_git.journal.periods import Calendar
 from lume_git.journal.summaries import Summary, current
 from lume_git.journal.threads import boxes_of
+from lume_git.repo.catalogue_table import Form
 from lume_git.repo.places import captured_at, place_of_entry
 from lume_git.text.encoding import digest
 
 
 class Tally(NamedTuple):
-    """The figures of one day that are loaded for all days when the catalogue opens."""
+    """The figures of one day that a reader may want for all days."""
 
     files: list[str]
     signature: str  # Of their texts.
@@ -56,6 +57,18 @@ class SummaryRef(NamedTuple):
     is_outline: bool
     marked: int  # How many day files it marked.
     inferred: dict[str, str]  # Those fields of its marker. Empty if a later revision stands.
+
+
+def _columns_of(refs: list[SummaryRef]) -> Sequence[object]:
+    inferred = tuple(ref.inferred for ref in refs if ref.inferred)
+    return list(map(tuple, refs)), [ref.path for ref in refs], inferred
+
+
+DAYS: Form[date, Tally] = Form(Tally._fields, date.fromisoformat, tuple, Tally._make)
+# By the period's label.
+SUMMARIES: Form[str, list[SummaryRef]] = Form(
+    ("refs", "paths", "inferred"), str, _columns_of, lambda row: [*map(SummaryRef._make, row[0])]
+)
 
 
 def signature_of(texts: Mapping[str, str]) -> str:

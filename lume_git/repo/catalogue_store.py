@@ -1,8 +1,9 @@
-"""The catalogue's file: rows of JSON in SQLite. If busy or unusable, it counts as empty."""
+"""The catalogue's file: rows in SQLite. If busy or unusable, it counts as empty."""
 
-import json
+import marshal
 import os
 import sqlite3
+from binascii import crc32
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -10,13 +11,12 @@ from typing import Any, TypeVar
 from lume_git.git.objects import close_with_batches
 from lume_git.repo.state import State
 
-Rows = dict[tuple[str, str], Any]  # By kind and name. None removes a row.
+Rows = dict[tuple[str, str], Any]  # Of built-in types, by kind and name. None removes a row.
 _BASIS = ("basis", "")
 _PATIENCE = 2.0
-# Without row ids, the rows of one kind lie together, and are read without the others.
 _BEGIN_WRITING = """
     PRAGMA synchronous = OFF;
-    CREATE TABLE IF NOT EXISTS rows (kind, name, row, PRIMARY KEY (kind, name)) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS rows (kind, name, row, checksum, PRIMARY KEY (kind, name));
     BEGIN IMMEDIATE;
 """
 Result = TypeVar("Result")
@@ -83,29 +83,37 @@ class Store:
                 return job(db)
         except (OSError, sqlite3.OperationalError):  # It is busy, or cannot be written.
             return None
-        except (sqlite3.DatabaseError, ValueError):  # It is damaged.
+        except (sqlite3.DatabaseError, ValueError, TypeError):  # It is damaged.
             self.close()
             with suppress(OSError):
                 self._state.remove(self._name)
             return None
 
 
+def pack(value: Any) -> bytes:
+    """`marshal` loads in half of JSON's time. Every supported Python reads this version of it."""
+    return marshal.dumps(value, 4)
+
+
+def _unpack(row: bytes, checksum: int) -> Any:
+    if crc32(row) != checksum:
+        raise sqlite3.DatabaseError("a row is damaged")
+    return marshal.loads(row)
+
+
 def _one(db: sqlite3.Connection, kind: str, name: str) -> Any:
-    asked = "SELECT row FROM rows WHERE kind = ? AND name = ?"
-    found = db.execute(asked, (kind, json.dumps(name))).fetchone()
-    return found and json.loads(found[0])
+    asked = "SELECT row, checksum FROM rows WHERE kind = ? AND name = ?"
+    found = db.execute(asked, (kind, name)).fetchone()
+    return found and _unpack(*found)
 
 
 def _all(db: sqlite3.Connection, kind: str) -> dict[str, Any]:
-    """Parsing them as one object is several times as quick."""
-    asked = "SELECT group_concat(name || ':' || row) FROM rows WHERE kind = ?"
-    (members,) = db.execute(asked, (kind,)).fetchone()
-    return dict(json.loads("{" + (members or "") + "}"))
+    asked = "SELECT name, row, checksum FROM rows WHERE kind = ?"
+    return {name: _unpack(row, checksum) for name, row, checksum in db.execute(asked, (kind,))}
 
 
 def _write(db: sqlite3.Connection, rows: Rows) -> None:
-    """Names are stored as JSON too, since a path need not be valid UTF-8."""
-    keyed = {(kind, json.dumps(name)): row for (kind, name), row in rows.items()}
-    db.executemany("DELETE FROM rows WHERE kind = ? AND name = ?", keyed)
-    new = ((*key, json.dumps(row)) for key, row in keyed.items() if row is not None)
-    db.executemany("INSERT INTO rows VALUES (?, ?, ?)", new)
+    db.executemany("DELETE FROM rows WHERE kind = ? AND name = ?", rows)
+    packed = ((key, pack(row)) for key, row in rows.items() if row is not None)
+    new = ((*key, row, crc32(row)) for key, row in packed)
+    db.executemany("INSERT INTO rows VALUES (?, ?, ?, ?)", new)

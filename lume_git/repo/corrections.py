@@ -251,8 +251,8 @@ class Corrections:
         found: dict[_Replaced, list[Pointer]] = {}
         links = self._links
         if links is None:
-            tallies = self._days.tallies.items()
-            links = (Link(day, *link) for day, tally in tallies for link in tally.corrects)
+            by_day = self._days.tallies.column("corrects").items()
+            links = (Link(day, *link) for day, some in by_day for link in some)
         for link in links:
             corrector = Pointer(f"{link.day}/{link.id}", "")
             for target in read_targets(link.corrects):

@@ -13,6 +13,7 @@ from lume_git.journal.facts import FACTS_FILE, read_facts
 from lume_git.journal.periods import read_date
 from lume_git.journal.repo_marks import Claim, new_names
 from lume_git.repo.day_files import DayFiles
+from lume_git.repo.loose_files import LooseFiles
 from lume_git.repo.places import captured_at
 from lume_git.repo.repository import Repo
 from lume_git.text.markdown import slug
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from lume_git.journal.proposals import Evidence
     from lume_git.repo.catalogue import Catalogue
     from lume_git.repo.catalogue_rows import Tally
+    from lume_git.repo.catalogue_table import Table
 
 _CLAIMS = "cache/claims.json"
 
@@ -32,17 +34,20 @@ class _Claims(NamedTuple):
     claims: list[list[str]]
 
 
-def with_catalogue(repo: Repo) -> Repo:
-    """For a command that changes no journal. The catalogue is opened once, when first asked."""
+def with_catalogue(repo: Repo, *, is_needed: bool = False) -> Repo:
+    """For a command that changes no journal. The catalogue is opened once, when first asked.
+
+    If it `is_needed` for sure, git starts on its part of that now.
+    """
     reader = copy(repo)
-    reader.catalogue = cache(partial(_opened, repo))
+    reader.catalogue = cache(partial(_opened, repo, LooseFiles(repo) if is_needed else None))
     return reader
 
 
-def _opened(repo: Repo) -> "Catalogue":
+def _opened(repo: Repo, loose: LooseFiles | None = None) -> "Catalogue":
     from lume_git.repo.catalogue import Catalogue  # Too slow for `write`.
 
-    return Catalogue(repo)
+    return Catalogue(repo, loose or LooseFiles(repo))
 
 
 class Days(DayFiles):
@@ -56,14 +61,14 @@ class Days(DayFiles):
         return found
 
     @property
-    def tallies(self) -> "dict[date, Tally]":
+    def tallies(self) -> "Table[date, Tally]":
         """Oldest first. Files that git ignores do not count, since no summary is made from them."""
         return self.catalogue.days
 
     def _listed(self) -> dict[date, list[str]]:
         if not self._repo.catalogue:
             return super()._listed()
-        return {day: tally.files for day, tally in self.tallies.items()}
+        return self.tallies.column("files")
 
     def entries(self, day: date) -> list[DayEntry]:
         """The day's entries, without those captured in a place that this reader may not see."""
@@ -113,9 +118,8 @@ class Days(DayFiles):
     def signatures(self) -> dict[str, str | None]:
         """By day. Each changes when its entries do, and is None if a file cannot be read."""
         names = " ".join(self.renamed.values())
-        found: dict[str, str | None] = {
-            day.isoformat(): tally.signature + names for day, tally in self.tallies.items()
-        }
+        known = self.tallies.column("signature").items()
+        found: dict[str, str | None] = {day.isoformat(): one + names for day, one in known}
         return found | dict.fromkeys(map(str, self.by_day(self.unreadable)))
 
     @cached_property
@@ -125,7 +129,7 @@ class Days(DayFiles):
         saved, tip = repo.state.read(_CLAIMS, _Claims), repo.files.also or repo.git.head() or ""
         if saved and saved.tip == tip:  # The copy is good until the next commit.
             return [(name, mark) for name, mark in saved.claims]
-        dated = [(at, name, mark) for one in self.tallies.values() for at, name, mark in one.claims]
+        dated = [claim for some in self.tallies.column("claims").values() for claim in some]
         path = repo.layout.under_root(FACTS_FILE)
         dated += map(tuple, self.catalogue.derived("claims", path, self._claims_of_facts))
         found = list(dict.fromkeys((name, mark) for _, name, mark in sorted(dated)))

@@ -66,9 +66,10 @@ def refresh_table(repo: Repo, days: Days) -> None:
     old = _table(repo)
     known = {line.partition("\0")[0]: line for line in old.split("\n")}
     lines = [f"{repo.today()} {_tip(repo)}"]
-    for day, tally in days.tallies.items():
-        head = f"{day.isoformat()} {tally.hash}"
-        line = known.get(head) if tally.hash else None
+    hashes = days.tallies.column("hash")
+    for day in days.tallies:
+        head = f"{day.isoformat()} {hashes.get(day, '')}"
+        line = known.get(head) if day in hashes else None
         lines.append(line or "\0".join([head, *sorted(keys_in(days.all_entries(day))), ""]))
     if (new := "\n".join(lines)) != old:
         with suppress(OSError):

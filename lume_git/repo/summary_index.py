@@ -1,6 +1,7 @@
 """The summaries that a repo holds, and whether each still covers its period's entries."""
 
-from collections.abc import Iterable
+from collections import ChainMap
+from collections.abc import Iterable, Mapping
 from copy import copy
 from datetime import date
 from functools import cached_property
@@ -30,19 +31,20 @@ class SummaryIndex:
         self.unreadable: dict[str, LumeError] = {}
         self._files: dict[str, list[Summary]] = {}
         self._hashes: dict[Period, str] = {}
+        self._reread: dict[str, list[SummaryRef]] = {}  # By label. Newer than the catalogue.
 
     def source_hash(self, period: Period) -> str:
         """A hash of all the raw entries in the period."""
         if period.rung == "day":
             return self.day_hashes.get(period.start, NO_ENTRIES)
         if period not in self._hashes:
-            first, known = period.start.toordinal(), self._dated_hashes
-            parts = [known[n] for n in range(first, period.next.start.toordinal()) if n in known]
+            known = self.day_hashes
+            parts = [f"{day.isoformat()} {known[day]}" for day in period.days if day in known]
             self._hashes[period] = digest(*parts) if parts else NO_ENTRIES
         return self._hashes[period]
 
     def has_entries(self, period: Period) -> bool:
-        return self.source_hash(period) != NO_ENTRIES
+        return not self.day_hashes.keys().isdisjoint(period.days)
 
     def count_entries(self, period: Period) -> int:
         return sum(self.days.tallies[day].entries for day in period.days if day in self.day_hashes)
@@ -72,7 +74,7 @@ class SummaryIndex:
 
     def showing(self, places: Iterable[str]) -> "SummaryIndex":
         """A copy that shows captured text only from `places`, and no more than this one shows."""
-        if not any(tally.captured for tally in self.days.tallies.values()):
+        if not self.days.tallies.column("captured"):
             return self
         other = copy(self)
         other.repo = self.repo.showing(filter(self.repo.shows, places))
@@ -151,7 +153,7 @@ class SummaryIndex:
         refs = summary_refs(path, self.in_file(path))
         for label in {ref.label for ref in refs}:
             others = [ref for ref in self.refs.get(label, ()) if ref.path != path]
-            self.refs[label] = others + [ref for ref in refs if ref.label == label]
+            self._reread[label] = others + [ref for ref in refs if ref.label == label]
 
     @cached_property
     def corrections(self) -> Corrections:
@@ -159,24 +161,19 @@ class SummaryIndex:
 
     @cached_property
     def inferences(self) -> Inferences:
-        refs = (ref for several in self.refs.values() for ref in several)
-        return read_inferences([ref.inferred for ref in refs if ref.inferred])
+        found = self.days.catalogue.summaries.column("inferred")
+        for label, refs in self._reread.items():
+            found[label] = [ref.inferred for ref in refs]
+        return read_inferences([fields for several in found.values() for fields in several])
 
     @cached_property
     def day_hashes(self) -> dict[date, str]:
         """The days that have entries, oldest first."""
-        return {day: tally.hash for day, tally in self.days.tallies.items() if tally.hash}
+        return self.days.tallies.column("hash")
 
     @cached_property
-    def refs(self) -> dict[str, list[SummaryRef]]:
+    def refs(self) -> Mapping[str, list[SummaryRef]]:
         """Every summary, by the label of its period."""
         catalogue = self.days.catalogue
         self.unreadable |= catalogue.unreadable_summaries
-        found: dict[str, list[SummaryRef]] = {}
-        for ref in catalogue.summaries:
-            found.setdefault(ref.label, []).append(ref)
-        return found
-
-    @cached_property
-    def _dated_hashes(self) -> dict[int, str]:
-        return {day.toordinal(): f"{day.isoformat()} {one}" for day, one in self.day_hashes.items()}
+        return ChainMap(self._reread, catalogue.summaries)

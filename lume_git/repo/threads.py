@@ -126,7 +126,7 @@ def _recent_words(summaries: SummaryIndex, pointer: Pointer, since: date) -> Lat
 def _boxes(summaries: SummaryIndex, since: date) -> list[tuple[Thread, bool]]:
     """Oldest first, each with whether it is open."""
     days, found = summaries.days, []
-    for day in (day for day in days.tallies if day >= since):
+    for day in (day for day in days.tallies.column("has_boxes") if day >= since):
         for item, text, is_open in days.boxes(day):
             found.append((Thread(text, day, item.id, item.project), is_open))
     return found

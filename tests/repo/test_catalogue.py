@@ -9,7 +9,7 @@ from lume_git.repo.state import State
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.repo.threads import open_threads
 
-FILE = ".git/lume/cache/catalogue-2.sqlite"
+FILE = ".git/lume/cache/catalogue-3.sqlite"
 ARCHIVE = "memory/daily-journals/archive"
 OLD = "memory/daily-journals/2026-04-09.md"
 

@@ -4,10 +4,8 @@ and it lists what it left out, with the command that prints each."""
 
 from argparse import ArgumentParser, Namespace
 
-from lume_git.actions.boot import boot
 from lume_git.actions.opening import open_to_read
 from lume_git.cli.report import Report
-from lume_git.recall.boot.context import BootRequest
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,8 +19,13 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Report:
+    repo = open_to_read(args.directory, needs_catalogue=True)
+    # These load while git looks at the work tree.
+    from lume_git.actions.boot import boot
+    from lume_git.recall.boot.context import BootRequest
+
     request = BootRequest(
         args.max_tokens, args.max_chars, args.project, args.topic, args.index_first, args.shared
     )
-    context = boot(open_to_read(args.directory), request)
+    context = boot(repo, request)
     return Report(context.as_json(), context.text)

@@ -3,16 +3,18 @@ in the question favours its days. `git lume show ID` prints the whole of a hit."
 
 import sys
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 from lume_git.actions.memories import Memories
 from lume_git.actions.opening import open_to_read
-from lume_git.actions.search import search_all
 from lume_git.cli.progress import progress
 from lume_git.cli.report import Report, emit
 from lume_git.errors import UsageError
-from lume_git.recall.search.find import SearchResult, as_text
-from lume_git.recall.search.items import LAYERS
+from lume_git.recall.search.layers import LAYERS
 from lume_git.text.encoding import decode
+
+if TYPE_CHECKING:
+    from lume_git.recall.search.find import SearchResult
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -36,7 +38,10 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> Report:
     if args.batch and args.query:
         raise UsageError("--batch reads its queries from standard input", "leave QUERY out")
-    memories = Memories(open_to_read(args.directory))
+    memories = Memories(open_to_read(args.directory, needs_catalogue=not args.batch))
+    # This loads while git looks at the work tree.
+    from lume_git.recall.search.find import SearchResult, as_text
+
     if not args.batch:
         found = _search(memories, " ".join(args.query), args)
         return Report(found.as_json(), as_text(found), notices=found.notices)
@@ -53,7 +58,9 @@ def run(args: Namespace) -> Report:
     return Report(None)
 
 
-def _search(memories: Memories, query: str, args: Namespace) -> SearchResult:
+def _search(memories: Memories, query: str, args: Namespace) -> "SearchResult":
+    from lume_git.actions.search import search_all  # It loads while git looks at the work tree.
+
     with progress() as show:
         return search_all(
             memories,

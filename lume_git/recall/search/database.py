@@ -11,7 +11,8 @@ from functools import cached_property, partial
 from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
-from lume_git.recall.search.items import Layer, SearchItem, Sources
+from lume_git.recall.search.items import SearchItem, Sources
+from lume_git.recall.search.layers import Layer
 from lume_git.recall.search.records import Record, records_of
 from lume_git.repo.corrections import Link
 from lume_git.repo.locks import lock

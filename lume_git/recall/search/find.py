@@ -15,7 +15,8 @@ from lume_git.recall.search.concepts import Concept
 from lume_git.recall.search.conversations import below_written, search_conversations
 from lume_git.recall.search.corrected import CorrectedHits, Reading
 from lume_git.recall.search.database import FILE, Index, Scope, with_database
-from lume_git.recall.search.items import LAYERS, Layer, SearchItem, Sources
+from lume_git.recall.search.items import SearchItem, Sources
+from lume_git.recall.search.layers import LAYERS, Layer
 from lume_git.recall.search.order import (
     Candidate,
     best,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 from functools import cached_property
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple
 
 from lume_git.errors import LumeError, Refused
 from lume_git.journal.citations import without_account, without_citations
@@ -13,6 +13,7 @@ from lume_git.journal.instants import UNDATED
 from lume_git.journal.summaries import BUILT_IN_WRITERS, read_summaries
 from lume_git.recall.index import index_path
 from lume_git.recall.search.copies import is_copy
+from lume_git.recall.search.layers import Layer
 from lume_git.repo import notes
 from lume_git.repo.days import Days
 from lume_git.repo.facts import facts_path, facts_signature, load_facts
@@ -21,9 +22,6 @@ from lume_git.repo.repository import Repo
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.text.encoding import readable
 from lume_git.text.markdown import slug
-
-Layer = Literal["entries", "summaries", "topics", "notes", "facts", "conversations"]
-LAYERS: tuple[Layer, ...] = get_args(Layer)
 
 
 class SearchItem(NamedTuple):

@@ -1,0 +1,34 @@
+"""The memory's files that may differ from HEAD."""
+
+from lume_git.git.path_settings import ask_index_flags
+from lume_git.git.trees import ask_dirty_paths
+from lume_git.repo.day_files import DayFiles
+from lume_git.repo.repository import Repo
+
+UNSURE = ""  # The signature of a file that must be read again each time.
+
+
+class LooseFiles:
+    """Git starts to look when this is made, and works beside this process until it is asked."""
+
+    def __init__(self, repo: Repo) -> None:
+        git, pathspecs = repo.git, repo.layout.pathspecs
+        self._files = repo.files
+        self.head = git.head()
+        self.day_files = DayFiles(repo)
+        # The queue first: an entry leaves it only after it has reached its file.
+        self._queued = self.day_files.queued_paths
+        self._dirty, self._flagged = (
+            ask_dirty_paths(git, pathspecs),
+            ask_index_flags(git, pathspecs),
+        )
+        repo.files.ask_ignored()
+
+    def answer(self) -> tuple[set[str], dict[str, str]]:
+        """The files that git says differ, and the signature of each that may."""
+        files, dirty = self._files, set(self._dirty())
+        unsure = {*self._queued, *files.ignored()}
+        paths = {*dirty, *self._flagged(), *files.from_git(), *unsure}
+        return dirty, {
+            path: (path not in unsure and files.signature(path)) or UNSURE for path in paths
+        }
