@@ -38,6 +38,7 @@ def run_hook(argv: Sequence[str]) -> Report:
 def _findings(git: Git, name: str, args: Sequence[str]) -> list[Finding]:
     in_commit = "GIT_INDEX_FILE" in os.environ and "PRE_COMMIT_REMOTE_NAME" not in os.environ
     if name in ("pre-commit", "pre-merge-commit") or (name == "check" and in_commit):
+        git.warm_up()
         from lume_git.guard.staged import NoPolicy, check_staged  # Only a commit needs it.
 
         try:

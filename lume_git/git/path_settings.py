@@ -30,10 +30,15 @@ def ask_index_flags(git: Git, pathspecs: Iterable[str]) -> Callable[[], dict[str
 
 def flags_of(git: Git, paths: Collection[str]) -> dict[str, str]:
     """The `index_flags` of exactly these paths."""
+    return ask_flags_of(git, paths)()
+
+
+def ask_flags_of(git: Git, paths: Collection[str]) -> Callable[[], dict[str, str]]:
     if not paths:
-        return {}
+        return dict
     specs = [f":(literal){path}" for path in paths] if len(paths) <= _MOST_PATHSPECS else []
-    return {path: flag for path, flag in index_flags(git, specs).items() if path in paths}
+    flags = ask_index_flags(git, specs)
+    return lambda: {path: flag for path, flag in flags().items() if path in paths}
 
 
 def has_local_edits(git: Git, path: str, blob: Blob | None) -> bool:

@@ -3,9 +3,9 @@
 import fcntl
 import os
 import subprocess
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from typing import IO, cast
 
 from lume_git.errors import GitError, UsageError
@@ -95,8 +95,7 @@ class Git:
     def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         done = self.attempt(*args, stdin=stdin, env=env)
         if done.returncode:
-            command = next(word for word in args if word[0] != "-" and "=" not in word)
-            raise GitError(f"git {command} failed: {reason(done.stderr)}")
+            raise _failure(args, done.stderr)
         return done.stdout
 
     def text(self, *args: str) -> str:
@@ -111,21 +110,22 @@ class Git:
         """The output of a command that was given `-z`."""
         return os.fsdecode(self.run(*args, env=env)).split("\0")[:-1]
 
-    def ask(self, *args: str) -> Callable[[], list[str]]:
+    def ask(self, *args: str, env: Mapping[str, str] = {}) -> Callable[[], list[str]]:
         """Like `fields`, but git works beside this process until the result is called."""
-        process = self._start(*args, stderr=subprocess.PIPE)
+        process = self._start(*args, stderr=subprocess.PIPE, env=env)
+        finish = cache(process.communicate)
 
         def answer() -> list[str]:
-            output, error = process.communicate()
+            output, error = finish()
             if process.returncode:
-                raise GitError(f"git {args[0]} failed: {reason(error)}")
+                raise _failure(args, error)
             return os.fsdecode(output).split("\0")[:-1]
 
         return answer
 
     def stream(self, *args: str) -> Iterator[str]:
         """Like `fields`, for output that is too long to hold."""
-        with self._start(*args, stderr=subprocess.PIPE, GIT_FLUSH="0") as process:
+        with self._start(*args, stderr=subprocess.PIPE, env={"GIT_FLUSH": "0"}) as process:
             output, rest = cast(IO[bytes], process.stdout), b""
             while chunk := os.read(output.fileno(), 1 << 16):
                 whole, separator, rest = (rest + chunk).rpartition(b"\0")
@@ -133,16 +133,16 @@ class Git:
                     yield from os.fsdecode(whole).split("\0")
             error = cast(IO[bytes], process.stderr).read()
         if process.returncode:
-            raise GitError(f"git {args[0]} failed: {reason(error)}")
+            raise _failure(args, error)
 
     def _start(
-        self, *args: str, stderr: int = subprocess.DEVNULL, **env: str
+        self, *args: str, stderr: int = subprocess.DEVNULL, env: Mapping[str, str] = {}
     ) -> "subprocess.Popen[bytes]":
         pipe = subprocess.PIPE
         process = subprocess.Popen(
             ("git", *_FRUGAL, *args),
             cwd=self.cwd,
-            env=self.env | env,
+            env={**self.env, **env},
             stdin=pipe,
             stdout=pipe,
             stderr=stderr,
@@ -170,6 +170,10 @@ class Git:
     @cached_property
     def _batch(self) -> Batch:
         return self.batch()
+
+    def warm_up(self) -> None:
+        """Start the git that `lookup` asks, so that it is ready by the first question."""
+        self._batch.ask()
 
     def read(self, name: str) -> bytes | None:
         found = self.lookup(name)
@@ -243,6 +247,11 @@ def config_without_repo(*args: str) -> str | None:
 
 def short_name(branch: str) -> str:
     return branch.removeprefix("refs/heads/")
+
+
+def _failure(args: Sequence[str], stderr: bytes) -> GitError:
+    command = next(word for word in args if word[0] != "-" and "=" not in word)
+    return GitError(f"git {command} failed: {reason(stderr)}")
 
 
 def reason(stderr: bytes) -> str:

@@ -74,12 +74,16 @@ def ask_diff_trees(
 
 def diff_index(git: Git, old: str | None) -> list[Difference]:
     """What is staged. Paths with an unsettled conflict are left out."""
-    fields = git.fields(
+    return ask_diff_index(git, old)()
+
+
+def ask_diff_index(git: Git, old: str | None) -> Callable[[], list[Difference]]:
+    fields = git.ask(
         *("diff-index", "--cached", "-z", "--no-renames", "--diff-filter=u"),
         *("--ita-invisible-in-index", old or empty_tree(git), "--"),
         env=git.staging_env,
     )
-    return _differences(fields)
+    return lambda: _differences(fields())
 
 
 def dirty_paths(git: Git, pathspecs: Iterable[str] = ()) -> dict[str, str]:

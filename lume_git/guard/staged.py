@@ -6,7 +6,7 @@ from collections.abc import Collection
 from lume_git.config import POLICY_FILE, RULES, Config, Rule, parse_config
 from lume_git.errors import UsageError
 from lume_git.git.process import Git
-from lume_git.git.trees import diff_index
+from lume_git.git.trees import ask_diff_index
 from lume_git.guard.change import Change
 from lume_git.guard.findings import Finding
 from lume_git.guard.rules import judge
@@ -37,9 +37,10 @@ def staged_change(git: Git, assume: Config | None = None) -> Change:
             f"{git.dir} has no work tree, so nothing is staged", "use `git lume verify`"
         )
     parents = [git.head(), *merge_heads(git)]
+    asked = {parent: ask_diff_index(git, parent) for parent in parents}
     config = policy_of_merge(git, parents, [policy_at(git, parent) for parent in parents])
+    differences = {parent: answer() for parent, answer in asked.items()}
     config = config or assume or _first_policy(git)
-    differences = {parent: diff_index(git, parent) for parent in parents}
     change = Change.of_differences(git, config, differences, clock.now())
     if any(path.endswith(WAIVERS_FILE) for path in change.written):
         change.waivers = [one for one in change.waivers if not _is_left_over(one, change)]

@@ -12,7 +12,6 @@ from lume_git.repo.failures import failures
 from lume_git.repo.own_branch import code_checkout, has_own_branch
 from lume_git.repo.repository import Repo
 from lume_git.setup import framework
-from lume_git.setup.driver import DRIVER_KEY
 from lume_git.setup.hooks import (
     CLONE_HOOKS,
     REF_HOOK,
@@ -61,6 +60,8 @@ def quick(repo: Repo, days: Days) -> Iterator[Problem]:
 
 
 def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
+    from lume_git.setup.driver import DRIVER_KEY  # Too slow for `status` and `boot`.
+
     state = _state(repo)
     if state == "none":
         yield Problem("hooks", "hooks are switched off here", _SWITCH_ON, "note")

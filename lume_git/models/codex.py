@@ -6,7 +6,6 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from lume_git.harnesses.codex import home
 from lume_git.journal.jsonl import json_lines
 from lume_git.models.process import find_program, run_model
 from lume_git.models.reply import ModelUnavailable, Reply, quote, writer
@@ -85,6 +84,8 @@ def cheaper(settings: ModelSettings) -> str:
 
 def _users_config() -> dict[str, Any]:
     """An unreadable config is an error, since the text might otherwise go to the wrong provider."""
+    from lume_git.harnesses.codex import home  # Too slow for `status`.
+
     path = os.path.join(home(), "config.toml")
     try:
         with open(path, "rb") as file:

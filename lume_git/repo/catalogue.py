@@ -28,7 +28,7 @@ from lume_git.repo.catalogue_rows import (
 )
 from lume_git.repo.catalogue_store import Rows, Store
 from lume_git.repo.catalogue_table import Page, Table
-from lume_git.repo.day_files import MOST_DAYS_IN_A_HURRY
+from lume_git.repo.day_files import MOST_DAYS_IN_A_HURRY, DayFiles
 from lume_git.repo.loose_files import UNSURE, LooseFiles
 from lume_git.repo.repository import Repo
 from lume_git.text.encoding import digest, encode
@@ -45,10 +45,10 @@ class _Basis(NamedTuple):
 
 
 class Catalogue:
-    """A snapshot of the memory, taken when this object is made."""
+    """A snapshot of the memory, taken when this object is made. Call `ready` before you read it."""
 
-    def __init__(self, repo: Repo, loose: LooseFiles) -> None:
-        self._repo, self._files = repo, loose.day_files
+    def __init__(self, repo: Repo) -> None:
+        self._repo, self._files = repo, DayFiles(repo)
         self._store = Store(repo.state, _FILE, read_only=repo.is_hurried)
         self.since = date.min  # Nothing is known of earlier days.
         self._contents: dict[date, DayContents] = {}
@@ -56,18 +56,25 @@ class Catalogue:
         self.unreadable_days = self._files.unreadable
         self.unreadable_summaries: dict[str, LumeError] = {}
         self._conditions = f"{repo.config!r} {repo.calendar.zone}"
-        git, head = repo.git, loose.head
+        git, head = repo.git, repo.git.head()
         basis, (days, summaries) = self._store.open("days", "summaries")
         old = _Basis._make(basis) if basis else None
         is_known = old and (old.head is None or (head and git.resolve(old.head)))
         if not (old and is_known and old.conditions == self._conditions):
             old, days, summaries = None, {}, {}
-        since = ask_diff_trees(git, old.head, head, repo.layout.pathspecs) if old and head else list
         self.days, self.summaries = Table(DAYS, days), Table(SUMMARIES, summaries)
-        self.dirty, signatures = loose.answer()  # `dirty` are those that git says differ from HEAD.
+        self.dirty: set[str] = set()  # The memory's files that git says differ from HEAD.
+        self._old, self._head, pathspecs = old, head, repo.layout.pathspecs
+        self._committed = ask_diff_trees(git, old.head, head, pathspecs) if old and head else list
+        self._loose = LooseFiles(repo, self._files)
+
+    def ready(self) -> "Catalogue":
+        """Wait for git's answers, and read again what has changed. Call it once."""
+        self.dirty, signatures = self._loose.answer()
         noted = {path: one for path, one in signatures.items() if self._notes(path)}
-        committed = {difference.path for difference in since()}
-        self._bring_up_to_date(old, _Basis(self._conditions, head, noted), committed)
+        committed = {difference.path for difference in self._committed()}
+        self._bring_up_to_date(self._old, _Basis(self._conditions, self._head, noted), committed)
+        return self
 
     def entries(self, day: date) -> list[DayEntry]:
         """Sliced out of the files by stored offsets. A file is parsed only if it has changed."""

@@ -11,7 +11,7 @@ from lume_git.journal.front_matter import mark_of
 from lume_git.journal.periods import Calendar
 from lume_git.journal.summaries import Summary, current
 from lume_git.journal.threads import boxes_of
-from lume_git.repo.catalogue_table import Form
+from lume_git.repo.catalogue_table import Packing
 from lume_git.repo.places import captured_at, place_of_entry
 from lume_git.text.encoding import digest
 
@@ -64,9 +64,9 @@ def _columns_of(refs: list[SummaryRef]) -> Sequence[object]:
     return list(map(tuple, refs)), [ref.path for ref in refs], inferred
 
 
-DAYS: Form[date, Tally] = Form(Tally._fields, date.fromisoformat, tuple, Tally._make)
+DAYS: Packing[date, Tally] = Packing(Tally._fields, date.fromisoformat, tuple, Tally._make)
 # By the period's label.
-SUMMARIES: Form[str, list[SummaryRef]] = Form(
+SUMMARIES: Packing[str, list[SummaryRef]] = Packing(
     ("refs", "paths", "inferred"), str, _columns_of, lambda row: [*map(SummaryRef._make, row[0])]
 )
 

@@ -17,7 +17,7 @@ Page = dict[str, bytes]  # A year's columns, by name.
 _KEYS = ""  # The name of their column.
 
 
-class Form(NamedTuple, Generic[Key, Row]):
+class Packing(NamedTuple, Generic[Key, Row]):
     """How a table's rows become values of built-in types, and come back."""
 
     columns: Sequence[str]
@@ -29,8 +29,8 @@ class Form(NamedTuple, Generic[Key, Row]):
 class Table(MutableMapping[Key, Row]):
     """It gives its keys in order."""
 
-    def __init__(self, form: Form[Key, Row], pages: dict[str, Page]) -> None:
-        self._form, self._pages = form, pages
+    def __init__(self, packing: Packing[Key, Row], pages: dict[str, Page]) -> None:
+        self._packing, self._pages = packing, pages
         self._keys: dict[str, list[Key]] = {}
         self._rows: dict[str, dict[Key, Row]] = {}
         self._changed: set[str] = set()  # The years whose pages are behind their rows.
@@ -66,8 +66,10 @@ class Table(MutableMapping[Key, Row]):
         for year in self._changed:
             rows = self._rows[year]
             keys = self._keys[year] = sorted(rows, key=str)
-            values = [self._form.values_of(rows[key]) for key in keys]
-            page = {name: [row[n] for row in values] for n, name in enumerate(self._form.columns)}
+            values = [self._packing.values_of(rows[key]) for key in keys]
+            page = {
+                name: [row[n] for row in values] for n, name in enumerate(self._packing.columns)
+            }
             page[_KEYS] = list(map(str, keys))
             self._pages[year] = {name: pack(column) for name, column in page.items()}
         self._changed.clear()
@@ -75,15 +77,17 @@ class Table(MutableMapping[Key, Row]):
 
     def _keys_of(self, year: str) -> list[Key]:
         if year not in self._keys:
-            self._keys[year] = [*map(self._form.key_from, marshal.loads(self._pages[year][_KEYS]))]
+            self._keys[year] = [
+                *map(self._packing.key_from, marshal.loads(self._pages[year][_KEYS]))
+            ]
         return self._keys[year]
 
     def _rows_of(self, year: str) -> dict[Key, Row]:
         if year not in self._rows:
             rows = self._rows[year] = {}
             if page := self._pages.get(year):
-                columns = (marshal.loads(page[name]) for name in self._form.columns)
-                found = map(self._form.row_from, zip(*columns, strict=True))
+                columns = (marshal.loads(page[name]) for name in self._packing.columns)
+                found = map(self._packing.row_from, zip(*columns, strict=True))
                 rows.update(zip(self._keys_of(year), found, strict=True))
         return self._rows[year]
 

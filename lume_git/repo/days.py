@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from copy import copy
 from datetime import date
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from lume_git.errors import LumeError
@@ -13,7 +13,6 @@ from lume_git.journal.facts import FACTS_FILE, read_facts
 from lume_git.journal.periods import read_date
 from lume_git.journal.repo_marks import Claim, new_names
 from lume_git.repo.day_files import DayFiles
-from lume_git.repo.loose_files import LooseFiles
 from lume_git.repo.places import captured_at
 from lume_git.repo.repository import Repo
 from lume_git.text.markdown import slug
@@ -40,14 +39,14 @@ def with_catalogue(repo: Repo, *, is_needed: bool = False) -> Repo:
     If it `is_needed` for sure, git starts on its part of that now.
     """
     reader = copy(repo)
-    reader.catalogue = cache(partial(_opened, repo, LooseFiles(repo) if is_needed else None))
+    reader.catalogue = cache(_begun(repo).ready if is_needed else lambda: _begun(repo).ready())
     return reader
 
 
-def _opened(repo: Repo, loose: LooseFiles | None = None) -> "Catalogue":
+def _begun(repo: Repo) -> "Catalogue":
     from lume_git.repo.catalogue import Catalogue  # Too slow for `write`.
 
-    return Catalogue(repo, loose or LooseFiles(repo))
+    return Catalogue(repo)
 
 
 class Days(DayFiles):
@@ -56,7 +55,7 @@ class Days(DayFiles):
 
     @cached_property
     def catalogue(self) -> "Catalogue":
-        found = self._repo.catalogue() if self._repo.catalogue else _opened(self._repo)
+        found = self._repo.catalogue() if self._repo.catalogue else _begun(self._repo).ready()
         self.unreadable |= found.unreadable_days
         return found
 

@@ -2,7 +2,7 @@
 
 A table holds a line for each day, with the paths and content ids of its entries' files. It is plain
 text, since the hook before each tool searches it and has no time to parse it. Its first line says
-on which day, and at which commit, it was renewed.
+on which day, at which commit and from which texts it was renewed.
 """
 
 import os
@@ -26,7 +26,7 @@ from lume_git.repo.disk import read_bytes
 from lume_git.repo.facts import facts_text
 from lume_git.repo.queue import waiting_entries
 from lume_git.repo.repository import Repo
-from lume_git.text.encoding import decode, encode
+from lume_git.text.encoding import decode, digest, encode
 from lume_git.text.file_names import file_names
 
 _TABLE = "cache/file-days-1"
@@ -62,18 +62,24 @@ def keys_for(top: str, path: str, moves: dict[str, str], contents: Iterable[str]
 
 
 def refresh_table(repo: Repo, days: Days) -> None:
-    """Only the days that have changed are read."""
-    old = _table(repo)
+    """Only the days that have changed are read. Readers look at the days around the renewal for
+    themselves, so a change in those alone needs no new table."""
+    old, today = _table(repo), repo.today()
+    signatures = days.tallies.column("signature")
+    for offset in (-1, 0, 1):
+        signatures.pop(today + timedelta(offset), None)
+    state = digest(str(today), *signatures.values())
+    if old.partition("\n")[0].endswith(state):
+        return
     known = {line.partition("\0")[0]: line for line in old.split("\n")}
-    lines = [f"{repo.today()} {_tip(repo)}"]
+    lines = [f"{today} {_tip(repo)} {state}"]
     hashes = days.tallies.column("hash")
     for day in days.tallies:
         head = f"{day.isoformat()} {hashes.get(day, '')}"
         line = known.get(head) if day in hashes else None
         lines.append(line or "\0".join([head, *sorted(keys_in(days.all_entries(day))), ""]))
-    if (new := "\n".join(lines)) != old:
-        with suppress(OSError):
-            repo.state.write(_TABLE, encode(new))
+    with suppress(OSError):
+        repo.state.write(_TABLE, encode("\n".join(lines)))
 
 
 def days_with(repo: Repo, keys: Collection[str]) -> list[date]:
@@ -87,7 +93,8 @@ def days_with(repo: Repo, keys: Collection[str]) -> list[date]:
             found.add(read_date(table[start : start + 10]))
             position = table.find(f"\0{key}\0", position + 1)
     words, queue = _plain_words(keys), waiting_entries(repo)
-    renewed, _, commit = table.partition("\n")[0].partition(" ")
+    renewed, _, rest = table.partition("\n")[0].partition(" ")
+    commit = rest.partition(" ")[0]
     for day in {*_days_since(repo, read_date(renewed)), *_days_arrived(repo, commit)} - found:
         shards = repo.files.listing(os.path.dirname(repo.layout.shard(day, "any")))
         texts = [item.entry.text for item in queue if repo.layout.day_of(item.path) == day]

@@ -11,18 +11,14 @@ UNSURE = ""  # The signature of a file that must be read again each time.
 class LooseFiles:
     """Git starts to look when this is made, and works beside this process until it is asked."""
 
-    def __init__(self, repo: Repo) -> None:
+    def __init__(self, repo: Repo, day_files: DayFiles) -> None:
         git, pathspecs = repo.git, repo.layout.pathspecs
         self._files = repo.files
-        self.head = git.head()
-        self.day_files = DayFiles(repo)
         # The queue first: an entry leaves it only after it has reached its file.
-        self._queued = self.day_files.queued_paths
-        self._dirty, self._flagged = (
-            ask_dirty_paths(git, pathspecs),
-            ask_index_flags(git, pathspecs),
-        )
+        self._queued = day_files.queued_paths
+        self._flagged = ask_index_flags(git, pathspecs)
         repo.files.ask_ignored()
+        self._dirty = ask_dirty_paths(git, pathspecs)  # Last, since its threads delay any start.
 
     def answer(self) -> tuple[set[str], dict[str, str]]:
         """The files that git says differ, and the signature of each that may."""

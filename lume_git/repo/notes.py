@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -169,13 +170,11 @@ def cards(repo: Repo) -> list[Card]:
     return found
 
 
-def readable_paths(repo: Repo) -> set[str]:
+def readable_paths(repo: Repo, without: Iterable[str] = ()) -> set[str]:
     """All the Markdown that is memory: what lies under the root, and the named notes.
 
     Where the root is the whole repo, git's ignore rules keep out what a build left there.
     """
-    from lume_git.journal.review import is_review  # Too slow before each tool.
-
     root = repo.layout.under_root()
     if root:
         paths = set(repo.files.listing(root))
@@ -184,8 +183,15 @@ def readable_paths(repo: Repo) -> set[str]:
         paths.update(filter(repo.layout.place, repo.files.from_git()))
     review = repo.layout.under_root(REVIEW_FILE)
     with suppress(LumeError):  # Search and doctor name a file that cannot be read.
-        if review in paths and is_review(repo.read(review)):
+        if review in paths and _is_review(repo.read(review)):
             paths.remove(review)
+    paths.difference_update(without)
     backups = repo.layout.under_root("logseq") + "/"  # Logseq's older copies of every page.
     own = {path for path in paths if is_markdown(path) and not path.startswith(backups)}
     return own.union(named_notes(repo))
+
+
+def _is_review(text: str) -> bool:
+    from lume_git.journal.review import is_review  # Too slow before each tool.
+
+    return is_review(text)

@@ -1,6 +1,7 @@
 """Where `NOW.md` is. In a memory that several people write, each person has their own."""
 
 import os
+from collections.abc import Callable
 
 from lume_git.repo.people import NOBODY, author_name
 from lume_git.repo.repository import Repo
@@ -13,10 +14,15 @@ _RECENT_COMMITS = 200
 
 def now_path(repo: Repo, project: str | None) -> str:
     """The reader's own `NOW.md`, whether or not it exists yet."""
+    return ask_now_path(repo, project)()
+
+
+def ask_now_path(repo: Repo, project: str | None) -> Callable[[], str]:
     own = persons_now(repo, project, own_name(repo))
-    if is_teams(repo) or repo.files.read(own) is not None or _has_other_authors(repo):
-        return own
-    return common_now(repo, project)
+    if is_teams(repo) or repo.files.read(own) is not None:
+        return lambda: own
+    has_others = _ask_for_other_authors(repo)
+    return lambda: own if has_others() else common_now(repo, project)
 
 
 def now_for_anybody(repo: Repo, project: str | None) -> str:
@@ -62,7 +68,7 @@ def _folder(repo: Repo, project: str | None) -> str:
     return repo.layout.under_root("projects", name) if name else repo.layout.under_root()
 
 
-def _has_other_authors(repo: Repo) -> bool:
+def _ask_for_other_authors(repo: Repo) -> Callable[[], bool]:
     """Whether a recent commit has both another name and another address. One person's machines
     often differ in one of the two.
 
@@ -70,14 +76,12 @@ def _has_other_authors(repo: Repo) -> bool:
     """
     git, name = repo.git, author_name(repo.git)
     address = git.env.get("GIT_AUTHOR_EMAIL") or git.settings.get("user.email")
-    options = (
-        f"-{_RECENT_COMMITS}",
-        "--no-merges",
-        "--no-show-signature",
-        "--format=%an%n%ae%n%ce",
-    )
-    lines = iter((git.maybe("log", *options, repo.branch or "HEAD", "--") or "").split("\n"))
-    return bool(name) and any(
+    tip = git.resolve(repo.branch or "HEAD")
+    if not (name and tip):
+        return bool
+    options = (f"-{_RECENT_COMMITS}", "-z", "--no-merges", "--no-show-signature")
+    commits = git.ask("log", *options, "--format=%an%n%ae%n%ce", tip, "--")
+    return lambda: any(
         other not in (name, NOBODY) and address != email == committer
-        for other, email, committer in zip(lines, lines, lines, strict=False)
+        for other, email, committer in (commit.split("\n") for commit in commits())
     )

@@ -172,6 +172,7 @@ def find_git(directory: str | None = None, is_wanted: Callable[[Git], bool] | No
         if configured := config_without_repo("--type=path", "lume.repo"):
             return memory_checkout(named_git(configured))
         raise
+    here.warm_up()
     if here.top is None or has_memory(here):
         return memory_checkout(here)
     configured = here.settings.get("lume.repo")

@@ -3,6 +3,7 @@
 import os
 import re
 
+from lume_git.git.hooks import END_OF_STASH, STASH_FILTER
 from lume_git.git.process import Git
 from lume_git.journal.layouts import LOGS
 from lume_git.repo.disk import read_bytes, write_atomically
@@ -11,7 +12,6 @@ from lume_git.repo.repository import Repo
 from lume_git.repo.state import State
 from lume_git.setup.folder_settings import folder_attributes, folder_config
 from lume_git.setup.launch import shell_function
-from lume_git.store.shield import END_OF_STASH, STASH_FILTER
 
 DRIVER_KEY = "merge.lume.driver"
 _RENAMES_KEY, _RENAMES_SET_KEY = "merge.directoryrenames", "merge.lume.setdirectoryrenames"

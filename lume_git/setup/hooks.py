@@ -13,6 +13,7 @@ from lume_git.git.hooks import (
     CHAINED_SUFFIX,
     HOOKS_CONFIG,
     OWN_FOLDER,
+    STASH_FILTER,
     configure_hooks,
     configured_hooks,
     has_framework_config,
@@ -28,7 +29,6 @@ from lume_git.repo.own_branch import code_checkout, has_own_branch
 from lume_git.repo.state import State
 from lume_git.setup.launch import START, lume_command
 from lume_git.shipped import shipped
-from lume_git.store.shield import STASH_FILTER
 
 CLONE_HOOKS = ("pre-commit", "pre-merge-commit", "pre-push")
 REF_HOOK = "reference-transaction"

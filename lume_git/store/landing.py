@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from lume_git.errors import Blocked, GitError
 from lume_git.git.busy import lock_files
-from lume_git.git.path_settings import SKIP_WORKTREE, flags_of
+from lume_git.git.path_settings import SKIP_WORKTREE, ask_flags_of, flags_of
 from lume_git.git.process import Git, reason
 from lume_git.git.trees import Blob, diff_trees, joined, list_index
 from lume_git.repo.repository import Repo
@@ -52,13 +52,15 @@ def land(repo: Repo, plan: LandingPlan, old: Tip, lock: int, patience: float) ->
         if Tip(repo.git.branch() or "", repo.git.head()) != old:
             raise Raced("other commits keep arriving", "try again")
         repo.state.save(PLAN, plan)
+        flags = ask_flags_of(repo.git, plan.seen)
         try:
             if plan.commit != old.commit:
                 _move_branch(repo, plan.commit, old, lock, patience)
         except Blocked:
             repo.state.remove(PLAN)
+            flags()  # So that this git ends too.
             raise
-        _finish(repo, plan)
+        _finish(repo, plan, flags())
 
 
 def recover(repo: Repo, patience: float) -> None:
@@ -73,7 +75,7 @@ def recover(repo: Repo, patience: float) -> None:
                 since = {change.path for change in diff_trees(git, plan.commit, head)}
                 seen = {path: known for path, known in plan.seen.items() if path not in since}
                 ends_merge = plan.ends_merge and head == plan.commit
-                _finish(repo, plan._replace(seen=seen, ends_merge=ends_merge))
+                _finish(repo, plan._replace(seen=seen, ends_merge=ends_merge), flags_of(git, seen))
             repo.state.remove(PLAN)
     discard_drafts(repo)
 
@@ -104,7 +106,7 @@ def _move_branch(repo: Repo, new: str, tip: Tip, lock: int, patience: float) -> 
         has_retried = not locks
 
 
-def _finish(repo: Repo, plan: LandingPlan) -> None:
+def _finish(repo: Repo, plan: LandingPlan, flags: Mapping[str, str]) -> None:
     sources = {path: os.path.join(plan.files, path) for path in plan.seen}
 
     def order(path: str) -> int:
@@ -115,7 +117,7 @@ def _finish(repo: Repo, plan: LandingPlan) -> None:
         is_in_the_way = any(os.path.isfile(f"{plan.files}/{one}") for one in folders_above(path))
         return 2 if plan.seen[path].text and not is_in_the_way else 0
 
-    flags, retired = flags_of(repo.git, plan.seen), []
+    retired = []
     for path in sorted(sources, key=order):
         is_absent = not os.path.lexists(os.path.join(repo.top, path))
         if not (is_absent and flags.get(path) == SKIP_WORKTREE):

@@ -88,7 +88,8 @@ def commit_queue(tx: Transaction) -> PendingResult:
     if not waiting or tx.branch != tx.repo.branch:
         return done
     paths = sorted({item.path for item in waiting})
-    done = done.plus(_each_if_vetoed(tx, paths, waiting))
+    with tx.drafting():
+        done = done.plus(_each_if_vetoed(tx, paths, waiting))
     if tx.repo.layout.under_root(WAIVERS_FILE) in paths:  # A reset had undone a redaction.
         done = done.plus(
             commit_pending(tx, redacted_again(tx.version, tx.version.stored), "redact again")

@@ -37,7 +37,9 @@ class PendingCommit:
         self.files = os.path.join(self.dir, "files")
         repo.state.make_folder(self.files)
         self._index = {"GIT_INDEX_FILE": os.path.join(self.dir, "index")}
-        self._run("read-tree", start or "--empty")
+        self._env = {**self._index, "GIT_DIR": self._git.dir, "GIT_WORK_TREE": self.files}
+        # Git fills the index beside this process, until the draft is first used.
+        self.wait = self._git.ask(*_PLAIN_INDEX, "read-tree", start or "--empty", env=self._env)
 
     def write(self, edits: Mapping[str, str | None]) -> None:
         """Stage exactly these texts, through git's own end-of-line rules. None removes a file."""
@@ -59,6 +61,7 @@ class PendingCommit:
 
     def take(self, paths: Iterable[str]) -> None:
         """Stage files as the work tree has them."""
+        self.wait()
         stage_from_work_tree(self._git, paths, self._index["GIT_INDEX_FILE"])
 
     def check_out(self, paths: Iterable[str]) -> None:
@@ -120,8 +123,8 @@ class PendingCommit:
             raise Vetoed(complaint, fix)
 
     def _run(self, *args: str, lines: Iterable[str] = ()) -> bytes:
-        env = {**self._index, "GIT_DIR": self._git.dir, "GIT_WORK_TREE": self.files}
-        return self._git.run(*_PLAIN_INDEX, *args, stdin=joined(lines), env=env)
+        self.wait()
+        return self._git.run(*_PLAIN_INDEX, *args, stdin=joined(lines), env=self._env)
 
 
 def stage_from_work_tree(git: Git, paths: Iterable[str], index: str) -> None:

@@ -15,7 +15,7 @@ from contextlib import contextmanager, nullcontext
 
 from lume_git.errors import LumeError
 from lume_git.git.busy import committing, is_committing, lock_files
-from lume_git.git.hooks import HOOKS_CONFIG, configure_hooks
+from lume_git.git.hooks import END_OF_STASH, HOOKS_CONFIG, configure_hooks
 from lume_git.git.process import Git
 from lume_git.git.trees import joined
 from lume_git.repo.disk import remove_file
@@ -23,7 +23,6 @@ from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.repository import Repo, committed_repo_of
 from lume_git.repo.state import State
 
-END_OF_STASH, STASH_FILTER = ".lume-end-of-stash", "lume-stash"
 _BEFORE_THE_COMMIT = ("pre-commit", "pre-merge-commit", "prepare-commit-msg", "commit-msg")
 # In a sparse checkout, git would otherwise drop the mark of each file that it finds on the disk.
 _KEEP_MARKS = "sparse.expectFilesOutsideOfPatterns"

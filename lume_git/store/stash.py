@@ -9,12 +9,13 @@ import re
 from collections.abc import Collection
 from tempfile import TemporaryDirectory
 
+from lume_git.git.hooks import END_OF_STASH
 from lume_git.git.process import Git
 from lume_git.git.trees import joined
 from lume_git.repo.disk import read_bytes, write_atomically
 from lume_git.repo.repository import Repo
 from lume_git.store.displaced import KnownContent, content_at, replace_file, sweep
-from lume_git.store.shield import END_OF_STASH, marked, memory_files
+from lume_git.store.shield import marked, memory_files
 
 _CHECK_OUT = ("checkout-index", "--ignore-skip-worktree-bits", "-z", "--stdin")
 _APPLY = ("apply", "--whitespace=nowarn")

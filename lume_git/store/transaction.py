@@ -7,7 +7,8 @@ and unstaged as it was, and changes nothing if it fails.
 """
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
 from typing import TypeVar
@@ -55,6 +56,7 @@ class Transaction:
         self.not_before: datetime | None = None  # For entries stamped by a clock ahead of ours.
         self._seen: dict[str, KnownContent] = {}
         self._passed: Edits | None = None
+        self._draft: PendingCommit | None = None  # For the next commit on this head.
         self.branch = repo.git.branch()
         self._move_to(repo.git.head())
 
@@ -81,6 +83,16 @@ class Transaction:
         """Say that the edits of `paths` start from HEAD's text, as with `committed`."""
         for path in paths:
             self.committed(path)
+
+    @contextmanager
+    def drafting(self) -> Iterator[None]:
+        """For a block that will most likely commit. Git prepares for that meanwhile."""
+        draft = self._draft = PendingCommit(self.repo, self.head)
+        try:
+            yield
+        finally:
+            self._draft = None
+            draft.wait()
 
     def findings(self, edits: Edits) -> list[Finding]:
         now = self._ahead() or self.repo.now()
@@ -113,7 +125,7 @@ class Transaction:
         edits = self._committable(edits)
         for old, new in moved_aside(self.version, edits).items():
             edits = {old: None, new: self.version.text(old), **edits}
-        draft = PendingCommit(self.repo, self.head)
+        draft, self._draft = self._draft or PendingCommit(self.repo, self.head), None
         seen = {path: self.seen(path) for path in edits}
         draft.write(edits)
         commit = self.finish(draft, seen, message, sign=sign, work_tree=work_tree)
@@ -230,6 +242,7 @@ class Transaction:
 
     def _move_to(self, head: str | None) -> None:
         self.head, self._passed = head, None
+        self._draft = None
         self.policy = policy_at(self.repo.git, head) or self.repo.config
         self.version = Version(self.repo.git, layout_of(self.policy), head)
 

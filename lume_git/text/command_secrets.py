@@ -42,7 +42,8 @@ _ANYWHERE = (
         rf"(?<![\w-])--(?:[a-z]+-){{0,2}}(?<!ask-)(?<!no-)pass(?:word|wd|phrase)?[ =]{_VALUE}",
     ),
     ("PASS", rf"(?:PASSWORD|PASSWD|PASSPHRASE|_PASS|SSHPASS)={_VALUE}"),
-    ("_", rf"(?:MYSQL_PWD|REDISCLI_AUTH)={_VALUE}"),
+    ("MYSQL_PWD=", rf"MYSQL_PWD={_VALUE}"),
+    ("REDISCLI_AUTH=", rf"REDISCLI_AUTH={_VALUE}"),
     ("| ", rf"\becho (?:-n )?{_VALUE} \| (?:sudo -S|(?:sudo )?chpasswd|[^\n|]{{0,99}}word-stdin)"),
     (" '", r"(?:(?i:identified(?: with \w+)? by|with password)|PASSWORD) (?P<value>'[^'\n]+')"),
 )

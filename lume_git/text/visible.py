@@ -16,7 +16,8 @@ _INVISIBLE = (
 def visible(text: str) -> str:
     """Only what a person would see of `text`: for a model, a summary or a proposal."""
     text = without_escapes(text)
-    return text if text.isascii() else re.sub(_INVISIBLE, "", text)
+    is_plain = text.replace("—", "").isascii()  # Every entry's heading has that dash.
+    return text if is_plain else re.sub(_INVISIBLE, "", text)
 
 
 def revealed(text: str) -> str:

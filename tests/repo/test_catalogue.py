@@ -1,9 +1,12 @@
 """The catalogue says what a fresh reading of the files says, whatever has happened to them."""
 
+from datetime import date
+
 import pytest
 from histories import History
-from scratch import DAY, SHARDS
+from scratch import DAY, SHARDS, set_clock
 
+from lume_git.ladder.due import CloseRequest, DuePeriods, due_now
 from lume_git.repo.days import Days, with_catalogue
 from lume_git.repo.state import State
 from lume_git.repo.summary_index import SummaryIndex
@@ -30,7 +33,10 @@ def reading(repo):
     tallies = {day: (one.hash, one.entries, one.marked) for day, one in days.tallies.items()}
     corrections = [(one.address, one.corrected_by) for one in summaries.corrections.by_writers()]
     threads = [thread.line for thread in open_threads(summaries)]
-    return days.files, entries, tallies, summaries.refs, corrections, threads, [*days.unreadable]
+    due = due_now(summaries)
+    assert due == DuePeriods(summaries, CloseRequest()).periods()
+    refs = dict(summaries.refs)
+    return days.files, entries, tallies, refs, corrections, threads, due, [*days.unreadable]
 
 
 def check(scratch):
@@ -38,6 +44,7 @@ def check(scratch):
     fresh.state = WithoutCache(fresh.git)
     found = reading(with_catalogue(scratch.open().for_reading()))
     assert found == reading(fresh)
+    assert scratch.open().state.has(FILE.removeprefix(".git/lume/"))
     return found
 
 
@@ -79,6 +86,35 @@ def test_it_follows_what_git_says_and_what_git_was_told_to_pass_over(repo):
         readings.append(check(repo))
         assert check(repo) == readings[-1], change
     assert len(set(map(repr, readings))) > len(CHANGES) / 2
+
+
+def test_what_is_due_in_past_years_follows_their_changes(repo):
+    repo.set_policy(since=date(2025, 12, 29))
+    repo.write("Tea", "Tea at four.", at="2025-12-30T09:00")
+    repo.write("Lunch", at="2026-01-06T09:00")
+
+    def due():
+        check(repo)
+        return repo.lume("status", "--json").json["due"]
+
+    assert due()[:3] == ["2025-12-29", "2025-12-30", "2025-12-31"] and "2026-W01" in due()
+    repo.lume("close")
+    assert due() == []
+    repo.append("memory/daily-journals/2025-12-30.md", "\n## 10:00 — More\n\nCake.\n")
+    assert due() == ["2025-12-30", "2025-12", "2025-Q4", "2026-W01"]
+    repo.git("checkout", "--", ".")
+    assert due() == []
+    set_clock("2027-01-01T09:00")
+    assert {"2026-01-06", "2026-12-31"} <= set(due())
+
+
+def test_damage_inside_a_row_is_noticed(repo):
+    repo.write("Tea", "Tea at four.")
+    before = check(repo)
+    whole = (repo / FILE).read_bytes()
+    assert b"daily-journals" in whole
+    (repo / FILE).write_bytes(whole.replace(b"daily-journals", b"daily-journalz"))
+    assert check(repo) == before
 
 
 def test_a_file_that_changes_after_the_opening_is_read_whole(repo):

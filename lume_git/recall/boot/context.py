@@ -130,6 +130,21 @@ class _Assembly:
         self._index = self._threads = Offer("index", "", list)
 
     def gather(self, topics: Sequence[str], index_first: bool) -> None:
+        if not self._shared:
+            self._gather_past(index_first)  # First, while git looks up whose `NOW.md` is whose.
+        self._gather_notes(topics, index_first)
+
+    def _gather_past(self, index_first: bool) -> None:
+        if not index_first:
+            self._timeline = Timeline(self._summaries, self._view)
+            lines = self._thread_lines()
+            first, further = lines[:_MOST_THREADS], len(lines[_MOST_THREADS:])
+            title = "Open threads"
+            self._threads = Offer("threads", title, lambda: first, noun="threads", further=further)
+        index = [f"{line}\n" for _, line in self._index_rows]
+        self._index = Offer("index", "Index", lambda: index, noun="index lines")
+
+    def _gather_notes(self, topics: Sequence[str], index_first: bool) -> None:
         reader, repo = self._reader, self._repo
         self._notes += reader.named("identity", *IDENTITY_FILES) + reader.now()
         if not index_first:
@@ -149,13 +164,6 @@ class _Assembly:
         if not index_first:
             self._notes += auto_memory(repo, self._view)
             self._facts = reader.facts()
-            self._timeline = Timeline(self._summaries, self._view)
-            lines = self._thread_lines()
-            first, further = lines[:_MOST_THREADS], len(lines[_MOST_THREADS:])
-            title = "Open threads"
-            self._threads = Offer("threads", title, lambda: first, noun="threads", further=further)
-        index = [f"{line}\n" for _, line in self._index_rows]
-        self._index = Offer("index", "Index", lambda: index, noun="index lines")
 
     def leave_out(self, paths: Sequence[str]) -> None:
         self._notes = [note for note in self._notes if note.address not in paths]

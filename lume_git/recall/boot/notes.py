@@ -13,10 +13,10 @@ from lume_git.repo import notes
 from lume_git.repo.amended import without_corrected
 from lume_git.repo.facts import load_facts, strengths
 from lume_git.repo.now import (
+    ask_now_path,
     common_now,
     everybodys_now,
     folder_name,
-    now_path,
     own_name,
     persons_now,
 )
@@ -45,6 +45,7 @@ class BootNotes:
     def __init__(self, repo: Repo, view: Viewpoint, budget: Budget, *, shared: bool) -> None:
         self._repo, self._view, self._budget, self._shared = repo, view, budget, shared
         self.faults: list[str] = []
+        self._now_path = ask_now_path(repo, view.project)
 
     def named(self, kind: NoteKind, *names: str) -> list[Offer]:
         return self.files(kind, [path for name in names for path in self._repo.notes_named(name)])
@@ -54,7 +55,7 @@ class BootNotes:
         """The path of the reader's `NOW.md`, where each person has their own."""
         repo, project = self._repo, self._view.project
         own = persons_now(repo, project, own_name(repo))
-        return own if now_path(repo, project) == own else None
+        return own if self._now_path() == own else None
 
     def now(self) -> list[Offer]:
         """The reader's `NOW.md`, and one line from each other person's.

@@ -17,7 +17,6 @@ from lume_git.recall.search.order import Candidate, best, quotations_last
 from lume_git.recall.search.query import Query
 from lume_git.recall.search.ranking import Ranking, fused
 from lume_git.recall.search.records import record_of
-from lume_git.repo.arrived_redactions import arrived
 from lume_git.repo.conversations import (
     FOLDER,
     INDEX,
@@ -82,6 +81,8 @@ def search_conversations(
     """The best messages, the concepts that found them, and those of the names that they mention."""
 
     def job(index: Index) -> tuple[list[Candidate], list[Concept], set[str]]:
+        from lume_git.repo.arrived_redactions import arrived  # Too slow where there are none.
+
         hidden = index.hidden_from(repo)
         within = scope._replace(projects=(), hidden=hidden)
         rankings = [Ranking(wording, {}, index, within, limit) for wording in wordings]

@@ -133,6 +133,7 @@ def with_database(repo: Repo, name: str, job: Callable[[sqlite3.Connection], Res
 class Index:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
+        connection.execute("PRAGMA synchronous = NORMAL")
         if not connection.execute("PRAGMA user_version").fetchone()[0]:
             connection.executescript(_SCHEMA)
 

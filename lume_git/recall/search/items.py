@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from lume_git.errors import LumeError, Refused
@@ -55,9 +56,9 @@ class Sources:
     def signatures(self) -> dict[str, str | None]:
         """Each source's name, and a key that changes when it does; None if that cannot be told."""
         days, repo = self._days, self.repo
-        journals = {path for paths in days.files.values() for path in paths}
+        journals = chain.from_iterable(days.files.values())
         dreams = repo.layout.under_root(".dreams") + "/"
-        others = [p for p in notes.readable_paths(repo) - journals if not p.startswith(dreams)]
+        others = [p for p in notes.readable_paths(repo, journals) if not p.startswith(dreams)]
         found = {path: repo.files.signature(path) for path in sorted(others)}
         found[self._facts] = facts_signature(repo)
         return found | days.signatures()
