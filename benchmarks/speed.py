@@ -33,10 +33,15 @@ FRAMEWORK = "repos:\n- repo: local\n  hooks:\n" + "".join(
     for name in ("check-merge-conflict", "end-of-file-fixer", "trailing-whitespace-fixer")
 )
 IMPORTS = "import hashlib, json, subprocess, tomllib, typing, zoneinfo"  # Every command needs them.
+LOADED = {
+    "write": "lume_git.cli.commands.write",
+    "boot": "lume_git.actions.boot, lume_git.repo.catalogue",
+}
 # The least that `write` must ask of git, with no rule applied: see "How a commit is made".
 PLUMBING = f"""{IMPORTS}, argparse, os, shutil
 def git(*args, env=None):
-    return subprocess.check_output(("git", *args), env=env, text=True).strip()
+    command = ("git", "-c", "core.hooksPath=/dev/null", *args)
+    return subprocess.check_output(command, env=env, text=True).strip()
 private = os.environ | {{"GIT_INDEX_FILE": ".git/floor"}}
 git("rev-parse", "--git-dir")
 git("config", "--list")
@@ -125,6 +130,10 @@ def measure(repo, rounds, against):
     def lume(*args):
         return lambda: run(repo, "git", "lume", *args)
 
+    def loading(name):
+        code = f"import os, lume_git.cli.main, lume_git.cli.parser, {LOADED[name]}; os._exit(0)"
+        return lambda: run(repo, sys.executable, "-c", f"import gc; gc.disable(); {code}")
+
     once = {}
     for program in filter(None, ("git-lume", against)):
         whose = "" if program == "git-lume" else ", by the other installation"
@@ -140,7 +149,7 @@ def measure(repo, rounds, against):
         "Python, importing its own modules": lambda: run(repo, sys.executable, "-c", IMPORTS),
         "git status": lambda: run(repo, "git", "--no-optional-locks", "status"),
         "the floor of write": lambda: run(repo, sys.executable, "-c", PLUMBING),
-        "boot --help, which only loads its code": lume("boot", "--help"),
+        **{f"Python, loading the code of {name}": loading(name) for name in LOADED},
         "write": lambda: write(repo),
         "boot": lume("boot"),
         "search, warm": lume("search", "why was the invoice worker rolled back?"),

@@ -18,6 +18,7 @@ LOCATING = (
     *("GIT_CONFIG", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_NAMESPACE"),
     *("GIT_IMPLICIT_WORK_TREE", "GIT_INTERNAL_SUPER_PREFIX"),
 )
+NO_HOOKS = ("-c", "core.hooksPath=/dev/null")
 REFTABLE_HEAD = "refs/heads/.invalid"  # What the file HEAD names where refs are kept in tables.
 _QUIET = {
     "GIT_NO_REPLACE_OBJECTS": "1",  # A replace ref could hide a commit from the rules,

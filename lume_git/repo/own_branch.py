@@ -9,7 +9,7 @@ import os
 from contextlib import suppress
 
 from lume_git.errors import UsageError
-from lume_git.git.process import REFTABLE_HEAD, Git
+from lume_git.git.process import NO_HOOKS, REFTABLE_HEAD, Git
 from lume_git.git.worktrees import is_checkout_of, main_folder
 from lume_git.repo.branch import recorded_branch, tip_of
 from lume_git.repo.disk import locked_folder, read_bytes, write_atomically
@@ -102,17 +102,16 @@ def _check_out(git: Git, folder: str, records: str) -> None:
 
 
 def _write_records(git: Git, records: str, branch: str, env: dict[str, str]) -> None:
-    quietly = ("-c", "core.hooksPath=/dev/null")
     published = None if git.resolve(branch) else tip_of(git, branch)
     if published:
-        git.run(*quietly, "update-ref", branch, published)
+        git.run(*NO_HOOKS, "update-ref", branch, published)
     write_atomically(f"{records}/commondir", b"../..\n")
     include = f"[include]\n\tpath = ../../{SETTINGS}/config\n"
     write_atomically(f"{records}/config.worktree", include.encode())
     if os.path.isdir(f"{git.common_dir}/reftable"):
         write_atomically(f"{records}/HEAD", os.fsencode(f"ref: {REFTABLE_HEAD}\n"))
         os.makedirs(f"{records}/reftable", exist_ok=True)
-        git.run(*quietly, "symbolic-ref", "HEAD", branch, env=env)
+        git.run(*NO_HOOKS, "symbolic-ref", "HEAD", branch, env=env)
     else:
         write_atomically(f"{records}/HEAD", os.fsencode(f"ref: {branch}\n"))
     write_atomically(f"{records}/locked", b"lume-git keeps the memory here\n")

@@ -8,7 +8,7 @@ lets expire. Git's reflog gives the commits that have come and gone since.
 from collections.abc import Sequence
 from itertools import takewhile
 
-from lume_git.git.process import Git
+from lume_git.git.process import NO_HOOKS, Git
 from lume_git.git.reflog import RefMove, last_move, moves_of
 from lume_git.news import tell
 from lume_git.repo.branch import holds_policy, tip_of
@@ -66,7 +66,7 @@ def revive_own_branch(repo: Repo) -> str | None:
     """Put back a memory's own branch that was deleted under its checkout, and give its tip."""
     known = repo.git.resolve(ACKNOWLEDGED) if has_own_branch(repo.git) else None
     if known and repo.branch:
-        repo.git.run("-c", "core.hooksPath=/dev/null", "update-ref", repo.branch, known, "")
+        repo.git.run(*NO_HOOKS, "update-ref", repo.branch, known, "")
         tell(f"brought back {repo.branch_name}, which had been deleted")
     return known
 
@@ -79,4 +79,4 @@ def acknowledge(repo: Repo, commit: str | None, moves: Sequence[RefMove] = ()) -
         return
     has_memory = commit is not None and holds_policy(repo.git, commit)
     change = (ACKNOWLEDGED, commit or "") if has_memory else ("-d", ACKNOWLEDGED)
-    repo.git.attempt("-c", "core.hooksPath=/dev/null", "update-ref", *change)
+    repo.git.attempt(*NO_HOOKS, "update-ref", *change)

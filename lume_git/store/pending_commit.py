@@ -6,7 +6,7 @@ from datetime import datetime
 
 from lume_git.errors import Blocked, LumeError, Refused
 from lume_git.git.hooks import run_hooks, user_hooks
-from lume_git.git.process import Git, reason
+from lume_git.git.process import NO_HOOKS, Git, reason
 from lume_git.git.trees import Blob, joined
 from lume_git.guard.signatures import is_signed
 from lume_git.repo import clock
@@ -15,6 +15,7 @@ from lume_git.repo.repository import Repo
 from lume_git.text.encoding import encode
 
 _PLAIN_INDEX = (
+    *NO_HOOKS,
     *("-c", "core.splitIndex=false", "-c", "core.fsmonitor=false"),
     *("-c", "core.safecrlf=false", "-c", "core.sparseCheckout=false"),
 )
@@ -138,7 +139,7 @@ def stage_from_work_tree(git: Git, paths: Iterable[str], index: str) -> None:
         groups[is_there(path)].append(path)
     for present, group in groups.items():
         how = ("--add", "--remove", "--replace") if present else ("--force-remove",)
-        command = ("-c", "core.safecrlf=false", "update-index", *how, "-z", "--stdin")
+        command = (*NO_HOOKS, "-c", "core.safecrlf=false", "update-index", *how, "-z", "--stdin")
         if group:
             git.run(*command, stdin=joined(group), env={"GIT_INDEX_FILE": index})
 
