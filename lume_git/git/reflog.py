@@ -4,12 +4,13 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from lume_git.git.process import Git
 
-_TAIL = 4096  # Bytes, which hold the last line of a reflog unless its reason is very long.
-_LAST_LINE = r"(?m)^[0-9a-f]+ ([0-9a-f]+) [^\t\n]*> (\d+) [-+]\d+(?:\t(.*))?\n\Z"
+_TAIL = 4096  # Bytes, which hold the last twenty lines or so.
+_LINE = r"\n[0-9a-f]+ ([0-9a-f]+) [^\t\n]*> (\d+) [-+]\d+(?:\t(.*))?(?=\n)"
 
 
 class RefMove(NamedTuple):
@@ -24,17 +25,22 @@ class RefMove(NamedTuple):
 
 
 def moves_of(git: Git, branch: str) -> Iterator[RefMove]:
-    """Newest first."""
+    """Newest first. Every command asks for the last few, and git would read the whole log."""
+    given = 0
+    for move in reversed(_last_moves(git, branch)):
+        if git.resolve(move.commit):  # Git, too, passes over one that is gone.
+            given += 1
+            yield move
     form = ("--no-show-signature", "--date=unix", "--format=%H %gd %gs")
-    for row in git.stream("log", "--walk-reflogs", "-z", *form, branch, "--"):
+    for row in islice(git.stream("log", "--walk-reflogs", "-z", *form, branch, "--"), given, None):
         commit, selector, reason = row.split(" ", 2)
         yield RefMove(commit, selector.rpartition("@")[2].strip("{}"), reason)
 
 
-def last_move(git: Git, branch: str) -> RefMove | None:
-    """Every command asks, and git would read the whole log. A reftable has no such file."""
+def _last_moves(git: Git, branch: str) -> list[RefMove]:
+    """Oldest first. A reftable has no such file."""
     with suppress(OSError), open(os.path.join(git.common_dir, "logs", branch), "rb") as file:
-        file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL))
-        if found := re.search(_LAST_LINE, os.fsdecode(file.read())):
-            return RefMove(*found.groups(""))
-    return next(moves_of(git, branch), None)
+        start = file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL))
+        text = ("" if start else "\n") + os.fsdecode(file.read())
+        return list(map(RefMove._make, re.findall(_LINE, text)))
+    return []

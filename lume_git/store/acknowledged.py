@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from lume_git.git.process import NO_HOOKS, Git
-from lume_git.git.reflog import RefMove, last_move, moves_of
+from lume_git.git.reflog import RefMove, moves_of
 from lume_git.news import tell
 from lume_git.repo.branch import holds_policy, tip_of
 from lume_git.repo.own_branch import has_own_branch
@@ -38,8 +38,7 @@ def unseen_moves(repo: Repo) -> list[RefMove]:
     def is_new(move: RefMove) -> bool:
         return move != seen and move.reason != OWN_MOVE
 
-    last = last_move(repo.git, repo.branch)
-    return list(takewhile(is_new, moves_of(repo.git, repo.branch))) if last and is_new(last) else []
+    return list(takewhile(is_new, moves_of(repo.git, repo.branch)))
 
 
 def dropped_commits(repo: Repo, tip: str | None, moves: Sequence[RefMove]) -> list[str]:
