@@ -16,7 +16,7 @@ from lume_git.redaction.unpublished import changed_places, marks_in_message, red
 from lume_git.repo.branch import holds_policy
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.own_branch import has_own_branch
-from lume_git.repo.redactions import written_by
+from lume_git.repo.redactions import tags_behind, written_by
 from lume_git.repo.repository import Repo
 from lume_git.text.encoding import decode
 
@@ -32,8 +32,9 @@ class OtherCopies:
         self.unread: list[str] = []  # The checkouts that git cannot read.
         for name, tip in _unmerged_tips(repo.git):
             self._search_commits(f"{name}:", tip)
-        for name, tag in _annotated_tags(repo.git):
-            self._search_message(f"tag {name}", tag)
+        for name in repo.git.text("for-each-ref", "--format=%(refname)", "refs/tags").split():
+            for tag in tags_behind(repo.git, name):
+                self._search_message(f"tag {name.removeprefix('refs/tags/')}", tag)
         for folder, branch in checkouts(repo.git).items():
             try:
                 if is_checkout(folder):
@@ -85,9 +86,3 @@ def _unmerged_tips(git: Git) -> list[list[str]]:
     rows = git.text(*listing, "refs/heads", "refs/tags").splitlines()
     rows += git.text("stash", "list", "--no-show-signature", "--format=%gd %H").splitlines()
     return [row.split(" ") for row in rows]
-
-
-def _annotated_tags(git: Git) -> list[list[str]]:
-    """The name and the object of each."""
-    listing = ("for-each-ref", "--format=%(objecttype) %(refname:short) %(objectname)", "refs/tags")
-    return [row.split(" ")[1:] for row in git.text(*listing).splitlines() if row.startswith("tag ")]

@@ -138,7 +138,7 @@ def _redact_tip(
     )
     places = (place for one in waivers if one.redaction for place in one.redaction.places)
     record = record.with_more(places=places)._replace(
-        unpublished_marks=tuple(sorted(marks)), message_marks=tuple(sorted(said - public))
+        unpublished_marks=tuple(sorted(marks)), message_marks=tuple(sorted(said))
     )
     if waivers or unsaved or copies.names or record.holders or record.stand_ins:
         save_private(repo.git, record)  # First, so that no crash leaves the push free.

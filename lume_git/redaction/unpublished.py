@@ -14,6 +14,7 @@ from lume_git.redaction.new_names import new_names, with_new_names
 from lume_git.redaction.target import Target
 from lume_git.repo.redactions import (
     accepted_tips,
+    message_marks,
     message_of,
     published_tips,
     unpushed_commits,
@@ -126,7 +127,7 @@ def marks_in_message(repo: Repo, name: str, target: Target) -> set[str]:
     """The marks of the lines that hold the text in the message of a commit or a tag."""
     old = message_of(repo.git, name)
     new = scrubbed(old, target.needles)
-    return set(map(line_mark, set(old.split("\n")) - set(new.split("\n")) - {""}))
+    return message_marks(repo.git, name, set(old.split("\n")) - set(new.split("\n")))
 
 
 def changed_places(repo: Repo, path: str, old: str, new: str) -> set[str]:

@@ -76,11 +76,11 @@ def why_push_waits(git: Git, tips: Iterable[str]) -> tuple[str, str] | None:
     records = private_redactions(git)
     waiting = [one for one in records if one.holders or one.unpublished_marks or one.message_marks]
     for name in tips:
+        if waiting and any(_says_it(git, tag, waiting) for tag in tags_behind(git, name)):
+            return _TAG_HOLDS, "delete that tag, and make it again with another message"
         tip = git.resolve(name)
         if tip is None:
             continue
-        if waiting and git.lookup(name, kind=b"tag") and _says_it(git, name, waiting):
-            return _TAG_HOLDS, "make that tag again, with another message"
         commits = unpushed_commits(git, tip) if waiting or holds_policy(git, tip) else []
         for commit in commits:
             if waiting and gives_away(git, commit, waiting):
@@ -232,7 +232,7 @@ def gives_away(git: Git, commit: Commit, records: Sequence[PrivateRedaction]) ->
 
 
 def _says_it(git: Git, name: str, records: Sequence[PrivateRedaction]) -> bool:
-    marks = set(map(line_mark, message_of(git, name).split("\n")))
+    marks = message_marks(git, name, message_of(git, name).split("\n"))
     return any(marks.intersection(record.message_marks) for record in records)
 
 
@@ -272,6 +272,21 @@ def unpushed_commits(git: Git, tip: str) -> list[Commit]:
 def message_of(git: Git, name: str) -> str:
     """Of a commit or a tag."""
     return decode(git.read(name) or b"").partition("\n\n")[2]
+
+
+def message_marks(git: Git, name: str, lines: Iterable[str]) -> set[str]:
+    """For lines of a commit's or a tag's message. A commit's marks take in its author and time,
+    which a rebase keeps, so a later commit may use the same words."""
+    headers = decode(git.read(name) or b"").partition("\n\n")[0].split("\n")
+    author = "".join(header for header in headers if header.startswith("author "))
+    return {digest(author, line) for line in lines if line}
+
+
+def tags_behind(git: Git, name: str) -> Iterator[str]:
+    """The annotated tag that `name` stands for, if any, and each tag that it points to in turn."""
+    while found := git.lookup(name, kind=b"tag"):
+        yield found[0]
+        name = found[1].split()[1].decode()  # It starts with `object ID`.
 
 
 def written_by(commit: Commit) -> set[tuple[str, Blob]]:

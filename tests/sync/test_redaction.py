@@ -595,6 +595,20 @@ def test_a_tags_own_message_cannot_push_it(plain, hub):
     assert "the message of tag v1" in plain.lume("redact", "--text", PIN).said
     assert "a tag's message" in plain.git("push", "origin", "v1", status=1).said
     plain.git("push", "origin", "v2")
+    plain.git("tag", "-fam", "Without", "v1", "v1")  # It points to the old tag.
+    plain.git("push", "origin", "v1", status=1)
+    plain.git("tag", "-am", f"With {PIN}", "file", "HEAD:.lume.toml")
+    plain.git("push", "origin", "file", status=1)
+
+
+def test_a_later_entry_may_have_the_title_of_a_redacted_one(plain, hub):
+    plain.lume("sync")
+    plain.lume("redact", plain.write("Staging password", f"It is {PIN}.")["id"])
+    plain.lume("sync")
+    plain.write("Staging password", "It is in the vault.", at="2026-04-11T15:00")
+    plain.commit({DOORS: "# Doors\n"}, "My own message")
+    plain.git("push", "origin", "main")
+    assert hub.refs()["main"] == plain.head()
 
 
 def test_a_later_message_may_share_a_short_line_with_a_redacted_entry(plain, hub):
