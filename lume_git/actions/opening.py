@@ -18,7 +18,7 @@ def open_to_read(directory: str | None, *, needs_catalogue: bool = False) -> Rep
     """This checkout, along with all that the memory's branch and the queue hold."""
     repo = recovered(open_repo(directory))
     _copy_side_entries(repo)
-    return with_catalogue(repo.for_reading(), is_needed=needs_catalogue)
+    return with_catalogue(repo.for_reading(), needs_catalogue=needs_catalogue)
 
 
 def as_seen_from_here(repo: Repo, project: str | None) -> Repo:

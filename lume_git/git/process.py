@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from typing import IO, cast
 
 from lume_git.errors import GitError, UsageError
-from lume_git.git.objects import Batch
+from lume_git.git.objects import Batch, close_with_batches
 
 # Git sets these for a hook. A child that works in another repo must not see them.
 LOCATING = (
@@ -113,16 +113,7 @@ class Git:
 
     def ask(self, *args: str, env: Mapping[str, str] = {}) -> Callable[[], list[str]]:
         """Like `fields`, but git works beside this process until the result is called."""
-        process = self._start(*args, stderr=subprocess.PIPE, env=env)
-        finish = cache(process.communicate)
-
-        def answer() -> list[str]:
-            output, error = finish()
-            if process.returncode:
-                raise _failure(args, error)
-            return os.fsdecode(output).split("\0")[:-1]
-
-        return answer
+        return _Question(args, self._start(*args, stderr=subprocess.PIPE, env=env))
 
     def stream(self, *args: str) -> Iterator[str]:
         """Like `fields`, for output that is too long to hold."""
@@ -235,6 +226,27 @@ class Git:
         """Call it after changing the config by other means than `configure`."""
         self.__dict__.pop("settings", None)
         self.__dict__.pop("_setting_rows", None)
+
+
+class _Question:
+    """A git at work. It is ended if nobody waits for its answer."""
+
+    def __init__(self, args: Sequence[str], process: "subprocess.Popen[bytes]") -> None:
+        self._args, self._process = args, process
+        self._finish = cache(process.communicate)
+        close_with_batches(self)
+
+    def __call__(self) -> list[str]:
+        output, error = self._finish()
+        if self._process.returncode:
+            raise _failure(self._args, error)
+        return os.fsdecode(output).split("\0")[:-1]
+
+    def close(self) -> None:
+        self._process.kill()
+        self._finish()
+
+    __del__ = close
 
 
 def config_without_repo(*args: str) -> str | None:

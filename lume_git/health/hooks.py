@@ -56,7 +56,7 @@ def quick(repo: Repo, days: Days) -> Iterator[Problem]:
         yield Problem("stash", message, _SWITCH_ON if state == "none" else _INIT)
     for failure in failures(repo, "stash").values():
         message = f"at {failure.at}, the memory stayed in the framework's stash: {failure.cause}"
-        yield Problem("stash", message, "mend that, and run the framework again")
+        yield Problem("stash", message, "mend that; its next stash then clears this")
 
 
 def thorough(repo: Repo, days: Days) -> Iterator[Problem]:

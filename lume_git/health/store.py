@@ -89,5 +89,5 @@ def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
         if not (finding.losses or finding.wipe):  # Every boot names those.
             yield Problem("uncommitted", str(finding), finding.fix)
     dirty = filter(repo.layout.place, dirty_paths(repo.git, repo.layout.pathspecs))
-    for path in set(dirty).difference(finding.path for finding in faults):
+    for path in sorted(set(dirty).difference(finding.path for finding in faults)):
         yield Problem("uncommitted", f"{path} has uncommitted text", "run `git lume sync`")

@@ -33,13 +33,15 @@ class _Claims(NamedTuple):
     claims: list[list[str]]
 
 
-def with_catalogue(repo: Repo, *, is_needed: bool = False) -> Repo:
+def with_catalogue(repo: Repo, *, needs_catalogue: bool = False) -> Repo:
     """For a command that changes no journal. The catalogue is opened once, when first asked.
 
-    If it `is_needed` for sure, git starts on its part of that now.
+    If the command `needs_catalogue` for sure, git starts on its part of that now.
     """
     reader = copy(repo)
-    reader.catalogue = cache(_begun(repo).ready if is_needed else lambda: _begun(repo).ready())
+    reader.catalogue = cache(
+        _begun(repo).ready if needs_catalogue else lambda: _begun(repo).ready()
+    )
     return reader
 
 

@@ -62,12 +62,13 @@ def keys_for(top: str, path: str, moves: dict[str, str], contents: Iterable[str]
 
 
 def refresh_table(repo: Repo, days: Days) -> None:
-    """Only the days that have changed are read. Readers look at the days around the renewal for
-    themselves, so a change in those alone needs no new table."""
+    """Only the days that have changed are read. Readers look at the usual files of the days around
+    the renewal for themselves, so a change in those alone needs no new table."""
     old, today = _table(repo), repo.today()
     signatures = days.tallies.column("signature")
-    for offset in (-1, 0, 1):
-        signatures.pop(today + timedelta(offset), None)
+    for day in signatures.keys() & {today + timedelta(offset) for offset in (-1, 0, 1)}:
+        if set(days.tallies[day].files) <= set(_usual_files(repo, day)):
+            del signatures[day]
     state = digest(str(today), *signatures.values())
     if old.partition("\n")[0].endswith(state):
         return
@@ -96,9 +97,8 @@ def days_with(repo: Repo, keys: Collection[str]) -> list[date]:
     renewed, _, rest = table.partition("\n")[0].partition(" ")
     commit = rest.partition(" ")[0]
     for day in {*_days_since(repo, read_date(renewed)), *_days_arrived(repo, commit)} - found:
-        shards = repo.files.listing(os.path.dirname(repo.layout.shard(day, "any")))
         texts = [item.entry.text for item in queue if repo.layout.day_of(item.path) == day]
-        for path in (repo.layout.day_file(day), *shards):
+        for path in _usual_files(repo, day):
             with suppress(LumeError):  # Search and doctor name a file that cannot be read.
                 texts.append(repo.read(path))
         likely = (parse(text) for text in texts if any(word in text for word in words))
@@ -112,6 +112,12 @@ def has_facts_with(repo: Repo, keys: Collection[str]) -> bool:
     words = _plain_words(keys)
     lines = (line for line in facts_text(repo).split("\n") if any(word in line for word in words))
     return not keys_in(read_facts("\n".join(lines)).all).isdisjoint(keys)
+
+
+def _usual_files(repo: Repo, day: date) -> list[str]:
+    """Those that can be found without listing all days."""
+    shards = repo.files.listing(os.path.dirname(repo.layout.shard(day, "any")))
+    return [repo.layout.day_file(day), *shards]
 
 
 def _days_since(repo: Repo, renewed: date | None) -> list[date]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 
+from lume_git.errors import GitError
 from lume_git.repo.people import NOBODY, author_name
 from lume_git.repo.repository import Repo
 from lume_git.repo.team import is_teams
@@ -78,10 +79,18 @@ def _ask_for_other_authors(repo: Repo) -> Callable[[], bool]:
     address = git.env.get("GIT_AUTHOR_EMAIL") or git.settings.get("user.email")
     tip = git.resolve(repo.branch or "HEAD")
     if not (name and tip):
-        return bool
+        return lambda: False
     options = (f"-{_RECENT_COMMITS}", "-z", "--no-merges", "--no-show-signature")
     commits = git.ask("log", *options, "--format=%an%n%ae%n%ce", tip, "--")
-    return lambda: any(
-        other not in (name, NOBODY) and address != email == committer
-        for other, email, committer in (commit.split("\n") for commit in commits())
-    )
+
+    def answer() -> bool:
+        try:
+            people = [commit.split("\n") for commit in commits()]
+        except GitError:  # A memory is read even if its history is damaged.
+            return False
+        return any(
+            other not in (name, NOBODY) and address != email == committer
+            for other, email, committer in people
+        )
+
+    return answer

@@ -58,7 +58,6 @@ def land(repo: Repo, plan: LandingPlan, old: Tip, lock: int, patience: float) ->
                 _move_branch(repo, plan.commit, old, lock, patience)
         except Blocked:
             repo.state.remove(PLAN)
-            flags()  # So that this git ends too.
             raise
         _finish(repo, plan, flags())
 

@@ -1,5 +1,6 @@
 """The catalogue says what a fresh reading of the files says, whatever has happened to them."""
 
+import sys
 from datetime import date
 
 import pytest
@@ -132,3 +133,22 @@ def test_neither_a_write_nor_a_hook_opens_it(repo):
     assert not (repo / FILE).exists()
     repo.lume("status")
     assert (repo / FILE).exists()
+
+
+@pytest.mark.parametrize("name", ["2026-04-11.md", "2026-04-11-pool.md", "2026-03-01.md"])
+def test_a_new_entry_about_a_file_is_found_wherever_its_day_is_kept(workspace, name):
+    workspace.commit({"src/pool.py": "size = 1\n"})
+    workspace.lume("boot")
+    workspace.commit({f"memory/{name}": "## 11:00 — Pool size\n\nNever raise src/pool.py.\n"})
+    assert "Pool size" in workspace.lume("log", "--file", "src/pool.py").out
+
+
+def test_a_failed_reader_leaves_no_git_running(repo):
+    command = ("-X", "dev", "-m", "lume_git", "search", "--since", "never", "tea")
+    assert "Warning" not in repo.run(sys.executable, *command, status=2).said
+
+
+def test_boot_does_without_a_history_that_git_cannot_list(repo):
+    repo.write("Tea", "Tea at four.")
+    repo.git("config", "log.date", "never")
+    assert "Tea at four." in repo.lume("boot").out
