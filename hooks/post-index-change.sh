@@ -4,8 +4,9 @@
 # Both programs name the stash after their process, which is the one that started git.
 find_stash() {
     cache=${XDG_CACHE_HOME:-$HOME/.cache}
-    pre_commit=${PRE_COMMIT_HOME:-$cache/pre-commit} prek=${PREK_HOME:-$cache/prek}/patches
-    [ -d "$pre_commit" ] || [ -d "$prek" ] || return
+    patches=${PRE_COMMIT_HOME:-$cache/pre-commit}
+    preks_patches=${PREK_HOME:-$cache/prek}/patches
+    [ -d "$patches" ] || [ -d "$preks_patches" ] || return
     if [ -r /proc/$PPID/stat ]; then
         read -r _ _ _ process _ </proc/$PPID/stat
     else
@@ -13,7 +14,7 @@ find_stash() {
     fi
     # An older one is that of an earlier process with the same number.
     patch=
-    for file in "$pre_commit"/patch*-"$process" "$prek"/*-"$process".patch; do
+    for file in "$patches"/patch*-"$process" "$preks_patches"/*-"$process".patch; do
         [ -f "$file" ] && [ -n "$(find "$file" -mmin -1)" ] && patch=$file
     done
     [ -n "$patch" ]
