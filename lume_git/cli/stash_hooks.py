@@ -23,7 +23,7 @@ def run_stash_hook(git: Git, name: str, args: Sequence[str]) -> int:
 
     keep_hooks_on(repo)
     if name == "shield-from-within":
-        shield_from_within(git, int(args[0]))
+        shield_from_within(repo, int(args[0]))
     elif name == "stashed":
         framework, patch = int(args[0]), args[1]
         clear_failures(repo, "stash", *failures(repo, "stash").keys() - {patch})

@@ -70,10 +70,9 @@ class Catalogue:
 
     def ready(self) -> "Catalogue":
         """Wait for git's answers, and read again what has changed. Call it once."""
-        self.dirty, signatures = self._loose.answer()
-        noted = {path: one for path, one in signatures.items() if self._notes(path)}
+        self.dirty, loose = self._loose.answer(self._is_catalogued)
         committed = {difference.path for difference in self._committed()}
-        self._bring_up_to_date(self._old, _Basis(self._conditions, self._head, noted), committed)
+        self._bring_up_to_date(self._old, _Basis(self._conditions, self._head, loose), committed)
         return self
 
     def entries(self, day: date) -> list[DayEntry]:
@@ -164,7 +163,7 @@ class Catalogue:
         listed = (listing(folder, nested=False) for folder in set(map(os.path.dirname, wanted)))
         return wanted.intersection(path for some in listed for path in some)
 
-    def _notes(self, path: str) -> bool:
+    def _is_catalogued(self, path: str) -> bool:
         return bool(self._repo.layout.day_of(path)) or self._is_summary(path)
 
     def _summary_folders(self) -> set[str]:

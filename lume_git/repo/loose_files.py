@@ -1,5 +1,7 @@
 """The memory's files that may differ from HEAD."""
 
+from collections.abc import Callable
+
 from lume_git.git.path_settings import ask_index_flags
 from lume_git.git.trees import ask_dirty_paths
 from lume_git.repo.day_files import DayFiles
@@ -20,11 +22,11 @@ class LooseFiles:
         repo.files.ask_ignored()
         self._dirty = ask_dirty_paths(git, pathspecs)  # Last, since its threads delay any start.
 
-    def answer(self) -> tuple[set[str], dict[str, str]]:
-        """The files that git says differ, and the signature of each that may."""
+    def answer(self, is_wanted: Callable[[str], bool]) -> tuple[set[str], dict[str, str]]:
+        """The files that git says differ, and the signature of each wanted file that may."""
         files, dirty = self._files, set(self._dirty())
         unsure = {*self._queued, *files.ignored()}
-        paths = {*dirty, *self._flagged(), *files.from_git(), *unsure}
+        paths = filter(is_wanted, {*dirty, *self._flagged(), *files.from_git(), *unsure})
         return dirty, {
             path: (path not in unsure and files.signature(path)) or UNSURE for path in paths
         }

@@ -35,7 +35,8 @@ def run_shielded(git: Git, stage: str, command: Sequence[str]) -> int:
     """Gives the command's exit status. What it stages goes into the real index."""
     # Ctrl-C reaches the framework too, which needs time to put its stash back.
     signal.signal(signal.SIGINT, lambda *_: None)
-    paths = memory_files(git)
+    repo = memory_in(git)
+    paths = memory_files(repo) if repo else []
     if not paths:
         return subprocess.call(command)
     real = git.staging_env.get("GIT_INDEX_FILE") or os.path.join(git.dir, "index")
@@ -56,10 +57,11 @@ def run_shielded(git: Git, stage: str, command: Sequence[str]) -> int:
         remove_file(copy)
 
 
-def shield_from_within(git: Git, framework: int) -> None:
+def shield_from_within(repo: Repo, framework: int) -> None:
     """For the one run in which a framework that was just installed calls lume before its stash."""
+    git = repo.git
     if git.attempt("diff", "--quiet", env=git.staging_env).returncode:  # Or else there is no stash.
-        with marked(git, memory_files(git), framework):
+        with marked(git, memory_files(repo), framework):
             pass
 
 
@@ -132,12 +134,9 @@ def memory_in(git: Git) -> Repo | None:
         return None
 
 
-def memory_files(git: Git) -> list[str]:
+def memory_files(repo: Repo) -> list[str]:
     """The memory's files in the index, except those that are marked or have a conflict."""
-    repo = memory_in(git)
-    if repo is None:
-        return []
-    layout = repo.layout
+    git, layout = repo.git, repo.layout
     rows = git.fields("ls-files", "-z", "-t", "--", *layout.pathspecs, env=git.staging_env)
     return [row[2:] for row in rows if row[0] == "H" and layout.is_memory(row[2:])]
 

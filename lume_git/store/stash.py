@@ -35,7 +35,7 @@ def take_out_of_stash(repo: Repo, framework: int, patch_file: str) -> None:
     patch = read_bytes(patch_file)
     if not patch or patch.endswith(_LAST_CHANGE):
         return
-    paths = set(memory_files(repo.git))
+    paths = set(memory_files(repo))
     changes = _changes(repo.git, patch)
     ours = [(path, change) for path, change in changes if path in paths]
     if ours:
