@@ -82,6 +82,9 @@ class History:
         self.allowed = {}  # The tokens of allowed edits that were reverted, by waiver.
         self.unpublished = set()  # Redacted before the remote had them.
         self.cut = set()  # On the remote until a forced push, so other clones may have them.
+        self.rebased = (
+            set()
+        )  # Commits that a rebase made anew from published ones, as a purge does.
 
     def run(self, steps):
         self.set_up()
@@ -418,8 +421,15 @@ class History:
         self.go_back(clone.memory, target)
         if self.random.random() < 0.7:
             self.git(clone, "reset", "-q", "--hard", target)
-        elif self.git(clone, "rebase", "-q", "--onto", target, "HEAD~").status:
+            return
+        was_published = self.is_on_hub(clone.memory.head())
+        if self.git(clone, "rebase", "-q", "--onto", target, "HEAD~").status:
             self.git(clone, "rebase", "--abort")
+        elif was_published and not self.is_on_hub(clone.memory.head()):
+            self.rebased.add(clone.memory.head())
+
+    def is_on_hub(self, commit):
+        return commit in self.hub.git("rev-list", "--all").out
 
     def force_a_push(self, clone):
         """A clone that is behind, or somebody who takes back the last commits."""
@@ -463,7 +473,7 @@ class History:
     # The end.
 
     def settle(self):
-        """Only syncs and closes, so that nothing is left to a person."""
+        """Only syncs and closes. Nothing is left to a person but what looks like a purge."""
         self.log.append("--- the end")
         self.pass_time(days=3)
         for clone in self.clones:
@@ -477,6 +487,8 @@ class History:
             for clone in self.clones:
                 for command in commands:
                     ran = self.lume(clone, command)
+                    if ran.status and command == "sync" and any(map(self.is_on_hub, self.rebased)):
+                        ran = self.lume(clone, "sync", "--rejoin")
                     if ran.status:
                         raise Broken("stuck", f"{command}: {ran.err}")
 

@@ -55,7 +55,7 @@ class Gate:
         self._private = private
         self._waivers, self._files_of, self._seen = waivers, files_of, seen
         self._unseen = [waiver for waiver in waivers if waiver not in (seen or ())]
-        self._redacted_lines: list[str] = []
+        self._redacted_lines: dict[Redaction, list[str]] = {}
         self._waived: dict[str, _Waived] = {}  # By unit.
         self._holdings: dict[str, Holdings] = {}
 
@@ -91,7 +91,8 @@ class Gate:
         """Read the redacted lines out of older files, so as to know their rewordings too."""
         entries = Holdings(older).entries
         for redaction in (one for one, _ in self._redactions if one.day == unit):
-            self._redacted_lines += (x for one in entries for x in redaction.lines_in(unit, one))
+            lines = (line for entry in entries for line in redaction.lines_in(unit, entry))
+            self._redacted_lines.setdefault(redaction, []).extend(lines)
 
     def loss(self, unit: str, loss: Loss, mode: AppendMode) -> Loss | None:
         """`loss` without its waived and redacted lines. None if those were all of it."""
@@ -177,7 +178,7 @@ class Gate:
     ) -> Entry:
         lines = redaction.lines_in(unit, entry)
         if lines or redaction.has_blanked(unit, entry, is_news=is_news):
-            entry = blanked(entry, self._growth(entry, lines))
+            entry = blanked(entry, self._growth(redaction, entry, lines))
         if redaction.entry and read_date(unit) and entry.kind != "front":
             return entry  # The sentences of a blanked entry go only where they were quoted.
         # Text written with the redaction in view is new, unless it is in the old place.
@@ -202,13 +203,16 @@ class Gate:
             name = name.replace(string, "redacted")
         return name
 
-    def _growth(self, entry: Entry, redacted: Sequence[str]) -> list[str]:
-        """The lines that somebody has added to a blanked entry, and that say something else."""
+    def _growth(self, redaction: Redaction, entry: Entry, redacted: Sequence[str]) -> list[str]:
+        """The lines that somebody has added to a blanked entry.
+
+        A line that still stands is its own best match, so it takes no similar line with it.
+        """
         from lume_git.text.resemblance import new_wording  # Too slow for each commit.
 
-        others = [line for line in own_words(entry) if line not in redacted]
-        reworded = {new_wording(line, others) for line in (*redacted, *self._redacted_lines)}
-        return [line for line in others if line not in reworded]
+        lines = own_words(entry)
+        reworded = {new_wording(old, lines) for old in self._redacted_lines.get(redaction, ())}
+        return [line for line in lines if line not in redacted and line not in reworded]
 
     @cached_property
     def _redactions(self) -> list[tuple[Redaction, bool]]:

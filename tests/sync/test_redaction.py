@@ -30,6 +30,19 @@ def test_an_idle_clones_older_wording_of_the_entry_stays_gone(workspaces):
     assert PIN not in b.committed_text() and "Standup" in b.committed_text()
 
 
+@pytest.mark.parametrize("wording", ["is", "was"])
+def test_a_line_that_is_added_beside_a_redacted_one_stays_though_it_is_like_it(workspaces, wording):
+    a, b = workspaces
+    text = f"# 2026-04-11\n\n## 10:00 Bank\n- Ask for Dana\n- The code of the safe is {PIN}\n"
+    a.put(TODAY, text)
+    converge(a, b)
+    added = "- The code of the safe is changed each year\n"
+    b.put(TODAY, text.replace(" is ", f" {wording} ") + added)
+    a.lume("redact", "2026-04-11#10:00")
+    converge(a, b)
+    assert PIN not in a.committed_text() and a.committed_text().count(added) == 1
+
+
 @pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])
 def test_a_plain_pull_keeps_it_gone(workspaces, how):
     a, b = workspaces
