@@ -35,6 +35,7 @@ _PROGRAMS = (
     (("keytool",), rf"\s-\w*(?:store|key)pass +{_VALUE}"),
     (("nmcli",), rf"\s(?:password|wifi-sec\.psk) +{_VALUE}"),
 )
+_SPELLED = {f"{program} ": program for programs, _ in _PROGRAMS for program in programs}
 # What gives a password away in any command: a literal that must be present, and the pattern.
 _ANYWHERE = (
     (
@@ -60,8 +61,9 @@ def command_secrets(text: str) -> Iterator[Secret]:
             yield from _values(pattern, text, 0)
     if "-" not in text and "pass" not in text:  # Each program's pattern needs one of them.
         return
-    for programs, pattern in _PROGRAMS:
-        if present := [program for program in programs if f"{program} " in text]:
+    named = {program for spelled, program in _SPELLED.items() if spelled in text}
+    for programs, pattern in _PROGRAMS if named else ():
+        if present := [program for program in programs if program in named]:
             for command in re.finditer(rf"\b(?:{'|'.join(present)})(?= )({_ARGUMENTS})", text):
                 yield from _values(pattern, command[1], command.start(1))
 

@@ -1,13 +1,11 @@
 """What stays true from day to day: identity, `NOW.md`, `MEMORY.md`, facts, cards and topics."""
 
-import os
 import re
-from datetime import datetime
 from functools import cached_property
-from typing import NamedTuple
 
 from lume_git.errors import LumeError
 from lume_git.recall.boot.budget import Budget, NoteKind, Offer
+from lume_git.recall.boot.last_changes import LastChanges
 from lume_git.recall.boot.viewpoint import Viewpoint
 from lume_git.repo import notes
 from lume_git.repo.amended import without_corrected
@@ -24,21 +22,11 @@ from lume_git.repo.repository import Repo
 from lume_git.repo.sharing import is_shared_note
 from lume_git.shipped import shipped
 from lume_git.text.clipping import clipped
-from lume_git.text.encoding import digest, encode
 from lume_git.text.markdown import outside_fences, slug
-from lume_git.text.plurals import counted
 from lume_git.text.words import terms
 
 _OTHERS_WIDTH = 200
-_LITTLE_MEMORY = ("-c", "core.packedGitWindowSize=4m", "-c", "core.packedGitLimit=32m")
 _LIST_ITEM = r"(?m)^(?:[-*+]|\d+[.)]) "
-
-
-class _LastChange(NamedTuple):
-    blob: str
-    head: str  # Up to which history was searched.
-    at: int
-    author: str = ""
 
 
 class BootNotes:
@@ -46,6 +34,8 @@ class BootNotes:
         self._repo, self._view, self._budget, self._shared = repo, view, budget, shared
         self.faults: list[str] = []
         self._now_path = ask_now_path(repo, view.project)
+        self._changes = LastChanges(repo)
+        self._changes.ask(common_now(repo, view.project))
 
     def named(self, kind: NoteKind, *names: str) -> list[Offer]:
         return self.files(kind, [path for name in names for path in self._repo.notes_named(name)])
@@ -74,7 +64,7 @@ class BootNotes:
         if not (people or self.own_now):
             return filled if repo.after else common
         for note in filled:  # It belongs to whoever changed it last.
-            author = _last_change(repo, note.address).author
+            author = self._changes.author(note.address)
             people.setdefault(folder_name(author) if author else me, note.address)
         own = self.files("now", [people.pop(me)] if me in people else [])
         lines = [] if self._shared else [self._in_a_line(*one) for one in people.items()]
@@ -84,7 +74,7 @@ class BootNotes:
     def _in_a_line(self, name: str, path: str) -> str:
         pieces = (piece for note in self.files("now", [path]) for piece in note.pieces)
         text = clipped(re.sub(r"(?m)^# .*", "", "".join(pieces)), _OTHERS_WIDTH)
-        return text and f"- {name}: {text} ({path}, {_age(self._repo, path)})\n"
+        return text and f"- {name}: {text} ({path}, {self._changes.age(path)})\n"
 
     def memory(self) -> list[Offer]:
         """`MEMORY.md`. A memory that is only notes, with no such index, is given whole."""
@@ -158,7 +148,7 @@ class BootNotes:
         return notes.without_front_matter(without_corrected(text, corrections))
 
     def _block(self, kind: NoteKind, path: str, text: str) -> Offer:
-        title = f"{path}, {_age(self._repo, path)}" if kind == "now" else path
+        title = f"{path}, {self._changes.age(path)}" if kind == "now" else path
         return Offer(kind, title, lambda: self._pieces(text), address=path)
 
     def _pieces(self, text: str) -> list[str]:
@@ -179,43 +169,3 @@ class BootNotes:
                 starts += list(outside_fences(breaks, section))[1:]
             pieces += [section[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True)]
         return pieces
-
-
-def _age(repo: Repo, path: str) -> str:
-    stamp = _last_change(repo, path).at
-    minutes = max(0, int(repo.now().timestamp() - stamp) // 60)
-    count, unit = next(
-        (minutes // size, unit)
-        for size, unit in ((1440, "day"), (60, "hour"), (1, "minute"))
-        if minutes >= size or size == 1
-    )
-    when = datetime.fromtimestamp(stamp, repo.calendar.zone)
-    return f"changed {counted(count, unit)} ago ({when:%Y-%m-%d %H:%M})"
-
-
-def _last_change(repo: Repo, path: str) -> _LastChange:
-    """From git if the file is unchanged, since a checkout resets every modification time."""
-    lines = encode(repo.read(path)).splitlines()
-    for tip in filter(None, (repo.git.head(), repo.files.also)):
-        if (repo.git.read(f"{tip}:{path}") or b"").splitlines() == lines:
-            return _last_commit(repo, path, tip)
-    return _LastChange("", "", int(os.path.getmtime(repo.files.absolute(path))))
-
-
-def _last_commit(repo: Repo, path: str, head: str) -> _LastChange:
-    """Only the commits since the last boot are searched: all of them can take a second."""
-    cache = f"cache/now/{digest(path)[:12]}.json"
-    known = repo.state.read(cache, _LastChange)
-    blob = (repo.git.lookup(f"{head}:{path}") or [""])[0]
-    if known and (known.blob != blob or not repo.git.resolve(known.head)):
-        known = None
-    if known and known.head == head:
-        return known
-    span = f"{known.head}..{head}" if known else head
-    log = ("log", "-1", "--no-show-signature", "--format=%at %an", span, "--", f":(literal){path}")
-    at, _, author = (repo.git.maybe(*_LITTLE_MEMORY, *log) or "0").partition(" ")
-    found = _LastChange(blob, head, int(at), author)
-    if known and not found.at:
-        found = known._replace(head=head)
-    repo.state.cache(cache, found)
-    return found
