@@ -61,10 +61,10 @@ def outside_sparse_checkout(git: Git, pathspecs: Iterable[str]) -> dict[str, Blo
     return absent
 
 
-def ask_ignored_files(git: Git, pathspecs: Iterable[str]) -> Callable[[], list[str]]:
+def ignored_files(git: Git, pathspecs: Iterable[str]) -> list[str]:
     """The untracked files that git ignores. A folder with nothing else in it ends in a slash."""
     options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    return git.ask("ls-files", *options, "--", *pathspecs)
+    return git.fields("ls-files", *options, "--", *pathspecs)
 
 
 def ignore_rules(git: Git, paths: Collection[str]) -> dict[str, IgnoreRule]:

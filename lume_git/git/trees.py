@@ -8,6 +8,8 @@ from lume_git.git.process import Git
 
 FILE_MODES = ("100644", "100755")
 
+_STATUS = ("status", "--porcelain", "-z", "-uall", "--no-renames")
+
 
 class Blob(NamedTuple):
     mode: str
@@ -88,12 +90,22 @@ def ask_diff_index(git: Git, old: str | None) -> Callable[[], list[Difference]]:
 
 def dirty_paths(git: Git, pathspecs: Iterable[str] = ()) -> dict[str, str]:
     """Each staged, changed or untracked path, with git's two-letter status."""
-    return ask_dirty_paths(git, pathspecs)()
+    return {row[3:]: row[:2] for row in git.fields(*_STATUS, "--", *pathspecs)}
 
 
-def ask_dirty_paths(git: Git, pathspecs: Iterable[str]) -> Callable[[], dict[str, str]]:
-    rows = git.ask("status", "--porcelain", "-z", "-uall", "--no-renames", "--", *pathspecs)
-    return lambda: {row[3:]: row[:2] for row in rows()}
+def ask_dirty_and_ignored(
+    git: Git, pathspecs: Iterable[str]
+) -> Callable[[], tuple[set[str], set[str]]]:
+    """The `dirty_paths`, and the untracked ones that git ignores. A folder ends in a slash."""
+    # Git's threads would take the processor from the command that it works beside.
+    command = ("-c", "core.preloadIndex=false", *_STATUS, "--ignored=matching")
+    rows = git.ask(*command, "--", *pathspecs)
+
+    def answer() -> tuple[set[str], set[str]]:
+        dirty = {row[3:] for row in rows() if not row.startswith("!!")}
+        return dirty, {row[3:] for row in rows() if row.startswith("!!")}
+
+    return answer
 
 
 def is_conflicted(status: str) -> bool:

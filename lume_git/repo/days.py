@@ -46,9 +46,12 @@ def with_catalogue(repo: Repo, *, needs_catalogue: bool = False) -> Repo:
 
 
 def _begun(repo: Repo) -> "Catalogue":
-    from lume_git.repo.catalogue import Catalogue  # Too slow for `write`.
+    from lume_git.repo.loose_files import LooseFiles  # Too slow for `write`.
 
-    return Catalogue(repo)
+    loose = LooseFiles(repo)
+    from lume_git.repo.catalogue import Catalogue  # It loads while git looks at the work tree.
+
+    return Catalogue(repo, loose)
 
 
 class Days(DayFiles):

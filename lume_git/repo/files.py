@@ -9,13 +9,13 @@
 import os
 import stat
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
 from lume_git.errors import Refused, UsageError
 from lume_git.git.objects import TooLarge
-from lume_git.git.path_settings import ask_ignored_files, flags_of, outside_sparse_checkout
+from lume_git.git.path_settings import flags_of, ignored_files, outside_sparse_checkout
 from lume_git.git.process import Git
 from lume_git.git.trees import Blob, Difference, diff_trees, list_work_tree
 from lume_git.journal.layouts import Layout
@@ -38,7 +38,6 @@ class Files:
         """
         self._git, self._layout, self._top = git, layout, git.cwd
         self.also, self.publishing = also, publishing
-        self._asked: Callable[[], list[str]] | None = None
 
     def absolute(self, path: str) -> str:
         """Where `path` is on the disk. Refused if a link leads it out of the work tree."""
@@ -117,20 +116,14 @@ class Files:
         own = blob.id if blob else _disk_signature(absolute)
         return f"{own} {change}" if own and change else own
 
-    def ask_ignored(self) -> Callable[[], list[str]]:
-        """Set git looking for the ignored files, so that `ignored` has less to wait for."""
-        if self._asked is None:
-            self._asked = ask_ignored_files(self._git, self._layout.pathspecs)
-        return self._asked
-
     def ignored(self) -> Iterator[str]:
         """The untracked files of the memory that git ignores."""
-        for path in self._ignored:
+        for path in self.ignored_by_git:
             yield from list_files(self._top, path[:-1]) if path.endswith("/") else [path]
 
     def is_ignored(self, path: str) -> bool:
         """Whether it is an untracked file of the memory that git ignores."""
-        ignored = self._ignored
+        ignored = self.ignored_by_git
         if not ignored:
             return False
         folders = (path[: end + 1] for end, character in enumerate(path) if character == "/")
@@ -138,8 +131,9 @@ class Files:
         return is_named and os.path.lexists(os.path.join(self._top, path))
 
     @cached_property
-    def _ignored(self) -> set[str]:
-        return set(self.ask_ignored()())
+    def ignored_by_git(self) -> set[str]:
+        """As git names them, with a slash after a folder. Whoever has just asked may set this."""
+        return set(ignored_files(self._git, self._layout.pathspecs))
 
     @cached_property
     def _sparse(self) -> dict[str, Blob]:

@@ -8,12 +8,13 @@ from histories import History
 from scratch import DAY, SHARDS, set_clock
 
 from lume_git.ladder.due import CloseRequest, DuePeriods, due_now
+from lume_git.recall.search.items import Sources
 from lume_git.repo.days import Days, with_catalogue
 from lume_git.repo.state import State
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.repo.threads import open_threads
 
-FILE = ".git/lume/cache/catalogue-3.sqlite"
+FILE = ".git/lume/cache/catalogue-4.sqlite"
 ARCHIVE = "memory/daily-journals/archive"
 OLD = "memory/daily-journals/2026-04-09.md"
 
@@ -37,7 +38,9 @@ def reading(repo):
     due = due_now(summaries)
     assert due == DuePeriods(summaries, CloseRequest()).periods()
     refs = dict(summaries.refs)
-    return days.files, entries, tallies, refs, corrections, threads, due, [*days.unreadable]
+    sources = sorted(Sources(repo, days).signatures())
+    unreadable = list(days.unreadable)
+    return days.files, entries, tallies, refs, corrections, threads, due, unreadable, sources
 
 
 def check(scratch):
@@ -152,3 +155,32 @@ def test_boot_does_without_a_history_that_git_cannot_list(repo):
     repo.write("Tea", "Tea at four.")
     repo.git("config", "log.date", "never")
     assert "Tea at four." in repo.lume("boot").out
+
+
+NOTE, INNER = "memory/topics/zoo.md", "memory/topics/vault"
+CHANGES_OF_NOTES = [
+    ("otter", f"mkdir -p memory/topics && echo otter > {NOTE}"),
+    ("tapir", f"echo tapir > {NOTE} && git add {NOTE} && git commit -qm zoo"),
+    ("lemur", f"echo lemur > {NOTE}"),
+    ("tapir", f"git checkout -q -- {NOTE}"),
+    ("bison", f"git update-index --skip-worktree {NOTE} && echo bison > {NOTE}"),
+    ("camel", f"git update-index --no-skip-worktree {NOTE} && rm {NOTE} && echo camel > USER.md"),
+    ("hyena", "git commit -qam gone && echo USER.md >> .git/info/exclude && echo hyena > USER.md"),
+    ("koala", "echo koala > USER.md"),
+    ("moose", f"rm USER.md && git init -q {INNER} && echo moose > {INNER}/a.md"),
+    ("panda", f"echo panda > {INNER}/a.md"),
+    ("sloth", f"rm -rf {INNER} && echo sloth > docs.md && git add docs.md && git commit -qm docs"
+              f" && ln -s ../../docs.md memory/topics/link.md && git add -A && git commit -qm ln"),
+    ("zebra", "echo zebra > docs.md"),
+]  # fmt: skip
+
+
+def test_search_follows_every_change_of_a_note(repo):
+    animals = " ".join(animal for animal, _ in CHANGES_OF_NOTES)
+    for animal, change in CHANGES_OF_NOTES:
+        # A file that has only just changed is read anyway.
+        repo.run("sh", "-c", f"{change} && sleep 0.06")
+        for _ in range(2):
+            hits = repo.lume("search", animals, "--json").json["hits"]
+            assert [hit["snippet"] for hit in hits] == [animal], change
+            repo.write(f"Entry {animal[::-1]}")

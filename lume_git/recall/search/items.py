@@ -56,12 +56,16 @@ class Sources:
     def signatures(self) -> dict[str, str | None]:
         """Each source's name, and a key that changes when it does; None if that cannot be told."""
         days, repo = self._days, self.repo
-        journals = chain.from_iterable(days.files.values())
-        dreams = repo.layout.under_root(".dreams") + "/"
-        others = [p for p in notes.readable_paths(repo, journals) if not p.startswith(dreams)]
-        found = {path: repo.files.signature(path) for path in sorted(others)}
+        known = days.catalogue.of_notes("signatures", self._signatures_of_notes)
+        found = {path: one or repo.files.signature(path) for path, one in known.items()}
         found[self._facts] = facts_signature(repo)
         return found | days.signatures()
+
+    def _signatures_of_notes(self) -> dict[str, str | None]:
+        repo, journals = self.repo, chain.from_iterable(self._days.files.values())
+        dreams = repo.layout.under_root(".dreams") + "/"
+        paths = [p for p in notes.readable_paths(repo, journals) if not p.startswith(dreams)]
+        return {path: repo.files.signature(path) for path in sorted(paths)}
 
     def items(self, source: str) -> list[SearchItem]:
         """What a source holds, in order. What cannot be read is added to `unreadable`."""
