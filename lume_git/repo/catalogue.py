@@ -33,7 +33,7 @@ from lume_git.repo.loose_files import UNSURE, LooseFiles
 from lume_git.repo.repository import Repo
 from lume_git.text.encoding import digest, encode
 
-_FILE = "cache/catalogue-4.sqlite"  # The number changes whenever the form of a row does.
+_FILE = "cache/catalogue-3.sqlite"  # The number changes whenever the form of a row does.
 
 
 class _Basis(NamedTuple):
@@ -42,7 +42,6 @@ class _Basis(NamedTuple):
     conditions: str
     head: str | None
     loose: dict[str, str]  # Each path, with its signature.
-    notes: str  # A random name, which is drawn again when any file changes that is not a day's.
 
 
 class Catalogue:
@@ -65,24 +64,14 @@ class Catalogue:
             old, days, summaries = None, {}, {}
         self.days, self.summaries = Table(DAYS, days), Table(SUMMARIES, summaries)
         self.dirty: set[str] = set()  # The memory's files that git says differ from HEAD.
-        self._notes = os.urandom(8).hex()
         self._old, self._head, pathspecs = old, head, repo.layout.pathspecs
         self._committed = ask_diff_trees(git, old.head, head, pathspecs) if old and head else list
 
     def ready(self) -> "Catalogue":
         """Wait for git's answers, and read again what has changed. Call it once."""
-        old, layout = self._old, self._repo.layout
-        self.dirty, loose = self._loose.answer(self._is_text)
-        changed = {difference.path for difference in self._committed()}
-        if old:
-            same = {path for path, one in loose.items() if one and one == old.loose.get(path)}
-            changed |= {*old.loose, *loose} - same
-            # Git does not say what has changed in a repo inside this one.
-            repos = (path for path in self.dirty if os.path.isdir(f"{self._repo.top}/{path}"))
-            if all(map(layout.day_of, changed)) and not any(repos):
-                self._notes = old.notes
-        new = _Basis(self._conditions, self._head, loose, self._notes)
-        self._bring_up_to_date(old, new, changed)
+        self.dirty, loose = self._loose.answer(self._is_catalogued)
+        committed = {difference.path for difference in self._committed()}
+        self._bring_up_to_date(self._old, _Basis(self._conditions, self._head, loose), committed)
         return self
 
     def entries(self, day: date) -> list[DayEntry]:
@@ -106,10 +95,6 @@ class Catalogue:
         if signature is None:
             return work_out(path)
         return self._cached(name, digest(signature, *more), lambda: work_out(path))
-
-    def of_notes(self, name: str, work_out: Callable[[], Any]) -> Any:
-        """The result of `work_out()`, cached while nothing changes but the days."""
-        return self._cached(name, self._notes, work_out)
 
     def of_years_before(self, year: int, name: str, work_out: Callable[[], Any], *more: str) -> Any:
         """The result of `work_out()`, cached until the rows of those years or `more` change."""
@@ -139,10 +124,14 @@ class Catalogue:
             self._contents[day] = DayContents._make(row)
         return self._contents[day]
 
-    def _bring_up_to_date(self, old: _Basis | None, new: _Basis, changed: set[str]) -> None:
+    def _bring_up_to_date(self, old: _Basis | None, new: _Basis, committed: set[str]) -> None:
+        """`committed` are the paths in which the commits of `old` and `new` differ."""
         rows: Rows = {}
         pages = self._pages()
         if old:
+            paths = {*old.loose, *new.loose}
+            same = {p for p in paths if new.loose.get(p) and new.loose[p] == old.loose.get(p)}
+            changed = paths - same | committed
             day_files = self._files_of_days(changed)
             summary_files = self._existing(filter(self._is_summary, changed))
             rows |= self._forget(changed)
@@ -173,8 +162,8 @@ class Catalogue:
         listed = (listing(folder, nested=False) for folder in set(map(os.path.dirname, wanted)))
         return wanted.intersection(path for some in listed for path in some)
 
-    def _is_text(self, path: str) -> bool:
-        return path.endswith(".md") or bool(self._repo.layout.day_of(path))
+    def _is_catalogued(self, path: str) -> bool:
+        return bool(self._repo.layout.day_of(path)) or self._is_summary(path)
 
     def _summary_folders(self) -> set[str]:
         layout = self._repo.layout

@@ -61,6 +61,13 @@ class Table(MutableMapping[Key, Row]):
                 found.update(compress(zip(self._keys_of(year), values, strict=True), values))
         return found
 
+    def named_column(self, name: str) -> dict[str, Any]:
+        """Every key as text, with its value in this column. No key has to be parsed for that."""
+        found: dict[str, Any] = {}
+        for _, page in sorted(self.pages().items()):
+            found.update(zip(marshal.loads(page[_KEYS]), marshal.loads(page[name]), strict=True))
+        return found
+
     def pages(self) -> dict[str, Page]:
         """By year."""
         for year in self._changed:

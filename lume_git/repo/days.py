@@ -121,9 +121,9 @@ class Days(DayFiles):
 
     def signatures(self) -> dict[str, str | None]:
         """By day. Each changes when its entries do, and is None if a file cannot be read."""
-        names = " ".join(self.renamed.values())
-        known = self.tallies.column("signature").items()
-        found: dict[str, str | None] = {day.isoformat(): one + names for day, one in known}
+        found = self.tallies.named_column("signature")
+        if names := " ".join(self.renamed.values()):
+            found = {day: signature + names for day, signature in found.items()}
         return found | dict.fromkeys(map(str, self.by_day(self.unreadable)))
 
     @cached_property

@@ -256,6 +256,10 @@ def test_the_age_of_now_is_its_commit_until_it_is_changed(repo):
         repo.git("add", "NOW.md")
         repo.git("commit", "-qm", "now", "--no-verify", f"--date={date_}T12:00:00+00:00")
         assert f"({date_} 12:00)" in repo.lume("boot").out
+    for text in ("Plan A.", "Plan B."):
+        repo.commit({"NOW.md": text}, verify=False)
+    assert "(2026-04-08 12:00)" not in repo.lume("boot").out
+    repo.git("reset", "-q", "--hard", "HEAD~2")
     repo.write("Later")
     assert "NOW.md, changed 3 days ago" in repo.lume("boot").out
     repo.put("NOW.md", "Plan C.")

@@ -8,13 +8,12 @@ from histories import History
 from scratch import DAY, SHARDS, set_clock
 
 from lume_git.ladder.due import CloseRequest, DuePeriods, due_now
-from lume_git.recall.search.items import Sources
 from lume_git.repo.days import Days, with_catalogue
 from lume_git.repo.state import State
 from lume_git.repo.summary_index import SummaryIndex
 from lume_git.repo.threads import open_threads
 
-FILE = ".git/lume/cache/catalogue-4.sqlite"
+FILE = ".git/lume/cache/catalogue-3.sqlite"
 ARCHIVE = "memory/daily-journals/archive"
 OLD = "memory/daily-journals/2026-04-09.md"
 
@@ -38,9 +37,7 @@ def reading(repo):
     due = due_now(summaries)
     assert due == DuePeriods(summaries, CloseRequest()).periods()
     refs = dict(summaries.refs)
-    sources = sorted(Sources(repo, days).signatures())
-    unreadable = list(days.unreadable)
-    return days.files, entries, tallies, refs, corrections, threads, due, unreadable, sources
+    return days.files, entries, tallies, refs, corrections, threads, due, [*days.unreadable]
 
 
 def check(scratch):
@@ -172,6 +169,7 @@ CHANGES_OF_NOTES = [
     ("sloth", f"rm -rf {INNER} && echo sloth > docs.md && git add docs.md && git commit -qm docs"
               f" && ln -s ../../docs.md memory/topics/link.md && git add -A && git commit -qm ln"),
     ("zebra", "echo zebra > docs.md"),
+    ("skunk", "rm memory/topics/link.md && echo skunk > Soul.MD"),
 ]  # fmt: skip
 
 
@@ -184,3 +182,12 @@ def test_search_follows_every_change_of_a_note(repo):
             hits = repo.lume("search", animals, "--json").json["hits"]
             assert [hit["snippet"] for hit in hits] == [animal], change
             repo.write(f"Entry {animal[::-1]}")
+
+
+def test_which_of_two_equal_notes_is_found_does_not_depend_on_the_cache(repo):
+    for name in "ba":
+        repo.put(f"memory/topics/{name}.md", "## Zoo\nA zebra.\n")
+        repo.run("sleep", "0.06")
+        found = repo.lume("search", "zebra").out
+    repo.run("rm", "-r", ".git/lume/cache")
+    assert repo.lume("search", "zebra").out == found

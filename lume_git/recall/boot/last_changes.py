@@ -68,16 +68,20 @@ def _ask_last_commit(repo: Repo, path: str, blob: str, head: str) -> Callable[[]
         known = _Change(blob, "", 0)
     if known.head == head:
         return lambda: known
-    span = f"{known.head}..{head}" if known.head else head
-    options = ("-1", "-z", "--no-show-signature", "--format=%at %an")
-    commits = repo.git.ask("log", *options, span, "--", f":(literal){path}")
+    log = ("log", "-z", "--no-show-signature", "--format=%m %at %an")
+    span = ("--left-right", f"{known.head}...{head}") if known.head else ("-1", head)
+    asked = repo.git.ask(*log, *span, "--", f":(literal){path}")
 
     def answer() -> _Change:
         found = known._replace(head=head)
         with suppress(GitError):  # A memory is read even if its history is damaged.
-            for at, _, author in (commit.partition(" ") for commit in commits()):
+            commits = asked()
+            if any(commit.startswith("<") for commit in commits):  # It has left the branch.
+                commits = repo.git.fields(*log, "-1", head, "--", f":(literal){path}")
+            if commits:
+                _, at, author = commits[0].split(" ", 2)
                 found = found._replace(at=int(at), author=author)
-        repo.state.cache(file, found)
+            repo.state.cache(file, found)
         return found
 
     return answer

@@ -86,6 +86,7 @@ class IndexRow(NamedTuple):
 
     number: int
     source: int
+    id: str
     layer: Layer
     day: str | None
     minute: int | None  # Of the day, from 1.
@@ -99,9 +100,9 @@ class IndexRow(NamedTuple):
     in_scope: bool
 
     @property
-    def written(self) -> tuple[str, bool, int]:
-        """Sorts earlier before later. A note has no date, and comes first."""
-        return self.day or "", self.layer == "entries", self.number
+    def written(self) -> tuple[str, bool, str, int]:
+        """Sorts earlier before later. Notes have no date, and come first, by their addresses."""
+        return self.day or "", self.layer == "entries", "" if self.day else self.id, self.number
 
     def may_share_project(self, other: "IndexRow") -> bool:
         return not (self.project and other.project) or self.project == other.project
@@ -264,8 +265,8 @@ class Index:
     def rows(self, numbers: Iterable[int], scope: Scope) -> dict[int, IndexRow]:
         condition, values = scope.condition
         sql = (
-            "SELECT number, source, layer, first_day, minute, project, is_copy, wording, pattern, "
-            f"title, body, aside, {condition} "
+            "SELECT number, source, id, layer, first_day, minute, project, is_copy, wording, "
+            f"pattern, title, body, aside, {condition} "
             f"FROM places CROSS JOIN terms ON terms.rowid = number WHERE number IN {_AMONG}"
         )
         found = self._db.execute(sql, (*values, json.dumps(list(numbers))))

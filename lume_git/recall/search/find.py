@@ -1,7 +1,7 @@
 """One search, from the question to its hits and the recall log."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from sqlite3 import Connection
 from typing import Literal, NamedTuple
@@ -156,7 +156,7 @@ def search(
         return SearchResult(query, hits, mode, [*sources.unreadable], notices, unknown)
 
     found = with_database(repo, FILE, job)
-    remarks = CodeChanges(repo, days, file).remarks(_stored(repo, days, found.hits))
+    remarks = _code_remarks(repo, days, CodeChanges(repo, days, file), found.hits)
     found = found._replace(hits=[h._replace(code_changes=remarks.get(h.id)) for h in found.hits])
     # What no longer holds is not renewed by being found, and a conversation never fades.
     renewed = (hit for hit in found.hits if not hit.corrected_by and hit.layer != "conversations")
@@ -224,13 +224,16 @@ def _ids_about(about: AboutFile) -> tuple[str, ...]:
     return (*(item.id for item in about.entries()), *(fact.id for fact in about.facts()))
 
 
-def _stored(repo: Repo, days: Days, hits: Sequence[Hit]) -> Iterator[DayEntry | Fact]:
-    """The entries and facts among `hits`."""
-    ids = {hit.id for hit in hits}
+def _code_remarks(repo: Repo, days: Days, code: CodeChanges, hits: Sequence[Hit]) -> dict[str, str]:
+    """For the entries and facts among `hits`. They are read only if their code is at hand."""
+    hits = [h for h in hits if h.layer in ("entries", "facts") and code.checkout(h.project)]
+    stored: list[DayEntry | Fact] = []
     for day in {hit.date for hit in hits if hit.layer == "entries" and hit.date}:
-        yield from (item for item in days.entries(date.fromisoformat(day)) if item.id in ids)
+        stored += days.entries(date.fromisoformat(day))
     if any(hit.layer == "facts" for hit in hits):
-        yield from (fact for fact in load_facts(repo).active if fact.id in ids)
+        stored += load_facts(repo).active
+    ids = {hit.id for hit in hits}
+    return code.remarks(one for one in stored if one.id in ids)
 
 
 def _is_withheld(summaries: SummaryIndex, item: SearchItem) -> bool:

@@ -11,6 +11,7 @@ from lume_git.journal.citations import without_account, without_citations
 from lume_git.journal.decay import Priority
 from lume_git.journal.index import is_hand_written
 from lume_git.journal.instants import UNDATED
+from lume_git.journal.periods import read_date
 from lume_git.journal.summaries import BUILT_IN_WRITERS, read_summaries
 from lume_git.recall.index import index_path
 from lume_git.recall.search.copies import is_copy
@@ -56,25 +57,20 @@ class Sources:
     def signatures(self) -> dict[str, str | None]:
         """Each source's name, and a key that changes when it does; None if that cannot be told."""
         days, repo = self._days, self.repo
-        known = days.catalogue.of_notes("signatures", self._signatures_of_notes)
-        found = {path: one or repo.files.signature(path) for path, one in known.items()}
+        journals = chain.from_iterable(days.files.values())
+        dreams = repo.layout.under_root(".dreams") + "/"
+        others = [p for p in notes.readable_paths(repo, journals) if not p.startswith(dreams)]
+        found = {path: repo.files.signature(path) for path in sorted(others)}
         found[self._facts] = facts_signature(repo)
         return found | days.signatures()
-
-    def _signatures_of_notes(self) -> dict[str, str | None]:
-        repo, journals = self.repo, chain.from_iterable(self._days.files.values())
-        dreams = repo.layout.under_root(".dreams") + "/"
-        paths = [p for p in notes.readable_paths(repo, journals) if not p.startswith(dreams)]
-        return {path: repo.files.signature(path) for path in sorted(paths)}
 
     def items(self, source: str) -> list[SearchItem]:
         """What a source holds, in order. What cannot be read is added to `unreadable`."""
         try:
             if source == self._facts:
                 return list(self._active_facts())
-            if source.endswith(".md"):
-                return list(self._file(source))
-            return list(self._entries(date.fromisoformat(source)))
+            day = read_date(source)
+            return list(self._entries(day) if day else self._file(source))
         except LumeError as error:
             self.unreadable[source] = error
             return []
