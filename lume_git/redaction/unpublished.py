@@ -127,7 +127,11 @@ def marks_in_message(repo: Repo, name: str, target: Target) -> set[str]:
     """The marks of the lines that hold the text in the message of a commit or a tag."""
     old = message_of(repo.git, name)
     new = scrubbed(old, target.needles)
-    return message_marks(repo.git, name, set(old.split("\n")) - set(new.split("\n")))
+    lines = set(old.split("\n")) - set(new.split("\n")) - {""}
+    # A later entry may have a redacted one's title. A redacted string may stand in no message.
+    if target.record.entry:
+        return message_marks(repo.git, name, lines)
+    return set(map(line_mark, lines))
 
 
 def changed_places(repo: Repo, path: str, old: str, new: str) -> set[str]:

@@ -232,7 +232,8 @@ def gives_away(git: Git, commit: Commit, records: Sequence[PrivateRedaction]) ->
 
 
 def _says_it(git: Git, name: str, records: Sequence[PrivateRedaction]) -> bool:
-    marks = message_marks(git, name, message_of(git, name).split("\n"))
+    lines = message_of(git, name).split("\n")
+    marks = message_marks(git, name, lines).union(map(line_mark, lines))
     return any(marks.intersection(record.message_marks) for record in records)
 
 
@@ -279,7 +280,7 @@ def message_marks(git: Git, name: str, lines: Iterable[str]) -> set[str]:
     which a rebase keeps, so a later commit may use the same words."""
     headers = decode(git.read(name) or b"").partition("\n\n")[0].split("\n")
     author = "".join(header for header in headers if header.startswith("author "))
-    return {digest(author, line) for line in lines if line}
+    return {digest(author, line) for line in lines}
 
 
 def tags_behind(git: Git, name: str) -> Iterator[str]:
