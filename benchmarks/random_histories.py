@@ -36,7 +36,7 @@ def run(seed, steps, keep):
                 shutil.rmtree(keep / str(seed), ignore_errors=True)
                 shutil.copytree(top, keep / str(seed), symlinks=True)
     counts = {"tokens": len(history.tokens), "redacted": len(history.redacted)}
-    return Counter({outcome: 1, **counts})
+    return Counter({outcome: 1, **counts, **history.left_to_a_person})
 
 
 def main():

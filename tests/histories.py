@@ -82,9 +82,8 @@ class History:
         self.allowed = {}  # The tokens of allowed edits that were reverted, by waiver.
         self.unpublished = set()  # Redacted before the remote had them.
         self.cut = set()  # On the remote until a forced push, so other clones may have them.
-        self.rebased = (
-            set()
-        )  # Commits that a rebase made anew from published ones, as a purge does.
+        self.rebased = set()  # Made anew from published commits, as by a purge.
+        self.left_to_a_person = Counter()
 
     def run(self, steps):
         self.set_up()
@@ -487,10 +486,19 @@ class History:
             for clone in self.clones:
                 for command in commands:
                     ran = self.lume(clone, command)
-                    if ran.status and command == "sync" and any(map(self.is_on_hub, self.rebased)):
+                    if ran.status and "--rejoin" in ran.err and self.looks_purged():
+                        self.left_to_a_person["rejoined"] += 1
                         ran = self.lume(clone, "sync", "--rejoin")
                     if ran.status:
                         raise Broken("stuck", f"{command}: {ran.err}")
+
+    def looks_purged(self):
+        return self.cut and any(map(self.is_on_hub, self.rebased))
+
+    def lookalikes(self):
+        """The tokens of lines that were added to a redacted entry, and wait for a person."""
+        files = (f for one in self.clones for f in one.code.path.glob(".git/lume/held/like-*"))
+        return {token for file in files for token in TOKEN.findall(file.read_text())}
 
     def check(self):
         first = self.clones[0]
@@ -498,8 +506,10 @@ class History:
         if len(tips) > 1 or not all(clone.memory.is_clean() for clone in self.clones):
             raise Broken("stuck", "the clones do not come to rest")
         counts = self.counts(first)
-        if lost := [t for t in self.tokens if not counts[t] and t not in self.let_go]:
-            raise Broken("lost", lost)
+        absent = {t for t in self.tokens if not counts[t] and t not in self.let_go}
+        if lost := absent - self.lookalikes():
+            raise Broken("lost", sorted(lost))
+        self.left_to_a_person["lookalikes"] += len(absent)
         if doubled := [token for token, count in counts.items() if count > 1]:
             raise Broken("doubled", doubled)
         if returned := self.redacted.intersection(TOKEN.findall(first.memory.committed_text())):

@@ -129,6 +129,6 @@ def _save_hand_edits(tx: Transaction, path: str) -> None:
     if text is None or text == tx.version.text(path) or (place and place.is_append_only):
         return
     if _unfit(tx.repo, path, text) or tx.errors({path: text}):
-        quarantine(tx.repo, path, "replaced", text)
+        quarantine(tx.repo.state, path, "replaced", text)
     else:
         tx.commit({path: text}, message_for(tx.version, {path: text}))

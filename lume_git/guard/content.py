@@ -66,22 +66,5 @@ def redacted_again(version: Version, paths: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def redacted_as_by(
-    version: Version, source: Version, redactor: Version, base: Version, paths: Iterable[str]
-) -> dict[str, str]:
-    """Those files of `version` that hold text of `source` which `redactor` has redacted."""
-    gate, edits = redactor.gate(source), {}
-    for path in paths if gate.has_redactions else ():
-        place = version.layout.place_of_text(path)
-        text = version.text(path) if place else None
-        if place and text:
-            if place.day:
-                gate.learn(place.unit, base.unit(place.unit).values())
-            clean = gate.redact(place, text, set((redactor.text(path) or "").split("\n")))
-            if clean != text:
-                edits[path] = clean
-    return edits
-
-
 def secret_mark(credential: str) -> str:
     return digest("secret", credential)

@@ -1,7 +1,7 @@
 """The one entry parser. It reads generously and keeps every byte."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime, time
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -45,6 +45,7 @@ class Entry:
         self.line = line
         self.kind = kind
         self.last = last  # Only a file's last entry may grow.
+        self.after_gaps: Collection[str] = ()  # Its lines that stood right below a waived one.
 
     def __repr__(self) -> str:
         return f"Entry({self.text!r}, {self.line}, {self.kind!r})"

@@ -6,6 +6,7 @@ that text comes from a version that had not seen the waiver.
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from lume_git.config import AppendMode
@@ -55,7 +56,8 @@ class Gate:
         self._private = private
         self._waivers, self._files_of, self._seen = waivers, files_of, seen
         self._unseen = [waiver for waiver in waivers if waiver not in (seen or ())]
-        self._redacted_lines: dict[Redaction, list[str]] = {}
+        self._redacted_lines: dict[Redaction, set[str]] = {}
+        self.lookalikes: list[str] = []  # See `learn`.
         self._waived: dict[str, _Waived] = {}  # By unit.
         self._holdings: dict[str, Holdings] = {}
 
@@ -88,11 +90,15 @@ class Gate:
         return result
 
     def learn(self, unit: str, older: Iterable[Document]) -> None:
-        """Read the redacted lines out of older files, so as to know their rewordings too."""
+        """For a merge: read the redacted lines out of older files.
+
+        A line that the other side has put in a blanked entry, and that resembles one of those, may
+        say the same or something new. It is then taken out too, and noted in `lookalikes`.
+        """
         entries = Holdings(older).entries
         for redaction in (one for one, _ in self._redactions if one.day == unit):
             lines = (line for entry in entries for line in redaction.lines_in(unit, entry))
-            self._redacted_lines.setdefault(redaction, []).extend(lines)
+            self._redacted_lines.setdefault(redaction, set()).update(lines)
 
     def loss(self, unit: str, loss: Loss, mode: AppendMode) -> Loss | None:
         """`loss` without its waived and redacted lines. None if those were all of it."""
@@ -146,8 +152,10 @@ class Gate:
             if held.holds(entry) or not (entry.digest in waived or (gone and not is_only_heading)):
                 yield entry, entry
             elif (rest := rewritten(entry, dict.fromkeys(gone))).worded:
-                # Without a heading it would run into the entry above.
-                yield entry, rest if rest.kind == entry.kind else filed(rest, None)
+                if rest.kind != entry.kind:  # Without a heading it would run into the entry above.
+                    rest = filed(rest, None)
+                rest.after_gaps = {line for above, line in pairwise(entry.lines) if above in gone}
+                yield entry, rest
             else:
                 yield entry, None
 
@@ -204,15 +212,16 @@ class Gate:
         return name
 
     def _growth(self, redaction: Redaction, entry: Entry, redacted: Sequence[str]) -> list[str]:
-        """The lines that somebody has added to a blanked entry.
-
-        A line that still stands is its own best match, so it takes no similar line with it.
-        """
+        """The lines that somebody has added to a blanked entry, less the lookalikes."""
+        added = [line for line in own_words(entry) if line not in redacted]
+        if redaction not in self._redacted_lines:
+            return added
         from lume_git.text.resemblance import new_wording  # Too slow for each commit.
 
-        lines = own_words(entry)
-        reworded = {new_wording(old, lines) for old in self._redacted_lines.get(redaction, ())}
-        return [line for line in lines if line not in redacted and line not in reworded]
+        known = self._redacted_lines[redaction].union(redacted)
+        alike = [line for line in added if any(new_wording(old, [line]) for old in known)]
+        self.lookalikes += alike
+        return [line for line in added if line not in alike]
 
     @cached_property
     def _redactions(self) -> list[tuple[Redaction, bool]]:

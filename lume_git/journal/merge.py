@@ -5,7 +5,6 @@ is which, and `place` writes the result back into files.
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from itertools import groupby
 
 from lume_git.journal.blocks import without_rival_refreshes
 from lume_git.journal.entries import Entry, Files
@@ -129,7 +128,8 @@ def _follow_lines(entries: Sequence[_Entry]) -> None:
         pairs |= pair_equal_rows(strays, added)
         found |= {new: found[old] for old, new in pairs.items()}
     for entry in entries:
-        first, second = (_runs_of_new(rows[entry][side], found) for side in SIDES)
+        gaps = {line for version in entry.versions.values() for line in version.after_gaps}
+        first, second = (_runs_of_new(rows[entry][side], found, gaps) for side in SIDES)
         if first and second:
             pair = pair_copies if _are_copies(entry) else pair_additions
             for one, other in pair(first, second).items():
@@ -142,8 +142,17 @@ def _follow_lines(entries: Sequence[_Entry]) -> None:
                 entry.lines[number].append(line)
 
 
-def _runs_of_new(rows: Sequence[Row], known: Collection[Row]) -> list[list[Row]]:
-    return [list(run) for is_known, run in groupby(rows, known.__contains__) if not is_known]
+def _runs_of_new(
+    rows: Sequence[Row], known: Collection[Row], after_gaps: Collection[str]
+) -> list[list[Row]]:
+    """A waived line ends a run as a known one does, since both sides once had it."""
+    runs: list[list[Row]] = [[]]
+    for row in rows:
+        if row in known or row.line in after_gaps:
+            runs.append([])
+        if row not in known:
+            runs[-1].append(row)
+    return list(filter(None, runs))
 
 
 def _are_copies(entry: _Entry) -> bool:

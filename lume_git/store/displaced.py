@@ -157,7 +157,7 @@ def _return_text(repo: Repo, record: _Displaced, text: str) -> None:
         is_generated = place is not None and place.kind == "generated"
         current = decode(repo.files.on_disk(path) or b"") if place else ""
         if not is_generated and (place is None or unformatted(text) != unformatted(current)):
-            quarantine(repo, path, "raced", text)
+            quarantine(repo.state, path, "raced", text)
         return
     data = repo.files.on_disk(path)
     merged = _with_late_text(repo, path, place, record.text or "", text, decode(data or b""))

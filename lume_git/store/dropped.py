@@ -11,7 +11,6 @@ from lume_git.errors import Blocked, Refused
 from lume_git.git.reflog import RefMove
 from lume_git.git.trees import diff_trees, namesakes
 from lume_git.guard.append_only import loss_finding
-from lume_git.guard.content import redacted_as_by
 from lume_git.guard.findings import Finding, heading_of
 from lume_git.guard.history import verify
 from lume_git.journal.facts import FACTS_FILE
@@ -33,6 +32,7 @@ from lume_git.repo.version import Version
 from lume_git.store.acknowledged import ACKNOWLEDGED
 from lume_git.store.allow import as_record, log_with
 from lume_git.store.lost_lines import plan_restorations, restorations_onto
+from lume_git.store.merged_redactions import hold_lookalikes, redacted_as_by
 from lume_git.store.plain_merges import follow_rebase, with_allowed_edits
 from lume_git.store.quarantine import quarantine
 from lume_git.store.restore import commit_restored
@@ -132,6 +132,7 @@ def _dropped(
     gate = Gate(now.waivers, now.unit, _applied(was), private_redactions(now.git))
     for unit in units:
         shared, losses = base.holdings(unit), []
+        gate.learn(unit, base.unit(unit).values())
         unwanted = taken_back(shared, was.unit(unit), instead.unit(unit)) if instead else {}
         for found in find_losses(was.unit(unit), now.unit(unit), "lines"):
             loss = None if shared.holds(found.entry) else gate.loss(unit, found, "lines")
@@ -140,6 +141,7 @@ def _dropped(
             is_edited = is_amended or "id" in found.entry.marker
             if loss and loss.missing and not (is_edited and _is_only_reworded(loss)):
                 losses.append(loss)
+        hold_lookalikes(now.git, gate, now.layout.home_of(unit))
         if losses:
             yield loss_finding(unit, losses, "error")._replace(commit=now.commit or now.git.zero)
 
@@ -164,7 +166,7 @@ def _hold_doubtful_lines(repo: Repo, findings: Sequence[Finding]) -> None:
     """Taking a password out may be why the commit was dropped. A person decides on such lines."""
     for loss in (loss for finding in findings for loss in finding.losses):
         if lines := Withheld.of(loss.missing, loss.entry.lines).doubtful:
-            file = quarantine(repo, loss.path, "dropped", "\n".join(lines) + "\n")
+            file = quarantine(repo.state, loss.path, "dropped", "\n".join(lines) + "\n")
             tell(f"a line that may hold a password did not come back, and is in {file}")
 
 

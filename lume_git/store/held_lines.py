@@ -26,7 +26,7 @@ def update_held_lines(repo: Repo, found: Sequence[Finding] = ()) -> list[str]:
         commit = finding.commit or ""
         lines = [line for loss in finding.losses for line in loss.missing]
         text = "".join(f"{line}\n" for line in (finding.wipe.gone if finding.wipe else lines))
-        file = quarantine(repo, finding.path, f"{LOST}{commit:.12}", text)
+        file = quarantine(repo.state, finding.path, f"{LOST}{commit:.12}", text)
         if (name := file.rpartition("/")[2]) in names:
             names.remove(name)
         else:

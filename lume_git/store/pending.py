@@ -124,7 +124,7 @@ def commit_pending(
         work.add(path, entries)
     if additions:
         work.mend()
-    held = [quarantine(tx.repo, *what) for what in work.to_hold]
+    held = [quarantine(tx.repo.state, *what) for what in work.to_hold]
     changed = [path for path, text in work.edits.items() if text != tx.version.text(path)]
     tx.commit(work.edits, message or message_for(tx.version, work.edits))
     for day in sorted(work.to_fold):  # Their writer expects to find them in the day file.

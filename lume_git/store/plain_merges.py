@@ -7,7 +7,6 @@ moved or copied it to another file.
 from collections.abc import Collection
 
 from lume_git.git.trees import diff_trees, namesakes
-from lume_git.guard.content import redacted_as_by
 from lume_git.journal.entries import Files
 from lume_git.journal.gate import Gate
 from lume_git.journal.holdings import Holdings
@@ -16,6 +15,7 @@ from lume_git.journal.redaction import own_words
 from lume_git.journal.waivers import Waiver
 from lume_git.repo.version import Version
 from lume_git.store.allow import commit_letting_go
+from lume_git.store.merged_redactions import redacted_as_by
 from lume_git.store.transaction import Edits, Transaction
 
 

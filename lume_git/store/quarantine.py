@@ -3,17 +3,18 @@
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.queue import damaged_in_queue
 from lume_git.repo.repository import Repo
+from lume_git.repo.state import State
 from lume_git.text.encoding import decode, digest, encode
 
 LOST = "lost-"  # Begins the name of a file of lost lines. The commit that lost them follows.
 
 
-def quarantine(repo: Repo, path: str, why: str, text: str) -> str:
+def quarantine(state: State, path: str, why: str, text: str) -> str:
     """Keep `text` from `path`, readable by its owner alone, and say where."""
     origin = "-".join(path.split("/")[-2:])[-50:].lstrip(".")
     name = f"held/{why}-{digest(path, text)[:8]}-{origin}"
-    repo.state.write(name, encode(text), durable=True, mode=0o600)
-    return repo.state.path(name)
+    state.write(name, encode(text), durable=True, mode=0o600)
+    return state.path(name)
 
 
 def quarantine_damaged(repo: Repo) -> tuple[str, ...]:
@@ -21,7 +22,7 @@ def quarantine_damaged(repo: Repo) -> tuple[str, ...]:
     moved = []
     for name in damaged_in_queue(repo):
         text = decode(read_bytes(repo.state.path(name)) or b"")
-        moved.append(quarantine(repo, name, "damaged", text))
+        moved.append(quarantine(repo.state, name, "damaged", text))
         repo.state.remove(name)
     return tuple(moved)
 

@@ -20,6 +20,7 @@ from lume_git.repo.disk import read_bytes
 from lume_git.repo.policy import layout_of, policy_at
 from lume_git.repo.redactions import private_redactions
 from lume_git.repo.version import Version
+from lume_git.store.merged_redactions import hold_lookalikes
 from lume_git.sync.files import merge_file
 from lume_git.text.encoding import decode, encode
 
@@ -49,7 +50,7 @@ class _FileMerge:
     """Git gives a driver the three texts of one file. The rest is found in its commits."""
 
     def __init__(self, git: Git, config: Config, path: str, place: Place) -> None:
-        self._config, self._path, self._place = config, path, place
+        self._git, self._config, self._path, self._place = git, config, path, place
         self._commits = _being_merged(git, layout_of(config))
         self._waivers = _waivers_in_reach(git, layout_of(config))
         self._private = private_redactions(git)
@@ -64,6 +65,7 @@ class _FileMerge:
             gate = Gate(self._waivers, lambda _: {}, waivers, self._private)
             gate.learn(place.unit, [place.parse(base)])
             texts.append(gate.redact(place, text, shared))
+            hold_lookalikes(self._git, gate, self._path)
         if place.is_append_only:
             return self._journal(*map(place.parse, texts))
         return merge_file(self._config, self._path, *texts)

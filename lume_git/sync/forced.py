@@ -35,7 +35,7 @@ def follow(tx: Transaction, theirs: str) -> PendingResult:
     changes = diff_trees(git, base.commit, tx.head or "")
     paths = (one.path for one in changes if not never_conflicts(ours.layout.place(one.path)))
     notes = {path: text for path in paths if (text := ours.text(path))}
-    held = {path: quarantine(repo, path, "dropped", text) for path, text in notes.items()}
+    held = {path: quarantine(repo.state, path, "dropped", text) for path, text in notes.items()}
     if in_the_way := move_to(tx, theirs, PendingCommit(repo, theirs), drops=True):
         raise kept_waiting_by(in_the_way)
     tx.catch_up(is_forced=True)

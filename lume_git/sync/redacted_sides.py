@@ -4,10 +4,10 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from lume_git.git.trees import diff_trees
-from lume_git.guard.content import redacted_as_by
 from lume_git.journal.layouts import Layout
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
+from lume_git.store.merged_redactions import redacted_as_by
 from lume_git.store.pending_commit import PendingCommit
 
 

@@ -213,6 +213,18 @@ def test_a_waived_first_line_goes_from_a_copy_that_has_changed_since(head):
     assert rest.text == f"{head}- [x] pay\n"
 
 
+@pytest.mark.parametrize("base", ["", "- start\n"])
+def test_the_lines_below_a_waived_one_stand_once_though_the_base_lacks_them(base):
+    old, edited = (files(f"{base}{line}\n- pay\n") for line in ("- a mistake", "Struck out."))
+    [loss] = find_losses(old, edited, "lines")
+    waiver = Waiver(datetime(2026, 4, 11), "me", "not so", go=(WaivedText.of("day", loss),))
+    copy = parse(f"{base}- mine\n- a mistake\n- pay\n")
+    rest = Gate([waiver], lambda _: edited, seen=()).without_waived_lines("day", copy)
+    for sides in (({DAY: rest}, edited), (edited, {DAY: rest})):
+        lines = merge(files(base), *sides)[DAY].text.splitlines()
+        assert sorted(lines) == sorted([*base.splitlines(), "- mine", "- pay", "Struck out."])
+
+
 def test_two_day_files_of_the_users_may_say_the_same():
     both = files({DAY: BEAT, "memory/2026-04-11-trip.md": BEAT})
     assert without_copies(both, "lines") == both

@@ -30,17 +30,48 @@ def test_an_idle_clones_older_wording_of_the_entry_stays_gone(workspaces):
     assert PIN not in b.committed_text() and "Standup" in b.committed_text()
 
 
-@pytest.mark.parametrize("wording", ["is", "was"])
-def test_a_line_that_is_added_beside_a_redacted_one_stays_though_it_is_like_it(workspaces, wording):
+BANK = (
+    f"# 2026-04-11\n\n## 10:00 Bank\n- Ask for Dana\n- The code of the safe is {PIN}\n- Be early\n"
+)
+ALIKE, UNLIKE = "- The code of the safe is secret\n", "- Bring a passport\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "pull"),
+    [
+        ("", "", None),
+        ("safe is", "safe was", None),
+        ("safe is", "safe was", "--no-rebase"),
+        ("code of the safe is", "code for the office safe was", "--rebase"),
+        (f"is {PIN}\n- Be early", f"was {PIN}", None),
+    ],
+)
+def test_new_lines_that_resemble_a_redacted_one_wait_for_a_person(workspaces, old, new, pull):
     a, b = workspaces
-    text = f"# 2026-04-11\n\n## 10:00 Bank\n- Ask for Dana\n- The code of the safe is {PIN}\n"
-    a.put(TODAY, text)
+    a.put(TODAY, BANK)
     converge(a, b)
-    added = "- The code of the safe is changed each year\n"
-    b.put(TODAY, text.replace(" is ", f" {wording} ") + added)
+    a.lume("redact", "2026-04-11#10:00")
+    a.lume("sync")
+    b.put(TODAY, BANK.replace(old, new) + ALIKE + UNLIKE)
+    if pull:
+        b.git("commit", "-qam", "More")
+        b.git("pull", "-q", "--no-edit", pull)
+    converge(b, a)
+    text = a.committed_text()
+    assert "safe" not in text and text.count(UNLIKE) == 1
+    assert ALIKE in "".join(file.read_text() for file in (b / ".git/lume/held").iterdir())
+    assert "held/like-redacted" in b.lume("status", status=None).said
+    a.lume("verify")
+
+
+def test_a_copy_that_has_grown_under_another_title_is_blanked_too(workspaces):
+    a, b = workspaces
+    a.put(TODAY, BANK)
+    converge(a, b)
+    b.put(TODAY, BANK.replace("Bank", "Vault") + "- One\n- Two\n- Three\n- Four\n")
     a.lume("redact", "2026-04-11#10:00")
     converge(a, b)
-    assert PIN not in a.committed_text() and a.committed_text().count(added) == 1
+    assert PIN not in a.committed_text() and a.read(TODAY).count("- Four\n") == 1
 
 
 @pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])
@@ -596,6 +627,7 @@ def test_no_other_ref_or_worktree_can_push_it(plain, hub, tmp_path, where):
         side.git("commit", "-qm", "Doors", "--no-verify")
     if where == "message":
         side.git("rebase", "-q", "main")
+        side.git("commit", "-q", "--amend", "--no-edit", "--date=2026-04-12T10:00Z")
     side.git("push", "origin", "kept" if where == "tag" else "HEAD:refs/heads/side", status=1)
     assert PIN not in history(hub)
 
