@@ -65,7 +65,7 @@ class Outcomes:
         then = self._at(finding.commit).waivers if self._waivers else []
         gate, held = Gate(self._waivers, self._tip.unit, set(then)), Holdings(files.values())
         rests = [gate.loss(unit, loss, self._config.append_only) for loss in finding.losses]
-        absent = still_lost(filter(None, rests), files)
+        absent = still_lost([rest for rest in rests if rest], files)
         groups: dict[FindingState, list[Loss]] = {}
         for loss, rest in zip(finding.losses, rests, strict=True):
             if rest is None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -74,11 +74,19 @@ def find_losses(old: Files, new: Files, mode: AppendMode) -> list[Loss]:
     return [x for x in losses if x.missing or (mode == "entries" and edit.has_broken(x.entry))]
 
 
-def still_lost(losses: Iterable[Loss], files: Files) -> dict[str, tuple[str, ...]]:
-    """The lines that `files` lack of the entries of `losses`, by each entry's content."""
+def still_lost(losses: Sequence[Loss], files: Files) -> dict[str, tuple[str, ...]]:
+    """The lines that `files` lack of the entries of `losses`, by each entry's content.
+
+    As in `find_losses`, a line is not back just because an untouched entry has it too.
+    """
     now = Holdings(files.values())
     entries = [loss.entry for loss in losses if not now.holds(loss.entry)]
-    edit = _Edit({"": Document(entries=tuple(entries))}, files, entries)
+    if not entries:
+        return {}
+    before, anchors = Holdings(losses[0].old.values()), {entry.anchor for entry in entries}
+    untouched = (e for e in now.entries if e.content in before.contents and e.anchor not in anchors)
+    changed = replaced(files, dict.fromkeys(untouched, ()))
+    edit = _Edit({"": Document(entries=tuple(entries))}, changed, entries)
     return {entry.content: edit.missing(entry) for entry in entries}
 
 

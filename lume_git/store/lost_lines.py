@@ -107,7 +107,7 @@ def restorations_onto(
 
 
 def _still_wanted(items: Sequence[Restoration], files: Files) -> list[Restoration]:
-    absent, held = still_lost((item.loss for item in items), files), Holdings(files.values())
+    absent, held = still_lost([item.loss for item in items], files), Holdings(files.values())
 
     def is_wanted(loss: Loss) -> bool:
         if not loss.missing:

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from scratch import Scratch, join, set_clock
+from scratch import SHARDS, Scratch, join, set_clock
 from snapshots import run_once
 
 TODAY = "memory/2026-04-11.md"
@@ -104,3 +104,17 @@ def test_a_tick_that_a_stale_copy_undid_comes_back_in_place(workspace):
     workspace.put(TODAY, f"{MORNING}- [ ] Call Dana\n")
     workspace.lume("restore")
     assert workspace.read(TODAY) == f"{MORNING}- [x] Call Dana\n{THEIRS}"
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_an_entry_comes_back_though_another_has_all_its_lines(repo, is_committed):
+    repo.write("Standup", "Nothing new.")
+    shard, entry = f"{SHARDS}/hand.md", "## 14:05 — Standup\n\nNothing new.\n"
+    repo.commit({shard: entry})
+    repo.put(shard, "## 14:06 — Lunch\n\nSoup.\n")
+    if is_committed:
+        repo.commit(verify=False)
+        repo.lume("verify", status=1)
+    repo.lume("restore", *["--history"] * is_committed)
+    assert repo.committed(shard).count("Nothing new.") == 1 and repo.is_clean()
+    repo.lume("verify")
