@@ -15,7 +15,7 @@ from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.policy import policy_at
 from lume_git.repo.queue import QUEUE
 from lume_git.repo.repository import Repo
-from lume_git.store.quarantine import LOST, quarantined_files
+from lume_git.store.quarantine import LOOKALIKE, LOST, quarantined_files
 from lume_git.text.plurals import counted
 
 _STALE_AFTER = 60
@@ -72,9 +72,12 @@ def quick(repo: Repo, days: Days) -> Iterator[Problem]:
 
             message = f"a lost line that may hold a password is only in {file}"
             yield Problem("held", message, f"its owner decides: {how_to_decide(name[len(LOST) :])}")
-            continue
-        fix = "save what you want of it with `git lume write`, then delete the file"
-        yield Problem("held", f"text that could not be committed is in {file}", fix)
+        elif name.startswith(LOOKALIKE):
+            fix = "its owner decides what of it to write again, and then deletes the file"
+            yield Problem("held", f"text that may repeat a redacted entry is in {file}", fix)
+        else:
+            fix = "save what you want of it with `git lume write`, then delete the file"
+            yield Problem("held", f"text that could not be committed is in {file}", fix)
 
 
 def thorough(repo: Repo, days: Days) -> Iterator[Problem]:

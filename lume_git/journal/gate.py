@@ -216,10 +216,10 @@ class Gate:
         added = [line for line in own_words(entry) if line not in redacted]
         if redaction not in self._redacted_lines:
             return added
-        from lume_git.text.resemblance import new_wording  # Too slow for each commit.
+        from lume_git.text.resemblance import RESEMBLES, resemblance  # Too slow for each commit.
 
         known = self._redacted_lines[redaction].union(redacted)
-        alike = [line for line in added if any(new_wording(old, [line]) for old in known)]
+        alike = [new for new in added if any(resemblance(old, new) >= RESEMBLES for old in known)]
         self.lookalikes += alike
         return [line for line in added if line not in alike]
 

@@ -77,7 +77,8 @@ def find_losses(old: Files, new: Files, mode: AppendMode) -> list[Loss]:
 def still_lost(losses: Sequence[Loss], files: Files) -> dict[str, tuple[str, ...]]:
     """The lines that `files` lack of the entries of `losses`, by each entry's content.
 
-    As in `find_losses`, a line is not back just because an untouched entry has it too.
+    All must come from one call of `find_losses`. As there, a line is not back just because an
+    untouched entry has it too.
     """
     now = Holdings(files.values())
     entries = [loss.entry for loss in losses if not now.holds(loss.entry)]

@@ -55,8 +55,9 @@ class Redaction(NamedTuple):
         if "id" in entry.marker:
             return found if is_same else []
         # Headings repeat and get changed, so the lines decide.
-        needed = min(len(words), len(self.lines))  # A copy may have grown, or be an early one.
-        is_most = len(found) * 2 >= (needed if is_same else needed + 1)
+        is_most = len(found) * 2 >= (
+            min(len(words), len(self.lines)) if is_same else len(words) + 1
+        )
         is_telling = any(len(encode(line)) >= TELLING for line in found)
         return found if (is_same and (is_most or is_telling)) or (is_most and is_telling) else []
 

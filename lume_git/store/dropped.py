@@ -141,7 +141,7 @@ def _dropped(
             is_edited = is_amended or "id" in found.entry.marker
             if loss and loss.missing and not (is_edited and _is_only_reworded(loss)):
                 losses.append(loss)
-        hold_lookalikes(now.git, gate, now.layout.home_of(unit))
+        hold_lookalikes(now.git, gate, unit)
         if losses:
             yield loss_finding(unit, losses, "error")._replace(commit=now.commit or now.git.zero)
 

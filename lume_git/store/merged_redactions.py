@@ -7,7 +7,7 @@ from lume_git.journal.gate import Gate
 from lume_git.news import tell
 from lume_git.repo.state import State
 from lume_git.repo.version import Version
-from lume_git.store.quarantine import quarantine
+from lume_git.store.quarantine import LOOKALIKE, quarantine
 
 
 def redacted_as_by(
@@ -22,16 +22,16 @@ def redacted_as_by(
             if place.day:
                 gate.learn(place.unit, base.unit(place.unit).values())
             clean = gate.redact(place, text, set((redactor.text(path) or "").split("\n")))
-            hold_lookalikes(version.git, gate, path)
+            hold_lookalikes(version.git, gate, place.unit)
             if clean != text:
                 edits[path] = clean
     return edits
 
 
-def hold_lookalikes(git: Git, gate: Gate, path: str) -> None:
-    """Keep the lines that `gate` has just taken out of `path` on a guess, for a person to judge."""
+def hold_lookalikes(git: Git, gate: Gate, day: str) -> None:
+    """Keep the lines that `gate` has just taken out of `day` on a guess, for a person to judge."""
     if gate.lookalikes:
         text = gate.copied("".join(f"{line}\n" for line in dict.fromkeys(gate.lookalikes)))
         gate.lookalikes.clear()
-        file = quarantine(State(git), path, "like-redacted", text)
-        tell(f"new lines of a redacted entry in {path} resemble its old ones, and wait in {file}")
+        file = quarantine(State(git), day, LOOKALIKE, text)
+        tell(f"new lines of a redacted entry of {day} resemble its old ones, and wait in {file}")

@@ -7,6 +7,7 @@ from lume_git.repo.state import State
 from lume_git.text.encoding import decode, digest, encode
 
 LOST = "lost-"  # Begins the name of a file of lost lines. The commit that lost them follows.
+LOOKALIKE = "like-redacted"  # The same for lines that resemble redacted ones.
 
 
 def quarantine(state: State, path: str, why: str, text: str) -> str:

@@ -65,7 +65,7 @@ class _FileMerge:
             gate = Gate(self._waivers, lambda _: {}, waivers, self._private)
             gate.learn(place.unit, [place.parse(base)])
             texts.append(gate.redact(place, text, shared))
-            hold_lookalikes(self._git, gate, self._path)
+            hold_lookalikes(self._git, gate, place.unit)
         if place.is_append_only:
             return self._journal(*map(place.parse, texts))
         return merge_file(self._config, self._path, *texts)

@@ -59,19 +59,21 @@ def test_new_lines_that_resemble_a_redacted_one_wait_for_a_person(workspaces, ol
     converge(b, a)
     text = a.committed_text()
     assert "safe" not in text and text.count(UNLIKE) == 1
-    assert ALIKE in "".join(file.read_text() for file in (b / ".git/lume/held").iterdir())
+    [held] = (b / ".git/lume/held").iterdir()
+    assert ALIKE in held.read_text()
     assert "held/like-redacted" in b.lume("status", status=None).said
     a.lume("verify")
 
 
-def test_a_copy_that_has_grown_under_another_title_is_blanked_too(workspaces):
+def test_another_clones_long_entry_may_share_lines_with_a_redacted_one(workspaces):
     a, b = workspaces
     a.put(TODAY, BANK)
     converge(a, b)
-    b.put(TODAY, BANK.replace("Bank", "Vault") + "- One\n- Two\n- Three\n- Four\n")
+    other = f"\n## 11:00 Move\n- One\n- The code of the safe is {PIN}\n- Two\n- Three\n- Be early\n"
+    b.append(TODAY, other)
     a.lume("redact", "2026-04-11#10:00")
     converge(a, b)
-    assert PIN not in a.committed_text() and a.read(TODAY).count("- Four\n") == 1
+    assert a.read(TODAY).endswith(other) and "Dana" not in a.read(TODAY)
 
 
 @pytest.mark.parametrize("how", ["--rebase", "--no-rebase"])
