@@ -191,3 +191,14 @@ def test_which_of_two_equal_notes_is_found_does_not_depend_on_the_cache(repo):
         found = repo.lume("search", "zebra").out
     repo.run("rm", "-r", ".git/lume/cache")
     assert repo.lume("search", "zebra").out == found
+
+
+def test_search_follows_today_and_earlier_days_in_turn(repo):
+    repo.write("Zoo", "An otter.", at="2026-04-09T09:00")
+    set_clock("2026-04-11T14:00")
+    for count, day in enumerate(["09", "11", "10", "11", "09"], 2):
+        for _ in range(2):
+            repo.run("sleep", "0.06")
+            assert len(repo.lume("search", "otter", "--json").json["hits"]) == count - 1
+        repo.write("Zoo", f"Otter {'abcdefg'[count]} came.", at=f"2026-04-{day}T1{count}:00")
+        set_clock("2026-04-11T14:00")

@@ -130,19 +130,19 @@ class _Assembly:
         self._index = self._threads = Offer("index", "", list)
 
     def gather(self, topics: Sequence[str], index_first: bool) -> None:
-        if not self._shared:
-            self._gather_past(index_first)  # First, while git looks up whose `NOW.md` is whose.
-        self._gather_notes(topics, index_first)
-
-    def _gather_past(self, index_first: bool) -> None:
-        if not index_first:
+        """Git's two questions about `NOW.md` are put in turn, each while other work goes on."""
+        self._reader.ask_age_of_now()
+        if not (self._shared or index_first):
             self._timeline = Timeline(self._summaries, self._view)
             lines = self._thread_lines()
             first, further = lines[:_MOST_THREADS], len(lines[_MOST_THREADS:])
             title = "Open threads"
             self._threads = Offer("threads", title, lambda: first, noun="threads", further=further)
-        index = [f"{line}\n" for _, line in self._index_rows]
-        self._index = Offer("index", "Index", lambda: index, noun="index lines")
+        self._reader.ask_path_of_now()
+        if not self._shared:
+            index = [f"{line}\n" for _, line in self._index_rows]
+            self._index = Offer("index", "Index", lambda: index, noun="index lines")
+        self._gather_notes(topics, index_first)
 
     def _gather_notes(self, topics: Sequence[str], index_first: bool) -> None:
         reader, repo = self._reader, self._repo

@@ -1,7 +1,7 @@
 """What stays true from day to day: identity, `NOW.md`, `MEMORY.md`, facts, cards and topics."""
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 
 from lume_git.errors import LumeError
 from lume_git.recall.boot.budget import Budget, NoteKind, Offer
@@ -33,9 +33,11 @@ class BootNotes:
     def __init__(self, repo: Repo, view: Viewpoint, budget: Budget, *, shared: bool) -> None:
         self._repo, self._view, self._budget, self._shared = repo, view, budget, shared
         self.faults: list[str] = []
-        self._now_path = ask_now_path(repo, view.project)
         self._changes = LastChanges(repo)
-        self._changes.ask(common_now(repo, view.project))
+        self.ask_path_of_now = cache(lambda: ask_now_path(repo, view.project))
+
+    def ask_age_of_now(self) -> None:
+        self._changes.ask(common_now(self._repo, self._view.project))
 
     def named(self, kind: NoteKind, *names: str) -> list[Offer]:
         return self.files(kind, [path for name in names for path in self._repo.notes_named(name)])
@@ -45,7 +47,8 @@ class BootNotes:
         """The path of the reader's `NOW.md`, where each person has their own."""
         repo, project = self._repo, self._view.project
         own = persons_now(repo, project, own_name(repo))
-        return own if self._now_path() == own else None
+        path_of_now = self.ask_path_of_now()
+        return own if path_of_now() == own else None
 
     def now(self) -> list[Offer]:
         """The reader's `NOW.md`, and one line from each other person's.

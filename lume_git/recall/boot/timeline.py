@@ -16,7 +16,6 @@ from lume_git.journal.summaries import Summary
 from lume_git.recall.boot.budget import Offer, Room
 from lume_git.recall.boot.viewpoint import Viewpoint
 from lume_git.repo.people import author_name
-from lume_git.repo.recall_log import last_recalled
 from lume_git.repo.summary_index import SummaryIndex
 
 _LAST_DAYS = 3
@@ -242,6 +241,8 @@ class Timeline:
 
     @cached_property
     def _recalled(self) -> dict[str, datetime]:
+        from lume_git.repo.recall_log import last_recalled  # Too slow for a boot with no digest.
+
         return last_recalled(self._repo)
 
     @cached_property

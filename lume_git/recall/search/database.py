@@ -17,9 +17,10 @@ from lume_git.recall.search.records import Record, records_of
 from lume_git.repo.corrections import Link
 from lume_git.repo.locks import lock
 from lume_git.repo.repository import Repo
-from lume_git.text.encoding import decode, encode
+from lume_git.text.encoding import decode, digest, encode
 
 FILE = "search-6.db"
+_OTHERS = ""  # A source with no items, whose signature stands for all but the busy ones.
 _OF_A_PATTERN = 8  # Candidates that differ only in their figures.
 _PATIENCE = 600.0  # Another process may be indexing ten years for the first time.
 _PER_COMMIT, _BATCH = 10_000, 100
@@ -139,13 +140,37 @@ class Index:
             connection.executescript(_SCHEMA)
 
     def refresh(self, sources: Sources, progress: Callable[[str], None]) -> None:
-        self.update(sources.signatures(), partial(_read, sources), progress)
+        """Usually only the busy sources have changed, so all the others are compared as one."""
+        others, read = sources.signatures(), partial(_read, sources)
+        busy = {name: others.pop(name, None) for name in sources.busy}
+        together = encode(digest(*others, *map(str, others.values())))
+        known = self._signatures_of([_OTHERS, *busy])
+        if known.pop(encode(_OTHERS), None) == together:
+            self._update(known, busy, read, progress)
+            return
+        self.update(others | busy, read, progress)
+        if all(others.values()) and not sources.unreadable:
+            self._add(encode(_OTHERS), together, ())
+            self._db.commit()
 
     def update(
         self, signatures: Mapping[str, str | None], read: Reader, progress: Callable[[str], None]
     ) -> None:
         """Read again the sources that have changed, and forget the ones that are gone."""
         known = dict(self._db.execute("SELECT name, signature FROM sources"))
+        self._update(known, signatures, read, progress)
+
+    def _signatures_of(self, names: Iterable[str]) -> dict[bytes, bytes]:
+        sql = "SELECT name, signature FROM sources WHERE name = ?"
+        return dict(row for name in names for row in self._db.execute(sql, (encode(name),)))
+
+    def _update(
+        self,
+        known: Mapping[bytes, bytes],
+        signatures: Mapping[str, str | None],
+        read: Reader,
+        progress: Callable[[str], None],
+    ) -> None:
         keys = {encode(source): one and encode(one) for source, one in signatures.items()}
         changed = {name: key for name, key in keys.items() if not key or known.get(name) != key}
         for name in known.keys() - (keys.keys() - changed.keys()):

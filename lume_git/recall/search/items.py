@@ -52,6 +52,7 @@ class Sources:
         self.repo = repo = repo.showing(None)
         self._days = days.as_seen_by(repo)
         self._facts = facts_path(repo)
+        self.busy = (str(repo.today()), self._facts)  # The sources that change all the time.
         self.unreadable = self._days.unreadable
 
     def signatures(self) -> dict[str, str | None]:
