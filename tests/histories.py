@@ -336,7 +336,16 @@ class History:
         if day:
             entries = self.lume(clone, "show", day[0], "--json").json["entries"]
             entry = next(entry for entry in entries if token in entry["body"])
+            self.let_go |= self.earlier_tokens(clone, entry["id"])
             self.redact(clone, set(TOKEN.findall(entry["body"])), f"{day[0]}#{entry['id']}")
+
+    def earlier_tokens(self, clone, identity):
+        """Whoever redacts an entry also lets go of the lines that an overwrite took from it."""
+        git, marker = clone.memory.git, f"<!-- lume id={identity}"
+        commits = git("rev-list", "HEAD").out.split()
+        files = git("grep", "-lF", marker, *commits, status=None).out.split()
+        entries = (entry for file in files for entry in git("show", file).out.split("\n## "))
+        return {token for entry in entries if marker in entry for token in TOKEN.findall(entry)}
 
     def redact(self, clone, tokens, *args):
         self.let_go |= tokens
