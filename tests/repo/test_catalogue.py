@@ -202,3 +202,12 @@ def test_search_follows_today_and_earlier_days_in_turn(repo):
             assert len(repo.lume("search", "otter", "--json").json["hits"]) == count - 1
         repo.write("Zoo", f"Otter {'abcdefg'[count]} came.", at=f"2026-04-{day}T1{count}:00")
         set_clock("2026-04-11T14:00")
+
+
+def test_search_forgets_a_day_that_was_deleted_before_midnight(repo):
+    repo.put(DAY, "## 10:00 — Draft\n\nA walrus.\n")
+    repo.run("sleep", "0.06")
+    assert repo.lume("search", "walrus", "--json").json["hits"]
+    repo.run("rm", DAY)
+    set_clock("2026-04-12T10:00")
+    assert not repo.lume("search", "walrus", "--json").json["hits"]

@@ -143,7 +143,7 @@ class Index:
         """Usually only the busy sources have changed, so all the others are compared as one."""
         others, read = sources.signatures(), partial(_read, sources)
         busy = {name: others.pop(name, None) for name in sources.busy}
-        together = encode(digest(*others, *map(str, others.values())))
+        together = encode(digest(*busy, *others, *map(str, others.values())))
         known = self._signatures_of([_OTHERS, *busy])
         if known.pop(encode(_OTHERS), None) == together:
             self._update(known, busy, read, progress)
