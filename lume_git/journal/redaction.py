@@ -58,8 +58,11 @@ class Redaction(NamedTuple):
         is_most = len(found) * 2 >= (
             min(len(words), len(self.lines)) if is_same else len(words) + 1
         )
+        has_only_grown = len(found) >= max(2, len(self.lines)) and found == words[: len(found)]
         is_telling = any(len(encode(line)) >= TELLING for line in found)
-        return found if (is_same and (is_most or is_telling)) or (is_most and is_telling) else []
+        if is_same:
+            return found if is_most or is_telling else []
+        return found if (is_most or has_only_grown) and is_telling else []
 
     def has_blanked(self, unit: str, entry: Entry, *, is_news: bool) -> bool:
         """Whether `entry` has the blanked entry's id, and is a copy from before the blanking.

@@ -65,6 +65,16 @@ def test_new_lines_that_resemble_a_redacted_one_wait_for_a_person(workspaces, ol
     a.lume("verify")
 
 
+def test_a_copy_that_has_grown_under_another_title_is_blanked_too(workspaces):
+    a, b = workspaces
+    a.put(TODAY, BANK)
+    converge(a, b)
+    b.put(TODAY, BANK.replace("Bank", "Vault") + "- One\n- Two\n- Three\n- Four\n")
+    a.lume("redact", "2026-04-11#10:00")
+    converge(a, b)
+    assert PIN not in a.committed_text() and a.read(TODAY).count("- Four\n") == 1
+
+
 def test_another_clones_long_entry_may_share_lines_with_a_redacted_one(workspaces):
     a, b = workspaces
     a.put(TODAY, BANK)
