@@ -95,8 +95,9 @@ class Gate:
         A line that the other side has put in a blanked entry, and that resembles one of those, may
         say the same or something new. It is then taken out too, and noted in `lookalikes`.
         """
-        entries = Holdings(older).entries
-        for redaction in (one for one, _ in self._redactions if one.day == unit):
+        redactions = [one for one, _ in self._redactions if one.day == unit]
+        entries = Holdings(older).entries if redactions else ()
+        for redaction in redactions:
             lines = (line for entry in entries for line in redaction.lines_in(unit, entry))
             self._redacted_lines.setdefault(redaction, set()).update(lines)
 

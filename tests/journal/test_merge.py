@@ -203,23 +203,24 @@ def test_a_copy_that_two_entries_without_headings_make_up_doubles_neither():
     assert [text.count(f"- {word}\n") for word in ("a", "b", "c", "d", "late")] == [1] * 5
 
 
-@pytest.mark.parametrize("head", ["", "## Notes\n<!-- lume filed=heading -->\n\n", "## Notes\n"])
-def test_a_waived_first_line_goes_from_a_copy_that_has_changed_since(head):
-    old, edited = (files(f"{head}{line}\n- [ ] pay\n") for line in ("- a mistake", "Struck out."))
+def without_the_mistake(above, below, copy):
+    """The day after a person has struck out its mistake, and what the gate leaves of `copy`."""
+    old, edited = (files(f"{above}{line}\n{below}") for line in ("- a mistake", "Struck out."))
     [loss] = find_losses(old, edited, "lines")
     waiver = Waiver(datetime(2026, 4, 11), "me", "not so", go=(WaivedText.of("day", loss),))
-    copy = parse(f"{head}- a mistake\n- [x] pay\n")
-    rest = Gate([waiver], lambda _: edited, seen=()).without_waived_lines("day", copy)
+    gate = Gate([waiver], lambda _: edited, seen=())
+    return edited, gate.without_waived_lines("day", parse(copy))
+
+
+@pytest.mark.parametrize("head", ["", "## Notes\n<!-- lume filed=heading -->\n\n", "## Notes\n"])
+def test_a_waived_first_line_goes_from_a_copy_that_has_changed_since(head):
+    _, rest = without_the_mistake(head, "- [ ] pay\n", f"{head}- a mistake\n- [x] pay\n")
     assert rest.text == f"{head}- [x] pay\n"
 
 
 @pytest.mark.parametrize("base", ["", "- start\n"])
 def test_the_lines_below_a_waived_one_stand_once_though_the_base_lacks_them(base):
-    old, edited = (files(f"{base}{line}\n- pay\n") for line in ("- a mistake", "Struck out."))
-    [loss] = find_losses(old, edited, "lines")
-    waiver = Waiver(datetime(2026, 4, 11), "me", "not so", go=(WaivedText.of("day", loss),))
-    copy = parse(f"{base}- mine\n- a mistake\n- pay\n")
-    rest = Gate([waiver], lambda _: edited, seen=()).without_waived_lines("day", copy)
+    edited, rest = without_the_mistake(base, "- pay\n", f"{base}- mine\n- a mistake\n- pay\n")
     for sides in (({DAY: rest}, edited), (edited, {DAY: rest})):
         lines = merge(files(base), *sides)[DAY].text.splitlines()
         assert sorted(lines) == sorted([*base.splitlines(), "- mine", "- pay", "Struck out."])
