@@ -1,17 +1,33 @@
 # Git calls this whenever it has written the index, as the framework's stash makes it do. Lume cannot
 # run first when the framework is typed by hand, so this is where it learns of that stash.
 
-# Both programs name the stash after their process, which is the one that started git.
-find_stash() {
-    cache=${XDG_CACHE_HOME:-$HOME/.cache}
-    patches=${PRE_COMMIT_HOME:-$cache/pre-commit}
-    preks_patches=${PREK_HOME:-$cache/prek}/patches
-    [ -d "$patches" ] || [ -d "$preks_patches" ] || return
+# Sets `process` to the one that started git.
+find_caller() {
     if [ -r /proc/$PPID/stat ]; then
         read -r _ _ _ process _ </proc/$PPID/stat
     else
         process=$(($(ps -o ppid= -p $PPID)))
     fi
+}
+
+command_of() {
+    if [ -r /proc/$1/cmdline ]; then tr '\0' ' ' </proc/$1/cmdline; else ps -o args= -p $1; fi
+}
+
+# Both programs begin with `git write-tree`, which writes the index if anything was newly staged.
+is_stash_coming() {
+    has_framework_config || return
+    case $(command_of $PPID) in *" write-tree"*) find_caller ;; *) return 1 ;; esac
+    case $(command_of $process) in *pre[-_]commit\ * | *prek\ *) ;; *) return 1 ;; esac
+}
+
+# Both name the stash after their process.
+find_stash() {
+    cache=${XDG_CACHE_HOME:-$HOME/.cache}
+    patches=${PRE_COMMIT_HOME:-$cache/pre-commit}
+    preks_patches=${PREK_HOME:-$cache/prek}/patches
+    [ -d "$patches" ] || [ -d "$preks_patches" ] || return
+    find_caller
     # An older one is that of an earlier process with the same number.
     patch=
     for file in "$patches"/patch*-"$process" "$preks_patches"/*-"$process".patch; do
@@ -34,6 +50,8 @@ if [ -n "$LUME_SHIELDED" ]; then
     exit 0
 elif find_stash; then
     lume hook stashed "$process" "$patch" </dev/null
+elif is_stash_coming; then
+    lume hook before-stash "$process" </dev/null
 elif is_framework_in_front; then
     lume hook upkeep </dev/null 2>/dev/null
 fi

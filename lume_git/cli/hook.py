@@ -27,7 +27,7 @@ def run_hook(argv: Sequence[str]) -> Report:
         from lume_git.sync.driver import merge_in_place  # Too slow for each commit.
 
         return Report(None, status=0 if merge_in_place(git, *args) else 1)
-    if name in ("shield", "shield-from-within", "stashed", "unstashed", "upkeep"):
+    if name in ("shield", "shield-from-within", "before-stash", "stashed", "unstashed", "upkeep"):
         from lume_git.cli.stash_hooks import run_stash_hook  # Too slow for each commit.
 
         return Report(None, status=run_stash_hook(git, name, args))

@@ -19,11 +19,13 @@ def run_stash_hook(git: Git, name: str, args: Sequence[str]) -> int:
         return 0
     from lume_git.setup.hooks import listen_for_end_of_stash  # Too slow for each commit.
     from lume_git.setup.upkeep import keep_hooks_on
-    from lume_git.store.stash import take_out_of_stash
+    from lume_git.store.stash import hold_on_to_files, take_out_of_stash
 
     keep_hooks_on(repo)
     if name == "shield-from-within":
         shield_from_within(repo, int(args[0]))
+    elif name == "before-stash":
+        hold_on_to_files(repo, int(args[0]))
     elif name == "stashed":
         framework, patch = int(args[0]), args[1]
         clear_failures(repo, "stash", *failures(repo, "stash").keys() - {patch})

@@ -1,15 +1,18 @@
 """What has become of each fault of history by the tip: it is open, held, restored or waived."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 
 from lume_git.config import POLICY_FILE, Config, loosened
 from lume_git.git.objects import TooLarge
 from lume_git.guard.append_only import loss_finding
 from lume_git.guard.findings import FORM_RULES, Finding, FindingState, Wipe, how_to_decide
 from lume_git.guard.signatures import is_signed
+from lume_git.journal.entries import Files
 from lume_git.journal.gate import Gate
 from lume_git.journal.holdings import Holdings
-from lume_git.journal.loss import Loss, still_lost
+from lume_git.journal.layouts import unit_glob
+from lume_git.journal.loss import Loss, find_losses, still_lost
 from lume_git.journal.proposals import line_count, worded_lines
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver
 from lume_git.journal.wipes import is_empty, lacking, letters_of
@@ -65,7 +68,7 @@ class Outcomes:
         then = self._at(finding.commit).waivers if self._waivers else []
         gate, held = Gate(self._waivers, self._tip.unit, set(then)), Holdings(files.values())
         rests = [gate.loss(unit, loss, self._config.append_only) for loss in finding.losses]
-        absent = still_lost([rest for rest in rests if rest], files)
+        absent = self._never_back(finding, [rest for rest in rests if rest], files)
         groups: dict[FindingState, list[Loss]] = {}
         for loss, rest in zip(finding.losses, rests, strict=True):
             if rest is None:
@@ -80,6 +83,22 @@ class Outcomes:
             yield finding._replace(
                 line=part.line, message=part.message, losses=part.losses, state=state
             )
+
+    def _never_back(self, finding: Finding, losses: list[Loss], tip: Files) -> dict[str, set[str]]:
+        """Like `still_lost`, less the lines that came back and were then moved or reworded."""
+        absent = {content: set(lines) for content, lines in still_lost(losses, tip).items()}
+        gone = {x for loss in losses for x in loss.gone if x in absent.get(loss.entry.content, ())}
+        since = find_losses(losses[0].old, tip, "lines") if gone else []
+        if gone.difference(*(loss.gone for loss in since)):  # Otherwise the search is not worth it.
+            for version in self._later(finding, unit_glob(finding.unit)):
+                with suppress(TooLarge):
+                    then = still_lost(losses, version.unit(finding.unit))
+                    absent = {key: absent[key].intersection(then.get(key, ())) for key in absent}
+        return absent
+
+    def _later(self, finding: Finding, pathspec: str) -> Iterator[Version]:
+        span = ("--ancestry-path", f"{finding.commit}..{self._tip.commit}")
+        return map(self._at, self._git.text("rev-list", *span, "--", pathspec).split())
 
     def _with_held_lines(self, finding: Finding, state: FindingState) -> list[Finding]:
         """`finding` in its `state`. A restored note lacks the lines that may hold a password."""
@@ -157,9 +176,7 @@ class Outcomes:
             return True
         if self._tip.text(path) == self._at(finding.commit).text(path):
             return False
-        span = ("--ancestry-path", f"{finding.commit}..{self._tip.commit}")
-        later = self._git.text("rev-list", *span, "--", f":(literal){path}").split()
-        texts = (self._at(commit).text(path) or "" for commit in later)
+        texts = (one.text(path) or "" for one in self._later(finding, f":(literal){path}"))
         withheld = _withheld_from(wipe).lines  # A restore brings back only the others.
         lines = [line for line in wipe.gone if line not in withheld] or wipe.gone
         wanted = {letters_of(line): line for line in lines}
@@ -231,7 +248,7 @@ def _only(text: str, lines: Collection[str]) -> str:
 
 
 def _states(
-    finding: Finding, loss: Loss, absent: Sequence[str]
+    finding: Finding, loss: Loss, absent: Collection[str]
 ) -> Iterator[tuple[FindingState, Loss]]:
     """The parts of a loss, each in its state. A sure credential may go without anyone's word."""
     still_gone = [line for line in loss.missing if line in absent] if finding.is_open_error else []
@@ -246,7 +263,7 @@ def _states(
         yield "restored" if _is_back(rest, absent) else finding.state, rest
 
 
-def _is_back(loss: Loss, absent: Sequence[str]) -> bool:
+def _is_back(loss: Loss, absent: Collection[str]) -> bool:
     """Whether all that went is there again. Of lines that were only reworded, the old wordings."""
     lines = loss.gone or loss.missing
     return bool(lines) and set(lines).isdisjoint(absent)

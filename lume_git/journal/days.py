@@ -91,6 +91,10 @@ def derived_id(day: str, entry: Entry) -> str:
     return digest(day, entry.digest)[:12]
 
 
+def id_of(day: str, entry: Entry) -> str:
+    return entry.marker.get("id") or derived_id(day, entry)
+
+
 def in_time_order(day: date, files: Mapping[str, Document], calendar: Calendar) -> list[DayEntry]:
     """Every stretch of text in `files`, copies and titles included."""
     found = []
@@ -100,8 +104,7 @@ def in_time_order(day: date, files: Mapping[str, Document], calendar: Calendar) 
             if not entry.lines:
                 continue
             when = entry.at or (calendar.instant(day, entry.time) if entry.time else when)
-            identity = entry.marker.get("id") or derived_id(str(day), entry)
-            found.append(DayEntry(identity, day, path, entry, when))
+            found.append(DayEntry(id_of(str(day), entry), day, path, entry, when))
     # Timestamps, since two datetimes of one zone compare by wall clock in the doubled hour.
     return sorted(found, key=lambda item: item.when.timestamp())
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -69,26 +69,28 @@ def find_losses(old: Files, new: Files, mode: AppendMode) -> list[Loss]:
     }
     if not suspects:
         return []
-    edit = _Edit(old, new, [entry for _, entry in suspects.values()])
+    edit = _Edit(old, new, _successors(old, new), now.entries)
     losses = (edit.loss(path, entry) for path, entry in suspects.values())
     return [x for x in losses if x.missing or (mode == "entries" and edit.has_broken(x.entry))]
 
 
 def still_lost(losses: Sequence[Loss], files: Files) -> dict[str, tuple[str, ...]]:
-    """The lines that `files` lack of the entries of `losses`, by each entry's content.
+    """The lines that the entries of `losses` still lack in `files`, by each entry's content.
 
-    All must come from one call of `find_losses`. As there, a line is not back just because an
-    untouched entry has it too.
+    A line is not back just because somebody has since written the same words in another entry.
     """
     now = Holdings(files.values())
-    entries = [loss.entry for loss in losses if not now.holds(loss.entry)]
-    if not entries:
+    losses = [loss for loss in losses if not now.holds(loss.entry)]
+    if not losses:
         return {}
-    before, anchors = Holdings(losses[0].old.values()), {entry.anchor for entry in entries}
-    untouched = (e for e in now.entries if e.content in before.contents and e.anchor not in anchors)
-    changed = replaced(files, dict.fromkeys(untouched, ()))
-    edit = _Edit({"": Document(entries=tuple(entries))}, changed, entries)
-    return {entry.content: edit.missing(entry) for entry in entries}
+    later: dict[Entry, Entry] = {}
+    for damaged in {id(loss.new): loss.new for loss in losses}.values():
+        later |= _successors(damaged, files)
+    successors = {x.entry: later[x.became] for x in losses if x.became and x.became in later}
+    own = set(successors.values())
+    homes = [entry for entry in now.entries if entry in own or "restored" in entry.marker]
+    edit = _Edit(losses[0].old, files, successors, homes)
+    return {loss.entry.content: edit.missing(loss.entry) for loss in losses}
 
 
 def is_slight(losses: Sequence[Loss], old: Files) -> bool:
@@ -105,15 +107,20 @@ def is_slight(losses: Sequence[Loss], old: Files) -> bool:
 class _Edit:
     """Follows the lines of entries that did not survive whole into the text that changed."""
 
-    def __init__(self, old: Files, new: Files, suspects: Sequence[Entry]) -> None:
-        self._old, self._new = old, new
-        before, now = Holdings(old.values()), Holdings(new.values())
-        self._before = before
-        anchors = {entry.anchor for entry in suspects}
-        # A line that an untouched entry merely shares ("- no change") has not survived.
-        pool = [e for e in now.entries if e.content not in before.contents or e.anchor in anchors]
-        self._pool = Counter(form for e in pool for line in e.lines for form in _forms(line))
-        fresh = [_forms(line) for e in pool for line in e.lines if line not in before.lines]
+    def __init__(
+        self, old: Files, new: Files, successors: Mapping[Entry, Entry], homes: Iterable[Entry]
+    ) -> None:
+        """`homes` are the entries of `new` to which a line may have moved."""
+        self._old, self._new, self._successors = old, new, successors
+        self._before, self._now = Holdings(old.values()), Holdings(new.values())
+        self._by_anchor: dict[str, Counter[str]] = {}
+        changed = [e for e in homes if e.content not in self._before.contents]
+        # A line that another entry had all along ("- no change") has not moved there.
+        had = {became: entry.lines for entry, became in self._successors.items()}
+        self._gained: Counter[str] = Counter()
+        for entry in changed:
+            self._gained.update(_counted(entry.lines) - _counted(had.get(entry, ())))
+        fresh = [_forms(x) for e in changed for x in e.lines if x not in self._before.lines]
         self._fresh = sorted(form for forms in fresh for form in forms)
         # Without their line breaks, so that a paragraph may be wrapped anew.
         self._fresh_text = "\n".join("".join(forms[n] for forms in fresh) for n in (0, -1))
@@ -135,11 +142,11 @@ class _Edit:
         if entry.kind == "record":
             return entry.lines
         needed: Counter[str] = Counter()
-        missing = []
+        kept, missing = _counted(entry.lines) & self._standing(entry), []
         for line in self._outside_blocks.get(entry, entry).worded:
             key = _forms(line)[0]
             needed[key] += 1
-            if needed[key] > self._pool[key] and not self._has_grown(key):
+            if needed[key] > kept[key] + self._gained[key] and not self._has_grown(key):
                 missing.append(line)
         return tuple(missing)
 
@@ -155,16 +162,21 @@ class _Edit:
         rest = self._outside_blocks.get(became, became) if became else Entry("", kind="preamble")
         return not Holdings([Document(entries=(rest,))]).holds(own)
 
+    def _standing(self, entry: Entry) -> Counter[str]:
+        """The lines of what it has become. One that is gone may have joined a namesake."""
+        became, anchor = self._successors.get(entry), entry.anchor
+        namesakes = self._now.by_anchor.get(anchor, [])
+        if became and entry.head_lines[:1] == (anchor,):  # A heading, and those repeat.
+            return _counted((*became.lines, anchor) if namesakes else became.lines)
+        if anchor not in self._by_anchor:
+            self._by_anchor[anchor] = _counted(line for one in namesakes for line in one.lines)
+        return self._by_anchor[anchor]
+
     def _has_grown(self, line: str) -> bool:
         if begins_one_of(line, self._fresh):
             return True
         self._searches -= 1
         return self._searches >= 0 and len(line) > 2 and line in self._fresh_text
-
-    @cached_property
-    def _successors(self) -> dict[Entry, Entry]:
-        pairs = match(placed(self._old), placed(self._new))
-        return {old.entry: new.entry for old, new in pairs.items()}
 
     @cached_property
     def _holders(self) -> Counter[str]:
@@ -174,6 +186,10 @@ class _Edit:
     @cached_property
     def _outside_blocks(self) -> dict[Entry, Entry]:
         return outside_blocks(self._old, self._new)
+
+
+def _successors(old: Files, new: Files) -> dict[Entry, Entry]:
+    return {one.entry: other.entry for one, other in match(placed(old), placed(new)).items()}
 
 
 def _rewordings(
@@ -193,6 +209,10 @@ def _rewordings(
             found[line] = wording
             unpaired.remove(wording)
     return found
+
+
+def _counted(lines: Iterable[str]) -> Counter[str]:
+    return Counter(form for line in lines for form in _forms(line))
 
 
 def _forms(line: str) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ from lume_git.redaction.conversations import holding, scrub_conversations
 from lume_git.redaction.local_copies import scrub_local_state
 from lume_git.redaction.other_copies import OtherCopies
 from lume_git.redaction.rewrite import Rewrite
-from lume_git.redaction.target import Target
+from lume_git.redaction.target import Target, quoting_entries
 from lume_git.redaction.unpublished import Unpublished, changed_places, is_in_history, redactable
 from lume_git.repo.locks import lock
 from lume_git.repo.queue import queued
@@ -44,6 +44,7 @@ class RedactResult(NamedTuple):
     published: bool = False  # Whether a remote has some of it.
     copies: Sequence[str] = ()  # What holds it in the clone's other branches and checkouts.
     unread: Sequence[str] = ()  # The checkouts that could not be searched.
+    quoted_in: Sequence[str] = ()  # The addresses of other entries that have some of its words.
 
     def plus(self, other: "RedactResult") -> "RedactResult":
         held = [done for done in (self, other) if done.unpushed]
@@ -58,6 +59,7 @@ class RedactResult(NamedTuple):
             self.published or other.published,
             sorted({*self.copies, *other.copies}),
             sorted({*self.unread, *other.unread}),
+            sorted({*self.quoted_in, *other.quoted_in}),
         )
 
 
@@ -200,7 +202,8 @@ def _result(repo: Repo, target: Target, paths: list[str], copies: OtherCopies) -
     files = repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     patterns = list(map(any_spelling, target.needles))
     names = [path for path in files if any(pattern.search(path) for pattern in patterns)]
-    return RedactResult(paths, elsewhere, names, copies=sorted(copies.names), unread=copies.unread)
+    done = RedactResult(paths, elsewhere, names, copies=sorted(copies.names), unread=copies.unread)
+    return done._replace(quoted_in=quoting_entries(repo, target))
 
 
 def _rewritten(

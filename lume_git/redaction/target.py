@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lume_git.errors import UsageError
 from lume_git.journal.citations import with_items_replaced
-from lume_git.journal.days import derived_id
+from lume_git.journal.days import id_of
 from lume_git.journal.entries import Entry
 from lume_git.journal.layouts import Place
 from lume_git.journal.redaction import (
@@ -91,7 +91,7 @@ def entry_target(repo: Repo, day: date, entry: Entry) -> Target:
     short = [piece.strip() for piece in pieces if len(piece.strip()) >= _SHORTEST]
     lines = tuple(sorted(map(line_mark, _lines_of_every_version(repo, str(day), entry))))
     record = Redaction(string_marks(quotes), (), str(day), entry_mark(str(day), entry), lines)
-    names = [entry.marker.get("id") or derived_id(str(day), entry)]
+    names = [id_of(str(day), entry)]
     names += [f"{entry.time:%H:%M}"] if entry.time else []
     addresses = [f"{day}#{name}" for name in names]
 
@@ -116,6 +116,27 @@ def entry_target(repo: Repo, day: date, entry: Entry) -> Target:
         return text
 
     return Target(list(filter(None, [entry.body, *telling])), rewrite, record)
+
+
+def quoting_entries(repo: Repo, target: Target) -> list[str]:
+    """The addresses of the other entries that have a sentence of a redacted one.
+
+    They may quote it, or only say the same, as routine reports do. So a person decides.
+    """
+    needles = [one for one in target.needles if len(encode(one)) >= TELLING]
+    if not (target.record.entry and needles):
+        return []
+    # A single word each, since a quotation may be wrapped in another way.
+    words = "\n".join(max(needle.split(), key=len) for needle in needles)
+    search = ("grep", "--no-color", "-lzF", "--untracked", "-f", "-", "--", *repo.layout.pathspecs)
+    found = []
+    for path in decode(repo.git.attempt(*search, stdin=encode(words)).stdout).split("\0")[:-1]:
+        place = repo.layout.place(path)
+        if place and place.day:
+            rest = target.rewrite(place, path, decode(repo.files.on_disk(path) or b""))
+            quoting = (e for e in place.parse(rest).entries if scrubbed(e.text, needles) != e.text)
+            found += [f"{place.day}#{id_of(place.unit, entry)}" for entry in quoting]
+    return sorted(set(found))
 
 
 def _lines_of_every_version(repo: Repo, day: str, entry: Entry) -> set[str]:

@@ -6,7 +6,9 @@ would make that fail, whereupon the framework resets every file.
 
 import os
 import re
+import shutil
 from collections.abc import Collection
+from contextlib import suppress
 from tempfile import TemporaryDirectory
 
 from lume_git.git.hooks import END_OF_STASH
@@ -30,20 +32,41 @@ new file mode 100644
 """.encode()
 
 
+def hold_on_to_files(repo: Repo, framework: int) -> None:
+    """Give a second name to each file that an agent may be writing to, until the stash is made.
+
+    The framework reads a file and then replaces it. What is appended in between is only there.
+    """
+    unstaged = set(repo.git.fields("diff-files", "-z", "--name-only", env=repo.git.staging_env))
+    today = str(repo.today())
+    for path in memory_files(repo) if unstaged else ():
+        if path in unstaged or repo.layout.unit_of(path) == today:
+            link = os.path.join(_links(repo, framework), path)
+            with suppress(OSError):  # The stash still has all but that moment's text.
+                os.makedirs(os.path.dirname(link), exist_ok=True)
+                os.link(repo.files.absolute(path), link, follow_symlinks=False)
+
+
 def take_out_of_stash(repo: Repo, framework: int, patch_file: str) -> None:
     """Return the memory's unstaged text to the work tree, and hide it for the rest of the run."""
     patch = read_bytes(patch_file)
     if not patch or patch.endswith(_LAST_CHANGE):
         return
-    paths = set(memory_files(repo))
+    paths, links = set(memory_files(repo)), _links(repo, framework)
     changes = _changes(repo.git, patch)
     ours = [(path, change) for path, change in changes if path in paths]
-    if ours:
-        _apply(repo, {path for path, _ in ours}, b"".join(change for _, change in ours))
+    linked = {path for path in paths if os.path.lexists(os.path.join(links, path))}
+    if stashed := linked.union(path for path, _ in ours):
+        _apply(repo, stashed, b"".join(change for _, change in ours), links)
+    shutil.rmtree(links, ignore_errors=True)
     others = [change for path, change in changes if path not in paths]
     # Only once the marks are on, or else the framework's next reset would take the only copy.
     with marked(repo.git, paths, framework):
         write_atomically(patch_file, [*others, _LAST_CHANGE], mode=os.stat(patch_file).st_mode)
+
+
+def _links(repo: Repo, framework: int) -> str:
+    return repo.state.path("drafts", f"stash-{framework}")
 
 
 def _changes(git: Git, patch: bytes) -> list[tuple[str, bytes]]:
@@ -53,7 +76,7 @@ def _changes(git: Git, patch: bytes) -> list[tuple[str, bytes]]:
     return [(row.split("\t", 2)[2], part) for row, part in zip(counts, parts, strict=True)]
 
 
-def _apply(repo: Repo, paths: Collection[str], patch: bytes) -> None:
+def _apply(repo: Repo, paths: Collection[str], patch: bytes, links: str) -> None:
     """Patch copies of the staged files, since an agent may have added to the real ones by now."""
     git = repo.git
     with TemporaryDirectory(prefix="lume-stash-", dir=git.dir) as folder:
@@ -62,8 +85,12 @@ def _apply(repo: Repo, paths: Collection[str], patch: bytes) -> None:
         wanted = joined({*paths, *attributes})  # Those say how lines end.
         git.run("-C", folder, *_CHECK_OUT, stdin=wanted, env=env)
         staged = {path: content_at(os.path.join(folder, path)) for path in paths}
-        git.run("-C", folder, *_APPLY, stdin=patch, env=env)
+        if patch:
+            git.run("-C", folder, *_APPLY, stdin=patch, env=env)
         for path, data in staged.items():
             place = repo.layout.place(path)
             seen = KnownContent.of(data, journal=place is not None and place.is_append_only)
-            sweep(repo, replace_file(repo, path, os.path.join(folder, path), seen))
+            patched, link = os.path.join(folder, path), os.path.join(links, path)
+            read, later = content_at(patched), content_at(link)
+            has_grown = read is not None and later is not None and later.startswith(read)
+            sweep(repo, replace_file(repo, path, link if has_grown else patched, seen))

@@ -25,6 +25,22 @@ def overwritten(plain):
     return plain
 
 
+@pytest.mark.parametrize(
+    "edit", [("- met", "## Vendor\n- met"), ("about prices", "about the prices")], ids=str
+)
+def test_a_line_that_came_back_may_be_moved_or_reworded(plain, edit):
+    plain.commit({FILE: MORNING + NOON})
+    plain.lume("init")
+    line = "- met the vendor about prices\n"
+    plain.put(FILE, MORNING.replace(line, "") + NOON)
+    plain.git("commit", "-qam", "cut", "--no-verify")
+    plain.commit({FILE: plain.read(FILE) + line})
+    assert states(plain, status=1) == ["open"]
+    plain.lume("restore", "--history")
+    plain.commit({FILE: plain.read(FILE).replace(*edit, 1)})
+    assert states(plain) == ["restored"]
+
+
 def test_losses_are_found_and_returned_with_no_set_up(overwritten):
     loser = overwritten.head()
     said = overwritten.lume("verify").out

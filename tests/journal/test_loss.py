@@ -3,7 +3,7 @@
 import pytest
 
 from lume_git.journal.entries import parse
-from lume_git.journal.loss import find_losses
+from lume_git.journal.loss import find_losses, still_lost
 
 NARROW = "| Item | Due |\n| ---- | --- |\n| Lime | May |\n"
 WIDE = "| Item        | Due  |\n|-------------|------|\n| Lime        | May  |\n"
@@ -20,6 +20,26 @@ def missing(old, new, mode="lines"):
 )
 def test_a_repeated_line_and_a_tick_can_be_lost(old, new, line):
     assert missing(old, new) == [(line,)]
+
+
+@pytest.mark.parametrize("other", ["Check", "Noon"])
+def test_a_line_does_not_survive_in_an_entry_that_had_it_all_along(other):
+    old = f"## Check\n- Backup ran\n- Disk is fine\n## {other}\n- Backup ran\n- Fan is loud\n"
+    new = old.replace("- Backup ran\n", "", 1)
+    assert missing(old, new) == missing(old, new + "- More\n") == [("- Backup ran",)]
+    assert missing(old, new + "- Backup ran\n") == []
+
+
+@pytest.mark.parametrize("heading", ["", "## Check\n", "## Evening\n"])
+@pytest.mark.parametrize("line", ["- More\n", "- Backup ran\n", "- Backup ran again\n"])
+def test_a_line_is_back_only_in_its_own_entry(heading, line):
+    old = "## Check\n- Backup ran\n- Disk is fine\n## Noon\n- Backup ran\n- Fan is loud\n"
+    new = old.replace("- Backup ran\n", "", 1)
+    losses = find_losses({"": parse(old)}, {"": parse(new)}, "lines")
+    later = new + heading + line
+    assert list(still_lost(losses, {"": parse(later)}).values()) == [("- Backup ran",)]
+    mended = later.replace("fine\n", "fine\n- Backup ran\n")
+    assert not any(still_lost(losses, {"": parse(mended)}).values())
 
 
 @pytest.mark.parametrize("mode", ["lines", "entries"])

@@ -260,6 +260,22 @@ def test_an_append_just_after_the_stash_is_kept(project, tool):
     assert project.read(DAY).count("- Early.\n") == project.read(DAY).count("- Unstaged.\n") == 1
 
 
+@pytest.mark.parametrize("is_unstaged", [True, False])
+def test_an_append_between_the_reading_and_the_reset_is_kept(project, tool, is_unstaged):
+    """Git resets `app.txt` first, and that file's filter appends."""
+    project.lume("init")
+    leave_unstaged(project)
+    if not is_unstaged:
+        project.git("add", DAY)
+    project.script(".git/smudge", f"mkdir .git/once && echo '- Between.' >>{DAY}; cat")
+    project.git("config", "filter.agent.smudge", ".git/smudge")
+    project.put(".git/info/attributes", "app.txt filter=agent\n")
+    project.run(tool, "run")
+    assert_all_is_kept(project, 1)
+    assert project.read(DAY).endswith("- Start.\n- Unstaged.\n- Between.\n- Line 1.\n")
+    assert (project / DAY).stat().st_nlink == 1
+
+
 def test_a_write_during_a_run_by_hand(project, tool):
     project.lume("init")
     project.put(".git/agent", "git lume write During -m Meanwhile.")

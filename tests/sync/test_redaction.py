@@ -752,3 +752,13 @@ def test_a_person_may_take_returned_text_out_by_hand(workspace):
     workspace.lume("allow", "--reason", "not so")
     workspace.lume("sync")
     assert workspace.committed(day) == "## Start\n- Coffee\n- Soup\n"
+
+
+@pytest.mark.parametrize("options", [(), ("--dry-run",)])
+def test_the_entries_that_quote_a_redacted_one_are_named(repo, options):
+    private = repo.write("Clinic", "The scan showed a shadow on the lung. More tests follow.")
+    quoting = repo.write("Call", "She said: The scan showed a shadow\non the lung.")
+    repo.write("Lunch", "The scan of the menu showed soup.")
+    said = repo.lume("redact", private["id"], "--json", *options).json
+    (address,) = said["quoted_in"]
+    assert "She said" in repo.lume("show", address).out and quoting["id"] != private["id"]

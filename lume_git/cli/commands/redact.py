@@ -48,6 +48,11 @@ def run(args: Namespace) -> Report:
     lines = [f"{'would redact' if args.dry_run else 'redacted'} in {path}" for path in done.paths]
     others = [*done.elsewhere, *done.copies]
     notices = [f"{path} holds some of it too, and was left as it is" for path in others]
+    if done.quoted_in:
+        notices.append(
+            f"other entries have sentences of it: {first_few(done.quoted_in, 10)}; redact those "
+            "too, or only the sentences with --text"
+        )
     notices += [
         f"git cannot read the worktree {folder}; mend it with `git worktree repair`, and run this "
         "again to have it searched"
@@ -69,7 +74,7 @@ def run(args: Namespace) -> Report:
         )
     if done.published:
         lines.append(_PUBLISHED)
-    elif done.unpushed and not (others or done.unread or names or done.spellings):
+    elif done.unpushed and not (others or done.quoted_in or done.unread or names or done.spellings):
         lines.append(_UNPUBLISHED)
     if not repo.is_on_branch():
         notices.append(f"run this again on {repo.branch_name}, the memory's branch")
