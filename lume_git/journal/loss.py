@@ -113,7 +113,7 @@ class _Edit:
         """`homes` are the entries of `new` to which a line may have moved."""
         self._old, self._new, self._successors = old, new, successors
         self._before, self._now = Holdings(old.values()), Holdings(new.values())
-        self._by_anchor: dict[str, Counter[str]] = {}
+        self._namesakes: dict[str, Counter[str]] = {}
         changed = [e for e in homes if e.content not in self._before.contents]
         # A line that another entry had all along ("- no change") has not moved there.
         had = {became: entry.lines for entry, became in self._successors.items()}
@@ -163,14 +163,17 @@ class _Edit:
         return not Holdings([Document(entries=(rest,))]).holds(own)
 
     def _standing(self, entry: Entry) -> Counter[str]:
-        """The lines of what it has become. One that is gone may have joined a namesake."""
+        """The lines of what it has become, and of the namesakes that it may have joined."""
         became, anchor = self._successors.get(entry), entry.anchor
-        namesakes = self._now.by_anchor.get(anchor, [])
-        if became and entry.head_lines[:1] == (anchor,):  # A heading, and those repeat.
-            return _counted((*became.lines, anchor) if namesakes else became.lines)
-        if anchor not in self._by_anchor:
-            self._by_anchor[anchor] = _counted(line for one in namesakes for line in one.lines)
-        return self._by_anchor[anchor]
+        if anchor not in self._namesakes:
+            lines = (line for one in self._now.by_anchor.get(anchor, ()) for line in one.lines)
+            self._namesakes[anchor] = _counted(lines)
+        shared = self._namesakes[anchor]
+        if became is None:
+            return shared
+        if entry.head_lines[:1] == (anchor,):  # Headings repeat, so those are other entries.
+            shared = _counted([anchor]) & shared
+        return _counted(became.lines) | shared
 
     def _has_grown(self, line: str) -> bool:
         if begins_one_of(line, self._fresh):

@@ -30,6 +30,10 @@ def test_a_line_does_not_survive_in_an_entry_that_had_it_all_along(other):
     assert missing(old, new + "- Backup ran\n") == []
 
 
+def test_loose_lines_may_get_a_heading():
+    assert missing("- Backup ran\n- Fine\n", "## Check\n- Backup ran\n- Quiet\n- Fine\n") == []
+
+
 @pytest.mark.parametrize("heading", ["", "## Check\n", "## Evening\n"])
 @pytest.mark.parametrize("line", ["- More\n", "- Backup ran\n", "- Backup ran again\n"])
 def test_a_line_is_back_only_in_its_own_entry(heading, line):
