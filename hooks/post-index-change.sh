@@ -10,15 +10,23 @@ find_caller() {
     fi
 }
 
-command_of() {
-    if [ -r /proc/$1/cmdline ]; then tr '\0' ' ' </proc/$1/cmdline; else ps -o args= -p $1; fi
+# Sets `command` to that of a process. From /proc, its words run together.
+find_command() {
+    if [ -r /proc/$1/cmdline ]; then
+        read -r command </proc/$1/cmdline
+    else
+        command=$(ps -o args= -p $1)
+    fi
 }
 
 # Both programs begin with `git write-tree`, which writes the index if anything was newly staged.
 is_stash_coming() {
     has_framework_config || return
-    case $(command_of $PPID) in *" write-tree"*) find_caller ;; *) return 1 ;; esac
-    case $(command_of $process) in *pre[-_]commit\ * | *prek\ *) ;; *) return 1 ;; esac
+    find_command $PPID
+    case $command in *write-tree) ;; *) return 1 ;; esac
+    find_caller
+    find_command $process
+    case $command in *pre[-_]commit* | *prek*) ;; *) return 1 ;; esac
 }
 
 # Both name the stash after their process.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from lume_git.actions.memories import Memories, Opened
 from lume_git.actions.opening import as_seen_from_here
-from lume_git.curate.proposals import count_undecided
+from lume_git.curate.undecided import count_undecided
 from lume_git.errors import LumeError
 from lume_git.health.checks import warnings
 from lume_git.recall.boot.budget import Budget

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from lume_git.actions.close_result import CloseResult
 from lume_git.children import run_child
-from lume_git.curate.proposals import count_undecided
+from lume_git.curate.undecided import count_undecided
 from lume_git.errors import LumeError
 from lume_git.repo.repository import Repo
 from lume_git.text.encoding import readable

@@ -8,7 +8,9 @@ from lume_git.cli.findings import findings_report
 from lume_git.cli.report import Report
 from lume_git.config import RULES, Rule
 from lume_git.errors import UsageError
+from lume_git.git.here import git_here
 from lume_git.git.process import Git
+from lume_git.git.staging import ask_staged
 from lume_git.guard.findings import Finding
 
 
@@ -22,7 +24,7 @@ def run_hook(argv: Sequence[str]) -> Report:
         from lume_git.actions.jobs import after_session  # Too slow for each commit.
 
         return Report(None, notices=after_session("".join(args)))
-    git = Git(os.getcwd(), inherit=True)  # Never LUME_REPO: a hook judges the repo that called it.
+    git = git_here()  # Never LUME_REPO: a hook judges the repo that called it.
     if name == "merge-driver":
         from lume_git.sync.driver import merge_in_place  # Too slow for each commit.
 
@@ -38,11 +40,11 @@ def run_hook(argv: Sequence[str]) -> Report:
 def _findings(git: Git, name: str, args: Sequence[str]) -> list[Finding]:
     in_commit = "GIT_INDEX_FILE" in os.environ and "PRE_COMMIT_REMOTE_NAME" not in os.environ
     if name in ("pre-commit", "pre-merge-commit") or (name == "check" and in_commit):
-        git.warm_up()
-        from lume_git.guard.staged import NoPolicy, check_staged  # Only a commit needs it.
+        asked = ask_staged(git)
+        from lume_git.guard.staged import NoPolicy, check_staged  # It loads while git compares.
 
         try:
-            return check_staged(git, _rules(args))
+            return check_staged(git, _rules(args), asked)
         except NoPolicy:
             return []
     from lume_git.guard import ref_updates  # Too slow for each commit.

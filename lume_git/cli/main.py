@@ -9,18 +9,25 @@ from typing import NoReturn
 from lume_git import __version__
 from lume_git.cli.report import Report, emit, say
 from lume_git.errors import LumeError, as_lume_error
+from lume_git.git.here import start_opening
 from lume_git.git.objects import closing_batches
 from lume_git.news import take_news
 
 _HARNESSES = ("claude-code", "codex", "openclaw")
+_FREQUENT = ("boot", "search", "show", "log", "status", "write")  # Each opens the repo at once.
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
 
 def main() -> NoReturn:
     gc.set_threshold(200_000)  # Imports and ten years of days make many objects, and no garbage.
+    words = sys.argv[1:]
     with closing_batches():
-        status = execute(sys.argv[1:])
+        if words == ["hook", "pre-commit"]:
+            start_opening(settings=False)
+        elif words and words[0] in _FREQUENT and not ("-C" in words or "LUME_REPO" in os.environ):
+            start_opening(settings=True)
+        status = execute(words)
     # All output has been flushed. Python's own exit would take longer than most calls of git.
     os._exit(status)
 

@@ -3,29 +3,18 @@
 import os
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+from lume_git.curate.backlog import Backlog, read_backlog
 from lume_git.errors import Refused
-from lume_git.journal.layouts import NOTE_FOLDERS
+from lume_git.journal.layouts import NOTE_FOLDERS, PROPOSALS_FILE
 from lume_git.journal.note_edits import applied
-from lume_git.journal.proposals import (
-    FROM_ENTRIES,
-    PROPOSALS_FILE,
-    Edit,
-    Ledger,
-    Proposal,
-    line_count,
-    read_ledger,
-)
+from lume_git.journal.proposals import FROM_ENTRIES, Edit, Ledger, Proposal, line_count, read_ledger
 from lume_git.repo.corrections import Corrections
 from lume_git.repo.days import Days
 from lume_git.repo.files import not_text
 from lume_git.repo.notes import memory_path, prompts_folder
 from lume_git.repo.repository import Repo
 from lume_git.text.visible import revealed
-
-if TYPE_CHECKING:
-    from lume_git.curate.backlog import Backlog
 
 
 def proposals_path(repo: Repo) -> str:
@@ -36,23 +25,8 @@ def load_ledger(repo: Repo) -> Ledger:
     return read_ledger(repo.read(proposals_path(repo)))
 
 
-def load_backlog(repo: Repo, days: Days | None = None) -> "Backlog":
-    from lume_git.curate.backlog import read_backlog  # Too slow for `status` and `boot`.
-
+def load_backlog(repo: Repo, days: Days | None = None) -> Backlog:
     return read_backlog(load_ledger(repo), Corrections(repo, days or Days(repo)))
-
-
-def count_undecided(repo: Repo, days: Days | None = None) -> tuple[int, int]:
-    """How many proposals wait, and how many candidates. The log is read only if need be."""
-    days = days or Days(repo)
-    links = (link for some in days.tallies.column("corrects").values() for link, _ in some)
-
-    def count(_: str) -> list[int]:
-        backlog = load_backlog(repo, days)
-        return [len(backlog.waiting), len(backlog.candidates)]
-
-    waiting, candidates = days.catalogue.derived("undecided", proposals_path(repo), count, *links)
-    return waiting, candidates
 
 
 def edited_files(repo: Repo, edits: Iterable[Edit]) -> dict[str, tuple[str, str]]:

@@ -29,6 +29,12 @@ _QUIET = {
     "LANGUAGE": "en",  # Its messages are quoted in ours.
     "LUME_SHIELDED": "1",  # The hook that looks for the framework's stash has nothing to do.
 }
+_WHERE = (
+    *("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"),
+    *("--show-object-format", "--show-toplevel"),
+)
+_SETTINGS = ("config", "--list", "-z")
+_NO_GIT = ("git is not on PATH", "install git 2.39 or newer")
 # By default git maps whole packs, and a walk through history touches all of them.
 _FRUGAL = (
     *("-c", "core.packedGitWindowSize=8m", "-c", "core.packedGitLimit=48m"),
@@ -39,21 +45,28 @@ _FRUGAL = (
 class Git:
     """A repository. `top` is None where there is no work tree."""
 
-    def __init__(self, directory: str, *, inherit: bool = False) -> None:
-        """With `inherit`, git's variables may say where the repo is, as they do in a hook."""
+    def __init__(self, directory: str, *, inherit: bool = False, wait: bool = True) -> None:
+        """With `inherit`, git's variables may say where the repo is, as they do in a hook.
+
+        Without `wait`, git works beside this process until `locate` is called.
+        """
         hidden = ("GIT_INDEX_FILE",) if inherit else LOCATING
         self.env = {key: value for key, value in os.environ.items() if key not in hidden} | _QUIET
         self.cwd = directory
         if not os.path.isdir(directory):
             raise UsageError(f"{directory} is not a folder", "name your memory repo with -C")
-        found = self.attempt(
-            *("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"),
-            *("--show-object-format", "--show-toplevel"),
-        )
-        lines = os.fsdecode(found.stdout).splitlines()
+        self._index = os.environ.get("GIT_INDEX_FILE") if inherit else None
+        self._asked_settings: Callable[[], list[str]] | None = None
+        self._locating = self._start(*_WHERE, stderr=subprocess.PIPE)
+        if wait:
+            self.locate()
+
+    def locate(self) -> None:
+        directory, (output, error) = self.cwd, self._locating.communicate()
+        lines = os.fsdecode(output).splitlines()
         if len(lines) < 3:
             raise UsageError(
-                f"git cannot open {os.path.abspath(directory)} ({reason(found.stderr)})",
+                f"git cannot open {os.path.abspath(directory)} ({reason(error)})",
                 "mend that; or if there is no repo yet, run `git init`, or name one with -C",
             )
         if len(lines) > 4:
@@ -64,7 +77,7 @@ class Git:
         self.cwd = self.top or self.dir
         if "GIT_DIR" in self.env:
             self.env |= {"GIT_DIR": self.dir} | ({"GIT_WORK_TREE": self.top} if self.top else {})
-        index = os.environ.get("GIT_INDEX_FILE") if inherit else None
+        index = self._index
         # `commit -a` and `commit --only` stage into an index of their own.
         self.staging_env = {"GIT_INDEX_FILE": os.path.join(self.cwd, index)} if index else {}
 
@@ -91,7 +104,7 @@ class Git:
                 pass_fds=() if holding is None else (holding,),
             )
         except FileNotFoundError:
-            raise UsageError("git is not on PATH", "install git 2.39 or newer") from None
+            raise UsageError(*_NO_GIT) from None
 
     def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         done = self.attempt(*args, stdin=stdin, env=env)
@@ -131,14 +144,17 @@ class Git:
         self, *args: str, stderr: int = subprocess.DEVNULL, env: Mapping[str, str] = {}
     ) -> "subprocess.Popen[bytes]":
         pipe = subprocess.PIPE
-        process = subprocess.Popen(
-            ("git", *_FRUGAL, *args),
-            cwd=self.cwd,
-            env={**self.env, **env},
-            stdin=pipe,
-            stdout=pipe,
-            stderr=stderr,
-        )
+        try:
+            process = subprocess.Popen(
+                ("git", *_FRUGAL, *args),
+                cwd=self.cwd,
+                env={**self.env, **env},
+                stdin=pipe,
+                stdout=pipe,
+                stderr=stderr,
+            )
+        except FileNotFoundError:
+            raise UsageError(*_NO_GIT) from None
         # A roomy pipe lets git run on while we judge a large commit. Only Linux offers one.
         resize = getattr(fcntl, "F_SETPIPE_SZ", None)
         if resize and process.stdout:
@@ -205,9 +221,13 @@ class Git:
         """Every value of a key, in the order in which git reads them."""
         return [value for name, value in self._setting_rows if name == key]
 
+    def ask_settings(self) -> None:
+        self._asked_settings = self.ask(*_SETTINGS)
+
     @cached_property
     def _setting_rows(self) -> list[tuple[str, str]]:
-        rows = (field.partition("\n") for field in self.fields("config", "--list", "-z"))
+        asked, self._asked_settings = self._asked_settings, None
+        rows = (field.partition("\n") for field in (asked() if asked else self.fields(*_SETTINGS)))
         return [(key, value if newline else "true") for key, newline, value in rows]
 
     def enabled(self, key: str) -> bool:

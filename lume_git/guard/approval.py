@@ -10,14 +10,8 @@ from lume_git.guard.findings import Code, Finding
 from lume_git.guard.signatures import is_signed
 from lume_git.guard.ticks import applies_signed_ticks
 from lume_git.journal.gate import Gate
-from lume_git.journal.layouts import Place
-from lume_git.journal.proposals import (
-    PROPOSALS_FILE,
-    approved_changes,
-    line_changes,
-    line_count,
-    worded_lines,
-)
+from lume_git.journal.layouts import PROPOSALS_FILE, Place
+from lume_git.journal.proposals import approved_changes, line_changes, line_count, worded_lines
 from lume_git.repo.policy import policy_at, read_policy
 from lume_git.repo.version import Version
 from lume_git.text.encoding import digest

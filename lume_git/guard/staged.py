@@ -6,7 +6,7 @@ from collections.abc import Collection
 from lume_git.config import POLICY_FILE, RULES, Config, Rule, parse_config
 from lume_git.errors import UsageError
 from lume_git.git.process import Git
-from lume_git.git.trees import ask_diff_index
+from lume_git.git.staging import Staged, ask_staged, merge_heads
 from lume_git.guard.change import Change
 from lume_git.guard.findings import Finding
 from lume_git.guard.rules import judge
@@ -18,8 +18,10 @@ from lume_git.repo.policy import policy_at, policy_of_merge
 from lume_git.repo.redactions import refuse_merge_of_rewritten
 
 
-def check_staged(git: Git, rules: Collection[Rule] = RULES) -> list[Finding]:
-    change = staged_change(git)
+def check_staged(
+    git: Git, rules: Collection[Rule] = RULES, asked: Staged | None = None
+) -> list[Finding]:
+    change = staged_change(git, asked=asked)
     refuse_merge_of_rewritten(git, merge_heads(git))
     findings = judge(change, rules)
     review = change.after.layout.under_root(REVIEW_FILE)
@@ -31,13 +33,13 @@ def check_staged(git: Git, rules: Collection[Rule] = RULES) -> list[Finding]:
     return findings
 
 
-def staged_change(git: Git, assume: Config | None = None) -> Change:
+def staged_change(git: Git, assume: Config | None = None, asked: Staged | None = None) -> Change:
     if git.top is None:
         raise UsageError(
             f"{git.dir} has no work tree, so nothing is staged", "use `git lume verify`"
         )
-    parents = [git.head(), *merge_heads(git)]
-    asked = {parent: ask_diff_index(git, parent) for parent in parents}
+    asked = asked or ask_staged(git)
+    parents = list(asked)
     config = policy_of_merge(git, parents, [policy_at(git, parent) for parent in parents])
     differences = {parent: answer() for parent, answer in asked.items()}
     config = config or assume or _first_policy(git)
@@ -67,13 +69,6 @@ def written_marks(change: Change) -> set[str]:
             marks.update(waived_line(entry, line) for line in entry.worded if line not in known)
             marks.add(entry.digest)
     return marks
-
-
-def merge_heads(git: Git) -> list[str]:
-    """The commits being merged. A clean merge has no MERGE_HEAD yet, only `GITHEAD_*` variables."""
-    written = (read_bytes(os.path.join(git.dir, "MERGE_HEAD")) or b"").decode().split()
-    named = [key.removeprefix("GITHEAD_") for key in os.environ if key.startswith("GITHEAD_")]
-    return list(filter(None, map(git.resolve, written or named)))
 
 
 def _first_policy(git: Git) -> Config:

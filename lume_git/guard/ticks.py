@@ -6,9 +6,9 @@ from lume_git.git.process import Git
 from lume_git.guard.change import Change
 from lume_git.guard.findings import Finding
 from lume_git.guard.signatures import is_signed
-from lume_git.journal.layouts import REVIEW_FILE
+from lume_git.journal.layouts import PROPOSALS_FILE, REVIEW_FILE
 from lume_git.journal.note_edits import Stale, applied
-from lume_git.journal.proposals import PROPOSALS_FILE, read_ledger, worded_lines
+from lume_git.journal.proposals import read_ledger, worded_lines
 from lume_git.journal.review import Box, change_of, ticks_in
 from lume_git.text.encoding import decode
 

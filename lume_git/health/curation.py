@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from lume_git.curate.proposals import count_undecided, load_ledger, proposals_path
-from lume_git.guard.signatures import public_keys
+from lume_git.curate.undecided import count_undecided
 from lume_git.health.problem import Figure, Problem
 from lume_git.repo.days import Days
 from lume_git.repo.facts import facts_path, load_facts
@@ -31,6 +30,10 @@ def quick(repo: Repo, days: Days) -> Iterator[Problem]:
 
 
 def thorough(repo: Repo, days: Days) -> Iterator[Problem]:
+    # These are too slow for `status` and `boot`.
+    from lume_git.curate.proposals import load_ledger, proposals_path
+    from lume_git.guard.signatures import public_keys
+
     path = facts_path(repo)
     if lines := load_facts(repo).unknown_lines:
         fix = "upgrade lume-git, or add what they say with `git lume fact add`"

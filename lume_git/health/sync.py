@@ -7,8 +7,8 @@ from lume_git.repo.alerts import AlertKind, alerts
 from lume_git.repo.days import Days
 from lume_git.repo.repository import Repo
 from lume_git.sync.conflicts import describe_conflict, open_conflicts
-from lume_git.sync.inbox import CHECK_CI, oldest_not_landed
 from lume_git.sync.record import LastSync, last_sync, sync_failures
+from lume_git.sync.sent import CHECK_CI, oldest_not_landed
 from lume_git.text.plurals import first_few
 
 _ALERTS: dict[AlertKind, tuple[str, str]] = {

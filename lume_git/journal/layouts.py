@@ -14,6 +14,7 @@ LOGS = ("facts.jsonl", "proposals.jsonl", "waivers.jsonl")
 IDENTITY_FILES = ("IDENTITY.md", "soul.md", "self-narrative.md", "USER.md")
 NOTES = ("MEMORY.md", "NOW.md", "USER.md", "IDENTITY.md", "soul.md", "self-narrative.md")
 REVIEW_FILE = "REVIEW.md"
+PROPOSALS_FILE = "proposals.jsonl"
 NOTE_FOLDERS = ("topics", "projects", "decisions")
 CONFLICT_SUFFIX = ".lume-conflict-"
 HAND_SESSION = "by-hand"  # Its shard takes the entries that name no session.

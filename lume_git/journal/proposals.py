@@ -11,7 +11,6 @@ from lume_git.journal.instants import UNDATED, instant_in
 from lume_git.journal.jsonl import json_lines
 from lume_git.text.encoding import digest
 
-PROPOSALS_FILE = "proposals.jsonl"
 MEMORY_FILE = "MEMORY.md"
 RULES_SECTION = "## Standing rules"  # Of that file or a card. Approved rules go there.
 SCHEMA = 1

@@ -6,8 +6,9 @@ from datetime import date
 from itertools import zip_longest
 
 from lume_git.errors import LumeError
+from lume_git.journal.layouts import PROPOSALS_FILE
 from lume_git.journal.periods import Period
-from lume_git.journal.proposals import FROM_ENTRIES, PROPOSALS_FILE, read_ledger
+from lume_git.journal.proposals import FROM_ENTRIES, read_ledger
 from lume_git.ladder.found_rules import kept_rules
 from lume_git.ladder.sources import Source
 from lume_git.recall.search.items import SearchItem

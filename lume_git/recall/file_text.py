@@ -2,8 +2,7 @@
 
 from lume_git.errors import Refused
 from lume_git.journal.index import is_hand_written
-from lume_git.journal.layouts import REVIEW_FILE
-from lume_git.journal.proposals import PROPOSALS_FILE
+from lume_git.journal.layouts import PROPOSALS_FILE, REVIEW_FILE
 from lume_git.recall.index import Overview, index_path
 from lume_git.repo.notes import place_of_copy
 from lume_git.repo.places import require_shown

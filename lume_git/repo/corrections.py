@@ -7,7 +7,7 @@ model has inferred is only shown beside the old text.
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lume_git.errors import LumeError
 from lume_git.journal.corrections import (
@@ -21,8 +21,8 @@ from lume_git.journal.corrections import (
 from lume_git.journal.days import DayEntry
 from lume_git.journal.facts import Fact
 from lume_git.journal.inferences import Sequel
+from lume_git.journal.layouts import PROPOSALS_FILE
 from lume_git.journal.periods import read_date
-from lume_git.journal.proposals import PROPOSALS_FILE, Edit, Evidence, read_ledger
 from lume_git.repo import notes
 from lume_git.repo.days import Days
 from lume_git.repo.facts import load_facts
@@ -32,6 +32,9 @@ from lume_git.text.likeness import plain_statement
 from lume_git.text.markdown import one_line
 from lume_git.text.quotations import Part, parts_quoted
 from lume_git.text.statements import statements
+
+if TYPE_CHECKING:
+    from lume_git.journal.proposals import Edit, Evidence
 
 CORRECTED, INFERRED = "Corrected (", "Later, as a model read it ("  # How notices start.
 _LONGEST_NOTICE = 600
@@ -208,7 +211,9 @@ class Corrections:
                     found.append((line._replace(by=source.by, latest=source.latest), source))
         return found
 
-    def _approved(self) -> Iterator[tuple[Edit, Evidence]]:
+    def _approved(self) -> Iterator[tuple["Edit", "Evidence"]]:
+        from lume_git.journal.proposals import read_ledger  # Too slow for `search`.
+
         try:
             ledger = read_ledger(self._repo.read(self._repo.layout.under_root(PROPOSALS_FILE)))
         except LumeError:

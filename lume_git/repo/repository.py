@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lume_git.config import POLICY_FILE, Config, parse_config
 from lume_git.errors import UsageError
+from lume_git.git.here import git_here
 from lume_git.git.process import Git, config_without_repo, short_name
 from lume_git.git.worktrees import checkouts
 from lume_git.harnesses.known import harness_session
@@ -167,12 +168,11 @@ def find_git(directory: str | None = None, is_wanted: Callable[[Git], bool] | No
     if named := directory or os.environ.get("LUME_REPO"):
         return memory_checkout(named_git(named))
     try:
-        here = Git(os.getcwd(), inherit=True)
+        here = git_here()
     except UsageError:
         if configured := config_without_repo("--type=path", "lume.repo"):
             return memory_checkout(named_git(configured))
         raise
-    here.warm_up()
     if here.top is None or has_memory(here):
         return memory_checkout(here)
     configured = here.settings.get("lume.repo")

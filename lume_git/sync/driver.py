@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lume_git.config import Config
 from lume_git.git.busy import replayed_commit
 from lume_git.git.process import Git
-from lume_git.guard.staged import merge_heads
+from lume_git.git.staging import merge_heads
 from lume_git.guard.undone import is_undone
 from lume_git.journal.copies import merge_one_file
 from lume_git.journal.entries import Document, parse

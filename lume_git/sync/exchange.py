@@ -17,20 +17,14 @@ from lume_git.repo.published import last_published, note_published
 from lume_git.repo.redactions import why_push_waits
 from lume_git.repo.repository import Repo
 from lume_git.sync.forced import can_follow, follow
-from lume_git.sync.inbox import (
-    CHECK_CI,
-    INBOX_KEY,
-    inbox_of,
-    note_sent,
-    oldest_not_landed,
-    others_waiting,
-)
+from lume_git.sync.inbox import inbox_of, others_waiting
 from lume_git.sync.integrate import integrate, kept_waiting_by
 from lume_git.sync.join import take_policy
 from lume_git.sync.request import SyncRequest
 from lume_git.sync.result import SyncResult
 from lume_git.sync.rewritten import is_rewritten
 from lume_git.sync.scope import first_other_commit, is_whole, shares_memory
+from lume_git.sync.sent import CHECK_CI, INBOX_KEY, note_sent, oldest_not_landed
 from lume_git.sync.settle import Overruling, Settler, fold_shards
 from lume_git.text.secrets import mask_secrets
 
@@ -279,7 +273,7 @@ class Exchange:
         if not push(self._git, inbox, commit, self._git.resolve(inbox.tracking), self._seconds):
             return False
         earlier = oldest_not_landed(repo)
-        note_sent(repo, commit, inbox, self._upstream)
+        note_sent(repo, commit, inbox.name, self._upstream.tracking)
         self._result.news.append(f"sent to {inbox.name}, from where CI lands it")
         if earlier and earlier.is_overdue(repo):
             self._result.errors.append(Refused(str(earlier), CHECK_CI))

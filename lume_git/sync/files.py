@@ -4,9 +4,9 @@ from lume_git.config import Config
 from lume_git.journal.blocks import without_rival_refreshes
 from lume_git.journal.entries import parse
 from lume_git.journal.index import INDEX_FILE, is_hand_written
-from lume_git.journal.layouts import Place
+from lume_git.journal.layouts import PROPOSALS_FILE, Place
 from lume_git.journal.note_edits import Stale, applied, holds
-from lume_git.journal.proposals import PROPOSALS_FILE, Ledger, read_ledger, worded_lines
+from lume_git.journal.proposals import Ledger, read_ledger, worded_lines
 from lume_git.journal.review import merge_reviews
 from lume_git.journal.summaries import Summary, current, read_summaries
 from lume_git.repo.policy import layout_of

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lume_git.errors import Blocked, Refused
 from lume_git.git.hooks import run_hooks
 from lume_git.git.path_settings import flags_of, has_local_edits
+from lume_git.git.staging import merge_heads
 from lume_git.git.trees import (
     Difference,
     diff_index,
@@ -18,7 +19,7 @@ from lume_git.git.trees import (
 )
 from lume_git.guard.content import redacted_again
 from lume_git.guard.history import verify
-from lume_git.guard.staged import merge_heads, staged_change
+from lume_git.guard.staged import staged_change
 from lume_git.journal.compose import CONFLICT_MARKER
 from lume_git.repo.files import list_files
 from lume_git.repo.redactions import refuse_merge_of_rewritten

@@ -5,8 +5,7 @@ A plain `git pull` or a rebase brings those in as if they had been written since
 
 from collections.abc import Iterable
 
-from lume_git.journal.layouts import Place
-from lume_git.journal.proposals import PROPOSALS_FILE
+from lume_git.journal.layouts import PROPOSALS_FILE, Place
 from lume_git.journal.redaction import found_by_any, scrubbed
 from lume_git.repo.version import Version
 from lume_git.text.encoding import decode, encode

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lume_git.git.trees import Blob, Commit, namesakes
 from lume_git.journal.entries import parse
 from lume_git.journal.facts import FACTS_FILE
-from lume_git.journal.proposals import PROPOSALS_FILE
+from lume_git.journal.layouts import PROPOSALS_FILE
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
 from lume_git.text.markdown import has_words

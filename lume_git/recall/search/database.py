@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from datetime import date
 from functools import cached_property, partial
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
+from operator import eq
 from typing import NamedTuple, TypeVar
 
 from lume_git.recall.search.items import SearchItem, Sources
 from lume_git.recall.search.layers import Layer
-from lume_git.recall.search.records import Record, records_of
+from lume_git.recall.search.records import Record, items_of, record_of, records_of
 from lume_git.repo.corrections import Link
 from lume_git.repo.locks import lock
 from lume_git.repo.repository import Repo
@@ -82,6 +83,13 @@ class Scope(NamedTuple):
         return " AND ".join(given) or "1", list(given.values())
 
 
+class _Source(NamedTuple):
+    signature: bytes | None
+    first: int
+    items: int
+    length: int
+
+
 class IndexRow(NamedTuple):
     """An item as ranking sees it."""
 
@@ -141,36 +149,37 @@ class Index:
 
     def refresh(self, sources: Sources, progress: Callable[[str], None]) -> None:
         """Usually only the busy sources have changed, so all the others are compared as one."""
-        others, read = sources.signatures(), partial(_read, sources)
+        others = sources.signatures()
         busy = {name: others.pop(name, None) for name in sources.busy}
         together = encode(digest(*busy, *others, *map(str, others.values())))
-        known = self._signatures_of([_OTHERS, *busy])
-        if known.pop(encode(_OTHERS), None) == together:
-            self._update(known, busy, read, progress)
+        if self._source(encode(_OTHERS)).signature == together:
+            for name, signature in busy.items():
+                self._follow(sources, name, encode(signature) if signature else None)
+        else:
+            self.update(others | busy, partial(_read, sources), progress)
+            if all(others.values()) and not sources.unreadable:
+                self._add(encode(_OTHERS), together, ())
+        self._db.commit()
+
+    def _follow(self, sources: Sources, name: str, signature: bytes | None) -> None:
+        """A source that was indexed last keeps the items with which it still begins."""
+        known = self._source(encode(name))
+        if signature and signature == known.signature:
             return
-        self.update(others | busy, read, progress)
-        if all(others.values()) and not sources.unreadable:
-            self._add(encode(_OTHERS), together, ())
-            self._db.commit()
+        items, is_whole = items_of(sources, name)
+        sql = "SELECT * FROM items WHERE number >= ? LIMIT ?"
+        old = [row[1:] for row in self._db.execute(sql, (known.first, known.items + 1))]
+        same = takewhile(bool, map(eq, old, items)) if len(old) == known.items else ()
+        kept = len(list(same))
+        self._remove(encode(name), kept)
+        if items or signature:
+            self._add(encode(name), signature if is_whole else None, map(record_of, items[kept:]))
 
     def update(
         self, signatures: Mapping[str, str | None], read: Reader, progress: Callable[[str], None]
     ) -> None:
         """Read again the sources that have changed, and forget the ones that are gone."""
         known = dict(self._db.execute("SELECT name, signature FROM sources"))
-        self._update(known, signatures, read, progress)
-
-    def _signatures_of(self, names: Iterable[str]) -> dict[bytes, bytes]:
-        sql = "SELECT name, signature FROM sources WHERE name = ?"
-        return dict(row for name in names for row in self._db.execute(sql, (encode(name),)))
-
-    def _update(
-        self,
-        known: Mapping[bytes, bytes],
-        signatures: Mapping[str, str | None],
-        read: Reader,
-        progress: Callable[[str], None],
-    ) -> None:
         keys = {encode(source): one and encode(one) for source, one in signatures.items()}
         changed = {name: key for name, key in keys.items() if not key or known.get(name) != key}
         for name in known.keys() - (keys.keys() - changed.keys()):
@@ -317,10 +326,18 @@ class Index:
         if self._db.execute("SELECT count(*) FROM terms").fetchone()[0] != self.size[0]:
             raise sqlite3.DatabaseError("terms are missing")
 
+    def _source(self, name: bytes) -> _Source:
+        """One that is not indexed is empty, and starts after the last item."""
+        sql = "SELECT signature, first, items, length FROM sources WHERE name = ?"
+        if found := self._db.execute(sql, (name,)).fetchone():
+            return _Source(*found)
+        last = self._db.execute("SELECT max(number) FROM places").fetchone()[0] or 0
+        return _Source(None, last + 1, 0, 0)
+
     def _add(self, name: bytes, signature: object, found: Iterable[Record]) -> int:
-        """Says how many items it has. A source may be too large to hold at once."""
-        first = (self._db.execute("SELECT max(number) FROM places").fetchone()[0] or 0) + 1
-        numbered, count, length = enumerate(found, first), 0, 0
+        """Says how many items it has now. A source may be too large to hold at once."""
+        _, first, count, length = self._source(name)
+        numbered = enumerate(found, first + count)
         while batch := list(islice(numbered, _BATCH)):
             terms = [(number, *terms) for number, (terms, _, _) in batch]
             self._insert("terms(rowid, title, body, aside)", terms)
@@ -328,7 +345,8 @@ class Index:
             self._insert("items", [(number, *item) for number, (_, _, item) in batch])
             count += len(batch)
             length += sum(body.count(" ") for _, _, body, _ in terms)
-        self._insert("sources", [(name, signature, first, count, length)])
+        row = (name, signature, first, count, length)
+        self._db.execute("REPLACE INTO sources VALUES (?, ?, ?, ?, ?)", row)
         return count
 
     def _insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
@@ -336,12 +354,18 @@ class Index:
             marks = ", ".join("?" * len(rows[0]))
             self._db.executemany(f"INSERT INTO {table} VALUES ({marks})", rows)
 
-    def _remove(self, name: bytes) -> None:
-        run = self._db.execute
-        first, count = run("SELECT first, items FROM sources WHERE name = ?", (name,)).fetchone()
+    def _remove(self, name: bytes, kept: int = 0) -> None:
+        """Forget a source, or all but its first items."""
+        run, source = self._db.execute, self._source(name)
+        span = (source.first + kept, source.first + source.items)
+        if kept:
+            gone = run("SELECT body FROM terms WHERE rowid >= ? AND rowid < ?", span)
+            length = source.length - sum(body.count(" ") for (body,) in gone)
+            run("UPDATE sources SET items = ?, length = ? WHERE name = ?", (kept, length, name))
+        else:
+            run("DELETE FROM sources WHERE name = ?", (name,))
         for table in ("places", "items", "terms"):
-            run(f"DELETE FROM {table} WHERE rowid >= ? AND rowid < ?", (first, first + count))
-        run("DELETE FROM sources WHERE name = ?", (name,))
+            run(f"DELETE FROM {table} WHERE rowid >= ? AND rowid < ?", span)
 
 
 def _read(sources: Sources, names: Sequence[str]) -> Iterable[tuple[list[Record], bool]]:

@@ -9,11 +9,10 @@ from typing import NamedTuple
 from lume_git.errors import LumeError, Refused
 from lume_git.journal.citations import without_account, without_citations
 from lume_git.journal.decay import Priority
-from lume_git.journal.index import is_hand_written
+from lume_git.journal.index import INDEX_FILE, is_hand_written
 from lume_git.journal.instants import UNDATED
 from lume_git.journal.periods import read_date
 from lume_git.journal.summaries import BUILT_IN_WRITERS, read_summaries
-from lume_git.recall.index import index_path
 from lume_git.recall.search.copies import is_copy
 from lume_git.recall.search.layers import Layer
 from lume_git.repo import notes
@@ -99,7 +98,7 @@ class Sources:
     def _file(self, path: str) -> Iterator[SearchItem]:
         layout = self.repo.layout
         text = notes.read_text(self.repo, path)
-        if path == index_path(self.repo) and not is_hand_written(text):
+        if path == layout.under_root(INDEX_FILE) and not is_hand_written(text):
             return
         in_file = read_summaries(layout, path, text)
         for period in dict.fromkeys(summary.period for summary in in_file):

@@ -11,11 +11,16 @@ from lume_git.text.markdown import slug
 Record = tuple[tuple[str, str, str], tuple[object, ...], tuple[object, ...]]
 
 
-def records_of(sources: Sources, name: str) -> tuple[list[Record], bool]:
-    """A source's records, and whether it was read without a fault."""
+def items_of(sources: Sources, name: str) -> tuple[list[SearchItem], bool]:
+    """A source's items, and whether it was read without a fault."""
     faults = len(sources.unreadable)
-    found = list(map(record_of, sources.items(name)))
+    found = sources.items(name)
     return found, len(sources.unreadable) == faults
+
+
+def records_of(sources: Sources, name: str) -> tuple[list[Record], bool]:
+    items, is_whole = items_of(sources, name)
+    return list(map(record_of, items)), is_whole
 
 
 def record_of(item: SearchItem) -> Record:
