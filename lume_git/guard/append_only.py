@@ -11,7 +11,7 @@ from lume_git.guard.findings import USE_RESTORE, Code, Finding, FindingState, he
 from lume_git.guard.undone import is_undone
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import unit_glob
-from lume_git.journal.loss import Loss, find_losses, is_slight, still_lost
+from lume_git.journal.loss import Loss
 from lume_git.repo.version import Version
 from lume_git.text.plurals import counted, first_few
 
@@ -66,7 +66,11 @@ def _judged(change: Change, edge: Edge, unit: str, paths: list[str]) -> list[_Ve
     after, mode = change.after, change.config.append_only
     shrunk = [p for p in paths if not (after.text(p) or "").startswith(edge.before.text(p) or "")]
     old = edge.before.documents(shrunk)
-    if not old or not find_losses(old, after.documents(paths), mode):
+    if not old:
+        return []
+    from lume_git.journal.find_losses import find_losses, is_slight  # Too slow for each commit.
+
+    if not find_losses(old, after.documents(paths), mode):
         return []
     # Only now is it worth listing the tree, for the day's other files.
     old = edge.before.unit(unit)
@@ -144,6 +148,8 @@ def _less_carried(change: Change, edge: Edge, unit: str, losses: list[Loss]) -> 
         others = [change.after]
     if not others or not losses:
         return losses
+    from lume_git.journal.find_losses import still_lost  # Too slow for each commit.
+
     shared = change.base.holdings(unit).lines
     carried: dict[str, set[str]] = {loss.entry.content: set() for loss in losses}
     for other in others:

@@ -11,7 +11,6 @@ from lume_git.guard.findings import Code, Finding
 from lume_git.journal.entries import Document, Entry, Files
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Place
-from lume_git.journal.match import match, placed
 from lume_git.repo.version import Version, earlier_versions
 from lume_git.text.encoding import digest
 
@@ -81,6 +80,8 @@ class ChangedFile:
     @cached_property
     def _edited(self) -> set[str]:
         """The contents of the entries that are edits of one that a parent has."""
+        from lume_git.journal.match import match, placed  # Too slow for each commit.
+
         after = placed({self.path: self.document})
         return {
             new.entry.content

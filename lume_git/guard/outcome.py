@@ -9,10 +9,11 @@ from lume_git.guard.append_only import loss_finding
 from lume_git.guard.findings import FORM_RULES, Finding, FindingState, Wipe, how_to_decide
 from lume_git.guard.signatures import is_signed
 from lume_git.journal.entries import Files
+from lume_git.journal.find_losses import find_losses, still_lost
 from lume_git.journal.gate import Gate
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import unit_glob
-from lume_git.journal.loss import Loss, find_losses, still_lost
+from lume_git.journal.loss import Loss
 from lume_git.journal.proposals import line_count, worded_lines
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver
 from lume_git.journal.wipes import is_empty, lacking, letters_of

@@ -1,7 +1,7 @@
 """The one entry parser. It reads generously and keeps every byte."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, time
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -207,6 +207,14 @@ class Document(NamedTuple):
 
 
 Files = Mapping[str, Document]  # One version of a day, or of another unit, by path.
+
+
+def replaced(files: Files, entries: Mapping[Entry, Sequence[Entry]]) -> Files:
+    """`files`, with other entries in the place of some."""
+    return {
+        path: file._replace(entries=tuple(new for e in file.entries for new in entries.get(e, [e])))
+        for path, file in files.items()
+    }
 
 
 def parse(text: str) -> Document:

@@ -16,7 +16,7 @@ from lume_git.journal.formatting import unticked
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.index import format_index, is_hand_written
 from lume_git.journal.layouts import Place
-from lume_git.journal.loss import Loss, find_losses
+from lume_git.journal.loss import Loss
 from lume_git.journal.periods import read_date
 from lume_git.journal.redaction import (
     PrivateRedaction,
@@ -107,6 +107,8 @@ class Gate:
         entry = self._redact_entry(unit, loss.entry) if rest else loss.entry
         if entry is loss.entry:
             return rest
+        from lume_git.journal.find_losses import find_losses  # Too slow for each commit.
+
         again = find_losses(loss.with_entry(entry).old, self._files_of(unit), mode)
         rest = next((one for one in again if one.entry.content == entry.content), None)
         return self._less_waived(unit, rest) if rest else None

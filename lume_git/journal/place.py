@@ -64,14 +64,6 @@ def place(
     return placed
 
 
-def replaced(files: Files, entries: Mapping[Entry, Sequence[Entry]]) -> Files:
-    """`files`, with other entries in the place of some."""
-    return {
-        path: file._replace(entries=tuple(new for e in file.entries for new in entries.get(e, [e])))
-        for path, file in files.items()
-    }
-
-
 def renamed(files: Files, paths: Mapping[str, str]) -> Files:
     """`files` under other paths. Those that get one path are joined, in their reading order."""
     result: dict[str, Document] = {}

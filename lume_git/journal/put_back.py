@@ -5,11 +5,10 @@ from collections.abc import Collection, Sequence
 
 from lume_git.config import AppendMode
 from lume_git.journal.compose import restored_from, rewritten
-from lume_git.journal.entries import Entry, Files
+from lume_git.journal.entries import Entry, Files, replaced
 from lume_git.journal.formatting import is_ticked, unformatted
 from lume_git.journal.loss import Loss
 from lume_git.journal.merge import merge
-from lume_git.journal.place import replaced
 from lume_git.journal.rows import pair_grown_rows, rows_in
 from lume_git.text.markdown import has_words, with_newline
 

@@ -3,9 +3,10 @@
 from difflib import SequenceMatcher
 
 from lume_git.journal.entries import Files
+from lume_git.journal.find_losses import find_losses
 from lume_git.journal.formatting import line_key
 from lume_git.journal.holdings import Holdings
-from lume_git.journal.loss import Loss, find_losses
+from lume_git.journal.loss import Loss
 from lume_git.journal.redaction import own_words
 
 

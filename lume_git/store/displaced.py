@@ -16,10 +16,10 @@ from typing import NamedTuple
 
 from lume_git.journal.copies import merge_one_file
 from lume_git.journal.entries import Document, Entry, parse_file
+from lume_git.journal.find_losses import find_losses
 from lume_git.journal.formatting import unformatted
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Place
-from lume_git.journal.loss import find_losses
 from lume_git.journal.place import append
 from lume_git.journal.put_back import put_back
 from lume_git.repo.day_files import DayFiles

@@ -14,10 +14,11 @@ from lume_git.guard.append_only import loss_finding
 from lume_git.guard.findings import Finding, heading_of
 from lume_git.guard.history import verify
 from lume_git.journal.facts import FACTS_FILE
+from lume_git.journal.find_losses import find_losses
 from lume_git.journal.formatting import line_key
 from lume_git.journal.gate import Gate
 from lume_git.journal.holdings import Holdings
-from lume_git.journal.loss import Loss, find_losses
+from lume_git.journal.loss import Loss
 from lume_git.journal.taken_back import taken_back
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver, line_marks
 from lume_git.journal.withheld import Withheld

@@ -11,9 +11,10 @@ from lume_git.guard.findings import Finding
 from lume_git.journal.compose import filed, rewritten
 from lume_git.journal.copies import without_copies
 from lume_git.journal.entries import Files
+from lume_git.journal.find_losses import still_lost
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Layout
-from lume_git.journal.loss import Loss, still_lost
+from lume_git.journal.loss import Loss
 from lume_git.journal.merge import merge
 from lume_git.journal.periods import read_date
 from lume_git.journal.place import edits_between, renamed

@@ -7,10 +7,10 @@ moved or copied it to another file.
 from collections.abc import Collection
 
 from lume_git.git.trees import diff_trees, namesakes
-from lume_git.journal.entries import Files
+from lume_git.journal.entries import Files, replaced
 from lume_git.journal.gate import Gate
 from lume_git.journal.holdings import Holdings
-from lume_git.journal.place import edits_between, replaced
+from lume_git.journal.place import edits_between
 from lume_git.journal.redaction import own_words
 from lume_git.journal.waivers import Waiver
 from lume_git.repo.version import Version

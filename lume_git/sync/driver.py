@@ -10,9 +10,10 @@ from lume_git.git.staging import merge_heads
 from lume_git.guard.undone import is_undone
 from lume_git.journal.copies import merge_one_file
 from lume_git.journal.entries import Document, parse
+from lume_git.journal.find_losses import find_losses
 from lume_git.journal.gate import Gate
 from lume_git.journal.layouts import Layout, Place
-from lume_git.journal.loss import Loss, find_losses
+from lume_git.journal.loss import Loss
 from lume_git.journal.put_back import put_back
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver, in_order
 from lume_git.journal.withheld import Withheld

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from lume_git.journal.compose import compose
 from lume_git.journal.copies import with_entries
 from lume_git.journal.entries import parse, parse_log
+from lume_git.journal.find_losses import find_losses
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import shard_name
-from lume_git.journal.loss import find_losses
 from lume_git.journal.markers import format_marker, parse_marker
 from lume_git.journal.merge import merge
 from lume_git.journal.place import append, lettered

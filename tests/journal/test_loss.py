@@ -3,7 +3,7 @@
 import pytest
 
 from lume_git.journal.entries import parse
-from lume_git.journal.loss import find_losses, still_lost
+from lume_git.journal.find_losses import find_losses, still_lost
 
 NARROW = "| Item | Due |\n| ---- | --- |\n| Lime | May |\n"
 WIDE = "| Item        | Due  |\n|-------------|------|\n| Lime        | May  |\n"

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from lume_git.journal.copies import merge_one_file, without_copies
 from lume_git.journal.entries import CHECKPOINT_END, CHECKPOINT_START, parse
+from lume_git.journal.find_losses import find_losses
 from lume_git.journal.gate import Gate
-from lume_git.journal.loss import find_losses
 from lume_git.journal.merge import merge
 from lume_git.journal.put_back import put_back
 from lume_git.journal.waivers import WaivedText, Waiver
