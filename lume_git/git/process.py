@@ -209,6 +209,9 @@ class Git:
                 return name
         return self.maybe("symbolic-ref", "--quiet", "HEAD")
 
+    def is_shallow(self) -> bool:
+        return os.path.exists(os.path.join(self.common_dir, "shallow"))
+
     def is_ancestor(self, older: str, newer: str) -> bool:
         return older == newer or self.maybe("merge-base", "--is-ancestor", older, newer) is not None
 

@@ -1,6 +1,5 @@
 """Judging a stretch of history, commit by commit."""
 
-import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, NamedTuple
@@ -113,7 +112,7 @@ def found_in(commit: Commit, finding: Finding) -> Finding:
 
 
 def refuse_shallow(git: Git) -> None:
-    if os.path.exists(os.path.join(git.common_dir, "shallow")):
+    if git.is_shallow():
         raise UsageError(
             "this clone is shallow, so losses could hide in the missing commits",
             "run `git fetch --unshallow` (in CI, fetch with depth 0)",

@@ -31,7 +31,7 @@ def find_losses(old: Files, new: Files, mode: AppendMode) -> list[Loss]:
     }
     if not suspects:
         return []
-    edit = _Edit(old, new, _successors(old, new), now.entries)
+    edit = _Edit(old, new, _successors(old, new), now.entries, mode)
     losses = (edit.loss(path, entry) for path, entry in suspects.values())
     return [x for x in losses if x.missing or (mode == "entries" and edit.has_broken(x.entry))]
 
@@ -51,7 +51,7 @@ def still_lost(losses: Sequence[Loss], files: Files) -> dict[str, tuple[str, ...
     successors = {x.entry: later[x.became] for x in losses if x.became and x.became in later}
     own = set(successors.values())
     homes = [entry for entry in now.entries if entry in own or "restored" in entry.marker]
-    edit = _Edit(losses[0].old, files, successors, homes)
+    edit = _Edit(losses[0].old, files, successors, homes, "lines")
     return {loss.entry.content: edit.missing(loss.entry) for loss in losses}
 
 
@@ -70,10 +70,15 @@ class _Edit:
     """Follows the lines of entries that did not survive whole into the text that changed."""
 
     def __init__(
-        self, old: Files, new: Files, successors: Mapping[Entry, Entry], homes: Iterable[Entry]
+        self,
+        old: Files,
+        new: Files,
+        successors: Mapping[Entry, Entry],
+        homes: Iterable[Entry],
+        mode: AppendMode,
     ) -> None:
         """`homes` are the entries of `new` to which a line may have moved."""
-        self._old, self._new, self._successors = old, new, successors
+        self._old, self._new, self._successors, self._mode = old, new, successors, mode
         self._before, self._now = Holdings(old.values()), Holdings(new.values())
         self._namesakes: dict[str, Counter[str]] = {}
         changed = [e for e in homes if e.content not in self._before.contents]
@@ -133,7 +138,9 @@ class _Edit:
         shared = self._namesakes[anchor]
         if became is None:
             return shared
-        if entry.head_lines[:1] == (anchor,):  # Headings repeat, so those are other entries.
+        # Headings repeat, so those are other entries. Where entries must stay whole, though, an
+        # edit is a loss anyway, and restoring moves its new lines to a namesake.
+        if self._mode == "lines" and entry.head_lines[:1] == (anchor,):
             shared = _counted([anchor]) & shared
         return _counted(became.lines) | shared
 

@@ -156,8 +156,7 @@ def _folder_name(common_dir: str) -> str:
 
 def _mark_of(git: Git) -> RepoMark:
     roots = git.maybe("rev-list", "--max-parents=0", "--first-parent", "HEAD", "--") or ""
-    is_shallow = os.path.exists(os.path.join(git.common_dir, "shallow"))
-    return RepoMark.of("" if is_shallow else roots, _address(git))
+    return RepoMark.of("" if git.is_shallow() else roots, _address(git))
 
 
 def _only_began_alike(git: Git, mark: RepoMark, seen: dict[str, _Seen]) -> bool:

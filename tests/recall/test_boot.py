@@ -268,6 +268,18 @@ def test_the_age_of_now_is_its_commit_until_it_is_changed(repo):
     assert "NOW.md, changed 2 hours ago" in repo.lume("boot").out
 
 
+def test_the_age_of_a_note_is_put_right_once_a_shallow_clone_has_its_history(repo, tmp_path):
+    repo.put("NOW.md", "Plan A.")
+    repo.git("add", "NOW.md")
+    repo.git("commit", "-qm", "now", "--date=2026-04-08T12:00:00+00:00")
+    repo.write("Later")
+    repo.git("clone", "-q", "--depth=1", repo.path.as_uri(), tmp_path / "shallow")
+    clone = Scratch(tmp_path / "shallow")
+    assert "(2026-04-08 12:00)" not in clone.lume("boot").out
+    clone.git("fetch", "-q", "--unshallow")
+    assert "(2026-04-08 12:00)" in clone.lume("boot").out
+
+
 def test_decay_orders_facts_and_digest_items_and_recall_renews(workspace, workspace_memory):
     memory = workspace_memory
     memory.fact("f-1", "The walrus is old.", at="2026-01-01")

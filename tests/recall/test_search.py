@@ -167,6 +167,32 @@ def test_prose_above_the_first_heading_and_deep_in_a_long_entry(repo, memory):
     assert "The walrus took" in snippet and TOKEN not in snippet and len(snippet) <= LONGEST + 2
 
 
+def test_an_index_that_follows_today_equals_a_fresh_one(repo, memory, settled):
+    def indexed():
+        memory.hits("walrus")
+        with closing(sqlite3.connect(file)) as db:
+            joined = "items JOIN places USING (number) JOIN terms ON terms.rowid = number"
+            rows = db.execute(f"SELECT number - source, text, line, terms.body FROM {joined}")
+            return sorted(rows), sorted(db.execute("SELECT name, items, length FROM sources"))
+
+    file = Path(repo.open().state.path("cache", FILE))
+    memory.entry("2026-04-10", "Zoo", "A walrus.")
+    today, (early, noon, late) = (
+        "memory/daily-journals/2026-04-11.md",
+        (f"## {hour}:00 — Note\n\nA walrus at {hour}, and its kin.\n\n" for hour in (10, 12, 13)),
+    )
+    steps = [early, early + late, early + noon + late, None, early + noon, noon, "", early]
+    for number, text in enumerate(steps):
+        if text is None:
+            memory.fact("f-1", "The walrus eats clams.")
+        else:
+            repo.put(today, text)
+        followed, kept = indexed(), file.read_bytes()
+        file.unlink()
+        assert followed == indexed(), number
+        file.write_bytes(kept)
+
+
 def test_what_cannot_be_read_is_named_each_time(repo, memory, settled):
     memory.entry("2026-04-10", "Zoo", "A walrus.")
     repo.put("memory/daily-journals/2026-04-10-b.md", "walrus".encode("utf-16"))

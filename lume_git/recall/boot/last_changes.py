@@ -81,7 +81,8 @@ def _ask_last_commit(repo: Repo, path: str, blob: str, head: str) -> Callable[[]
             if commits:
                 _, at, author = commits[0].split(" ", 2)
                 found = found._replace(at=int(at), author=author)
-            repo.state.cache(file, found)
+            if not repo.git.is_shallow():  # Older commits may yet come.
+                repo.state.cache(file, found)
         return found
 
     return answer
