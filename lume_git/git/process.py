@@ -55,7 +55,7 @@ class Git:
         self.cwd = directory
         if not os.path.isdir(directory):
             raise UsageError(f"{directory} is not a folder", "name your memory repo with -C")
-        self._index = os.environ.get("GIT_INDEX_FILE") if inherit else None
+        self._staging_index = os.environ.get("GIT_INDEX_FILE") if inherit else None
         self._asked_settings: Callable[[], list[str]] | None = None
         self._locating = self._start(*_WHERE, stderr=subprocess.PIPE)
         if wait:
@@ -77,7 +77,7 @@ class Git:
         self.cwd = self.top or self.dir
         if "GIT_DIR" in self.env:
             self.env |= {"GIT_DIR": self.dir} | ({"GIT_WORK_TREE": self.top} if self.top else {})
-        index = self._index
+        index = self._staging_index
         # `commit -a` and `commit --only` stage into an index of their own.
         self.staging_env = {"GIT_INDEX_FILE": os.path.join(self.cwd, index)} if index else {}
 

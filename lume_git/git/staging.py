@@ -7,10 +7,10 @@ from contextlib import suppress
 from lume_git.git.process import Git
 from lume_git.git.trees import Difference, ask_diff_index
 
-Staged = dict[str | None, Callable[[], list[Difference]]]  # By parent; None for a first commit.
+AskedDiffs = dict[str | None, Callable[[], list[Difference]]]  # By parent; None for a first commit.
 
 
-def ask_staged(git: Git) -> Staged:
+def ask_staged(git: Git) -> AskedDiffs:
     return {parent: ask_diff_index(git, parent) for parent in (git.head(), *merge_heads(git))}
 
 

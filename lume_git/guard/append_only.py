@@ -9,6 +9,7 @@ from lume_git.git.trees import diff_trees
 from lume_git.guard.change import Change, Edge
 from lume_git.guard.findings import USE_RESTORE, Code, Finding, FindingState, heading_of
 from lume_git.guard.undone import is_undone
+from lume_git.journal.entries import Entry
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import unit_glob
 from lume_git.journal.loss import Loss
@@ -150,17 +151,25 @@ def _less_carried(change: Change, edge: Edge, unit: str, losses: list[Loss]) -> 
         return losses
     from lume_git.journal.find_losses import still_lost  # Too slow for each commit.
 
-    shared = change.base.holdings(unit).lines
+    base, side = change.base.holdings(unit), edge.before.holdings(unit)
+    shared = {loss.entry.content: _inherited(loss.entry, base, side) for loss in losses}
     carried: dict[str, set[str]] = {loss.entry.content: set() for loss in losses}
     for other in others:
         absent = still_lost(losses, other.unit(unit))
-        dropped = {content: shared.intersection(lines) for content, lines in absent.items()}
+        dropped = {key: shared[key].intersection(lines) for key, lines in absent.items()}
         if any(dropped.values()):
             unlawful = _lost_between(change, edge.before, other, unit)
             for content, lines in dropped.items():
                 carried[content] |= lines - unlawful
     rests = ((loss, loss.without(carried[loss.entry.content])) for loss in losses)
     return [rest for loss, rest in rests if rest.missing or not loss.missing]
+
+
+def _inherited(entry: Entry, base: Holdings, side: Holdings) -> set[str]:
+    """The lines that an entry of `side` has from `base`, and not by saying the same anew."""
+    own = {line for old in base.by_anchor.get(entry.anchor, ()) for line in old.lines}
+    before, now = base.line_counts, side.line_counts
+    return {line for line in entry.lines if line in own or now[line] <= before[line]}
 
 
 def _lost_between(change: Change, known: Version, tip: Version, unit: str) -> set[str]:

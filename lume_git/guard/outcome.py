@@ -88,9 +88,7 @@ class Outcomes:
     def _never_back(self, finding: Finding, losses: list[Loss], tip: Files) -> dict[str, set[str]]:
         """Like `still_lost`, less the lines that came back and were then moved or reworded."""
         absent = {content: set(lines) for content, lines in still_lost(losses, tip).items()}
-        gone = {x for loss in losses for x in loss.gone if x in absent.get(loss.entry.content, ())}
-        since = find_losses(losses[0].old, tip, "lines") if gone else []
-        if gone.difference(*(loss.gone for loss in since)):  # Otherwise the search is not worth it.
+        if _may_have_been_back(losses, absent, tip):
             for version in self._later(finding, unit_glob(finding.unit)):
                 with suppress(TooLarge):
                     then = still_lost(losses, version.unit(finding.unit))
@@ -234,6 +232,13 @@ class Outcomes:
 
     def _at(self, commit: str | None) -> Version:
         return Version(self._git, self._tip.layout, commit)
+
+
+def _may_have_been_back(losses: list[Loss], absent: dict[str, set[str]], tip: Files) -> bool:
+    """Whether the day has some absent line elsewhere, or in other words."""
+    gone = {x for loss in losses for x in loss.gone if x in absent.get(loss.entry.content, ())}
+    since = find_losses(losses[0].old, tip, "lines") if gone else []
+    return bool(gone.difference(*(loss.gone for loss in since)))
 
 
 def _withheld_from(wipe: Wipe) -> Withheld:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from lume_git.config import POLICY_FILE, RULES, Config, Rule, parse_config
 from lume_git.errors import UsageError
 from lume_git.git.process import Git
-from lume_git.git.staging import Staged, ask_staged, merge_heads
+from lume_git.git.staging import AskedDiffs, ask_staged, merge_heads
 from lume_git.guard.change import Change
 from lume_git.guard.findings import Finding
 from lume_git.guard.rules import judge
@@ -19,7 +19,7 @@ from lume_git.repo.redactions import refuse_merge_of_rewritten
 
 
 def check_staged(
-    git: Git, rules: Collection[Rule] = RULES, asked: Staged | None = None
+    git: Git, rules: Collection[Rule] = RULES, asked: AskedDiffs | None = None
 ) -> list[Finding]:
     change = staged_change(git, asked=asked)
     refuse_merge_of_rewritten(git, merge_heads(git))
@@ -33,7 +33,9 @@ def check_staged(
     return findings
 
 
-def staged_change(git: Git, assume: Config | None = None, asked: Staged | None = None) -> Change:
+def staged_change(
+    git: Git, assume: Config | None = None, asked: AskedDiffs | None = None
+) -> Change:
     if git.top is None:
         raise UsageError(
             f"{git.dir} has no work tree, so nothing is staged", "use `git lume verify`"

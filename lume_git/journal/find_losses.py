@@ -49,8 +49,9 @@ def still_lost(losses: Sequence[Loss], files: Files) -> dict[str, tuple[str, ...
     for damaged in {id(loss.new): loss.new for loss in losses}.values():
         later |= _successors(damaged, files)
     successors = {x.entry: later[x.became] for x in losses if x.became and x.became in later}
-    own = set(successors.values())
-    homes = [entry for entry in now.entries if entry in own or "restored" in entry.marker]
+    own, before = set(successors.values()), Holdings(losses[0].old.values()).contents
+    own.update(e for e in now.entries if "restored" in e.marker and e.content not in before)
+    homes = [entry for entry in now.entries if entry in own]
     edit = _Edit(losses[0].old, files, successors, homes, "lines")
     return {loss.entry.content: edit.missing(loss.entry) for loss in losses}
 
@@ -81,9 +82,9 @@ class _Edit:
         self._old, self._new, self._successors, self._mode = old, new, successors, mode
         self._before, self._now = Holdings(old.values()), Holdings(new.values())
         self._namesakes: dict[str, Counter[str]] = {}
-        changed = [e for e in homes if e.content not in self._before.contents]
         # A line that another entry had all along ("- no change") has not moved there.
-        had = {became: entry.lines for entry, became in self._successors.items()}
+        had = {became: entry.lines for entry, became in successors.items()}
+        changed = [entry for entry in homes if entry.lines != had.get(entry)]
         self._gained: Counter[str] = Counter()
         for entry in changed:
             self._gained.update(_counted(entry.lines) - _counted(had.get(entry, ())))
@@ -102,7 +103,7 @@ class _Edit:
             namesakes = self._before.by_anchor.get(entry.anchor, [])[-_NEIGHBOURS:]
             rows = [line for other in namesakes if other is not entry for line in other.worded]
             reworded = _rewordings(entry.worded, became.worded, missing, rows[-_COMPARED:])
-        echoed = tuple(line for line in entry.worded if self._holders[line] > 1)
+        echoed = tuple(line for line in entry.worded if self._before.line_counts[line] > 1)
         return Loss(path, entry, missing, reworded, became, echoed, (), self._old, self._new)
 
     def missing(self, entry: Entry) -> tuple[str, ...]:
@@ -149,11 +150,6 @@ class _Edit:
             return True
         self._searches -= 1
         return self._searches >= 0 and len(line) > 2 and line in self._fresh_text
-
-    @cached_property
-    def _holders(self) -> Counter[str]:
-        """How many of the old entries have each line."""
-        return Counter(line for entry in self._before.entries for line in set(entry.worded))
 
     @cached_property
     def _outside_blocks(self) -> dict[Entry, Entry]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from lume_git.config import AppendMode
 from lume_git.journal.compose import filed, rewritten
-from lume_git.journal.entries import Document, Entry
+from lume_git.journal.entries import Document, Entry, Files, replaced
 from lume_git.journal.formatting import unticked
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.index import format_index, is_hand_written
@@ -127,10 +127,24 @@ class Gate:
         is_settled = loss.missing or loss.entry.digest in waived
         return None if is_settled and not rest.missing else rest
 
-    def without_waived_lines(self, unit: str, file: Document) -> Document:
-        """For one side of a merge, where an entry that is left out would count as removed."""
-        rests = (rest for _, rest in self._rests(unit, file.entries) if rest)
-        return file._replace(entries=tuple(rests))
+    def without_waived_lines(self, unit: str, files: Files, among: set[str] | None = None) -> Files:
+        """Unlike `text`, it keeps an entry whose remainder the receiving version has.
+
+        `among` holds the marks of the only lines that may go.
+        """
+        entries = [entry for file in files.values() for entry in file.entries]
+        rests = self._rests(unit, entries, among)
+        return replaced(files, {entry: [rest] if rest else [] for entry, rest in rests})
+
+    def for_merging(self, unit: str, base: Files, side: Files) -> tuple[Files, Files]:
+        """Both without the waived lines that `side` has.
+
+        If the base kept those, they would seem to have moved to any new entry that says the same.
+        """
+        if not _let_go(self._unseen, unit):
+            return base, side
+        marks = line_marks(Holdings(side.values()).entries)
+        return self.without_waived_lines(unit, base, marks), self.without_waived_lines(unit, side)
 
     def _unwaived(self, unit: str, entries: Sequence[Entry]) -> list[Entry]:
         """What is left of `entries`. A remainder that the receiving version has is left out too."""
@@ -140,7 +154,9 @@ class Gate:
                 kept.append(rest)
         return kept
 
-    def _rests(self, unit: str, entries: Iterable[Entry]) -> Iterator[tuple[Entry, Entry | None]]:
+    def _rests(
+        self, unit: str, entries: Iterable[Entry], among: set[str] | None = None
+    ) -> Iterator[tuple[Entry, Entry | None]]:
         """Each entry, and itself less the waived lines that the receiving version lacks."""
         waived = _let_go(self._unseen, unit)
         if not waived:
@@ -149,6 +165,7 @@ class Gate:
         held = self._held(unit)
         standing = line_marks(held.entries)
         marks = {mark for text in waived.values() for mark in text.lines} - standing
+        marks = marks if among is None else marks & among
         for entry in entries:
             gone = [line for line in entry.lines if _is_marked(entry, line, marks)]
             is_only_heading = gone == list(entry.head_lines[:1])

@@ -1,6 +1,7 @@
 """Asking whether an entry's text stands whole in some files."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import takewhile
@@ -71,6 +72,11 @@ class Holdings:
     @cached_property
     def lines(self) -> set[str]:
         return {line for entry in self.entries for line in entry.lines}
+
+    @cached_property
+    def line_counts(self) -> Counter[str]:
+        """How many entries have each line."""
+        return Counter(line for entry in self.entries for line in set(entry.lines))
 
     @cached_property
     def by_anchor(self) -> dict[str, list[Entry]]:

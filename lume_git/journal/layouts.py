@@ -10,11 +10,11 @@ from lume_git.journal.periods import Period, read_date
 from lume_git.journal.shapes import SHAPES
 from lume_git.text.encoding import digest
 
-LOGS = ("facts.jsonl", "proposals.jsonl", "waivers.jsonl")
 IDENTITY_FILES = ("IDENTITY.md", "soul.md", "self-narrative.md", "USER.md")
 NOTES = ("MEMORY.md", "NOW.md", "USER.md", "IDENTITY.md", "soul.md", "self-narrative.md")
 REVIEW_FILE = "REVIEW.md"
 PROPOSALS_FILE = "proposals.jsonl"
+LOGS = ("facts.jsonl", PROPOSALS_FILE, "waivers.jsonl")
 NOTE_FOLDERS = ("topics", "projects", "decisions")
 CONFLICT_SUFFIX = ".lume-conflict-"
 HAND_SESSION = "by-hand"  # Its shard takes the entries that name no session.

@@ -32,6 +32,7 @@ class Redaction(NamedTuple):
     day: str = ""  # The day of the entry, if a whole one was blanked.
     entry: str = ""  # That entry's mark.
     lines: tuple[str, ...] = ()  # The marks of its lines, in every version.
+    time: str = ""  # As its writer stated it. An entry of another time is no version of it.
 
     def found_in(self, text: str) -> set[str]:
         """The redacted strings that `text` holds, however it is wrapped."""
@@ -49,8 +50,10 @@ class Redaction(NamedTuple):
         """The redacted lines of `entry`, if it is a version of the one that was blanked."""
         if unit != self.day or entry.kind == "front":
             return []
-        words = own_words(entry)
         is_same = entry_mark(unit, entry) == self.entry
+        if self.time and stated_time(entry) not in ("", self.time) and not is_same:
+            return []
+        words = own_words(entry)
         found = [x for x in words if line_mark(x) in self.lines or (is_same and self.found_in(x))]
         if "id" in entry.marker:
             return found if is_same else []
@@ -150,6 +153,11 @@ def entry_mark(unit: str, entry: Entry) -> str:
 
 def line_mark(line: str) -> str:
     return digest("line", unticked(line))
+
+
+def stated_time(entry: Entry) -> str:
+    """Empty if its heading has none, or only the one that lume gave it in filing."""
+    return f"{entry.time:%H:%M}" if entry.time and "filed" not in entry.marker else ""
 
 
 def own_words(entry: Entry) -> list[str]:

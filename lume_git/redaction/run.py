@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from lume_git.errors import Refused
+from lume_git.git.grep import files_holding
 from lume_git.git.trees import dirty_paths, list_tree
 from lume_git.guard.content import secret_mark
 from lume_git.guard.findings import Finding
@@ -28,7 +29,6 @@ from lume_git.store.allow import waiver, with_waivers
 from lume_git.store.displaced import rewrite_file
 from lume_git.store.pending import commit_all_pending
 from lume_git.store.transaction import PATIENCE, Edits, Transaction, transact
-from lume_git.text.encoding import decode, encode
 from lume_git.text.secrets import find_secrets
 from lume_git.text.spellings import any_spelling
 
@@ -195,10 +195,8 @@ def _edits(tx: Transaction, target: Target) -> tuple[dict[str, str], dict[str, s
 
 
 def _result(repo: Repo, target: Target, paths: list[str], copies: OtherCopies) -> RedactResult:
-    lines = "\n".join(needle for needle in target.needles if "\n" not in needle)
-    search = ("grep", "--no-color", "-lzF", "--untracked", "-f", "-")
-    found = repo.git.attempt(*search, stdin=encode(lines)).stdout if lines else b""
-    elsewhere = [path for path in decode(found).split("\0")[:-1] if path not in paths]
+    lines = [needle for needle in target.needles if "\n" not in needle]
+    elsewhere = [path for path in files_holding(repo.git, lines) if path not in paths]
     files = repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     patterns = list(map(any_spelling, target.needles))
     names = [path for path in files if any(pattern.search(path) for pattern in patterns)]

@@ -8,6 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from lume_git.errors import UsageError
+from lume_git.git.grep import GREP, files_holding
 from lume_git.journal.citations import with_items_replaced
 from lume_git.journal.days import id_of
 from lume_git.journal.entries import Entry
@@ -23,6 +24,7 @@ from lume_git.journal.redaction import (
     line_mark,
     own_words,
     scrubbed,
+    stated_time,
     string_marks,
 )
 from lume_git.journal.summaries import read_summaries
@@ -66,7 +68,7 @@ def spellings_in_memory(repo: Repo, text: str) -> list[str]:
     """The other spellings of `text` in the memory's files, unpushed commits and conversations."""
     git, word = repo.git, max(re.findall(r"[^\W_]+", text) or [text], key=len)
     within = ("--", *repo.layout.pathspecs)
-    files = git.attempt("grep", "--no-color", "--untracked", "-hiIF", "-e", word, *within)
+    files = git.attempt(*GREP, "-hiI", "-e", word, *within)
     unpushed = ("HEAD", "--not", *published_tips(git))
     log = ("log", "-p", "-i", f"-S{word}", "--format=%B", "--no-color", "--no-ext-diff")
     commits = git.attempt(*log, *unpushed, *within)
@@ -90,10 +92,9 @@ def entry_target(repo: Repo, day: date, entry: Entry) -> Target:
     # A summary of its day may quote the shorter pieces too.
     short = [piece.strip() for piece in pieces if len(piece.strip()) >= _SHORTEST]
     lines = tuple(sorted(map(line_mark, _lines_of_every_version(repo, str(day), entry))))
-    record = Redaction(string_marks(quotes), (), str(day), entry_mark(str(day), entry), lines)
-    names = [id_of(str(day), entry)]
-    names += [f"{entry.time:%H:%M}"] if entry.time else []
-    addresses = [f"{day}#{name}" for name in names]
+    mark, time = entry_mark(str(day), entry), f"{entry.time:%H:%M}" if entry.time else ""
+    record = Redaction(string_marks(quotes), (), str(day), mark, lines, stated_time(entry))
+    addresses = [f"{day}#{name}" for name in (id_of(str(day), entry), time) if name]
 
     def rewrite(place: Place, path: str, text: str) -> str:
         if place.day == day:
@@ -123,20 +124,21 @@ def quoting_entries(repo: Repo, target: Target) -> list[str]:
 
     They may quote it, or only say the same, as routine reports do. So a person decides.
     """
-    needles = [one for one in target.needles if len(encode(one)) >= TELLING]
-    if not (target.record.entry and needles):
+    if not target.record.entry:
         return []
-    # A single word each, since a quotation may be wrapped in another way.
-    words = "\n".join(max(needle.split(), key=len) for needle in needles)
-    search = ("grep", "--no-color", "-lzF", "--untracked", "-f", "-", "--", *repo.layout.pathspecs)
-    found = []
-    for path in decode(repo.git.attempt(*search, stdin=encode(words)).stdout).split("\0")[:-1]:
+    # Inside another sentence, a quotation loses its full stop and its capital.
+    quotes = [one.rstrip(".!?").casefold() for one in target.needles if len(encode(one)) >= TELLING]
+    # A single word each, since it may also be wrapped in another way.
+    words = [max(one.rstrip(".!?").split(), key=len) for one in target.needles if one.strip(".!? ")]
+    found = set()
+    for path in files_holding(repo.git, words, repo.layout.pathspecs, any_case=True):
         place = repo.layout.place(path)
         if place and place.day:
             rest = target.rewrite(place, path, decode(repo.files.on_disk(path) or b""))
-            quoting = (e for e in place.parse(rest).entries if scrubbed(e.text, needles) != e.text)
-            found += [f"{place.day}#{id_of(place.unit, entry)}" for entry in quoting]
-    return sorted(set(found))
+            for entry in place.parse(rest).entries:
+                if scrubbed(text := entry.text.casefold(), quotes) != text:
+                    found.add(f"{place.day}#{id_of(place.unit, entry)}")
+    return sorted(found)
 
 
 def _lines_of_every_version(repo: Repo, day: str, entry: Entry) -> set[str]:

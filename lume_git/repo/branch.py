@@ -6,6 +6,7 @@ from lume_git.config import POLICY_FILE
 from lume_git.errors import GitError
 from lume_git.git.process import Git, short_name
 
+ACKNOWLEDGED = "refs/lume/acknowledged"  # The last commit of it that lume made or saw.
 BRANCH_KEY = "lume.branch"
 GUARD_REFS_KEY = "lume.guardrefs"
 SUCCESSOR_KEY = "lume.branchaftermerge"  # Set where `init` ran on a feature branch.

@@ -9,9 +9,10 @@ import os
 from contextlib import suppress
 
 from lume_git.errors import UsageError
-from lume_git.git.process import NO_HOOKS, REFTABLE_HEAD, Git
+from lume_git.git.process import NO_HOOKS, REFTABLE_HEAD, Git, short_name
 from lume_git.git.worktrees import is_checkout_of, main_folder
-from lume_git.repo.branch import recorded_branch, tip_of
+from lume_git.news import tell
+from lume_git.repo.branch import ACKNOWLEDGED, recorded_branch, tip_of
 from lume_git.repo.disk import locked_folder, read_bytes, write_atomically
 from lume_git.repo.state import State
 
@@ -33,6 +34,15 @@ def open_folder(git: Git) -> Git:
     if not _is_linked(folder, records):
         _check_out(git, folder, records)
     return git if git.top == folder else Git(folder)
+
+
+def revive_own_branch(git: Git, branch: str | None) -> str | None:
+    """Put back a memory's own branch that was deleted, and give its tip."""
+    known = git.resolve(ACKNOWLEDGED) if has_own_branch(git) else None
+    if known and branch:
+        git.run(*NO_HOOKS, "update-ref", branch, known, "")
+        tell(f"brought back {short_name(branch)}, which had been deleted")
+    return known
 
 
 def remove_folder(git: Git) -> None:
@@ -89,6 +99,8 @@ def _check_out(git: Git, folder: str, records: str) -> None:
             return
         os.makedirs(folder, exist_ok=True)
         env = {"GIT_DIR": records, "GIT_WORK_TREE": folder}
+        if not git.resolve(branch):
+            revive_own_branch(git, branch)
         if not os.path.exists(f"{records}/locked"):
             _write_records(git, records, branch, env)
         has_only_moved = os.path.exists(f"{folder}/.git") and os.path.exists(f"{records}/index")

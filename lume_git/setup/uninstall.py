@@ -6,7 +6,7 @@ from contextlib import suppress
 from lume_git.errors import LumeError
 from lume_git.git.process import Git
 from lume_git.models.settings import CHOSEN_KEY
-from lume_git.repo.branch import BRANCH_KEY, GUARD_REFS_KEY, SUCCESSOR_KEY
+from lume_git.repo.branch import ACKNOWLEDGED, BRANCH_KEY, GUARD_REFS_KEY, SUCCESSOR_KEY
 from lume_git.repo.own_branch import OWN_BRANCH_KEY, code_checkout, has_own_branch, remove_folder
 from lume_git.repo.repository import Repo
 from lume_git.repo.team import PUSH_KEY
@@ -14,7 +14,6 @@ from lume_git.repo.upgrade import upgrade_clone
 from lume_git.setup.driver import remove_driver
 from lume_git.setup.folder_settings import forget_folder
 from lume_git.setup.hooks import remove_hooks
-from lume_git.store.acknowledged import ACKNOWLEDGED
 from lume_git.store.pending import commit_all_pending
 from lume_git.store.transaction import transact
 from lume_git.sync.scope import WHOLE_KEY

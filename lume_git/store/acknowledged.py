@@ -10,13 +10,10 @@ from itertools import takewhile
 
 from lume_git.git.process import NO_HOOKS, Git
 from lume_git.git.reflog import RefMove, moves_of
-from lume_git.news import tell
-from lume_git.repo.branch import holds_policy, tip_of
-from lume_git.repo.own_branch import has_own_branch
+from lume_git.repo.branch import ACKNOWLEDGED, holds_policy, tip_of
 from lume_git.repo.policy import layout_of, policy_at
 from lume_git.repo.repository import Repo
 
-ACKNOWLEDGED = "refs/lume/acknowledged"
 OWN_MOVE = "lume"  # The reason that the reflog gives for a move by lume.
 _LAST_SEEN = "last-move.json"
 
@@ -59,15 +56,6 @@ def _changes_memory(git: Git, commit: str, others: Sequence[str]) -> bool:
         return False
     span = (commit, "--not", *others, "--", *layout_of(policy).pathspecs)
     return bool(git.text("rev-list", "-1", "--full-history", *span))
-
-
-def revive_own_branch(repo: Repo) -> str | None:
-    """Put back a memory's own branch that was deleted under its checkout, and give its tip."""
-    known = repo.git.resolve(ACKNOWLEDGED) if has_own_branch(repo.git) else None
-    if known and repo.branch:
-        repo.git.run(*NO_HOOKS, "update-ref", repo.branch, known, "")
-        tell(f"brought back {repo.branch_name}, which had been deleted")
-    return known
 
 
 def acknowledge(repo: Repo, commit: str | None, moves: Sequence[RefMove] = ()) -> None:

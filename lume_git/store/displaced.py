@@ -63,7 +63,7 @@ def replace_file(repo: Repo, path: str, source: str, seen: KnownContent) -> list
     """
     if seen.hash is None and not os.path.lexists(source):
         return []
-    target = os.path.join(repo.files.absolute(os.path.dirname(path)), os.path.basename(path))
+    target = _target(repo, path)
     new, current = content_at(source), content_at(target)
     if new == current or (_hash(new) == seen.hash and not _is_reformatted(current, new)):
         _match_mode(source, target)
@@ -74,8 +74,14 @@ def replace_file(repo: Repo, path: str, source: str, seen: KnownContent) -> list
             return []
         if current.startswith(new) and not encode(seen.text).startswith(new):
             return []
+    return swap_in(repo, path, source, seen)
+
+
+def swap_in(repo: Repo, path: str, source: str, seen: KnownContent) -> list[str]:
+    """Like `replace_file`, but the very file `source` takes the place, whatever it holds."""
+    target = _target(repo, path)
     retired = [_retire(repo, path, target, seen)]
-    if new is None:
+    if not os.path.lexists(source):
         _prune(repo, os.path.dirname(path))
     else:
         os.makedirs(os.path.dirname(target), exist_ok=True)
@@ -182,9 +188,13 @@ def _with_late_text(repo: Repo, path: str, place: Place, known: str, late: str, 
     if losses := find_losses({path: old}, {path: file}, "lines"):
         file = put_back(losses, "lines")[path]
     gate = Version(repo.git, repo.layout, repo.git.head()).gate()
-    old, file = (place.parse(gate.redact(place, one.text)) for one in (old, file))
-    file = gate.without_waived_lines(place.unit, file)
-    return merge_one_file(path, old, place.parse(now), file)
+    sides = ({path: place.parse(gate.redact(place, one.text))} for one in (old, file))
+    base, late_side = gate.for_merging(place.unit, *sides)
+    return merge_one_file(path, base[path], place.parse(now), late_side[path])
+
+
+def _target(repo: Repo, path: str) -> str:
+    return os.path.join(repo.files.absolute(os.path.dirname(path)), os.path.basename(path))
 
 
 def _retire(repo: Repo, path: str, target: str, seen: KnownContent) -> str | None:

@@ -24,13 +24,13 @@ from lume_git.journal.waivers import WAIVERS_FILE, Waiver, line_marks
 from lume_git.journal.withheld import Withheld
 from lume_git.news import tell
 from lume_git.repo.alerts import Alert, add_alerts
+from lume_git.repo.branch import ACKNOWLEDGED
 from lume_git.repo.policy import layout_of, policy_at
 from lume_git.repo.queue import enqueue
 from lume_git.repo.redactions import accepted_tips, private_redactions
 from lume_git.repo.repository import Repo
 from lume_git.repo.sessions import is_shared_session
 from lume_git.repo.version import Version
-from lume_git.store.acknowledged import ACKNOWLEDGED
 from lume_git.store.allow import as_record, log_with
 from lume_git.store.lost_lines import plan_restorations, restorations_onto
 from lume_git.store.merged_redactions import hold_lookalikes, redacted_as_by

@@ -107,14 +107,16 @@ def _move_branch(repo: Repo, new: str, tip: Tip, lock: int, patience: float) -> 
 
 def _finish(repo: Repo, plan: LandingPlan, flags: Mapping[str, str]) -> None:
     sources = {path: os.path.join(plan.files, path) for path in plan.seen}
+    now_folders = {p for p, at in sources.items() if os.path.isdir(at) and not os.path.islink(at)}
+    sources |= dict.fromkeys(now_folders, f"{plan.files}-none")  # The file of that name goes.
 
     def order(path: str) -> int:
         """Journals gain their text before others give it up. Other files make way first, and so
-        does a journal whose folder becomes a file."""
+        does a journal whose folder becomes a file, or whose name becomes a folder's."""
         if os.path.lexists(sources[path]):
             return 1
         is_in_the_way = any(os.path.isfile(f"{plan.files}/{one}") for one in folders_above(path))
-        return 2 if plan.seen[path].text and not is_in_the_way else 0
+        return 2 if plan.seen[path].text and not (is_in_the_way or path in now_folders) else 0
 
     retired = []
     for path in sorted(sources, key=order):

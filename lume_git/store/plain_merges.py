@@ -28,7 +28,7 @@ def with_allowed_edits(
     edits: dict[str, str | None] = {}
     for unit in sorted({text.unit for one in news for text in one.go}):
         files = version.unit(unit)
-        rests = {path: gate.without_waived_lines(unit, file) for path, file in files.items()}
+        rests = gate.without_waived_lines(unit, files)
         edits |= edits_between(files, _without_bare_headings(files, rests))
     return edits
 

@@ -16,7 +16,7 @@ from lume_git.git.process import Git
 from lume_git.git.trees import joined
 from lume_git.repo.disk import read_bytes, write_atomically
 from lume_git.repo.repository import Repo
-from lume_git.store.displaced import KnownContent, content_at, replace_file, sweep
+from lume_git.store.displaced import KnownContent, content_at, replace_file, swap_in, sweep
 from lume_git.store.shield import marked, memory_files
 
 _CHECK_OUT = ("checkout-index", "--ignore-skip-worktree-bits", "-z", "--stdin")
@@ -35,7 +35,8 @@ new file mode 100644
 def hold_on_to_files(repo: Repo, framework: int) -> None:
     """Give a second name to each file that an agent may be writing to, until the stash is made.
 
-    The framework reads a file and then replaces it. What is appended in between is only there.
+    The framework reads a file and then replaces it. What is appended in between, or later through
+    a descriptor that was open, is only there.
     """
     unstaged = set(repo.git.fields("diff-files", "-z", "--name-only", env=repo.git.staging_env))
     today = str(repo.today())
@@ -92,5 +93,11 @@ def _apply(repo: Repo, paths: Collection[str], patch: bytes, links: str) -> None
             seen = KnownContent.of(data, journal=place is not None and place.is_append_only)
             patched, link = os.path.join(folder, path), os.path.join(links, path)
             read, later = content_at(patched), content_at(link)
-            has_grown = read is not None and later is not None and later.startswith(read)
-            sweep(repo, replace_file(repo, path, link if has_grown else patched, seen))
+            if read is None or later is None or not later.startswith(read):
+                sweep(repo, replace_file(repo, path, patched, seen))
+            elif not _is_same_file(link, repo.files.absolute(path)):
+                sweep(repo, swap_in(repo, path, link, seen))  # A writer may still have it open.
+
+
+def _is_same_file(one: str, other: str) -> bool:
+    return os.path.lexists(other) and os.path.samestat(os.lstat(one), os.lstat(other))

@@ -24,15 +24,11 @@ from lume_git.repo.branch import tip_of
 from lume_git.repo.disk import write_atomically
 from lume_git.repo.files import MAX_FILE, UNIGNORE
 from lume_git.repo.locks import lock
+from lume_git.repo.own_branch import revive_own_branch
 from lume_git.repo.policy import layout_of, policy_at
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
-from lume_git.store.acknowledged import (
-    acknowledge,
-    dropped_commits,
-    revive_own_branch,
-    unseen_moves,
-)
+from lume_git.store.acknowledged import acknowledge, dropped_commits, unseen_moves
 from lume_git.store.clashes import moved_aside
 from lume_git.store.displaced import KnownContent, content_at
 from lume_git.store.hook_view import shown_to_hooks
@@ -194,7 +190,7 @@ class Transaction:
     def catch_up(self, *, is_forced: bool = False) -> None:
         """Bring back the entries that have left the memory's branch, and record its tip."""
         if self.head is None and self.branch == self.repo.branch:
-            self._move_to(revive_own_branch(self.repo))
+            self._move_to(revive_own_branch(self.repo.git, self.repo.branch))
         moves, tip = unseen_moves(self.repo), self._memory_tip()
         for old in dropped_commits(self.repo, tip, moves):
             from lume_git.store.dropped import bring_back  # It imports this module.

@@ -9,7 +9,7 @@ from lume_git.git.process import Git
 from lume_git.git.staging import merge_heads
 from lume_git.guard.undone import is_undone
 from lume_git.journal.copies import merge_one_file
-from lume_git.journal.entries import Document, parse
+from lume_git.journal.entries import Document, Files, parse
 from lume_git.journal.find_losses import find_losses
 from lume_git.journal.gate import Gate
 from lume_git.journal.layouts import Layout, Place
@@ -72,16 +72,18 @@ class _FileMerge:
         return merge_file(self._config, self._path, *texts)
 
     def _journal(self, base: Document, theirs: Document, ours: Document) -> str:
-        commits, unit = self._commits, self._place.unit
+        commits, unit, path = self._commits, self._place.unit, self._path
         # The rules let a waiver take text only out of a commit that does not hold it yet.
         unspent = [one for one in self._waivers if not (commits and one in commits.ours.waivers)]
         theirs, ours = self._mended(base, theirs, unspent), self._mended(base, ours, self._waivers)
+        sides: list[Files] = [{path: file} for file in (base, theirs, ours)]
+        old, first, second = sides
         if commits:  # As in a sync, each side comes without what the other has waived.
             from_theirs = commits.ours.gate(commits.theirs, commits.base)
             from_ours = commits.theirs.gate(commits.ours, commits.base)
-            theirs = from_theirs.without_waived_lines(unit, theirs)
-            ours = from_ours.without_waived_lines(unit, ours)
-        return merge_one_file(self._path, base, theirs, ours)
+            old, first = from_theirs.for_merging(unit, old, first)
+            old, second = from_ours.for_merging(unit, old, second)
+        return merge_one_file(path, old[path], first[path], second[path])
 
     def _before_compression(self) -> str:
         """A day's raw text has no base if both sides compressed it. Its day file is that base."""

@@ -53,26 +53,27 @@ class Journals:
         for unit in (unit for unit in paths if self._former or unit in units):
             readable = {path for path in paths[unit] if _can_read(sides, path)}
             self.too_large += (paths[unit] - readable) & their_changes.keys() & our_changes.keys()
-            files = self._merged_unit(sides[0], sides[1].edited(mended), sides[2], readable)
+            files = self._merged_unit(unit, readable, sides[0], sides[1].edited(mended), sides[2])
             texts |= dict.fromkeys(readable) | {path: file.text for path, file in files.items()}
         return blobs, texts
 
     def _merged_unit(
-        self, base: Version, theirs: Version, ours: Version, paths: Collection[str]
+        self, unit: str, paths: Collection[str], base: Version, theirs: Version, ours: Version
     ) -> Files:
         """Each side comes without the text that the other has waived."""
-        versions = [self._files(base, paths, None)]
-        versions += [self._files(theirs, paths, ours), self._files(ours, paths, theirs)]
-        return merge(*(without_copies(files, self._mode) for files in versions))
+        old, sides = self._files(base, paths), []
+        for side, other in ((theirs, ours), (ours, theirs)):
+            gate, files = other.gate(side, self._base), self._files(side, paths)
+            old, files = gate.for_merging(unit, old, files)
+            sides.append(files)
+        return merge(*(without_copies(files, self._mode) for files in (old, *sides)))
 
-    def _files(self, version: Version, paths: Collection[str], other: Version | None) -> Files:
+    def _files(self, version: Version, paths: Collection[str]) -> Files:
         files: dict[str, Document] = {}
-        gate = other.gate(version, self._base) if other else None
         for path in paths:
             text, home = version.text(path), self._under_new_root(path)
             if text is not None and (place := self._layout.place(home)):
-                file = place.parse(text)
-                files[home] = gate.without_waived_lines(place.unit, file) if gate else file
+                files[home] = place.parse(text)
         return files
 
     def _under_new_root(self, path: str) -> str:

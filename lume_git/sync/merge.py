@@ -149,6 +149,11 @@ class Merge:
         return None
 
     def _settle(self, draft: PendingCommit, path: str, sides: dict[str, Blob]) -> None:
+        name, _, label = path.rpartition("~")
+        if label in self._sides and len(sides) == 1:  # Git has moved it out of a folder's way.
+            [blob] = sides.values()
+            draft.set({path: None, f"{name}{CONFLICT_SUFFIX}{blob.id[:8]}": blob})
+            return
         is_wiped = path in self._overruling.wiped and "ours" in sides
         if is_wiped and is_empty(self._text(path, sides.get("theirs"))):
             self._put_ours(draft, path, path, sides["ours"])

@@ -262,3 +262,16 @@ def test_it_refuses_a_branch_of_code_and_a_memory_on_another_branch(code):
     code.lume("init", "--root", "memory")
     code.git("switch", "-q", "old")
     assert "on main" in code.lume("init", "--branch", status=2).err
+
+
+def test_a_branch_that_was_deleted_with_its_folder_comes_back_with_its_notes(own):
+    own.put(".lume/memory/topics/db.md", "Use a pool.\n")
+    own.write("Before")
+    own.lume("sync")
+    own.git("worktree", "remove", "--force", "--force", ".lume")
+    own.git("branch", "-qD", "lume/memory")
+    own.git("update-ref", "-d", "refs/remotes/origin/lume/memory")
+    ran = own.lume("log")
+    assert "Before" in ran.out and "brought back lume/memory" in ran.err
+    assert own.read(".lume/memory/topics/db.md") == "Use a pool.\n"
+    assert own.git("-C", ".lume", "status", "--porcelain").out == ""

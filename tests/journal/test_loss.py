@@ -30,6 +30,11 @@ def test_a_line_does_not_survive_in_an_entry_that_had_it_all_along(other):
     assert missing(old, new + "- Backup ran\n") == []
 
 
+def test_a_new_heading_may_split_off_the_repeat_of_an_entry():
+    old = "## Check\n- Met the vendor\n- Disk is fine\n## Check\n- Disk is fine\n"
+    assert missing(old, old.replace("vendor\n", "vendor\n## Check\n")) == []
+
+
 def test_loose_lines_may_get_a_heading():
     assert missing("- Backup ran\n- Fine\n", "## Check\n- Backup ran\n- Quiet\n- Fine\n") == []
 

@@ -276,6 +276,18 @@ def test_an_append_between_the_reading_and_the_reset_is_kept(project, tool, is_u
     assert (project / DAY).stat().st_nlink == 1
 
 
+@pytest.mark.parametrize("is_unstaged", [True, False])
+def test_a_writer_may_keep_the_journal_open_during_a_run_by_hand(project, tool, is_unstaged):
+    project.lume("init")
+    leave_unstaged(project)
+    if not is_unstaged:
+        project.git("add", DAY)
+    with (project / DAY).open("a") as journal:
+        project.run(tool, "run")
+        journal.write("- Late.\n")
+    assert project.read(DAY).endswith("- Start.\n- Unstaged.\n- Line 1.\n- Late.\n")
+
+
 def test_a_write_during_a_run_by_hand(project, tool):
     project.lume("init")
     project.put(".git/agent", "git lume write During -m Meanwhile.")

@@ -75,6 +75,17 @@ def test_a_copy_that_has_grown_under_another_title_is_blanked_too(workspaces):
     assert PIN not in a.committed_text() and a.read(TODAY).count("- Four\n") == 1
 
 
+def test_an_entry_of_another_time_may_begin_with_the_same_lines(workspaces):
+    a, b = workspaces
+    a.put(TODAY, BANK)
+    converge(a, b)
+    other = BANK[BANK.index("\n## ") :].replace("10:00", "12:00") + "- One\n"
+    b.append(TODAY, other)
+    a.lume("redact", "2026-04-11#10:00")
+    converge(a, b)
+    assert a.read(TODAY).endswith(other) and a.read(TODAY).count("Redacted") == 1
+
+
 def test_another_clones_long_entry_may_share_lines_with_a_redacted_one(workspaces):
     a, b = workspaces
     a.put(TODAY, BANK)
@@ -757,8 +768,9 @@ def test_a_person_may_take_returned_text_out_by_hand(workspace):
 @pytest.mark.parametrize("options", [(), ("--dry-run",)])
 def test_the_entries_that_quote_a_redacted_one_are_named(repo, options):
     private = repo.write("Clinic", "The scan showed a shadow on the lung. More tests follow.")
-    quoting = repo.write("Call", "She said: The scan showed a shadow\non the lung.")
+    repo.write("Call", "She said that the scan showed a shadow\non the lung, and hung up.")
+    repo.git("config", "submodule.recurse", "true")
     repo.write("Lunch", "The scan of the menu showed soup.")
     said = repo.lume("redact", private["id"], "--json", *options).json
     (address,) = said["quoted_in"]
-    assert "She said" in repo.lume("show", address).out and quoting["id"] != private["id"]
+    assert "She said" in repo.lume("show", address).out

@@ -505,3 +505,53 @@ def test_a_push_waits_for_one_that_holds_the_remotes_lock(pair, tmp_path):
     server.script("hooks/update", "[ -e tried ] && rm -f refs/heads/main.lock; touch tried")
     pair[0].write("Patient")
     assert pair[0].lume("sync", "--json").json["pushed"] == 1
+
+
+@pytest.mark.parametrize("is_pulled", [False, True])
+def test_a_waiver_leaves_the_same_line_in_another_clones_new_entry(workspace, tmp_path, is_pulled):
+    deploy, beat = (
+        "## Deploy\n- shipped\n- all quiet\n",
+        "\n## Heartbeat\n- all quiet\n- ram fine\n",
+    )
+    workspace.commit({FILE: deploy})
+    a, b = join(workspace, tmp_path)
+    a.put(FILE, "## Deploy\n- shipped\n")
+    a.git("add", FILE)
+    a.lume("allow", "--reason", "not so")
+    a.git("commit", "-qm", "cut")
+    a.lume("sync")
+    b.commit({FILE: deploy + beat})
+    if is_pulled:
+        b.git("pull", "-q", "--no-rebase", "--no-edit")
+    else:
+        b.git("fetch", "-q")
+        b.git("merge", "-q", "--no-commit", "origin/main")
+        b.put(FILE, b.read(FILE).replace("- all quiet\n", ""))
+        assert "1 line lost" in b.git("commit", "-qam", "by hand", status=1).said
+        b.git("reset", "-q", "--hard")
+    converge(a, b)
+    assert a.read(FILE) == "## Deploy\n- shipped\n" + beat
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_note_with_the_name_of_the_other_clones_folder_is_kept_once(pair, order):
+    a, b = pair[::order]
+    pair[0].put("memory/x.md/inner.md", "In the folder.\n")
+    pair[1].put("memory/x.md", "In the file.\n")
+    for clone in (a, b, a):
+        clone.lume("sync", status=None)
+    assert a.head() == b.head() and a.read("memory/x.md/inner.md") == "In the folder.\n"
+    [copy] = a.git("grep", "-l", "In the file").out.split()
+    assert copy.startswith("memory/x.md.lume-conflict-") and copy in a.lume("status").said
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_file_may_become_a_folder_and_a_folder_a_file(pair, order):
+    a, b = pair
+    old, new = ("tools", "tools/run.sh")[::order]
+    a.commit({old: "Old.\n"})
+    converge(a, b)
+    a.git("rm", "-q", old)
+    a.commit({new: "New.\n"})
+    converge(a, b)
+    assert b.read(new) == "New.\n"

@@ -21,7 +21,8 @@ from lume_git.repo.repository import Repo
 from lume_git.text.encoding import decode, digest, encode
 
 FILE = "search-6.db"
-_OTHERS = ""  # A source with no items, whose signature stands for all but the busy ones.
+# A source with no items, whose signature stands for all but the busy ones. `update` forgets it.
+_OTHERS = ""
 _OF_A_PATTERN = 8  # Candidates that differ only in their figures.
 _PATIENCE = 600.0  # Another process may be indexing ten years for the first time.
 _PER_COMMIT, _BATCH = 10_000, 100
@@ -154,14 +155,14 @@ class Index:
         together = encode(digest(*busy, *others, *map(str, others.values())))
         if self._source(encode(_OTHERS)).signature == together:
             for name, signature in busy.items():
-                self._follow(sources, name, encode(signature) if signature else None)
+                self._update_busy(sources, name, encode(signature) if signature else None)
         else:
             self.update(others | busy, partial(_read, sources), progress)
             if all(others.values()) and not sources.unreadable:
                 self._add(encode(_OTHERS), together, ())
         self._db.commit()
 
-    def _follow(self, sources: Sources, name: str, signature: bytes | None) -> None:
+    def _update_busy(self, sources: Sources, name: str, signature: bytes | None) -> None:
         """A source that was indexed last keeps the items with which it still begins."""
         known = self._source(encode(name))
         if signature and signature == known.signature:
@@ -169,8 +170,8 @@ class Index:
         items, is_whole = items_of(sources, name)
         sql = "SELECT * FROM items WHERE number >= ? LIMIT ?"
         old = [row[1:] for row in self._db.execute(sql, (known.first, known.items + 1))]
-        same = takewhile(bool, map(eq, old, items)) if len(old) == known.items else ()
-        kept = len(list(same))
+        is_last = len(old) == known.items
+        kept = len(list(takewhile(bool, map(eq, old, items)))) if is_last else 0
         self._remove(encode(name), kept)
         if items or signature:
             self._add(encode(name), signature if is_whole else None, map(record_of, items[kept:]))
