@@ -3,17 +3,15 @@
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 
 from lume_git.cli.findings import findings_report
 from lume_git.cli.report import Report
 from lume_git.config import RULES, Rule
-from lume_git.errors import LumeError, UsageError
+from lume_git.errors import UsageError
 from lume_git.git.here import git_here
 from lume_git.git.process import Git
 from lume_git.git.staging import ask_staged
-from lume_git.guard.findings import Finding, open_errors
-from lume_git.repo.branch import recorded_branch
+from lume_git.guard.findings import Finding
 
 
 def run_hook(argv: Sequence[str]) -> Report:
@@ -46,13 +44,9 @@ def _findings(git: Git, name: str, args: Sequence[str]) -> list[Finding]:
         from lume_git.guard.staged import NoPolicy, check_staged  # It loads while git compares.
 
         try:
-            findings = check_staged(git, _rules(args), asked)
+            return check_staged(git, _rules(args), asked)
         except NoPolicy:
             return []
-        is_on_the_side = recorded_branch(git) not in (None, git.branch())
-        if is_on_the_side and not open_errors(findings):
-            _copy_side_entries(git)
-        return findings
     from lume_git.guard import ref_updates  # Too slow for each commit.
 
     if name in ("check", "verify"):
@@ -67,19 +61,6 @@ def _findings(git: Git, name: str, args: Sequence[str]) -> list[Finding]:
     if name == "reference-transaction":
         return ref_updates.check_memory_branch(git, [(old, new, ref) for old, new, ref in updates])
     raise UsageError(f"there is no hook {name!r}", "run `git lume init` to renew the hooks")
-
-
-def _copy_side_entries(git: Git) -> None:
-    """The branch may be deleted before any lume command has run on it."""
-    # These are too slow for each commit.
-    from lume_git.git.busy import is_joining_commits
-    from lume_git.repo.repository import committed_repo_of
-    from lume_git.store.side_branches import copy_side_entries
-
-    if is_joining_commits(git):  # Then what is staged may be somebody else's.
-        return
-    with suppress(LumeError):
-        copy_side_entries(committed_repo_of(git))
 
 
 def _for_framework(git: Git, rules: Sequence[Rule]) -> list[Finding]:

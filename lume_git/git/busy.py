@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from lume_git.git.process import Git
-from lume_git.git.staging import merge_heads
 
 _OPERATIONS = {
     "rebase-merge": "rebase",
@@ -21,11 +20,6 @@ COMMITTING = "lume-committing"
 def operation_in_progress(git: Git) -> str | None:
     present = (name for file, name in _OPERATIONS.items() if os.path.exists(f"{git.dir}/{file}"))
     return next(present, "run of the pre-commit hooks" if is_committing(git) else None)
-
-
-def is_joining_commits(git: Git) -> bool:
-    """Whether a merge, a rebase or the like is under way."""
-    return bool(merge_heads(git)) or any(os.path.exists(f"{git.dir}/{one}") for one in _OPERATIONS)
 
 
 def replayed_commit(git: Git) -> str | None:

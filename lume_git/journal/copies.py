@@ -51,10 +51,13 @@ def merge_one_file(path: str, base: Document, first: Document, second: Document)
     """
     old = placed({path: base})
     pairs = [match(old, placed({path: side})) for side in (first, second)]
+    lines = [Holdings([side]).lines for side in (first, second)]
     keeping = {}
     for one in old:
         versions = [side[one].entry for side in pairs if one in side]
-        if len(versions) == 1 and versions[0].lines != one.entry.lines:
+        body = one.entry.lines[len(one.entry.head_lines) :]
+        is_here = bool(body) and any(one not in pairs[n] and lines[n] >= set(body) for n in (0, 1))
+        if len(versions) == 1 and versions[0].lines != one.entry.lines and not is_here:
             keeping[one.entry] = one.entry.lines
     merged = merge({path: base}, {path: first}, {path: second}, keeping=keeping)
     return merged.get(path, Document()).text

@@ -127,24 +127,36 @@ class Gate:
         is_settled = loss.missing or loss.entry.digest in waived
         return None if is_settled and not rest.missing else rest
 
-    def without_waived_lines(self, unit: str, files: Files, among: set[str] | None = None) -> Files:
+    def without_waived_lines(self, unit: str, files: Files, sparing: Collection[str] = ()) -> Files:
         """Unlike `text`, it keeps an entry whose remainder the receiving version has.
 
-        `among` holds the marks of the only lines that may go.
+        `sparing` holds the contents of entries that stay as they are.
         """
-        entries = [entry for file in files.values() for entry in file.entries]
-        rests = self._rests(unit, entries, among)
-        return replaced(files, {entry: [rest] if rest else [] for entry, rest in rests})
+        return _with_rests(files, self._rests(unit, _entries_in(files, sparing)))
 
     def for_merging(self, unit: str, base: Files, side: Files) -> tuple[Files, Files]:
-        """Both without the waived lines that `side` has.
+        """`side` without its waived lines, and `base` without those same lines.
 
         If the base kept those, they would seem to have moved to any new entry that says the same.
         """
         if not _let_go(self._unseen, unit):
             return base, side
-        marks = line_marks(Holdings(side.values()).entries)
-        return self.without_waived_lines(unit, base, marks), self.without_waived_lines(unit, side)
+        rests = dict(self._rests(unit, _entries_in(side, self.new_namesakes(unit, base, side))))
+        gone = _all_marks(rests) - _all_marks(filter(None, rests.values()))
+        base = _with_rests(base, self._rests(unit, _entries_in(base), gone))
+        return base, _with_rests(side, rests.items())
+
+    def new_namesakes(self, unit: str, base: Files, side: Files) -> set[str]:
+        """The contents of the entries that `side` has written beside a waived one of `base`.
+
+        A waiver names a line by its heading, and a routine report may repeat both.
+        """
+        from lume_git.journal.match import added_namesakes  # Too slow for each commit.
+
+        waived = {mark for text in _let_go(self._unseen, unit).values() for mark in text.lines}
+        elsewhere = waived - _all_marks(_entries_in(base))
+        added = added_namesakes(base, side)
+        return {entry.content for entry in added if elsewhere.isdisjoint(_all_marks([entry]))}
 
     def _unwaived(self, unit: str, entries: Sequence[Entry]) -> list[Entry]:
         """What is left of `entries`. A remainder that the receiving version has is left out too."""
@@ -267,10 +279,26 @@ def _marks_in(unit: str, entry: Entry) -> set[str]:
     return {unit, entry_mark(unit, entry), *map(line_mark, entry.text.split("\n"))}
 
 
+def _entries_in(files: Files, but: Collection[str] = ()) -> list[Entry]:
+    return [entry for file in files.values() for entry in file.entries if entry.content not in but]
+
+
+def _with_rests(files: Files, rests: Iterable[tuple[Entry, Entry | None]]) -> Files:
+    return replaced(files, {entry: [rest] if rest else [] for entry, rest in rests})
+
+
 def _is_marked(entry: Entry, line: str, marks: Collection[str]) -> bool:
+    return any(mark in marks for mark in _marks_of_line(entry, line))
+
+
+def _all_marks(entries: Iterable[Entry]) -> set[str]:
+    return {mark for e in entries for line in e.lines for mark in _marks_of_line(e, line)}
+
+
+def _marks_of_line(entry: Entry, line: str) -> list[str]:
     """Ticking a waived box does not make it another line."""
     indent = line[: len(line) - len(line.lstrip())]
-    return any(waived_line(entry, form) in marks for form in (line, indent + unticked(line)))
+    return [waived_line(entry, form) for form in (line, indent + unticked(line))]
 
 
 def _let_go(waivers: Iterable[Waiver], unit: str) -> dict[str, WaivedText]:

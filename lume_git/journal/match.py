@@ -69,6 +69,16 @@ def match(
     return pairing.pairs
 
 
+def added_namesakes(base: Files, side: Files) -> list[Entry]:
+    """The entries with news of their own that `side` has typed under an older entry's heading."""
+    old, new = placed(base), placed(side)
+    kept = set(match(old, new).values())
+    heads = {(one.path, one.head) for one in kept if one.head and _id_of(one) is None}
+    known = {line for one in old for line in one.body}
+    added = (one for one in new if one not in kept and (one.path, one.head) in heads)
+    return [one.entry for one in added if not (one.entry.is_moved or known.issuperset(one.body))]
+
+
 def without_echo(one: Placed, edits: Pairs, whole: bool) -> Placed | None:
     """If lume filed or restored `one`, it loses the opening lines that an edit adds elsewhere.
 

@@ -32,7 +32,7 @@ class Redaction(NamedTuple):
     day: str = ""  # The day of the entry, if a whole one was blanked.
     entry: str = ""  # That entry's mark.
     lines: tuple[str, ...] = ()  # The marks of its lines, in every version.
-    time: str = ""  # As its writer stated it. An entry of another time is no version of it.
+    time: str = ""  # The entry's, if its writer stated one.
 
     def found_in(self, text: str) -> set[str]:
         """The redacted strings that `text` holds, however it is wrapped."""
@@ -51,8 +51,6 @@ class Redaction(NamedTuple):
         if unit != self.day or entry.kind == "front":
             return []
         is_same = entry_mark(unit, entry) == self.entry
-        if self.time and stated_time(entry) not in ("", self.time) and not is_same:
-            return []
         words = own_words(entry)
         found = [x for x in words if line_mark(x) in self.lines or (is_same and self.found_in(x))]
         if "id" in entry.marker:
@@ -62,6 +60,7 @@ class Redaction(NamedTuple):
             min(len(words), len(self.lines)) if is_same else len(words) + 1
         )
         has_only_grown = len(found) >= max(2, len(self.lines)) and found == words[: len(found)]
+        has_only_grown &= stated_time(entry) in ("", self.time)  # Routine reports begin alike.
         is_telling = any(len(encode(line)) >= TELLING for line in found)
         if is_same:
             return found if is_most or is_telling else []

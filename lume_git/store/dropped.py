@@ -63,7 +63,7 @@ def bring_back(
     edits = _with_redactions(base, was, now)
     allowed = [waiver for waiver in was.waivers if waiver not in base.waivers]
     if is_forced:
-        edits |= with_allowed_edits(now.edited(edits), was, now, allowed)
+        edits |= with_allowed_edits(now.edited(edits), base, was, now, allowed)
     else:  # A remote may still have the text that a returning entry was allowed to lose.
         allowed = [waiver for waiver in allowed if _has_taken_effect(waiver, now)]
     edits |= log_with(now.edited(edits), allowed)

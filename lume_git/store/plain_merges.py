@@ -20,7 +20,7 @@ from lume_git.store.transaction import Edits, Transaction
 
 
 def with_allowed_edits(
-    version: Version, side: Version, other: Version, waivers: Collection[Waiver]
+    version: Version, base: Version, side: Version, other: Version, waivers: Collection[Waiver]
 ) -> Edits:
     """Takes out of `version` what `side` has let go by those of `waivers` that `other` lacks."""
     news = [one for one in side.waivers if one in waivers and one not in other.waivers]
@@ -28,7 +28,8 @@ def with_allowed_edits(
     edits: dict[str, str | None] = {}
     for unit in sorted({text.unit for one in news for text in one.go}):
         files = version.unit(unit)
-        rests = gate.without_waived_lines(unit, files)
+        sparing = gate.new_namesakes(unit, base.unit(unit), other.unit(unit))
+        rests = gate.without_waived_lines(unit, files, sparing)
         edits |= edits_between(files, _without_bare_headings(files, rests))
     return edits
 
@@ -78,12 +79,12 @@ def _follow(tx: Transaction, joined: Version, side: Version, other: Version) -> 
     # Lines that `joined` lacks, or that were let go again since, stand there on purpose.
     later = {mark for one in set(tx.version.waivers) - set(joined.waivers) for mark in one.lines}
     waivers = [one for one in tx.version.waivers if later.isdisjoint(one.lines)]
+    git, tips = side.git, (side.commit or "", other.commit or "")
+    base = Version(git, side.layout, git.maybe("merge-base", *tips))
     edits: Edits = {}
-    if with_allowed_edits(joined, side, other, waivers):
-        edits = with_allowed_edits(tx.version, side, other, waivers)
+    if with_allowed_edits(joined, base, side, other, waivers):
+        edits = with_allowed_edits(tx.version, base, side, other, waivers)
     if any(one.redaction for one in news):
-        git, tips = side.git, (side.commit or "", other.commit or "")
-        base = Version(git, side.layout, git.maybe("merge-base", *tips))
         changed = [one.path for one in diff_trees(git, base.commit, tips[1])]
         paths = redacted_as_by(joined, other, side, base, changed)
         edits = {**edits, **redacted_as_by(tx.version.edited(edits), other, side, base, paths)}

@@ -108,15 +108,6 @@ def test_any_command_or_the_end_of_a_turn_saves_a_hand_written_entry(
     assert in_tree.committed_text().count("slash") == 1
 
 
-def test_a_commit_alone_saves_a_hand_written_entry(in_tree):
-    in_tree.git("switch", "-qc", "side")
-    in_tree.commit({f"{SHARDS}/hand.md": BY_HAND})
-    in_tree.git("switch", "-q", "main")
-    in_tree.git("branch", "-qD", "side")
-    in_tree.lume("sync")
-    assert in_tree.committed_text().count("slash") == 1
-
-
 def test_a_renamed_branch_keeps_its_entry_and_a_redaction_holds(in_tree):
     in_tree.git("switch", "-qc", "side")
     in_tree.commit({f"{SHARDS}/hand.md": BY_HAND})

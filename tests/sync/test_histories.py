@@ -16,7 +16,7 @@ def test_nothing_is_lost_doubled_returned_or_stuck(seed, tmp_path):
 
 @pytest.mark.long
 def test_the_ledger_notices_a_sync_that_mends_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr("lume_git.guard.append_only.find_losses", lambda *_: [])
+    monkeypatch.setattr("lume_git.guard.append_only._judged", lambda *_: [])
     history = History(1, tmp_path)
     history.set_up()
     clone = history.clones[0]

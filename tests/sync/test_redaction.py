@@ -75,11 +75,23 @@ def test_a_copy_that_has_grown_under_another_title_is_blanked_too(workspaces):
     assert PIN not in a.committed_text() and a.read(TODAY).count("- Four\n") == 1
 
 
+def test_a_copy_whose_time_was_corrected_is_blanked_too(workspaces):
+    a, b = workspaces
+    a.put(TODAY, BANK)
+    converge(a, b)
+    b.put(TODAY, BANK.replace("10:00", "10:30"))
+    a.lume("redact", "2026-04-11#10:00")
+    converge(a, b)
+    assert PIN not in a.committed_text()
+
+
 def test_an_entry_of_another_time_may_begin_with_the_same_lines(workspaces):
     a, b = workspaces
     a.put(TODAY, BANK)
     converge(a, b)
-    other = BANK[BANK.index("\n## ") :].replace("10:00", "12:00") + "- One\n"
+    other = (
+        BANK[BANK.index("\n## ") :].replace("10:00", "12:00") + "- One\n- Two\n- Three\n- Four\n"
+    )
     b.append(TODAY, other)
     a.lume("redact", "2026-04-11#10:00")
     converge(a, b)

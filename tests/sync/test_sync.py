@@ -507,30 +507,52 @@ def test_a_push_waits_for_one_that_holds_the_remotes_lock(pair, tmp_path):
     assert pair[0].lume("sync", "--json").json["pushed"] == 1
 
 
-@pytest.mark.parametrize("is_pulled", [False, True])
-def test_a_waiver_leaves_the_same_line_in_another_clones_new_entry(workspace, tmp_path, is_pulled):
-    deploy, beat = (
-        "## Deploy\n- shipped\n- all quiet\n",
-        "\n## Heartbeat\n- all quiet\n- ram fine\n",
-    )
-    workspace.commit({FILE: deploy})
+DEPLOY = "## Intro\n- awake\n\n## Deploy\n- shipped\n- [ ] call the vendor\n"
+
+
+def after_a_waiver(workspace, tmp_path, gone):
+    """Two clones with `DEPLOY`. The first has let `gone` go, and has pushed that."""
+    workspace.commit({FILE: DEPLOY})
     a, b = join(workspace, tmp_path)
-    a.put(FILE, "## Deploy\n- shipped\n")
+    a.put(FILE, DEPLOY.replace(gone, ""))
     a.git("add", FILE)
     a.lume("allow", "--reason", "not so")
     a.git("commit", "-qm", "cut")
     a.lume("sync")
-    b.commit({FILE: deploy + beat})
-    if is_pulled:
-        b.git("pull", "-q", "--no-rebase", "--no-edit")
-    else:
-        b.git("fetch", "-q")
-        b.git("merge", "-q", "--no-commit", "origin/main")
-        b.put(FILE, b.read(FILE).replace("- all quiet\n", ""))
-        assert "1 line lost" in b.git("commit", "-qam", "by hand", status=1).said
-        b.git("reset", "-q", "--hard")
+    return a, b
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("pull", [None, "--no-rebase", "--rebase"])
+@pytest.mark.parametrize("heading", ["Deploy", "Noon"])
+@pytest.mark.parametrize("box", ["[ ]", "[x]"])
+def test_a_waiver_leaves_the_same_line_in_a_new_entry(workspace, tmp_path, box, heading, pull):
+    a, b = after_a_waiver(workspace, tmp_path, "- [ ] call the vendor\n")
+    new = f"\n## {heading}\n- [ ] call the vendor\n- ram is fine\n"
+    b.commit({FILE: DEPLOY.replace("[ ]", box) + new})
+    if pull:
+        b.git("pull", "-q", pull, "--no-edit")
     converge(a, b)
-    assert a.read(FILE) == "## Deploy\n- shipped\n" + beat
+    assert a.read(FILE) == DEPLOY.replace("- [ ] call the vendor\n", "") + new
+
+
+def test_a_merge_by_hand_may_not_take_a_waived_line_out_of_a_new_entry(workspace, tmp_path):
+    _, b = after_a_waiver(workspace, tmp_path, "- [ ] call the vendor\n")
+    b.commit({FILE: f"{DEPLOY}\n## Noon\n- [ ] call the vendor\n- ram is fine\n"})
+    b.git("fetch", "-q")
+    b.git("merge", "-q", "--no-commit", "origin/main")
+    b.put(FILE, b.read(FILE).replace("- [ ] call the vendor\n", ""))
+    assert '1 line lost from "Noon"' in b.git("commit", "-qam", "by hand", status=1).said
+
+
+@pytest.mark.parametrize("pull", [None, "--no-rebase"])
+def test_a_waived_heading_stays_gone_from_above_a_ticked_line(workspace, tmp_path, pull):
+    a, b = after_a_waiver(workspace, tmp_path, "## Deploy\n")
+    b.commit({FILE: DEPLOY.replace("[ ]", "[x]")})
+    if pull:
+        b.git("pull", "-q", pull, "--no-edit")
+    converge(a, b)
+    assert a.read(FILE) == DEPLOY.replace("## Deploy\n", "").replace("[ ]", "[x]")
 
 
 @pytest.mark.parametrize("order", [1, -1])
