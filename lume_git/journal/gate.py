@@ -80,9 +80,8 @@ class Gate:
             return text
         document = place.parse(text)
         opening = Entry(document.front + document.checkpoint, kind="front")
-        parts = (
-            self._redact_entry(place.unit, part, clean) for part in (opening, *document.entries)
-        )
+        entries = (opening, *document.entries)
+        parts = (self._redact_entry(place.unit, part, clean, entries) for part in entries)
         result = document.bom + "".join(part.text for part in parts)
         if result != text and place.kind == "generated" and not is_hand_written(text):
             # With its old hash, lume's index would pass for a person's and never be rebuilt.
@@ -196,7 +195,9 @@ class Gate:
             self._holdings[unit] = Holdings(self._files_of(unit).values())
         return self._holdings[unit]
 
-    def _redact_entry(self, unit: str, entry: Entry, clean: Collection[str] = ()) -> Entry:
+    def _redact_entry(
+        self, unit: str, entry: Entry, clean: Collection[str] = (), beside: Sequence[Entry] = ()
+    ) -> Entry:
         """Gives `entry` itself if no redaction changes it."""
         if unit == WAIVERS_FILE or not self._redactions:
             return entry
@@ -204,7 +205,8 @@ class Gate:
         is_concerned = self._has_news or not marks.isdisjoint(self._places)
         for redaction, is_news in self._redactions if is_concerned else ():
             if is_news or redaction.day == unit or not marks.isdisjoint(redaction.places):
-                clean_entry = self._without(redaction, is_news, unit, entry, clean)
+                clean_entry = self._blanked(redaction, is_news, unit, entry, beside)
+                clean_entry = self._scrubbed(redaction, is_news, unit, clean_entry, clean)
                 if clean_entry is not entry:
                     entry, marks = clean_entry, _marks_in(unit, clean_entry)
         for record in self._private:
@@ -213,12 +215,17 @@ class Gate:
                 entry = Entry(text, entry.line, entry.kind, entry.last)
         return entry
 
-    def _without(
+    def _blanked(
+        self, redaction: Redaction, is_news: bool, unit: str, entry: Entry, beside: Sequence[Entry]
+    ) -> Entry:
+        lines = redaction.lines_in(unit, entry, beside)
+        if lines or redaction.has_blanked(unit, entry, is_news=is_news):
+            return blanked(entry, self._growth(redaction, entry, lines))
+        return entry
+
+    def _scrubbed(
         self, redaction: Redaction, is_news: bool, unit: str, entry: Entry, clean: Collection[str]
     ) -> Entry:
-        lines = redaction.lines_in(unit, entry)
-        if lines or redaction.has_blanked(unit, entry, is_news=is_news):
-            entry = blanked(entry, self._growth(redaction, entry, lines))
         if redaction.entry and read_date(unit) and entry.kind != "front":
             return entry  # The sentences of a blanked entry go only where they were quoted.
         # Text written with the redaction in view is new, unless it is in the old place.

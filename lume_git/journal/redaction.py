@@ -32,7 +32,6 @@ class Redaction(NamedTuple):
     day: str = ""  # The day of the entry, if a whole one was blanked.
     entry: str = ""  # That entry's mark.
     lines: tuple[str, ...] = ()  # The marks of its lines, in every version.
-    time: str = ""  # The entry's, if its writer stated one.
 
     def found_in(self, text: str) -> set[str]:
         """The redacted strings that `text` holds, however it is wrapped."""
@@ -46,25 +45,33 @@ class Redaction(NamedTuple):
         )
         return {piece for piece in pieces if _string_mark(piece) in known}
 
-    def lines_in(self, unit: str, entry: Entry) -> list[str]:
-        """The redacted lines of `entry`, if it is a version of the one that was blanked."""
+    def lines_in(self, unit: str, entry: Entry, beside: Iterable[Entry] = ()) -> list[str]:
+        """The redacted lines of `entry`, if it is a version of the one that was blanked.
+
+        `beside` are the entries of its file.
+        """
         if unit != self.day or entry.kind == "front":
             return []
-        is_same = entry_mark(unit, entry) == self.entry
         words = own_words(entry)
+        is_same = entry_mark(unit, entry) == self.entry
         found = [x for x in words if line_mark(x) in self.lines or (is_same and self.found_in(x))]
         if "id" in entry.marker:
             return found if is_same else []
         # Headings repeat and get changed, so the lines decide.
-        is_most = len(found) * 2 >= (
-            min(len(words), len(self.lines)) if is_same else len(words) + 1
-        )
-        has_only_grown = len(found) >= max(2, len(self.lines)) and found == words[: len(found)]
-        has_only_grown &= stated_time(entry) in ("", self.time)  # Routine reports begin alike.
         is_telling = any(len(encode(line)) >= TELLING for line in found)
         if is_same:
+            is_most = len(found) * 2 >= min(len(words), len(self.lines))
             return found if is_most or is_telling else []
+        is_most = len(found) * 2 > len(words)
+        begins_alike = len(found) >= max(2, len(self.lines)) and found == words[: len(found)]
+        # Routine reports begin alike too, but then the entry itself is still in the file.
+        has_only_grown = begins_alike and not any(self._is_itself(unit, one) for one in beside)
         return found if (is_most or has_only_grown) and is_telling else []
+
+    def _is_itself(self, unit: str, entry: Entry) -> bool:
+        """Before the blanking or after it. A heading that was restored alone does not count."""
+        is_same = entry_mark(unit, entry) == self.entry
+        return entry.title == BLANK_TITLE or (is_same and bool(own_words(entry)))
 
     def has_blanked(self, unit: str, entry: Entry, *, is_news: bool) -> bool:
         """Whether `entry` has the blanked entry's id, and is a copy from before the blanking.
@@ -152,11 +159,6 @@ def entry_mark(unit: str, entry: Entry) -> str:
 
 def line_mark(line: str) -> str:
     return digest("line", unticked(line))
-
-
-def stated_time(entry: Entry) -> str:
-    """Empty if its heading has none, or only the one that lume gave it in filing."""
-    return f"{entry.time:%H:%M}" if entry.time and "filed" not in entry.marker else ""
 
 
 def own_words(entry: Entry) -> list[str]:

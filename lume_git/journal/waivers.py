@@ -116,8 +116,8 @@ def _waived_text(item: dict[str, Any]) -> WaivedText:
 
 def _redaction(item: dict[str, Any]) -> Redaction:
     strings = tuple(mark for mark in _marks(item["strings"]) if re.match(r"[1-9]\d{0,6}:", mark))
-    day, entry, time = str(item["day"]), str(item["entry"]), str(item.get("time", ""))
-    return Redaction(strings, _marks(item["places"]), day, entry, _marks(item["lines"]), time)
+    day, entry = str(item["day"]), str(item["entry"])
+    return Redaction(strings, _marks(item["places"]), day, entry, _marks(item["lines"]))
 
 
 def _marks(values: Iterable[object]) -> tuple[str, ...]:

@@ -24,7 +24,6 @@ from lume_git.journal.redaction import (
     line_mark,
     own_words,
     scrubbed,
-    stated_time,
     string_marks,
 )
 from lume_git.journal.summaries import read_summaries
@@ -93,7 +92,7 @@ def entry_target(repo: Repo, day: date, entry: Entry) -> Target:
     short = [piece.strip() for piece in pieces if len(piece.strip()) >= _SHORTEST]
     lines = tuple(sorted(map(line_mark, _lines_of_every_version(repo, str(day), entry))))
     mark, time = entry_mark(str(day), entry), f"{entry.time:%H:%M}" if entry.time else ""
-    record = Redaction(string_marks(quotes), (), str(day), mark, lines, stated_time(entry))
+    record = Redaction(string_marks(quotes), (), str(day), mark, lines)
     addresses = [f"{day}#{name}" for name in (id_of(str(day), entry), time) if name]
 
     def rewrite(place: Place, path: str, text: str) -> str:

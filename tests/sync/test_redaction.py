@@ -65,27 +65,18 @@ def test_new_lines_that_resemble_a_redacted_one_wait_for_a_person(workspaces, ol
     a.lume("verify")
 
 
-def test_a_copy_that_has_grown_under_another_title_is_blanked_too(workspaces):
+@pytest.mark.parametrize("edit", [("Bank", "Vault"), ("10:00", "10:30")], ids=str)
+def test_a_copy_that_has_grown_under_another_heading_is_blanked_too(workspaces, edit):
     a, b = workspaces
     a.put(TODAY, BANK)
     converge(a, b)
-    b.put(TODAY, BANK.replace("Bank", "Vault") + "- One\n- Two\n- Three\n- Four\n")
+    b.put(TODAY, BANK.replace(*edit) + "- One\n- Two\n- Three\n- Four\n")
     a.lume("redact", "2026-04-11#10:00")
     converge(a, b)
     assert PIN not in a.committed_text() and a.read(TODAY).count("- Four\n") == 1
 
 
-def test_a_copy_whose_time_was_corrected_is_blanked_too(workspaces):
-    a, b = workspaces
-    a.put(TODAY, BANK)
-    converge(a, b)
-    b.put(TODAY, BANK.replace("10:00", "10:30"))
-    a.lume("redact", "2026-04-11#10:00")
-    converge(a, b)
-    assert PIN not in a.committed_text()
-
-
-def test_an_entry_of_another_time_may_begin_with_the_same_lines(workspaces):
+def test_another_entry_may_begin_with_the_same_lines(workspaces):
     a, b = workspaces
     a.put(TODAY, BANK)
     converge(a, b)
