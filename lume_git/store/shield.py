@@ -52,6 +52,8 @@ def run_shielded(git: Git, stage: str, command: Sequence[str]) -> int:
         with committing(git) if stage in _BEFORE_THE_COMMIT else nullcontext():
             status = subprocess.call(command, env={**os.environ, **env})
         _stage_changes(git, before, _staged(git, env))
+        if stage == "pre-commit":
+            _forget_tree(git, paths[0])
         return status
     finally:
         remove_file(copy)
@@ -150,6 +152,11 @@ def _mark(git: Git, flag: str, paths: Iterable[str], env: Mapping[str, str]) -> 
             return
         time.sleep(0.01)
     git.run(*command, stdin=lines, env=env)
+
+
+def _forget_tree(git: Git, unmarked: str) -> None:
+    """Make the next `git write-tree` write the index, so that lume hears of a run by hand."""
+    git.attempt("update-index", "--no-skip-worktree", "--", unmarked, env=git.staging_env)
 
 
 def _staged(git: Git, env: Mapping[str, str]) -> dict[str, str]:

@@ -260,13 +260,30 @@ def test_an_append_just_after_the_stash_is_kept(project, tool):
     assert project.read(DAY).count("- Early.\n") == project.read(DAY).count("- Unstaged.\n") == 1
 
 
-@pytest.mark.parametrize("is_unstaged", [True, False])
-def test_an_append_between_the_reading_and_the_reset_is_kept(project, tool, is_unstaged):
-    """Git resets `app.txt` first, and that file's filter appends."""
+@pytest.fixture(params=["unstaged", "staged", "after a refused commit"])
+def ready_to_run(project, tool, request):
+    project.run(tool, "install")
     project.lume("init")
     leave_unstaged(project)
-    if not is_unstaged:
+    if request.param == "staged":
         project.git("add", DAY)
+    elif request.param != "unstaged":
+        project.put(".git/agent", "false")
+        project.git("commit", "-qm", "refused", status=1)
+        project.put(".git/agent", AGENT)
+    return project
+
+
+def test_a_writer_may_keep_the_journal_open_during_a_run_by_hand(ready_to_run, tool):
+    with (ready_to_run / DAY).open("a") as journal:
+        ready_to_run.run(tool, "run")
+        journal.write("- Late.\n")
+    assert ready_to_run.read(DAY).endswith("- Start.\n- Unstaged.\n- Line 1.\n- Late.\n")
+
+
+def test_an_append_between_the_reading_and_the_reset_is_kept(ready_to_run, tool):
+    """Git resets `app.txt` first, and that file's filter appends."""
+    project = ready_to_run
     project.script(".git/smudge", f"mkdir .git/once && echo '- Between.' >>{DAY}; cat")
     project.git("config", "filter.agent.smudge", ".git/smudge")
     project.put(".git/info/attributes", "app.txt filter=agent\n")
@@ -274,18 +291,6 @@ def test_an_append_between_the_reading_and_the_reset_is_kept(project, tool, is_u
     assert_all_is_kept(project, 1)
     assert project.read(DAY).endswith("- Start.\n- Unstaged.\n- Between.\n- Line 1.\n")
     assert (project / DAY).stat().st_nlink == 1
-
-
-@pytest.mark.parametrize("is_unstaged", [True, False])
-def test_a_writer_may_keep_the_journal_open_during_a_run_by_hand(project, tool, is_unstaged):
-    project.lume("init")
-    leave_unstaged(project)
-    if not is_unstaged:
-        project.git("add", DAY)
-    with (project / DAY).open("a") as journal:
-        project.run(tool, "run")
-        journal.write("- Late.\n")
-    assert project.read(DAY).endswith("- Start.\n- Unstaged.\n- Line 1.\n- Late.\n")
 
 
 def test_a_write_during_a_run_by_hand(project, tool):
