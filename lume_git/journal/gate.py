@@ -19,6 +19,7 @@ from lume_git.journal.layouts import Place
 from lume_git.journal.loss import Loss
 from lume_git.journal.periods import read_date
 from lume_git.journal.redaction import (
+    BLANK_TITLE,
     PrivateRedaction,
     Redaction,
     blanked,
@@ -218,10 +219,19 @@ class Gate:
     def _blanked(
         self, redaction: Redaction, is_news: bool, unit: str, entry: Entry, beside: Sequence[Entry]
     ) -> Entry:
-        lines = redaction.lines_in(unit, entry, beside)
+        lines = redaction.lines_in(unit, entry, lambda: self._is_among(redaction, beside))
         if lines or redaction.has_blanked(unit, entry, is_news=is_news):
             return blanked(entry, self._growth(redaction, entry, lines))
         return entry
+
+    def _is_among(self, redaction: Redaction, entries: Sequence[Entry]) -> bool:
+        """Whether they hold its entry, or a blank one for each redacted entry of the day."""
+        day = redaction.day
+        redacted = {one.entry for one, _ in self._redactions if one.day == day}
+        if sum(entry.title == BLANK_TITLE for entry in entries) >= len(redacted):
+            return True
+        namesakes = (entry for entry in entries if entry_mark(day, entry) == redaction.entry)
+        return any(redaction.lines_in(day, entry) for entry in namesakes)
 
     def _scrubbed(
         self, redaction: Redaction, is_news: bool, unit: str, entry: Entry, clean: Collection[str]

@@ -3,7 +3,7 @@
 import json
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from lume_git.journal.code_marks import NO_CODE
@@ -45,10 +45,12 @@ class Redaction(NamedTuple):
         )
         return {piece for piece in pieces if _string_mark(piece) in known}
 
-    def lines_in(self, unit: str, entry: Entry, beside: Iterable[Entry] = ()) -> list[str]:
+    def lines_in(
+        self, unit: str, entry: Entry, stands_apart: Callable[[], bool] = lambda: False
+    ) -> list[str]:
         """The redacted lines of `entry`, if it is a version of the one that was blanked.
 
-        `beside` are the entries of its file.
+        `stands_apart` says whether that one is in the same file, under its own heading.
         """
         if unit != self.day or entry.kind == "front":
             return []
@@ -65,13 +67,8 @@ class Redaction(NamedTuple):
         is_most = len(found) * 2 > len(words)
         begins_alike = len(found) >= max(2, len(self.lines)) and found == words[: len(found)]
         # Routine reports begin alike too, but then the entry itself is still in the file.
-        has_only_grown = begins_alike and not any(self._is_itself(unit, one) for one in beside)
+        has_only_grown = begins_alike and not stands_apart()
         return found if (is_most or has_only_grown) and is_telling else []
-
-    def _is_itself(self, unit: str, entry: Entry) -> bool:
-        """Before the blanking or after it. A heading that was restored alone does not count."""
-        is_same = entry_mark(unit, entry) == self.entry
-        return entry.title == BLANK_TITLE or (is_same and bool(own_words(entry)))
 
     def has_blanked(self, unit: str, entry: Entry, *, is_news: bool) -> bool:
         """Whether `entry` has the blanked entry's id, and is a copy from before the blanking.

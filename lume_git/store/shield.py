@@ -137,10 +137,16 @@ def memory_in(git: Git) -> Repo | None:
 
 
 def memory_files(repo: Repo) -> list[str]:
-    """The memory's files in the index, except those that are marked or have a conflict."""
+    """The memory's files in the index, except those that are marked or have a conflict.
+
+    Nor those of `git add -N`, which the framework itself keeps out of its stash.
+    """
     git, layout = repo.git, repo.layout
-    rows = git.fields("ls-files", "-z", "-t", "--", *layout.pathspecs, env=git.staging_env)
-    return [row[2:] for row in rows if row[0] == "H" and layout.is_memory(row[2:])]
+    within, env = ("-z", "--", *layout.pathspecs), git.staging_env
+    listing = ("diff-files", "--name-only", "--diff-filter=A", "--ita-invisible-in-index")
+    intended = set(git.fields(*listing, *within, env=env))
+    paths = (row[2:] for row in git.fields("ls-files", "-t", *within, env=env) if row[0] == "H")
+    return [path for path in paths if layout.is_memory(path) and path not in intended]
 
 
 def _mark(git: Git, flag: str, paths: Iterable[str], env: Mapping[str, str]) -> None:

@@ -167,6 +167,18 @@ def test_what_a_hook_stages_is_committed_and_its_veto_holds(project, tool, optio
     assert project.committed("made.txt") == "1\n" and project.is_clean()
 
 
+def test_a_commit_beside_a_journal_that_is_only_meant_to_be_added(project, tool):
+    project.run(tool, "install")
+    project.lume("init")
+    leave_unstaged(project)
+    project.put("memory/2026-04-09.md", "- Meant.\n")
+    project.git("add", "--intent-to-add", "memory/2026-04-09.md")
+    project.git("commit", "-qm", "code")
+    assert_all_is_kept(project, 1)
+    assert project.read("memory/2026-04-09.md") == "- Meant.\n"
+    assert " A memory/2026-04-09.md" in project.git("status", "--porcelain").out
+
+
 def test_a_write_waits_for_a_persons_commit(project, tool):
     project.run(tool, "install")
     project.lume("init")

@@ -68,9 +68,10 @@ def test_new_lines_that_resemble_a_redacted_one_wait_for_a_person(workspaces, ol
 @pytest.mark.parametrize("edit", [("Bank", "Vault"), ("10:00", "10:30")], ids=str)
 def test_a_copy_that_has_grown_under_another_heading_is_blanked_too(workspaces, edit):
     a, b = workspaces
-    a.put(TODAY, BANK)
+    a.put(TODAY, BANK.replace("## 10:00", "## 09:00 Earlier\n- Also private\n\n## 10:00"))
+    a.lume("redact", "2026-04-11#09:00")
     converge(a, b)
-    b.put(TODAY, BANK.replace(*edit) + "- One\n- Two\n- Three\n- Four\n")
+    b.put(TODAY, b.read(TODAY).replace(*edit) + "- One\n- Two\n- Three\n- Four\n")
     a.lume("redact", "2026-04-11#10:00")
     converge(a, b)
     assert PIN not in a.committed_text() and a.read(TODAY).count("- Four\n") == 1
