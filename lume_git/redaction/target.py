@@ -91,9 +91,10 @@ def entry_target(repo: Repo, day: date, entry: Entry) -> Target:
     # A summary of its day may quote the shorter pieces too.
     short = [piece.strip() for piece in pieces if len(piece.strip()) >= _SHORTEST]
     lines = tuple(sorted(map(line_mark, _lines_of_every_version(repo, str(day), entry))))
-    mark, time = entry_mark(str(day), entry), f"{entry.time:%H:%M}" if entry.time else ""
-    record = Redaction(string_marks(quotes), (), str(day), mark, lines)
-    addresses = [f"{day}#{name}" for name in (id_of(str(day), entry), time) if name]
+    record = Redaction(string_marks(quotes), (), str(day), entry_mark(str(day), entry), lines)
+    names = [id_of(str(day), entry)]
+    names += [f"{entry.time:%H:%M}"] if entry.time else []
+    addresses = [f"{day}#{name}" for name in names]
 
     def rewrite(place: Place, path: str, text: str) -> str:
         if place.day == day:
@@ -126,9 +127,10 @@ def quoting_entries(repo: Repo, target: Target) -> list[str]:
     if not target.record.entry:
         return []
     # Inside another sentence, a quotation loses its full stop and its capital.
-    quotes = [one.rstrip(".!?").casefold() for one in target.needles if len(encode(one)) >= TELLING]
+    telling = [one.rstrip(".!?") for one in target.needles if len(encode(one)) >= TELLING]
+    quotes = [one.casefold() for one in telling]
     # A single word each, since it may also be wrapped in another way.
-    words = [max(one.rstrip(".!?").split(), key=len) for one in target.needles if one.strip(".!? ")]
+    words = [max(one.split(), key=len) for one in telling if one.strip()]
     found = set()
     for path in files_holding(repo.git, words, repo.layout.pathspecs, any_case=True):
         place = repo.layout.place(path)
