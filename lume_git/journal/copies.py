@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from lume_git.config import AppendMode
 from lume_git.journal.entries import Document, Entry, Files, parse_file
 from lume_git.journal.holdings import Holdings
-from lume_git.journal.match import match, placed
 from lume_git.journal.merge import merge
+from lume_git.journal.one_file import merge_copies, noted_copies
 from lume_git.journal.place import append, in_reading_order, is_day_file
 
 
@@ -24,8 +24,11 @@ def with_entries(path: str, text: str, entries: Iterable[Entry], mode: AppendMod
 def without_copies(files: Files, mode: AppendMode) -> Files:
     """`files`, where an entry that several hold is only in the first, with the lines of all.
 
-    Two day files of the user's own may say the same thing, and both stay as they are.
+    Any entry of a shard or of a stale day file may be a copy. Any other is one only if its note
+    says so, since a routine report repeats its heading and its lines.
     """
+    for (path, _), copies in noted_copies(files).items():
+        files = merge_copies({}, files, path, copies, mode)
     united: dict[str, Document] = {}
     anchors: dict[str, set[str]] = {}  # By path.
     for path, file in in_reading_order(files).items():
@@ -33,7 +36,7 @@ def without_copies(files: Files, mode: AppendMode) -> Files:
         rivals = {
             other: united[other]
             for other in united
-            if not (anchors[other].isdisjoint(own) or (is_day_file(other) and is_day_file(path)))
+            if not anchors[other].isdisjoint(own) and _may_repeat(files, path, other)
         }
         merged = (
             merge({}, rivals, {path: file}, whole=mode == "entries") if rivals else {path: file}
@@ -43,21 +46,19 @@ def without_copies(files: Files, mode: AppendMode) -> Files:
     return united
 
 
-def merge_one_file(path: str, base: Document, first: Document, second: Document) -> str:
-    """For a caller that cannot see the day's other files.
+def _may_repeat(files: Files, path: str, earlier: str) -> bool:
+    """Whether the file at `path` may hold copies of the entries at `earlier`, with no note."""
+    if not is_day_file(path):
+        return True
+    if is_day_file(earlier):  # Two day files of the user's own may say the same thing.
+        return False
+    # A writer who has not seen the day compressed puts its old text over the checkpoint, or below.
+    if not files[path].checkpoint:
+        return not any(file.checkpoint for file in files.values())
+    opening, old_opening = (_opening(files[one]) for one in (path, earlier))
+    return bool(old_opening) and old_opening[0] in opening
 
-    What a side lacks may have moved to one of those. If the other side has changed such an entry it
-    stays whole, so that `without_copies` can tell later which entry it is.
-    """
-    old = placed({path: base})
-    pairs = [match(old, placed({path: side})) for side in (first, second)]
-    lines = [Holdings([side]).lines for side in (first, second)]
-    keeping = {}
-    for one in old:
-        versions = [side[one].entry for side in pairs if one in side]
-        body = one.entry.lines[len(one.entry.head_lines) :]
-        is_here = bool(body) and any(one not in pairs[n] and lines[n] >= set(body) for n in (0, 1))
-        if len(versions) == 1 and versions[0].lines != one.entry.lines and not is_here:
-            keeping[one.entry] = one.entry.lines
-    merged = merge({path: base}, {path: first}, {path: second}, keeping=keeping)
-    return merged.get(path, Document()).text
+
+def _opening(file: Document) -> list[str]:
+    """The lines above its first heading."""
+    return [line for entry in file.entries[:1] if not entry.anchor for line in entry.lines]

@@ -23,6 +23,7 @@ OWN_KEYS = ("consolidated:", "weekly_ref:")
 
 # What lume notes on an entry that it moves. Notes are no part of the entry's identity.
 _NOTES = frozenset({"filed", "restored"})
+COPY_NOTE = "copy"  # Begins the `restored` note of what `merge_one_file` has kept.
 _TIMED = re.compile(r"(\d\d:\d\d)([a-z]{0,3}) — (.*)")
 _ANY_TIME = r"(?<![\d:.])(\d{1,2})[:：](\d\d)(?::\d\d)?(?!\d)(?: ?([AaPp])\.?[Mm]\b)?"
 _TIME_PREFIX = (
@@ -145,6 +146,11 @@ class Entry:
     def is_moved(self) -> bool:
         """Whether lume has filed or restored it, so that its text was written elsewhere first."""
         return not _NOTES.isdisjoint(self.marker)
+
+    @property
+    def is_copy(self) -> bool:
+        """Whether a merge of one file kept it there, although the other side had moved it away."""
+        return self.marker.get("restored", "").startswith(COPY_NOTE)
 
     @property
     def is_generated(self) -> bool:

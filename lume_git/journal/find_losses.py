@@ -11,7 +11,7 @@ from lume_git.journal.entries import Document, Entry, Files
 from lume_git.journal.formatting import line_key, spaceless
 from lume_git.journal.holdings import Holdings, begins_one_of
 from lume_git.journal.loss import Loss
-from lume_git.journal.match import match, placed
+from lume_git.journal.match import successors
 
 SLIGHT_LINES = 5
 _OWN_TITLE = r"# \d{4}-\d\d-\d\d \(\w+day\)"  # lume writes it, and it says no more than the name.
@@ -31,7 +31,7 @@ def find_losses(old: Files, new: Files, mode: AppendMode) -> list[Loss]:
     }
     if not suspects:
         return []
-    edit = _Edit(old, new, _successors(old, new), now.entries, mode)
+    edit = _Edit(old, new, successors(old, new), now.entries, mode)
     losses = (edit.loss(path, entry) for path, entry in suspects.values())
     return [x for x in losses if x.missing or (mode == "entries" and edit.has_broken(x.entry))]
 
@@ -47,12 +47,12 @@ def still_lost(losses: Sequence[Loss], files: Files) -> dict[str, tuple[str, ...
         return {}
     later: dict[Entry, Entry] = {}
     for damaged in {id(loss.new): loss.new for loss in losses}.values():
-        later |= _successors(damaged, files)
-    successors = {x.entry: later[x.became] for x in losses if x.became and x.became in later}
-    own, before = set(successors.values()), Holdings(losses[0].old.values()).contents
+        later |= successors(damaged, files)
+    became = {x.entry: later[x.became] for x in losses if x.became and x.became in later}
+    own, before = set(became.values()), Holdings(losses[0].old.values()).contents
     own.update(e for e in now.entries if "restored" in e.marker and e.content not in before)
     homes = [entry for entry in now.entries if entry in own]
-    edit = _Edit(losses[0].old, files, successors, homes, "lines")
+    edit = _Edit(losses[0].old, files, became, homes, "lines")
     return {loss.entry.content: edit.missing(loss.entry) for loss in losses}
 
 
@@ -88,6 +88,9 @@ class _Edit:
         self._gained: Counter[str] = Counter()
         for entry in changed:
             self._gained.update(_counted(entry.lines) - _counted(had.get(entry, ())))
+        # The lines of a noted copy stand twice until it is merged, under either side's heading.
+        if copied := _lines_of(entry for entry in self._before.entries if entry.is_copy):
+            self._gained |= copied & _lines_of(self._now.entries)
         fresh = [_forms(x) for e in changed for x in e.lines if x not in self._before.lines]
         self._fresh = sorted(form for forms in fresh for form in forms)
         # Without their line breaks, so that a paragraph may be wrapped anew.
@@ -134,8 +137,7 @@ class _Edit:
         """The lines of what it has become, and of the namesakes that it may have joined."""
         became, anchor = self._successors.get(entry), entry.anchor
         if anchor not in self._namesakes:
-            lines = (line for one in self._now.by_anchor.get(anchor, ()) for line in one.lines)
-            self._namesakes[anchor] = _counted(lines)
+            self._namesakes[anchor] = _lines_of(self._now.by_anchor.get(anchor, ()))
         shared = self._namesakes[anchor]
         if became is None:
             return shared
@@ -156,10 +158,6 @@ class _Edit:
         return outside_blocks(self._old, self._new)
 
 
-def _successors(old: Files, new: Files) -> dict[Entry, Entry]:
-    return {one.entry: other.entry for one, other in match(placed(old), placed(new)).items()}
-
-
 def _rewordings(
     old: Sequence[str], new: Sequence[str], missing: Sequence[str], rows: Sequence[str]
 ) -> dict[str, str]:
@@ -177,6 +175,10 @@ def _rewordings(
             found[line] = wording
             unpaired.remove(wording)
     return found
+
+
+def _lines_of(entries: Iterable[Entry]) -> Counter[str]:
+    return _counted(line for entry in entries for line in entry.lines)
 
 
 def _counted(lines: Iterable[str]) -> Counter[str]:

@@ -167,7 +167,7 @@ class Gate:
         return kept
 
     def _rests(
-        self, unit: str, entries: Iterable[Entry], among: set[str] | None = None
+        self, unit: str, entries: Sequence[Entry], among: set[str] | None = None
     ) -> Iterator[tuple[Entry, Entry | None]]:
         """Each entry, and itself less the waived lines that the receiving version lacks."""
         waived = _let_go(self._unseen, unit)
@@ -175,11 +175,14 @@ class Gate:
             yield from ((entry, entry) for entry in entries)
             return
         held = self._held(unit)
-        standing = line_marks(held.entries)
-        marks = {mark for text in waived.values() for mark in text.lines} - standing
+        marks = {mark for text in waived.values() for mark in text.lines}
         marks = marks if among is None else marks & among
+        standing = marks & line_marks(held.entries)
+        # A routine report repeats lines. Those of one report say nothing about another's.
+        became = _counterparts(entries, held.entries) if standing else {}
         for entry in entries:
-            gone = [line for line in entry.lines if _is_marked(entry, line, marks)]
+            wanted = marks - (line_marks([became[entry]]) if entry in became else standing)
+            gone = [line for line in entry.lines if _is_marked(entry, line, wanted)]
             is_only_heading = gone == list(entry.head_lines[:1])
             if held.holds(entry) or not (entry.digest in waived or (gone and not is_only_heading)):
                 yield entry, entry
@@ -298,6 +301,12 @@ def _marks_in(unit: str, entry: Entry) -> set[str]:
 
 def _entries_in(files: Files, but: Collection[str] = ()) -> list[Entry]:
     return [entry for file in files.values() for entry in file.entries if entry.content not in but]
+
+
+def _counterparts(entries: Sequence[Entry], others: Sequence[Entry]) -> dict[Entry, Entry]:
+    from lume_git.journal.match import successors  # Too slow for each commit.
+
+    return successors(*({"": Document(entries=tuple(some))} for some in (entries, others)))
 
 
 def _with_rests(files: Files, rests: Iterable[tuple[Entry, Entry | None]]) -> Files:

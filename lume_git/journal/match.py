@@ -69,6 +69,11 @@ def match(
     return pairing.pairs
 
 
+def successors(old: Files, new: Files) -> dict[Entry, Entry]:
+    """What each entry of `old` has become."""
+    return {one.entry: other.entry for one, other in match(placed(old), placed(new)).items()}
+
+
 def added_namesakes(base: Files, side: Files) -> list[Entry]:
     """The entries with news of their own that `side` has typed under an older entry's heading."""
     old, new = placed(base), placed(side)

@@ -180,9 +180,9 @@ class Files:
         place = self._layout.place(path)
         if theirs is None or place is None or not place.is_append_only:
             return own
-        from lume_git.journal.copies import merge_one_file  # Too slow for each command.
+        from lume_git.journal.one_file import merge_one_file  # Too slow for each command.
 
-        return merge_one_file(path, *map(place.parse, (base or "", theirs, own)))
+        return merge_one_file(path, [{path: place.parse(x)} for x in (base or "", theirs, own)])
 
     def _is_withheld(self, path: str) -> bool:
         """Whether a listed path must be hidden, because `read` would return nothing for it."""

@@ -14,12 +14,12 @@ from glob import escape, glob
 from hashlib import sha256
 from typing import NamedTuple
 
-from lume_git.journal.copies import merge_one_file
 from lume_git.journal.entries import Document, Entry, parse_file
 from lume_git.journal.find_losses import find_losses
 from lume_git.journal.formatting import unformatted
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Place
+from lume_git.journal.one_file import merge_one_file
 from lume_git.journal.place import append
 from lume_git.journal.put_back import put_back
 from lume_git.repo.day_files import DayFiles
@@ -190,7 +190,7 @@ def _with_late_text(repo: Repo, path: str, place: Place, known: str, late: str, 
     gate = Version(repo.git, repo.layout, repo.git.head()).gate()
     sides = ({path: place.parse(gate.redact(place, one.text))} for one in (old, file))
     base, late_side = gate.for_merging(place.unit, *sides)
-    return merge_one_file(path, base[path], place.parse(now), late_side[path])
+    return merge_one_file(path, [base, {path: place.parse(now)}, late_side])
 
 
 def _target(repo: Repo, path: str) -> str:

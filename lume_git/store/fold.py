@@ -9,6 +9,7 @@ from lume_git.journal.entries import Files, parse
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.periods import Period
 from lume_git.journal.place import append, edits_between, lettered
+from lume_git.store.noted_copies import finish_plain_merge
 from lume_git.store.returned import take_out_returned
 from lume_git.store.transaction import Edits, Transaction
 
@@ -16,6 +17,7 @@ from lume_git.store.transaction import Edits, Transaction
 def fold(tx: Transaction, day: date, only: Iterable[str] | None = None) -> int:
     """Move a day's committed shards into its file, in time order. Says how many there were."""
     take_out_returned(tx, tx.version.paths_of(str(day)))
+    finish_plain_merge(tx, day)
     layout, files = tx.repo.layout, tx.version.unit(str(day))
     staying = {path for path in files if layout.kind_of(path) != "shard"}
     leaving = sorted(files.keys() - staying if only is None else files.keys() & only)
@@ -38,6 +40,7 @@ def fold(tx: Transaction, day: date, only: Iterable[str] | None = None) -> int:
 
 def drop_copies(tx: Transaction, day: date) -> None:
     """Where two of a day's files hold one entry, commit it to the first of them alone."""
+    finish_plain_merge(tx, day)
     files = tx.version.unit(str(day))
     edits = _edits_of_day(tx, files, without_copies(files, tx.policy.append_only))
     tx.commit(edits, f"keep one copy of each entry of {day}")

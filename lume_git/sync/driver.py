@@ -1,19 +1,22 @@
 """The merge driver, which gives plain `git pull` and `git merge` the same merge of entries."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from itertools import filterfalse
 from typing import NamedTuple
 
 from lume_git.config import Config
 from lume_git.git.busy import replayed_commit
+from lume_git.git.objects import TooLarge
 from lume_git.git.process import Git
 from lume_git.git.staging import merge_heads
 from lume_git.guard.undone import is_undone
-from lume_git.journal.copies import merge_one_file
-from lume_git.journal.entries import Document, Files, parse
+from lume_git.journal.entries import COPY_NOTE, Document, Files, parse
 from lume_git.journal.find_losses import find_losses
 from lume_git.journal.gate import Gate
 from lume_git.journal.layouts import Layout, Place
 from lume_git.journal.loss import Loss
+from lume_git.journal.one_file import Fork, merge_one_file
 from lume_git.journal.put_back import put_back
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver, in_order
 from lume_git.journal.withheld import Withheld
@@ -73,17 +76,40 @@ class _FileMerge:
 
     def _journal(self, base: Document, theirs: Document, ours: Document) -> str:
         commits, unit, path = self._commits, self._place.unit, self._path
+        fork = self._fork(base)
+        old, first, second = self._days(fork, (base, theirs, ours))
         # The rules let a waiver take text only out of a commit that does not hold it yet.
         unspent = [one for one in self._waivers if not (commits and one in commits.ours.waivers)]
-        theirs, ours = self._mended(base, theirs, unspent), self._mended(base, ours, self._waivers)
-        sides: list[Files] = [{path: file} for file in (base, theirs, ours)]
-        old, first, second = sides
+        first, second = self._mended(old, first, unspent), self._mended(old, second, self._waivers)
         if commits:  # As in a sync, each side comes without what the other has waived.
             from_theirs = commits.ours.gate(commits.theirs, commits.base)
             from_ours = commits.theirs.gate(commits.ours, commits.base)
             old, first = from_theirs.for_merging(unit, old, first)
             old, second = from_ours.for_merging(unit, old, second)
-        return merge_one_file(path, old[path], first[path], second[path])
+        origin = Fork(fork.commit or "", self._place.parse(fork.text(path) or ""))
+        return merge_one_file(path, [old, first, second], origin)
+
+    def _days(self, fork: Version, texts: Sequence[Document]) -> list[Files]:
+        """Each version of the file, beside its day's other files as far as those are known."""
+        head = Version(self._git, fork.layout, self._git.head())
+        versions = self._commits[:3] if self._commits else (fork, fork, head)
+        days: list[Files] = [{}, {}, {}]
+        with suppress(TooLarge):
+            if all(version.has(self._path) for version in versions):  # Else git follows a rename.
+                days = [version.unit(self._place.unit) for version in versions]
+        return [{**day, self._path: text} for day, text in zip(days, texts, strict=True)]
+
+    def _fork(self, base: Document) -> Version:
+        """Of a stash or a cherry-pick, it is the last commit that has `base`, if any."""
+        git, path, layout = self._git, self._path, layout_of(self._config)
+        if self._commits:
+            return self._commits.fork
+        for commit in git.text("rev-list", "HEAD", "--", f":(literal){path}").split():
+            version = Version(git, layout, commit)
+            with suppress(TooLarge):
+                if version.text(path) == base.text:
+                    return version
+        return Version(git, layout, None)
 
     def _before_compression(self) -> str:
         """A day's raw text has no base if both sides compressed it. Its day file is that base."""
@@ -93,8 +119,8 @@ class _FileMerge:
         file = parse(self._commits.fork.text(layout.day_file(day)) or "")
         return "".join(entry.text for entry in file.entries)
 
-    def _mended(self, base: Document, side: Document, waivers: list[Waiver]) -> Document:
-        """`side`, with what it has lost of `base`.
+    def _mended(self, base: Files, side: Files, waivers: list[Waiver]) -> Files:
+        """`side`, with what its file has lost of `base`.
 
         A shard's entries may have moved to their day file, and a compressed day's to the archive,
         so what those lack is no loss.
@@ -103,15 +129,19 @@ class _FileMerge:
         if (
             place.kind == "shard"
             or place.unit == WAIVERS_FILE
-            or side.checkpoint != base.checkpoint
+            or side[path].checkpoint != base[path].checkpoint
         ):
             return side
-        gate, losses = Gate(waivers, lambda _: {path: side}, seen=()), []
-        for found in filterfalse(self._is_revert, find_losses({path: base}, {path: side}, mode)):
-            loss = gate.loss(place.unit, found, mode)
+        gate, losses = Gate(waivers, lambda _: side, seen=()), []
+        for found in filterfalse(self._is_revert, find_losses(base, side, mode)):
+            loss = gate.loss(place.unit, found, mode) if found.path == path else None
             if loss and not (mode == "lines" and loss.is_rewording):
                 losses.append(loss.without(Withheld.of(loss.missing, loss.entry.lines).lines))
-        return put_back(losses, mode)[path] if losses else side
+        if not losses:
+            return side
+        # A cherry-picked commit may have moved them, where the driver cannot look.
+        mended = put_back(losses, mode, note="" if self._commits else COPY_NOTE)
+        return {**side, path: mended.get(path, side[path])}
 
     def _is_revert(self, loss: Loss) -> bool:
         """Whether their side has taken an allowed change back."""

@@ -7,16 +7,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lume_git.journal.copies import merge_one_file, without_copies
+from lume_git.journal.copies import without_copies
 from lume_git.journal.entries import CHECKPOINT_END, CHECKPOINT_START, parse
 from lume_git.journal.find_losses import find_losses
 from lume_git.journal.gate import Gate
 from lume_git.journal.merge import merge
+from lume_git.journal.one_file import Fork, merge_copies, merge_one_file, noted_copies
 from lume_git.journal.put_back import put_back
 from lume_git.journal.waivers import WaivedText, Waiver
 
 DAY, RAW = "memory/2026-04-11.md", "memory/archive/raw/2026-04-11.md"
 SHARD, ARCHIVED = "memory/shards/2026-04-11/one.md", "memory/archive/2026-04-11.md"
+TRIP = "memory/2026-04-11-trip.md"
 CHECKPOINT = f"{CHECKPOINT_START}\nA short day.\n{CHECKPOINT_END}\n"
 BEAT = "## Heartbeat\n- nothing\n\n"
 CODE = "```sh\n{}\n```\n"
@@ -189,7 +191,7 @@ def test_an_edit_follows_its_entry_to_another_file(old, moved, result, order):
 
 def test_a_merge_of_one_file_and_then_of_the_copies_leaves_one_entry():
     old, edit = "## A\n- [ ] a\n- b\n", "## A\n- [x] a\n- b\n- c\n"
-    day = merge_one_file(DAY, parse(old), parse(CHECKPOINT), parse(edit))
+    day = merge_one_file(DAY, [files(old), files(CHECKPOINT), files(edit)])
     united = without_copies(files({DAY: day, RAW: old}), "lines")
     assert {path: file.text for path, file in united.items()} == {DAY: CHECKPOINT, RAW: edit}
 
@@ -226,9 +228,26 @@ def test_the_lines_below_a_waived_one_stand_once_though_the_base_lacks_them(base
         assert sorted(lines) == sorted([*base.splitlines(), "- mine", "- pay", "Struck out."])
 
 
-def test_two_day_files_of_the_users_may_say_the_same():
-    both = files({DAY: BEAT, "memory/2026-04-11-trip.md": BEAT})
+@pytest.mark.parametrize(
+    "texts",
+    [
+        {DAY: BEAT, TRIP: BEAT},
+        {DAY: CHECKPOINT, RAW: BEAT, TRIP: BEAT},
+        {DAY: CHECKPOINT + BEAT, RAW: BEAT},
+        {DAY: f"{CHECKPOINT}## Heartbeat\n- nothing\n- rain\n", RAW: BEAT},
+        {DAY: f"{CHECKPOINT}- nothing\n", RAW: "# Day\n- nothing\n"},
+    ],
+)
+def test_a_report_that_repeats_one_in_another_file_is_no_copy(texts):
+    both = files(texts)
     assert without_copies(both, "lines") == both
+
+
+@pytest.mark.parametrize("top", ["", CHECKPOINT])
+def test_a_stale_day_file_joins_the_compressed_text(top):
+    old, stale = "# Day\n- z\n\n## A\n- [ ] a\n", "# Day\n- z\n\n## A\n- [x] a\n- b\n"
+    united = without_copies(files({DAY: top + stale, RAW: old}), "lines")
+    assert {path: file.text for path, file in united.items()} == {DAY: top, RAW: stale}
 
 
 # A day is a list of entries, and an entry is a list of its heading and lines. Every line that a
@@ -250,15 +269,18 @@ def edited(draw, day, name, kinds):
         place = draw(st.integers(1, len(entry) - 1))
         if kind == "tick":
             entry[place] = entry[place].replace("[ ]", "[x]")
+        elif kind == "split":
+            day.insert(day.index(entry) + 1, [f"## Part {name} {number}", *entry[place:]])
+            entry[place:] = [line]
         else:
             entry.insert(place if kind == "insert" else len(entry), line)
     return day
 
 
 @st.composite
-def three_days(draw):
+def three_days(draw, *more_kinds):
     base = draw(edited([], "base", ["entry", "entry", "append"]))
-    kinds = ["entry", "append", "insert", "tick"]
+    kinds = ["entry", "append", "insert", "tick", *more_kinds]
     return base, draw(edited(base, "first", kinds)), draw(edited(base, "second", kinds))
 
 
@@ -309,6 +331,25 @@ def test_merging_again_changes_nothing(days, is_compressed):
     for again in (first, second, base, result):
         texts = {path: file.text for path, file in merge(base, result, again).items()}
         assert texts == {path: file.text for path, file in result.items()}
+
+
+@settings(max_examples=600)
+@given(three_days("split"), st.sampled_from([1, -1]))
+def test_a_merge_of_one_file_is_finished_with_the_lines_of_the_whole_merge(days, order):
+    base, packed, edit = written(days[0]), written(days[1], True), written(days[2])
+    sides = (packed, edit)[::order]
+    pulled = {**packed, DAY: parse(merge_one_file(DAY, [base, *sides], Fork("abc", base[DAY])))}
+    finished = pulled
+    for (path, commit), copies in noted_copies(pulled).items():
+        assert commit == "abc"
+        finished = merge_copies(base, finished, path, copies, "lines")
+
+    def lines_of(version):
+        return sorted(line for entry in entries_of(version) for line in entry if line[-1] == ".")
+
+    assert lines_of(finished) == lines_of(merge(base, *sides))
+    assert find_losses(pulled, finished, "lines") == []
+    assert not any("restored" in file.text for file in finished.values())
 
 
 @settings(max_examples=300)

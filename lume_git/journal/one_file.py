@@ -1,0 +1,138 @@
+"""Merging one file without sight of the day's others, and finishing that merge later.
+
+An entry that one side lacks may have moved to another file, as when its day was compressed. If the
+other side has edited it, the edit stays where it is, noted as a copy. The note names the entry that
+it grew from, so the later merge has the same base that a sync would have had.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from lume_git.config import AppendMode
+from lume_git.journal.compose import filed, restored_from, rewritten
+from lume_git.journal.entries import COPY_NOTE, Document, Entry, Files, replaced
+from lume_git.journal.markers import format_marker
+from lume_git.journal.match import Pairs, Placed, match, placed
+from lume_git.journal.merge import merge
+from lume_git.text.markdown import MARKER_START
+
+
+class Fork(NamedTuple):
+    """A commit that both sides grew from, and the file as it has it."""
+
+    commit: str = ""
+    file: Document = Document()
+
+
+_NO_FORK = Fork()
+
+
+class _Origin(NamedTuple):
+    """What a copy grew from: a commit, and an entry's number in its file. Empty if unknown."""
+
+    commit: str = ""
+    number: str = ""
+
+    @classmethod
+    def of(cls, copy: Entry) -> "_Origin":
+        return cls(*copy.marker["restored"].split(":")[1:3])
+
+    def noted(self, entry: Entry) -> Entry:
+        headed = filed(entry, None) if entry.kind == "preamble" else entry
+        return restored_from(headed, ":".join(filter(None, (COPY_NOTE, *self))))
+
+
+def merge_one_file(path: str, days: Sequence[Files], fork: Fork = _NO_FORK) -> str:
+    """The text at `path`. `days` are the base and both sides, with such files as are known."""
+    old, *sides = map(placed, days)
+    own = [one for one in old if one.path == path]
+    origins = {
+        new: _Origin(fork.commit[:12], str(fork.file.entries.index(one.entry) + 1))
+        for one, new in match(placed({path: fork.file}), own).items()
+    }
+    pairs = [match(old, side) for side in sides]
+    instead: dict[Entry, list[Entry]] = {}
+    for editing, moving in ((0, 1), (1, 0)):
+        added = set(sides[editing]).difference(pairs[editing].values())
+        for one in _gone_from(path, own, sides[moving], pairs[moving]):
+            edited = pairs[editing].get(one)
+            if edited and edited.path == path and edited.entry.lines != one.entry.lines:
+                for part in _parts_of(one, edited, sides[editing], added):
+                    instead[part] = [origins.get(one, _Origin()).noted(part)]
+                # To the merge, the entry is as it was, and its copy is an addition.
+                instead[edited.entry].insert(0, one.entry)
+    merged = merge(*(replaced({path: files[path]}, instead) for files in days))
+    return merged.get(path, Document()).text
+
+
+def has_copies(text: str) -> bool:
+    return f"{MARKER_START}restored={COPY_NOTE}" in text
+
+
+def noted_copies(files: Files) -> dict[tuple[str, str], list[Entry]]:
+    """By their path, and the commit that they grew from."""
+    found: dict[tuple[str, str], list[Entry]] = {}
+    for path, file in files.items():
+        for copy in (entry for entry in file.entries if entry.is_copy):
+            found.setdefault((path, _Origin.of(copy).commit), []).append(copy)
+    return found
+
+
+def merge_copies(
+    base: Files, files: Files, path: str, copies: Sequence[Entry], mode: AppendMode
+) -> Files:
+    """`files`, where the `copies` at `path` have joined their entries, and lost their notes.
+
+    `base` is the day at the commit that they grew from. If it is empty, no line goes.
+    """
+    rest = replaced(files, dict.fromkeys(copies, ()))
+    file = base.get(path) or rest[path]._replace(entries=())
+    edits = _edits(file, copies)
+    entries = [new for old in (*file.entries, None) for new in edits.get(old, [old]) if new]
+    edited = {**base, path: file._replace(entries=tuple(entries))}
+    return merge(base, rest, edited, whole=mode == "entries")
+
+
+def _gone_from(
+    path: str, old: Sequence[Placed], side: Sequence[Placed], pairs: Pairs
+) -> Iterator[Placed]:
+    """Those of `old` that `side` may have moved to another file, whole or in part."""
+    here = {line for one in side if one.path == path for line in one.body}
+    elsewhere = {line for one in side if one.path != path for line in one.body}
+    for one in old:
+        if now := pairs.get(one):
+            is_there = now.path == path and elsewhere.isdisjoint(set(one.body) - set(now.body))
+        else:  # It may only have lost its heading.
+            is_there = bool(one.body) and here.issuperset(one.body)
+        if not is_there:
+            yield one
+
+
+def _parts_of(
+    one: Placed, edited: Placed, side: Sequence[Placed], added: Collection[Placed]
+) -> list[Entry]:
+    """`edited`, and the entries beside it that a new heading has cut out of `one`."""
+    strays = Counter(one.body) - Counter(edited.body)
+    parts, place = [edited.entry], side.index(edited)
+    for neighbours in (side[place + 1 :], reversed(side[:place])):
+        for neighbour in takewhile(added.__contains__, neighbours):
+            if strays & Counter(neighbour.body):
+                strays -= Counter(neighbour.body)
+                parts.append(neighbour.entry)
+    return parts
+
+
+def _edits(base: Document, copies: Sequence[Entry]) -> dict[Entry | None, list[Entry]]:
+    """The copies as they were before their notes, by the entry of `base` that they grew from."""
+    numbered = {str(number): entry for number, entry in enumerate(base.entries, 1)}
+    edits: dict[Entry | None, list[Entry]] = {}
+    for copy in copies:
+        old = numbered.get(_Origin.of(copy).number)
+        if old and old.head_lines == copy.head_lines:
+            entry = Entry(old.head + copy.text[len(copy.head) :], kind=old.kind, last=copy.last)
+        else:
+            entry = rewritten(copy, {format_marker({"restored": copy.marker["restored"]}): None})
+        edits.setdefault(old, []).append(entry)
+    return edits

@@ -1,0 +1,156 @@
+"""One clone moves a day's entries to another file, while another edits them."""
+
+import re
+
+import pytest
+from scratch import converge, join, set_clock
+
+FILE, RAW = "memory/2026-04-11.md", "memory/archive/raw/2026-04-11.md"
+TRIP = "memory/2026-04-11-trip.md"
+INTRO = "# Day\n- awake\n\n"
+DEPLOY = "## Deploy\n- shipped the billing service\n- [ ] tell finance\n- all quiet\n"
+SPLIT = DEPLOY.replace("- [ ]", "\n## Todo\n- [x]")
+GROWN = f"{DEPLOY}- ram is fine\n"
+WAYS = {
+    "sync": "true",
+    "merge": "git pull --no-rebase --no-edit",
+    "rebase": "git pull --rebase",
+    "stash": "git stash && git pull --ff-only && git stash pop",
+}
+
+
+def lines_of(clone):
+    texts = (clone.read(path) for path in (RAW, FILE, TRIP) if (clone / path).exists())
+    rests = (text.rpartition("end-checkpoint -->")[2] for text in texts)
+    return sorted(re.findall(r"(?m)^.+", "\n".join(rests)))
+
+
+def sorted_lines(text):
+    return sorted(filter(None, text.split("\n")))
+
+
+def compress(clone):
+    set_clock("2026-04-20T09:00")
+    clone.lume("compress", "2026-04-11")
+
+
+def move(clone):
+    intro, heading, rest = clone.read(FILE).partition("## ")
+    clone.commit({FILE: intro, TRIP: heading + rest})
+
+
+def edit_and_pull(clone, text, way):
+    clone.put(FILE, text) if way == "stash" else clone.commit({FILE: text})
+    clone.run("sh", "-c", WAYS[way])
+
+
+@pytest.fixture
+def clones(workspace, tmp_path):
+    workspace.commit({FILE: INTRO + DEPLOY})
+    return join(workspace, tmp_path)
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("leave", [compress, move])
+@pytest.mark.parametrize("edits", [(SPLIT, GROWN), (GROWN, SPLIT)], ids=["there", "here"])
+def test_a_heading_inside_an_entry_doubles_no_line(clones, way, leave, edits):
+    a, b = clones
+    a.commit({FILE: INTRO + edits[0]})
+    leave(a)
+    a.lume("sync")
+    edit_and_pull(b, INTRO + edits[1], way)
+    converge(b, a)
+    assert lines_of(a) == sorted_lines(f"{INTRO}{SPLIT}- ram is fine")
+    assert not (a / "memory/waivers.jsonl").exists()
+    a.lume("verify")
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("leave", [compress, move])
+@pytest.mark.parametrize("report", [DEPLOY, GROWN], ids=["same", "longer"])
+def test_a_new_report_stays_apart_from_a_moved_one_that_it_repeats(clones, way, leave, report):
+    a, b = clones
+    leave(a)
+    a.lume("sync")
+    edit_and_pull(b, f"{INTRO}{DEPLOY}\n{report}", way)
+    converge(b, a)
+    assert lines_of(a) == sorted_lines(INTRO + DEPLOY + report)
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("way", ["merge", "rebase"])
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("edit", [("billing", "biling"), ("## Deploy", "## Release")])
+def test_an_old_wording_does_not_come_back_with_a_copy(clones, way, order, edit):
+    a, b = clones
+    editor, appender = clones[::order]
+    editor.put(FILE, INTRO + DEPLOY.replace(*edit))
+    editor.git("add", "-A")
+    editor.lume("allow", "--reason", "better", status=None)  # A typo needs none.
+    editor.commit()
+    appender.commit({FILE: INTRO + GROWN})
+    compress(a)
+    a.lume("sync")
+    b.run("sh", "-c", WAYS[way])
+    converge(b, a)
+    assert lines_of(a) == sorted_lines(INTRO + GROWN.replace(*edit))
+    a.lume("verify")
+
+
+@pytest.mark.long
+def test_another_clone_finishes_a_pull_that_plain_git_pushed(clones):
+    a, b = clones
+    compress(a)
+    a.lume("sync")
+    b.commit({FILE: INTRO + SPLIT})
+    b.run("sh", "-c", f"{WAYS['rebase']} && git push")
+    a.lume("sync")
+    assert lines_of(a) == sorted_lines(INTRO + SPLIT)
+
+
+@pytest.mark.long
+def test_a_copy_keeps_a_line_that_the_other_side_lost_past_the_hooks(clones):
+    a, b = clones
+    a.put(FILE, INTRO)
+    a.put(TRIP, DEPLOY.replace("- all quiet\n", ""))
+    a.run("sh", "-c", "git add -A && git commit -nm move")
+    b.commit({FILE: INTRO + GROWN})
+    b.git("pull", "--no-rebase", "--no-edit", a.path, "main")
+    b.lume("compress", "2026-04-11")
+    assert [line for line in lines_of(b) if line[0] == "-"] == sorted(
+        re.findall("- .*", INTRO + GROWN)
+    )
+
+
+@pytest.mark.long
+def test_an_entry_that_a_cherry_pick_moves_stands_once(clones):
+    a, b = clones
+    move(a)
+    b.commit({FILE: INTRO + GROWN})
+    b.git("fetch", a.path, "main")
+    b.git("cherry-pick", "FETCH_HEAD")
+    b.lume("sync")
+    assert lines_of(b) == sorted_lines(INTRO + GROWN)
+
+
+@pytest.mark.long
+def test_the_tick_of_a_waived_line_does_not_land_on_a_report_that_repeats_it(clones, tmp_path):
+    a, b = clones
+    c = a.clone(tmp_path / "c")
+    c.git("remote", "set-url", "origin", a.git("remote", "get-url", "origin").out.strip())
+    c.lume("init")
+    rest, repeat = (
+        DEPLOY.replace("- [ ] tell finance\n", ""),
+        "## Deploy\n- [ ] tell finance\n- b\n",
+    )
+    a.put(FILE, INTRO + rest)
+    a.git("add", "-A")
+    a.lume("allow", "--reason", "not so")
+    a.commit()
+    b.commit({FILE: f"{INTRO}{DEPLOY}\n{repeat}"})
+    c.commit({FILE: INTRO + DEPLOY.replace("[ ]", "[x]")})
+    converge(a, b)
+    converge(c, a)
+    assert a.read(FILE) == f"{INTRO}{rest}\n{repeat}"
