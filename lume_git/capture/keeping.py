@@ -11,8 +11,8 @@ from typing import IO
 
 from lume_git.capture.turns import Heard, turns_of
 from lume_git.harnesses.served import HARNESSES
-from lume_git.journal.gate import Gate
 from lume_git.journal.instants import timestamp
+from lume_git.journal.redactor import Redactor
 from lume_git.redaction.conversations import blank_redacted
 from lume_git.repo.conversations import (
     Conversation,
@@ -78,7 +78,7 @@ class Keeper:
                 old = (turn for turn in read_turns(repo, conversation) if turn.key not in outdated)
                 write_turns(repo, conversation, merge(old, _spooled(spool), key=lambda t: t.at))
         if count:
-            entries = self._days.entries(conversation.day) if self._gate.has_redactions else []
+            entries = self._days.entries(conversation.day) if self._redactor.has_redactions else []
             blank_redacted(repo, conversation, entries)
         return count
 
@@ -103,13 +103,14 @@ class Keeper:
 
     def _fit(self, turn: Turn) -> Turn:
         user, agent, *files = (
-            self._gate.copied(fit_to_keep(text)) for text in (turn.user, turn.agent, *turn.files)
+            self._redactor.copied(fit_to_keep(text))
+            for text in (turn.user, turn.agent, *turn.files)
         )
         return turn._replace(user=user, agent=agent, files=tuple(files))
 
     @cached_property
-    def _gate(self) -> Gate:
-        return branch_version(self._repo).gate()
+    def _redactor(self) -> Redactor:
+        return branch_version(self._repo).redactor()
 
 
 def _spooled(spool: IO[bytes]) -> Iterator[Turn]:

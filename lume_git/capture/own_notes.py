@@ -116,7 +116,7 @@ def keep_notes(repo: Repo, harness: Harness, changes: list[NoteChange]) -> KeptN
 
 
 def _commit(tx: Transaction, harness: Harness, changes: list[NoteChange]) -> KeptNotes:
-    copies, notices, gate = _copies(tx.repo), [], tx.version.gate()
+    copies, notices, redactor = _copies(tx.repo), [], tx.version.redactor()
     edits: dict[str, str | None] = {}
     for source, first_path, original, fault in changes:
         if fault:
@@ -125,17 +125,17 @@ def _commit(tx: Transaction, harness: Harness, changes: list[NoteChange]) -> Kep
         last = copies.pop(source, None)
         path = last.path if last else first_path
         if not tx.version.has(path):  # Its name may hold redacted text, and have been changed.
-            path = gate.copied_name(path)
+            path = redactor.copied_name(path)
         present = edits.get(path) or tx.read(path)
         is_untouched = present is None or (last is not None and last.is_intact(present))
         if original is None:
             if present and is_untouched:
                 edits[path] = None
             continue
-        text = gate.copied(original)
+        text = redactor.copied(original)
         if not is_untouched and present != text:
             beside = digest(tx.repo.clone_id, text, present or "")[:6]
-            path = f"{gate.copied_name(first_path).removesuffix('.md')}-{beside}.md"
+            path = f"{redactor.copied_name(first_path).removesuffix('.md')}-{beside}.md"
         if errors := tx.errors({path: text}):
             notices.append(f"{source} was not copied: {errors[0]}")
             if last:

@@ -76,8 +76,8 @@ def _judged(change: Change, edge: Edge, unit: str, paths: list[str]) -> list[_Ve
     # Only now is it worth listing the tree, for the day's other files.
     old = edge.before.unit(unit)
     gate = change.gate(edge)
-    if len(change.edges) > 1 and gate.has_redactions:
-        gate.learn(unit, change.base.unit(unit).values())
+    if len(change.edges) > 1 and gate.redactor.has_redactions:
+        gate.redactor.learn(unit, change.base.unit(unit).values())
     waived, losses = [], []
     for loss in find_losses(old, after.unit(unit), mode):
         if not loss.missing and _only_joins_sides(change, unit, loss):

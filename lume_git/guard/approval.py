@@ -9,9 +9,9 @@ from lume_git.guard.change import Change
 from lume_git.guard.findings import Code, Finding
 from lume_git.guard.signatures import is_signed
 from lume_git.guard.ticks import applies_signed_ticks
-from lume_git.journal.gate import Gate
 from lume_git.journal.layouts import PROPOSALS_FILE, Place
 from lume_git.journal.proposals import approved_changes, line_changes, line_count, worded_lines
+from lume_git.journal.redactor import Redactor
 from lume_git.repo.policy import policy_at, read_policy
 from lume_git.repo.version import Version
 from lume_git.text.encoding import digest
@@ -142,8 +142,8 @@ def _has_overtaken(change: Change, path: str, side: Version, other: Version) -> 
 def _said(change: Change, side: Version, path: str) -> list[str]:
     """One side's lines, as the redactions that the other side's commits made leave them."""
     made = [waiver for edge in change.edges for waiver in edge.before.waivers]
-    gate = Gate(made, side.unit, set(side.waivers))
-    return worded_lines(gate.redact(Place("note", path), side.text(path) or ""))
+    redactor = Redactor(made, set(side.waivers))
+    return worded_lines(redactor.file(Place("note", path), side.text(path) or ""))
 
 
 def _is_union(before: list[str], sides: Sequence[list[str]], after: list[str]) -> bool:

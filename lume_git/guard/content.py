@@ -55,12 +55,12 @@ def returned_text(version: Version, paths: Iterable[str], level: Level) -> Itera
 
 def redacted_again(version: Version, paths: Iterable[str]) -> dict[str, str]:
     """Those of `paths` that hold text again which `version` has redacted, each without it."""
-    gate, found = version.gate(), {}
-    for path in paths if gate.has_redactions else ():
+    redactor, found = version.redactor(), {}
+    for path in paths if redactor.has_redactions else ():
         place = version.layout.place_of_text(path)
         with suppress(TooLarge):  # The rule `encoding` reports that.
             text = version.text(path) if place else None
-            clean = gate.redact(place, text) if place and text else text
+            clean = redactor.file(place, text) if place and text else text
             if clean and clean != text:
                 found[path] = clean
     return found

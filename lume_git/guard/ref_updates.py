@@ -169,7 +169,7 @@ def _dropped(git: Git, old: str, new: str) -> list[Finding]:
 def _returned(git: Git, config: Config, old: str | None, new: str) -> list[Finding]:
     """Redacted text in the files of `new` that differ from `old`."""
     tip = Version(git, layout_of(config), new)
-    if not tip.gate().has_redactions:
+    if not tip.redactor().has_redactions:
         return []
     changes = diff_trees(git, old, new)
     return open_errors(returned_text(tip, [one.path for one in changes], config.rules["secret"]))

@@ -26,7 +26,7 @@ def wipe_findings(change: Change, edge: Edge, path: str) -> Iterator[Finding]:
     old, new = edge.before.text(path) or "", change.after.text(path)
     if edge.before.layout.kind_of(path) != "note" and MARKER_START in old:
         return  # A summary or an index that lume made, and can make again.
-    lines = note_lines(change.gate(edge).redact(Place("note", path), old))
+    lines = note_lines(change.gate(edge).redactor.file(Place("note", path), old))
     carried = _carried(change, edge, path)
     lost = lacking({letters: lines[letters] for letters in lines if letters not in carried}, new)
     is_retitled = new is not None and is_empty(old) and len(lines) <= 1

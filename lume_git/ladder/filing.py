@@ -67,9 +67,9 @@ def file_summaries(summaries: SummaryIndex, batch: Sequence[NewSummary]) -> list
             else:
                 _make_way(tx, path)
                 edits |= _own_file(tx, summaries, new, notices)
-        gate = tx.version.gate()
+        redactor = tx.version.redactor()
         for path in paths & edits.keys():  # A later entry may have said the redacted words again.
-            edits[path] = gate.redact(Place("note", path), edits[path])
+            edits[path] = redactor.file(Place("note", path), edits[path])
         tx.commit(edits, message)
         return notices
 

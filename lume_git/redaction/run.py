@@ -10,10 +10,10 @@ from lume_git.guard.content import secret_mark
 from lume_git.guard.findings import Finding
 from lume_git.guard.history import verify
 from lume_git.journal.fingerprints import stored_hashes
-from lume_git.journal.gate import Gate
 from lume_git.journal.index import INDEX_FILE, format_index, is_hand_written
 from lume_git.journal.layouts import Place
 from lume_git.journal.redaction import NOTE, PrivateRedaction, scrubbed
+from lume_git.journal.redactor import Redactor
 from lume_git.journal.waivers import Waiver
 from lume_git.redaction.conversations import holding, scrub_conversations
 from lume_git.redaction.local_copies import scrub_local_state
@@ -227,9 +227,9 @@ def _with_waiver(
     )
     record = target.record._replace(places=tuple(sorted(set().union(*places))))
     made = waiver(repo, [], reason)._replace(redaction=record)
-    gate = Gate([*before.waivers, made], before.unit, private=private_redactions(repo.git))
+    redactor = Redactor([*before.waivers, made], private=private_redactions(repo.git))
     edits = {  # Other versions of the entry go in the same commit.
-        path: gate.redact(repo.layout.place_of_text(path) or Place("note", path), text)
+        path: redactor.file(repo.layout.place_of_text(path) or Place("note", path), text)
         for path, text in edits.items()
     }
     index = repo.layout.under_root(INDEX_FILE)

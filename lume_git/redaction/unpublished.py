@@ -6,9 +6,9 @@ from datetime import datetime
 from lume_git.git.trees import Blob, Commit, list_tree
 from lume_git.journal.entries import Entry
 from lume_git.journal.fingerprints import changed_parts, entry_hashes, line_hashes
-from lume_git.journal.gate import Gate
 from lume_git.journal.layouts import Place
 from lume_git.journal.redaction import entry_mark, line_mark, scrubbed, string_marks
+from lume_git.journal.redactor import Redactor
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver
 from lume_git.redaction.new_names import new_names, with_new_names
 from lume_git.redaction.target import Target
@@ -41,7 +41,7 @@ class Unpublished:
         bases = parents - ours if ours else {git.commit_named("HEAD")}
         self.bases = sorted(bases.union(tracked, accepted_tips(git)))
         self._published: dict[str, list[Entry]] = {}  # By unit.
-        self._gate = Gate([Waiver(datetime.now(), "", "", redaction=target.record)], lambda _: {})
+        self._redactor = Redactor([Waiver(datetime.now(), "", "", redaction=target.record)])
         self.cleaned: dict[File, str] = {}  # The files with unpublished text, each without it.
         files = {file for commit in self.commits for file in written_by(commit)}
         for file in files:
@@ -91,7 +91,7 @@ class Unpublished:
         old = self.text(file)
         new = self.target.rewrite(place, path, old)
         if place.unit == self.target.record.day:
-            new = self._gate.redact(place, new)  # The entry's other versions.
+            new = self._redactor.file(place, new)  # The entry's other versions.
         if new == old:
             return
         # What a remote has stays until the redaction's own commit, whose waiver covers it.

@@ -19,7 +19,7 @@ from lume_git.text.file_names import file_names
 from lume_git.text.secrets import find_secrets
 
 if TYPE_CHECKING:
-    from lume_git.journal.gate import Gate
+    from lume_git.journal.redactor import Redactor
 
 MOST_FILES = 50
 
@@ -47,13 +47,13 @@ class Code:
 
     def may_store(self, name: str) -> bool:
         """Whether a path or a branch's name is safe to record: valid, no secret, not redacted."""
-        return is_text(name) and not find_secrets(name) and self._gate.copied_name(name) == name
+        return is_text(name) and not find_secrets(name) and self._redactor.copied_name(name) == name
 
     @cached_property
-    def _gate(self) -> "Gate":
+    def _redactor(self) -> "Redactor":
         from lume_git.repo.version import branch_version  # Too slow for `boot` and `search`.
 
-        return branch_version(self._repo).gate()
+        return branch_version(self._repo).redactor()
 
     def has(self, path: str) -> bool:
         return path in self.files and os.path.isfile(os.path.join(self.top, path))

@@ -8,7 +8,6 @@ from lume_git.config import Config
 from lume_git.errors import Refused
 from lume_git.git.process import Git
 from lume_git.git.trees import Blob, Commit, commits_beyond
-from lume_git.journal.gate import Gate
 from lume_git.journal.loss import Loss
 from lume_git.journal.redaction import (
     PrivateRedaction,
@@ -18,6 +17,7 @@ from lume_git.journal.redaction import (
     string_marks,
     with_stand_ins,
 )
+from lume_git.journal.redactor import Redactor
 from lume_git.journal.waivers import WAIVERS_FILE, read_waivers, waived_line
 from lume_git.repo.branch import holds_policy
 from lume_git.repo.policy import layout_of, policy_at
@@ -245,7 +245,7 @@ def _returned_rows(
     if place is None:
         return set()
     text = _text(git, commit.id, path)
-    clean = Gate([], lambda _: {}, private=records).redact(place, text)
+    clean = Redactor([], private=records).file(place, text)
     added = _added_text(git, commit, path) if clean != text else ""
     return set(filter(None, added.split("\n"))).difference(clean.split("\n"))
 

@@ -14,6 +14,7 @@ from lume_git.journal.gate import Gate
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Layout, Place, unit_glob
 from lume_git.journal.periods import read_date
+from lume_git.journal.redactor import Redactor
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver, read_waivers
 from lume_git.repo.files import MAX_FILE
 from lume_git.repo.redactions import private_redactions
@@ -99,6 +100,9 @@ class Version:
         return Gate(
             self.waivers, self.unit, seen if sources else None, private_redactions(self.git)
         )
+
+    def redactor(self, *sources: "Version") -> Redactor:
+        return self.gate(*sources).redactor
 
     @cached_property
     def stored(self) -> dict[str, Blob]:

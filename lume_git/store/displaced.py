@@ -188,7 +188,7 @@ def _with_late_text(repo: Repo, path: str, place: Place, known: str, late: str, 
     if losses := find_losses({path: old}, {path: file}, "lines"):
         file = put_back(losses, "lines")[path]
     gate = Version(repo.git, repo.layout, repo.git.head()).gate()
-    sides = ({path: place.parse(gate.redact(place, one.text))} for one in (old, file))
+    sides = ({path: place.parse(gate.redactor.file(place, one.text))} for one in (old, file))
     base, late_side = gate.for_merging(place.unit, *sides)
     return merge_one_file(path, [base, {path: place.parse(now)}, late_side])
 

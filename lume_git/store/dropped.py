@@ -133,7 +133,7 @@ def _dropped(
     gate = Gate(now.waivers, now.unit, _applied(was), private_redactions(now.git))
     for unit in units:
         shared, losses = base.holdings(unit), []
-        gate.learn(unit, base.unit(unit).values())
+        gate.redactor.learn(unit, base.unit(unit).values())
         unwanted = taken_back(shared, was.unit(unit), instead.unit(unit)) if instead else {}
         for found in find_losses(was.unit(unit), now.unit(unit), "lines"):
             loss = None if shared.holds(found.entry) else gate.loss(unit, found, "lines")
@@ -142,7 +142,7 @@ def _dropped(
             is_edited = is_amended or "id" in found.entry.marker
             if loss and loss.missing and not (is_edited and _is_only_reworded(loss)):
                 losses.append(loss)
-        hold_lookalikes(now.git, gate, unit)
+        hold_lookalikes(now.git, gate.redactor, unit)
         if losses:
             yield loss_finding(unit, losses, "error")._replace(commit=now.commit or now.git.zero)
 

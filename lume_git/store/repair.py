@@ -81,9 +81,9 @@ class Repair:
         gate = Gate(waivers, self._tx.version.unit, private=private_redactions(self._tx.repo.git))
         for path, text in self.edits.items():
             place = self._layout.place(path)
-            if not ((waivers or gate.has_redactions) and place and text):
+            if not ((waivers or gate.redactor.has_redactions) and place and text):
                 continue
-            redacted = gate.redact(place, text)
+            redacted = gate.redactor.file(place, text)
             kept = gate.text(place, text) if place.is_append_only else redacted
             if kept != redacted:
                 staying = Holdings([place.parse(kept)]).contents

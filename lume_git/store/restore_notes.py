@@ -43,7 +43,7 @@ def notes_onto(
             continue
         path = finding.path
         then = Version(version.git, version.layout, finding.commit)
-        old = version.gate(then).redact(Place("note", path), finding.wipe.text)
+        old = version.redactor(then).file(Place("note", path), finding.wipe.text)
         rows = [row.strip() for row in old.split("\n")]
         withheld = why_withheld(filter(None, rows), rows, sensitive=sensitive)
         current = edits.get(path, version.text(path))

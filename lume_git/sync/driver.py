@@ -18,6 +18,7 @@ from lume_git.journal.layouts import Layout, Place
 from lume_git.journal.loss import Loss
 from lume_git.journal.one_file import Fork, merge_one_file
 from lume_git.journal.put_back import put_back
+from lume_git.journal.redactor import Redactor
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver, in_order
 from lume_git.journal.withheld import Withheld
 from lume_git.repo.disk import read_bytes
@@ -66,10 +67,10 @@ class _FileMerge:
         seen = [one.waivers for one in self._commits[:3]] if self._commits else [[], [], []]
         texts = []
         for text, waivers in zip((base, theirs, ours), seen, strict=True):
-            gate = Gate(self._waivers, lambda _: {}, waivers, self._private)
-            gate.learn(place.unit, [place.parse(base)])
-            texts.append(gate.redact(place, text, shared))
-            hold_lookalikes(self._git, gate, place.unit)
+            redactor = Redactor(self._waivers, waivers, self._private)
+            redactor.learn(place.unit, [place.parse(base)])
+            texts.append(redactor.file(place, text, shared))
+            hold_lookalikes(self._git, redactor, place.unit)
         if place.is_append_only:
             return self._journal(*map(place.parse, texts))
         return merge_file(self._config, self._path, *texts)

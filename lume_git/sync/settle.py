@@ -112,7 +112,7 @@ class Settler:
         layout = self._repo.layout
         tip = Version(self._git, layout, self.tip())
         paths = [one.path for one in diff_trees(self._git, since, self.tip(), layout.pathspecs)]
-        if paths and tip.gate().has_redactions:
+        if paths and tip.redactor().has_redactions:
             self.run(lambda tx: _redact_again(tx, paths, since))
         if paths and tip.waivers:
             with suppress(Vetoed, Refused, TooLarge):  # Nothing is lost while the lines stay.

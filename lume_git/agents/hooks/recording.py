@@ -39,8 +39,8 @@ def save_checkpoint(event: Event) -> None:
 
 def _kept(event: Event, text: str) -> str:
     """A model's account of the conversation, without private, secret or redacted text."""
-    gate = branch_version(event.repo).gate()
-    return gate.copied(fit_to_keep(_private_so_far(event).removed_from(text)))
+    redactor = branch_version(event.repo).redactor()
+    return redactor.copied(fit_to_keep(_private_so_far(event).removed_from(text)))
 
 
 def _private_so_far(event: Event) -> PrivateText:

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from lume_git.guard.findings import Finding
 from lume_git.guard.history import VerifyResult, is_lasting
-from lume_git.journal.gate import Gate
 from lume_git.journal.instants import timestamp
 from lume_git.journal.layouts import Place
 from lume_git.journal.periods import read_date
+from lume_git.journal.redactor import Redactor
 from lume_git.journal.withheld import Withheld
 from lume_git.recall.view.markup import Data, plain
 from lume_git.repo.repository import Repo
@@ -20,14 +20,14 @@ _WITHHELD = "[a line that may hold a secret]"
 
 def history_of(repo: Repo, result: VerifyResult) -> Data:
     tip = Version(repo.git, repo.layout, repo.git.head())
-    gate = Gate(tip.waivers, tip.unit, ())  # No version has seen them, so every redaction applies.
+    redactor = Redactor(tip.waivers, seen=())  # So that every redaction applies.
     findings = [*result.uncommitted, *reversed(result.findings)]
     dates = _dates(repo, findings)
     losses, faults = [], []
     for finding in findings:
-        about = _about(finding, gate, dates)
+        about = _about(finding, redactor, dates)
         if finding.losses or finding.wipe:
-            losses.append(about | _loss(finding, gate, repo))
+            losses.append(about | _loss(finding, redactor, repo))
         elif finding.needs_settling and is_lasting(finding):
             faults.append(about | {"message": plain(finding.message), "code": finding.code})
     return {
@@ -49,18 +49,18 @@ def _dates(repo: Repo, findings: Sequence[Finding]) -> dict[str, str]:
     return dict(row.split() for row in rows)
 
 
-def _about(finding: Finding, gate: Gate, dates: Mapping[str, str]) -> Data:
+def _about(finding: Finding, redactor: Redactor, dates: Mapping[str, str]) -> Data:
     return {
         "path": plain(finding.path),
         "commit": (finding.commit or "")[:12],
         "date": dates.get(finding.commit or ""),
         "author": plain(finding.author),
-        "subject": plain(gate.redact(Place("note", finding.path), finding.subject)),
+        "subject": plain(redactor.file(Place("note", finding.path), finding.subject)),
         "fix": plain(finding.fix),
     }
 
 
-def _loss(finding: Finding, gate: Gate, repo: Repo) -> Data:
+def _loss(finding: Finding, redactor: Redactor, repo: Repo) -> Data:
     state: str = "gone" if finding.needs_settling else finding.state
     if state in ("open", "inherited"):
         state = "reworded"
@@ -70,7 +70,7 @@ def _loss(finding: Finding, gate: Gate, repo: Repo) -> Data:
         "day": finding.unit if is_on_calendar else None,
         "state": "allowed" if state == "waived" else state,
         "lines": finding.lines_lost,
-        "text": plain(gate.redact(Place("note", finding.path), "\n".join(lines))),
+        "text": plain(redactor.file(Place("note", finding.path), "\n".join(lines))),
     }
 
 
