@@ -29,6 +29,7 @@ STEPS = {
     "append": 10,
     "append_to_stream": 2,
     "tick_a_box": 2,
+    "insert_a_heading": 2,
     "remember_a_copy": 4,
     "overwrite": 5,
     "commit": 4,
@@ -232,6 +233,13 @@ class History:
             if "- [ ] " in rest:
                 self.put(clone, path, head + checkpoint + rest.replace("- [ ] ", "- [x] ", 1))
                 return
+
+    def insert_a_heading(self, clone):
+        path, token = self.some_token(clone) if self.layout == "workspace" else (None, None)
+        if token:
+            head, checkpoint, rest = clone.memory.read(path).rpartition("end-checkpoint -->")
+            cut = re.sub(f"(?m)^(?=- .*{token})", f"\n## Part {len(self.log)}\n", rest)
+            self.put(clone, path, head + checkpoint + cut)
 
     def remember_a_copy(self, clone):
         if paths := [path for path in self.journals(clone) if str(self.day(clone)) in path]:

@@ -34,7 +34,7 @@ def loss_total(findings: Sequence[Finding], if_none: str) -> str:
         but = f", but for the old wording of {counted(slight, 'line')}" if slight else ""
         return f"{if_none}{but}."
     parts = []
-    if entries := sum(len(finding.losses) for finding in lost):
+    if entries := len({(f.commit, f.unit, loss.entry.content) for f in lost for loss in f.losses}):
         parts.append(counted(entries, "entry", "entries"))
     if notes := {finding.path for finding in lost if finding.wipe}:
         parts.append(counted(len(notes), "note"))

@@ -70,7 +70,7 @@ def quick(repo: Repo, days: Days) -> Iterator[Problem]:
         if (name := os.path.basename(file)).startswith(LOST):
             from lume_git.guard.findings import how_to_decide  # Too slow for `status` and `boot`.
 
-            message = f"a lost line that may hold a password is only in {file}"
+            message = f"a lost line that may hold a password waits in {file}"
             yield Problem("held", message, f"its owner decides: {how_to_decide(name[len(LOST) :])}")
         elif name.startswith(LOOKALIKE):
             fix = "its owner decides what of it to write again, and then deletes the file"

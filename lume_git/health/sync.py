@@ -25,7 +25,7 @@ _ALERTS: dict[AlertKind, tuple[str, str]] = {
         "revoke it, since git's history still has it",
     ),
     "waived": (
-        "sync sent on text that had got past the hooks in a wrong form, in",
+        "sync accepted text that had got past the hooks in a wrong form, in",
         "add entries with `git lume write`",
     ),
 }

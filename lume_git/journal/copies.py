@@ -55,10 +55,9 @@ def _may_repeat(files: Files, path: str, earlier: str) -> bool:
     # A writer who has not seen the day compressed puts its old text over the checkpoint, or below.
     if not files[path].checkpoint:
         return not any(file.checkpoint for file in files.values())
-    opening, old_opening = (_opening(files[one]) for one in (path, earlier))
-    return bool(old_opening) and old_opening[0] in opening
-
-
-def _opening(file: Document) -> list[str]:
-    """The lines above its first heading."""
-    return [line for entry in file.entries[:1] if not entry.anchor for line in entry.lines]
+    # One repeated heading may be a routine report. The day's opening, or its first two, is not.
+    held, entries = Holdings([files[path]]), [one for one in files[earlier].entries if one.lines]
+    if not entries[0].anchor:
+        return entries[0].lines[0] in held.lines
+    first_two = list(dict.fromkeys(entry.anchor for entry in entries))[:2]
+    return len(held.by_anchor.keys() & first_two) == 2

@@ -148,7 +148,7 @@ class Entry:
         return not _NOTES.isdisjoint(self.marker)
 
     @property
-    def is_copy(self) -> bool:
+    def is_noted_copy(self) -> bool:
         """Whether a merge of one file kept it there, although the other side had moved it away."""
         return self.marker.get("restored", "").startswith(COPY_NOTE)
 

@@ -89,8 +89,10 @@ class _Edit:
         for entry in changed:
             self._gained.update(_counted(entry.lines) - _counted(had.get(entry, ())))
         # The lines of a noted copy stand twice until it is merged, under either side's heading.
-        if copied := _lines_of(entry for entry in self._before.entries if entry.is_copy):
-            self._gained |= copied & _lines_of(self._now.entries)
+        notes = {entry.marker.get("restored") for entry in self._now.entries}
+        copies = (entry for entry in self._before.entries if entry.is_noted_copy)
+        if merged := _lines_of(copy for copy in copies if copy.marker["restored"] not in notes):
+            self._gained |= merged & _lines_of(self._now.entries)
         fresh = [_forms(x) for e in changed for x in e.lines if x not in self._before.lines]
         self._fresh = sorted(form for forms in fresh for form in forms)
         # Without their line breaks, so that a paragraph may be wrapped anew.

@@ -93,9 +93,11 @@ class Gate:
         """
         if not _let_go(self._unseen, unit):
             return base, side
-        rests = dict(self._rests(unit, _entries_in(side, self.new_namesakes(unit, base, side))))
+        cut = self._cut_from(unit, base, side)
+        entries = _entries_in(side, self.new_namesakes(unit, base, side))
+        rests = dict(self._rests(unit, entries, cut))
         gone = _all_marks(rests) - _all_marks(filter(None, rests.values()))
-        base = _with_rests(base, self._rests(unit, _entries_in(base), gone))
+        base = _with_rests(base, self._rests(unit, _entries_in(base), cut, gone))
         return base, _with_rests(side, rests.items())
 
     def new_namesakes(self, unit: str, base: Files, side: Files) -> set[str]:
@@ -110,6 +112,14 @@ class Gate:
         added = added_namesakes(base, side)
         return {entry.content for entry in added if elsewhere.isdisjoint(_all_marks([entry]))}
 
+    def _cut_from(self, unit: str, base: Files, side: Files) -> dict[Entry, set[str]]:
+        """The marks that the receiving version has cut from each entry of `base`, and its edit."""
+        from lume_git.journal.match import successors  # Too slow for each commit.
+
+        received = successors(base, self._files_of(unit))
+        cut = {old: line_marks([old]) - line_marks([new]) for old, new in received.items()}
+        return cut | {new: cut[old] for old, new in successors(base, side).items() if old in cut}
+
     def _unwaived(self, unit: str, entries: Sequence[Entry]) -> list[Entry]:
         """What is left of `entries`. A remainder that the receiving version has is left out too."""
         kept = []
@@ -119,21 +129,25 @@ class Gate:
         return kept
 
     def _rests(
-        self, unit: str, entries: Sequence[Entry], among: set[str] | None = None
+        self,
+        unit: str,
+        entries: Iterable[Entry],
+        cut: Mapping[Entry, set[str]] = {},
+        among: set[str] | None = None,
     ) -> Iterator[tuple[Entry, Entry | None]]:
-        """Each entry, and itself less the waived lines that the receiving version lacks."""
+        """Each entry, and itself less the waived lines that the receiving version lacks.
+
+        A line that it has under the same heading goes only from those entries that `cut` it.
+        """
         waived = _let_go(self._unseen, unit)
         if not waived:
             yield from ((entry, entry) for entry in entries)
             return
         held = self._held(unit)
         marks = {mark for text in waived.values() for mark in text.lines}
-        marks = marks if among is None else marks & among
-        standing = marks & line_marks(held.entries)
-        # A routine report repeats lines. Those of one report say nothing about another's.
-        became = _counterparts(entries, held.entries) if standing else {}
+        absent = (marks if among is None else marks & among) - line_marks(held.entries)
         for entry in entries:
-            wanted = marks - (line_marks([became[entry]]) if entry in became else standing)
+            wanted = absent | marks.intersection(cut.get(entry, ()))
             gone = [line for line in entry.lines if _is_marked(entry, line, wanted)]
             is_only_heading = gone == list(entry.head_lines[:1])
             if held.holds(entry) or not (entry.digest in waived or (gone and not is_only_heading)):
@@ -154,12 +168,6 @@ class Gate:
 
 def _entries_in(files: Files, but: Collection[str] = ()) -> list[Entry]:
     return [entry for file in files.values() for entry in file.entries if entry.content not in but]
-
-
-def _counterparts(entries: Sequence[Entry], others: Sequence[Entry]) -> dict[Entry, Entry]:
-    from lume_git.journal.match import successors  # Too slow for each commit.
-
-    return successors(*({"": Document(entries=tuple(some))} for some in (entries, others)))
 
 
 def _with_rests(files: Files, rests: Iterable[tuple[Entry, Entry | None]]) -> Files:

@@ -16,7 +16,6 @@ from lume_git.journal.entries import COPY_NOTE, Document, Entry, Files, replaced
 from lume_git.journal.markers import format_marker
 from lume_git.journal.match import Pairs, Placed, match, placed
 from lume_git.journal.merge import merge
-from lume_git.text.markdown import MARKER_START
 
 
 class Fork(NamedTuple):
@@ -63,19 +62,20 @@ def merge_one_file(path: str, days: Sequence[Files], fork: Fork = _NO_FORK) -> s
                     instead[part] = [origins.get(one, _Origin()).noted(part)]
                 # To the merge, the entry is as it was, and its copy is an addition.
                 instead[edited.entry].insert(0, one.entry)
+        # A later commit of a rebase may edit a copy, even its heading, and it stays a copy.
+        for one, copy in pairs[moving].items():
+            edited = pairs[editing].get(one)
+            if edited and copy.entry.is_noted_copy and not one.entry.is_noted_copy:
+                instead[edited.entry] = [_Origin.of(copy.entry).noted(edited.entry)]
     merged = merge(*(replaced({path: files[path]}, instead) for files in days))
     return merged.get(path, Document()).text
-
-
-def has_copies(text: str) -> bool:
-    return f"{MARKER_START}restored={COPY_NOTE}" in text
 
 
 def noted_copies(files: Files) -> dict[tuple[str, str], list[Entry]]:
     """By their path, and the commit that they grew from."""
     found: dict[tuple[str, str], list[Entry]] = {}
     for path, file in files.items():
-        for copy in (entry for entry in file.entries if entry.is_copy):
+        for copy in (entry for entry in file.entries if entry.is_noted_copy):
             found.setdefault((path, _Origin.of(copy).commit), []).append(copy)
     return found
 
@@ -85,14 +85,15 @@ def merge_copies(
 ) -> Files:
     """`files`, where the `copies` at `path` have joined their entries, and lost their notes.
 
-    `base` is the day at the commit that they grew from. If it is empty, no line goes.
+    `base` is the day at the commit that they grew from. Without it, no line goes.
     """
     rest = replaced(files, dict.fromkeys(copies, ()))
-    file = base.get(path) or rest[path]._replace(entries=())
-    edits = _edits(file, copies)
-    entries = [new for old in (*file.entries, None) for new in edits.get(old, [old]) if new]
-    edited = {**base, path: file._replace(entries=tuple(entries))}
-    return merge(base, rest, edited, whole=mode == "entries")
+    if path not in base:
+        plain = replaced({path: files[path]}, {copy: [_without_note(copy)] for copy in copies})
+        return merge({path: rest[path]}, rest, plain, whole=mode == "entries")
+    edits = _edits(base[path], copies)
+    entries = [new for old in (*base[path].entries, None) for new in edits.get(old, [old]) if new]
+    return merge(base, rest, {**base, path: base[path]._replace(entries=tuple(entries))})
 
 
 def _gone_from(
@@ -133,6 +134,10 @@ def _edits(base: Document, copies: Sequence[Entry]) -> dict[Entry | None, list[E
         if old and old.head_lines == copy.head_lines:
             entry = Entry(old.head + copy.text[len(copy.head) :], kind=old.kind, last=copy.last)
         else:
-            entry = rewritten(copy, {format_marker({"restored": copy.marker["restored"]}): None})
+            entry = _without_note(copy)
         edits.setdefault(old, []).append(entry)
     return edits
+
+
+def _without_note(copy: Entry) -> Entry:
+    return rewritten(copy, {format_marker({"restored": copy.marker["restored"]}): None})

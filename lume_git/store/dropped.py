@@ -3,7 +3,7 @@
 They are restored like any other loss, as if one commit had led from the old tip to the new one.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import filterfalse, takewhile
 
@@ -19,6 +19,7 @@ from lume_git.journal.formatting import line_key
 from lume_git.journal.gate import Gate
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.loss import Loss
+from lume_git.journal.match import successors
 from lume_git.journal.taken_back import taken_back
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver, line_marks
 from lume_git.journal.withheld import Withheld
@@ -37,6 +38,7 @@ from lume_git.store.merged_redactions import hold_lookalikes, redacted_as_by
 from lume_git.store.plain_merges import follow_rebase, with_allowed_edits
 from lume_git.store.quarantine import quarantine
 from lume_git.store.restore import commit_restored
+from lume_git.store.rewritten import purged_commit
 from lume_git.store.transaction import Edits, Transaction
 from lume_git.text.plurals import first_few
 
@@ -55,22 +57,24 @@ def bring_back(
         Version(git, layout_of(policy_at(git, commit) or repo.config), commit)
         for commit in (old, new, fork)
     )
+    purged = purged_commit(repo, old, new) if new else None
     # A commit among them may itself have lost an entry that an earlier one held.
-    faults = verify(git, old, [fork]).failures() if fork else []
+    faults = verify(git, old, [start]).failures() if (start := purged or fork) else []
     mended, _ = restorations_onto(was, plan_restorations(faults)[0], "lines")
     units = _units(was, {*mended, *(change.path for change in diff_trees(git, fork, old))})
     was = was.edited(mended)
     edits = _with_redactions(base, was, now)
     allowed = [waiver for waiver in was.waivers if waiver not in base.waivers]
     if is_forced:
-        edits |= with_allowed_edits(now.edited(edits), base, was, now, allowed)
+        news = [waiver for waiver in allowed if waiver not in now.waivers]
+        edits |= with_allowed_edits(now.edited(edits), base, was, now, news)
     else:  # A remote may still have the text that a returning entry was allowed to lose.
         allowed = [waiver for waiver in allowed if _has_taken_effect(waiver, now)]
     edits |= log_with(now.edited(edits), allowed)
     is_amended = bool(new and not is_forced and namesakes(git, old, new))
     instead = _in_place_of(was, base, moves)
     found = _dropped(base, was, now.edited(edits), units, instead, is_amended=is_amended)
-    findings = list(found)
+    findings = _less_purged(repo, found, Version(git, was.layout, purged)) if purged else [*found]
     _hold_doubtful_lines(repo, findings)
     planned, _ = plan_restorations(findings, wordings=True)
     # A soft reset leaves the shards on the disk, from where their entries would be committed again.
@@ -152,7 +156,7 @@ def _applied(was: Version) -> set[Waiver]:
 
     A plain pull brings such a redaction, and leaves this clone's own copies of the string.
     """
-    synced = (Version(was.git, was.layout, tip) for tip in accepted_tips(was.git))
+    synced = (Version(was.git, was.layout, tip) for tip in accepted_tips(was.git).values())
     strings = {one for one in was.waivers if one.redaction and not one.redaction.entry}
     waiting = strings.difference(*(version.waivers for version in synced))
     return set(was.waivers) - waiting
@@ -161,6 +165,21 @@ def _applied(was: Version) -> set[Waiver]:
 def _is_only_reworded(loss: Loss) -> bool:
     is_unticked = any(line_key(old) == line_key(new) for old, new in loss.reworded.items())
     return not (loss.gone or is_unticked)
+
+
+def _less_purged(repo: Repo, findings: Iterable[Finding], published: Version) -> list[Finding]:
+    """What a rewrite has taken off the remote may be a secret, so a person decides on it."""
+    rests = []
+    for finding in findings:
+        became = successors(published.unit(finding.unit), finding.losses[0].old)
+        earlier = {new.content: old.lines for old, new in became.items()}
+        losses = [loss.without(earlier.get(loss.entry.content, ())) for loss in finding.losses]
+        pairs = zip(finding.losses, losses, strict=True)
+        if lines := [x for loss, rest in pairs for x in loss.missing if x not in rest.missing]:
+            file = quarantine(repo.state, finding.path, "dropped", "\n".join(lines) + "\n")
+            tell(f"the remote's history was replaced, so what it has dropped waits in {file}")
+        rests.append(finding._replace(losses=tuple(loss for loss in losses if loss.missing)))
+    return [finding for finding in rests if finding.losses]
 
 
 def _hold_doubtful_lines(repo: Repo, findings: Sequence[Finding]) -> None:

@@ -32,7 +32,8 @@ def update_held_lines(repo: Repo, found: Sequence[Finding] = ()) -> list[str]:
         else:
             news.append(
                 f"a line that {commit:.12} took out of {finding.path} may hold a password, so it "
-                f"is only in {file}; its owner decides: {how_to_decide(commit)}"
+                f"waits in {file}, and git's history still has it; its owner decides: "
+                f"{how_to_decide(commit)}"
             )
     for name in names:
         repo.state.remove("held", name)

@@ -25,7 +25,7 @@ def finish_plain_merge(tx: Transaction, day: date) -> None:
     for (path, commit), copies in groups.items():
         base = Version(git, tx.version.layout, git.resolve(commit) if commit else None)
         result = merge_copies(base.unit(unit), merged, path, copies, "lines")
-        if not _loses_text(tx, unit, base, result):
+        if not _loses_text(tx, unit, base, merged, result):
             merged = result
     if edits := edits_between(files, merged):
         from lume_git.store.allow import commit_letting_go  # Too slow for each `write`.
@@ -33,7 +33,11 @@ def finish_plain_merge(tx: Transaction, day: date) -> None:
         commit_letting_go(tx, edits, "let go before a merge", f"finish the merge of {day}")
 
 
-def _loses_text(tx: Transaction, unit: str, base: Version, result: Files) -> bool:
+def _loses_text(tx: Transaction, unit: str, base: Version, files: Files, result: Files) -> bool:
+    """Only a line of `base` may go, and only if it was waived, redacted or reworded since."""
+    old = base.holdings(unit).lines
+    if not all(old.issuperset(loss.missing) for loss in find_losses(files, result, "lines")):
+        return True
     gate = Gate(tx.version.waivers, lambda _: result, base.waivers, private_redactions(base.git))
     found = find_losses(base.unit(unit), result, "lines")
     losses = filter(None, (gate.loss(unit, loss, "lines") for loss in found))

@@ -4,26 +4,27 @@ Git merges one file at a time. Text that one side has let go stands again if the
 moved or copied it to another file.
 """
 
-from collections.abc import Collection
+from collections.abc import Sequence
 
 from lume_git.git.trees import diff_trees, namesakes
 from lume_git.journal.entries import Files, replaced
 from lume_git.journal.gate import Gate
 from lume_git.journal.holdings import Holdings
+from lume_git.journal.periods import read_date
 from lume_git.journal.place import edits_between
 from lume_git.journal.redaction import own_words
 from lume_git.journal.waivers import Waiver
 from lume_git.repo.version import Version
 from lume_git.store.allow import commit_letting_go
 from lume_git.store.merged_redactions import redacted_as_by
+from lume_git.store.noted_copies import finish_plain_merge
 from lume_git.store.transaction import Edits, Transaction
 
 
 def with_allowed_edits(
-    version: Version, base: Version, side: Version, other: Version, waivers: Collection[Waiver]
+    version: Version, base: Version, side: Version, other: Version, news: Sequence[Waiver]
 ) -> Edits:
-    """Takes out of `version` what `side` has let go by those of `waivers` that `other` lacks."""
-    news = [one for one in side.waivers if one in waivers and one not in other.waivers]
+    """Takes out of `version` what `side` has let go by `news`, the waivers that `other` lacks."""
     gate = Gate(news, side.unit)
     edits: dict[str, str | None] = {}
     for unit in sorted({text.unit for one in news for text in one.go}):
@@ -73,12 +74,18 @@ def follow_rebase(tx: Transaction, was: Version) -> None:
 
 def _follow(tx: Transaction, joined: Version, side: Version, other: Version) -> None:
     """Commit the removal of what `side` had let go, and `joined` has from `other`."""
-    news = set(side.waivers).difference(other.waivers)
+    news = [one for one in side.waivers if one not in other.waivers]
     if not news:
         return
+    for day in filter(None, {read_date(text.unit) for one in news for text in one.go}):
+        finish_plain_merge(tx, day)  # A copy is told by the lines that are about to go.
     # Lines that `joined` lacks, or that were let go again since, stand there on purpose.
     later = {mark for one in set(tx.version.waivers) - set(joined.waivers) for mark in one.lines}
-    waivers = [one for one in tx.version.waivers if later.isdisjoint(one.lines)]
+    waivers = [
+        one._replace(go=tuple(text for text in one.go if later.isdisjoint(text.lines)))
+        for one in news
+        if one in tx.version.waivers
+    ]
     git, tips = side.git, (side.commit or "", other.commit or "")
     base = Version(git, side.layout, git.maybe("merge-base", *tips))
     edits: Edits = {}

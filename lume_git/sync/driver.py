@@ -105,7 +105,7 @@ class _FileMerge:
         git, path, layout = self._git, self._path, layout_of(self._config)
         if self._commits:
             return self._commits.fork
-        for commit in git.text("rev-list", "HEAD", "--", f":(literal){path}").split():
+        for commit in git.text("rev-list", "HEAD", "--reflog", "--", f":(literal){path}").split():
             version = Version(git, layout, commit)
             with suppress(TooLarge):
                 if version.text(path) == base.text:

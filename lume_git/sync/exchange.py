@@ -16,13 +16,13 @@ from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.published import last_published, note_published
 from lume_git.repo.redactions import why_push_waits
 from lume_git.repo.repository import Repo
+from lume_git.store.rewritten import is_rewritten
 from lume_git.sync.forced import can_follow, follow
 from lume_git.sync.inbox import inbox_of, others_waiting
 from lume_git.sync.integrate import integrate, kept_waiting_by
 from lume_git.sync.join import take_policy
 from lume_git.sync.request import SyncRequest
 from lume_git.sync.result import SyncResult
-from lume_git.sync.rewritten import is_rewritten
 from lume_git.sync.scope import first_other_commit, is_whole, shares_memory
 from lume_git.sync.sent import CHECK_CI, INBOX_KEY, note_sent, oldest_not_landed
 from lume_git.sync.settle import Overruling, Settler, fold_shards

@@ -6,6 +6,7 @@ come back as new text, through the gate.
 
 from lume_git.git.trees import diff_trees
 from lume_git.journal.withheld import Withheld
+from lume_git.news import tell
 from lume_git.repo.disk import remove_file
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
@@ -13,10 +14,10 @@ from lume_git.store.displaced import rewrite_file
 from lume_git.store.pending import PendingResult, commit_pending, commit_queue
 from lume_git.store.pending_commit import PendingCommit
 from lume_git.store.quarantine import quarantine
+from lume_git.store.rewritten import is_rewritten
 from lume_git.store.transaction import Transaction
 from lume_git.sync.files import never_conflicts
 from lume_git.sync.integrate import kept_waiting_by, move_to
-from lume_git.sync.rewritten import is_rewritten
 from lume_git.sync.scope import first_other_commit
 
 
@@ -40,12 +41,18 @@ def follow(tx: Transaction, theirs: str) -> PendingResult:
         raise kept_waiting_by(in_the_way)
     tx.catch_up(is_forced=True)
     # Links stay held, and so do notes that the push changed too or that had gained a password.
+    back = []
     for path in notes.keys() & {one.path for one in changes if one.new and one.new.is_file}:
-        text = notes[path]
-        old, now = base.text(path), tx.version.text(path)
-        added = set(text.split("\n")).difference((old or "").split("\n"))
-        if now == text or (now == old and not Withheld.of(added, text.split("\n")).lines):
-            rewrite_file(repo, path, text, tx.seen(path))
+        rows, old, now = notes[path].split("\n"), base.text(path), tx.version.text(path)
+        if now not in (notes[path], old):
+            continue
+        secret = Withheld.of(set(rows).difference((now or "").split("\n")), rows).lines
+        text = "\n".join(row for row in rows if row not in secret)
+        rewrite_file(repo, path, text, tx.seen(path))
+        back.append(path)
+        if secret:
+            tell(f"a line of {path} that may hold a password did not come back")
+        else:
             remove_file(held.pop(path))
-    done = commit_queue(tx).plus(commit_pending(tx, notes.keys() - held.keys()))
+    done = commit_queue(tx).plus(commit_pending(tx, back))
     return done.plus(PendingResult(held=tuple(held.values())))

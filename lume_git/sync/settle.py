@@ -14,7 +14,7 @@ from lume_git.git.trees import diff_trees
 from lume_git.guard.content import redacted_again
 from lume_git.guard.findings import Finding, open_errors
 from lume_git.guard.history import verify
-from lume_git.journal.one_file import has_copies
+from lume_git.journal.one_file import noted_copies
 from lume_git.journal.withheld import Withheld
 from lume_git.redaction.squash import squash
 from lume_git.repo.day_files import DayFiles
@@ -114,14 +114,14 @@ class Settler:
         paths = [one.path for one in diff_trees(self._git, since, self.tip(), layout.pathspecs)]
         if paths and tip.redactor().has_redactions:
             self.run(lambda tx: _redact_again(tx, paths, since))
+        for day in sorted(set(filter(None, map(layout.day_of, paths)))):
+            with suppress(Vetoed, Refused, TooLarge):  # Nothing is lost while both copies stay.
+                files = tip.documents(path for path in paths if layout.day_of(path) == day)
+                if tip.has(layout.compressed_file(day)) or noted_copies(files):
+                    self.run(partial(drop_copies, day=day))
         if paths and tip.waivers:
             with suppress(Vetoed, Refused, TooLarge):  # Nothing is lost while the lines stay.
                 self.run(partial(follow_merges, since=since))
-        for day in sorted(set(filter(None, map(layout.day_of, paths)))):
-            with suppress(Vetoed, Refused, TooLarge):  # Nothing is lost while both copies stay.
-                texts = (tip.text(path) or "" for path in paths if layout.day_of(path) == day)
-                if tip.has(layout.compressed_file(day)) or any(map(has_copies, texts)):
-                    self.run(partial(drop_copies, day=day))
 
     def _judged(self, published: Sequence[str], receiving: str | None) -> list[Finding]:
         return verify(self._git, self.tip(), published, receiving=receiving).findings

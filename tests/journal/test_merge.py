@@ -250,6 +250,27 @@ def test_a_stale_day_file_joins_the_compressed_text(top):
     assert {path: file.text for path, file in united.items()} == {DAY: top, RAW: stale}
 
 
+@pytest.mark.parametrize("late", ["", "## Late\n- note\n\n"])
+def test_a_stale_text_below_the_checkpoint_is_known_by_its_first_two_headings(late):
+    old = "## A\n- a\n\n## B\n- b\n"
+    united = without_copies(files({DAY: f"{CHECKPOINT}{late}{old}- c\n", RAW: old}), "lines")
+    assert united[RAW].text == f"{old}- c\n"
+    assert united[DAY].text.rstrip() == (CHECKPOINT + late).rstrip()
+
+
+def test_a_copy_of_nothing_stays_in_its_place():
+    text = "## A\n- a\n\n## B\n{}- b\n\n## C\n- c\n"
+    noted = files(text.format("<!-- lume restored=copy -->\n"))
+    assert without_copies(noted, "lines")[DAY].text == text.format("")
+
+
+def test_a_copy_that_still_waits_excuses_no_loss():
+    copy = f"{CHECKPOINT}## B\n<!-- lume restored=copy -->\n- all quiet\n- b\n"
+    raw = "## A\n{}- a\n\n## B\n- all quiet\n"
+    old, new = (files({DAY: copy, RAW: raw.format(line)}) for line in ("- all quiet\n", ""))
+    assert [loss.missing for loss in find_losses(old, new, "lines")] == [("- all quiet",)]
+
+
 # A day is a list of entries, and an entry is a list of its heading and lines. Every line that a
 # side adds is new, but headings repeat, and so does the line that closes a heartbeat.
 HEADINGS = st.sampled_from(["## Heartbeat", "## Heartbeat", "## Notes", "## 09:00 — Standup"])

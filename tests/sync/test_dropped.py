@@ -556,6 +556,42 @@ def test_a_history_that_was_written_anew_stops_it(any_pair, forge, purge):
     assert "Zebulon" in server.committed_text() and "Kept" in b.titles()
 
 
+@pytest.mark.sweep
+@pytest.mark.parametrize("purge", ["replaced text", "new history"])
+@pytest.mark.parametrize("has_unpushed", [False, True])
+def test_a_reset_to_a_purged_remote_publishes_nothing_again(any_pair, forge, purge, has_unpushed):
+    (a, _), (server, web) = any_pair, forge
+    a.write("Bank", "Zebulon")
+    a.lume("sync")
+    web.git("pull", "-q")
+    purges = dict.fromkeys(("replaced text", purge))
+    script = " && ".join(PURGES[name] for name in purges)
+    web.run("sh", "-c", script, env={"FILTER_BRANCH_SQUELCH_WARNING": "1"})
+    web.git("push", "-q", "--force", "origin", "main")
+    if has_unpushed:
+        a.write("Later", "The ferry leaves at nine.")
+    a.run("sh", "-c", "git fetch && git reset --hard origin/main")
+    assert "was replaced" in a.lume("sync").err
+    published = server.git("log", "-p", "main").out
+    assert "Zebulon" not in published and ("ferry" in published) == has_unpushed
+    [held] = a.path.glob(".git/lume/held/*")
+    assert "Zebulon" in held.read_text() and held.name in a.lume("status", status=None).out
+
+
+def test_the_lines_around_a_password_come_back_to_a_note_that_a_forced_push_cut(any_pair, forge):
+    (a, _), (server, web) = any_pair, forge
+    note = "memory/topics/db.md"
+    a.commit({note: "- It runs on Fridays.\n- password: hunter2blue\n- Ann looks after it.\n"})
+    a.lume("sync")
+    web.git("push", "-q", "--force")
+    assert "may hold a password" in a.lume("sync").err
+    assert (
+        server.git("show", f"main:{note}").out == "- It runs on Fridays.\n- Ann looks after it.\n"
+    )
+    [held] = a.path.glob(".git/lume/held/*")
+    assert "hunter2blue" in held.read_text()
+
+
 @pytest.mark.parametrize("arrival", ["forced push", "plain pull"])
 def test_a_loss_that_arrives_without_a_merge_is_restored(any_pair, forge, arrival):
     (a, _), (server, web) = any_pair, forge

@@ -39,6 +39,13 @@ def move(clone):
     clone.commit({FILE: intro, TRIP: heading + rest})
 
 
+def allow(clone, text):
+    clone.put(FILE, text)
+    clone.git("add", "-A")
+    clone.lume("allow", "--reason", "not so")
+    clone.commit()
+
+
 def edit_and_pull(clone, text, way):
     clone.put(FILE, text) if way == "stash" else clone.commit({FILE: text})
     clone.run("sh", "-c", WAYS[way])
@@ -145,12 +152,55 @@ def test_the_tick_of_a_waived_line_does_not_land_on_a_report_that_repeats_it(clo
         DEPLOY.replace("- [ ] tell finance\n", ""),
         "## Deploy\n- [ ] tell finance\n- b\n",
     )
-    a.put(FILE, INTRO + rest)
-    a.git("add", "-A")
-    a.lume("allow", "--reason", "not so")
-    a.commit()
+    allow(a, INTRO + rest)
     b.commit({FILE: f"{INTRO}{DEPLOY}\n{repeat}"})
     c.commit({FILE: INTRO + DEPLOY.replace("[ ]", "[x]")})
     converge(a, b)
     converge(c, a)
     assert a.read(FILE) == f"{INTRO}{rest}\n{repeat}"
+
+
+@pytest.mark.long
+def test_a_waiver_spares_the_same_line_that_another_report_has_gained(workspace, tmp_path):
+    def reports(*bodies):
+        return "\n".join(f"## Check\n- number {n}\n{body}" for n, body in enumerate(bodies))
+
+    line = "- ram is fine\n"
+    workspace.commit({FILE: reports(line, "", line)})
+    a, b = join(workspace, tmp_path)
+    allow(a, reports("", "", line))
+    b.commit({FILE: reports(line, line, line)})
+    converge(a, b)
+    assert a.read(FILE) == reports("", line, line)
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("way", ["merge", "rebase"])
+@pytest.mark.parametrize("has_more", [False, True])
+def test_allowed_edits_in_a_later_commit_follow_their_entries(workspace, tmp_path, way, has_more):
+    workspace.commit({FILE: f"{INTRO}## Draft\n- a mistake\n\n{DEPLOY}"})
+    a, b = join(workspace, tmp_path)
+    compress(a)
+    a.lume("sync")
+    b.commit({FILE: b.read(FILE) + "- ram is fine\n"})
+    wanted = INTRO + GROWN.replace("Deploy", "Release")
+    allow(b, wanted)
+    b.run("sh", "-c", WAYS[way])
+    if has_more:
+        a.write("Later")
+        a.lume("sync")
+    converge(b, a)
+    assert lines_of(a) == sorted_lines(wanted)
+
+
+@pytest.mark.long
+def test_a_stash_finds_its_base_after_a_rebase(clones):
+    a, b = clones
+    compress(a)
+    a.lume("sync")
+    lunch = "\n## Lunch\n- soup\n"
+    b.commit({FILE: INTRO + DEPLOY + lunch})
+    b.put(FILE, INTRO + SPLIT + lunch)
+    b.run("sh", "-c", "git stash && git pull --rebase && git stash pop")
+    converge(b, a)
+    assert lines_of(a) == sorted_lines(INTRO + SPLIT + lunch)

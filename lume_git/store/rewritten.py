@@ -11,6 +11,7 @@ from lume_git.git.trees import Blob, Commit, namesakes
 from lume_git.journal.entries import parse
 from lume_git.journal.facts import FACTS_FILE
 from lume_git.journal.layouts import PROPOSALS_FILE
+from lume_git.repo.redactions import accepted_tips
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
 from lume_git.text.markdown import has_words
@@ -37,6 +38,20 @@ def is_rewritten(repo: Repo, old: str, new: str, *, surely: bool = False) -> boo
         if not _brings_back(olds, news) and any(_are_alike(*pair, surely) for pair in pairs):
             return True
     return False
+
+
+def purged_commit(repo: Repo, old: str, new: str) -> str | None:
+    """The last commit of `old` that a remote had, if `new` stands on what has replaced it there."""
+    git = repo.git
+    for name, accepted in accepted_tips(git).items():
+        tracked = git.resolve(f"refs/remotes/{name}")
+        published = git.maybe("merge-base", old, accepted)
+        theirs = tracked and git.maybe("merge-base", new, tracked)
+        if not (published and tracked and theirs) or git.is_ancestor(published, tracked):
+            continue
+        if not git.maybe("merge-base", published, theirs) or is_rewritten(repo, published, theirs):
+            return published
+    return None
 
 
 def _brings_back(olds: list[_Additions], news: list[_Additions]) -> bool:
