@@ -53,9 +53,14 @@ class Gate:
         """`entries`, less all that was redacted or waived. What they have gained since stays."""
         return self._unwaived(unit, [self.redactor.entry(unit, entry) for entry in entries])
 
-    def loss(self, unit: str, loss: Loss, mode: AppendMode) -> Loss | None:
-        """`loss` without its waived and redacted lines. None if those were all of it."""
-        rest = self._less_waived(unit, loss)
+    def loss(
+        self, unit: str, loss: Loss, mode: AppendMode, sparing: Collection[str] = ()
+    ) -> Loss | None:
+        """`loss` without its waived and redacted lines. None if those were all of it.
+
+        No waiver is about the lines in `sparing`.
+        """
+        rest = self._less_waived(unit, loss, sparing)
         entry = self.redactor.entry(unit, loss.entry) if rest else loss.entry
         if entry is loss.entry:
             return rest
@@ -63,9 +68,9 @@ class Gate:
 
         again = find_losses(loss.with_entry(entry).old, self._files_of(unit), mode)
         rest = next((one for one in again if one.entry.content == entry.content), None)
-        return self._less_waived(unit, rest) if rest else None
+        return self._less_waived(unit, rest, sparing) if rest else None
 
-    def _less_waived(self, unit: str, loss: Loss) -> Loss | None:
+    def _less_waived(self, unit: str, loss: Loss, sparing: Collection[str]) -> Loss | None:
         if unit not in self._waived:
             # Release 0.1.0 let a waiver be committed ahead of its change, and waived whole entries.
             old = _let_go([waiver for waiver in self._waivers if waiver.wrote is None], unit)
@@ -75,16 +80,19 @@ class Gate:
         whole, waived, marks = self._waived[unit]
         if loss.entry.digest in whole:
             return None
-        rest = loss.without({line for line in loss.missing if _is_marked(loss.entry, line, marks)})
+        gone = {line for line in loss.missing if _is_marked(loss.entry, line, marks)}
+        rest = loss.without(gone.difference(sparing))
         is_settled = loss.missing or loss.entry.digest in waived
         return None if is_settled and not rest.missing else rest
 
-    def without_waived_lines(self, unit: str, files: Files, sparing: Collection[str] = ()) -> Files:
-        """Unlike `text`, it keeps an entry whose remainder the receiving version has.
+    def without_waived_lines(self, unit: str, files: Files, base: Files, side: Files) -> Files:
+        """`files`, which `side` has added to since `base`, less their waived lines.
 
-        `sparing` holds the contents of entries that stay as they are.
+        Unlike `text`, it keeps an entry whose remainder the receiving version has.
         """
-        return _with_rests(files, self._rests(unit, _entries_in(files, sparing)))
+        entries = _entries_in(files, self._new_namesakes(unit, base, side))
+        cut = self._cut_from(unit, base, _successors(base, files))
+        return _with_rests(files, self._rests(unit, entries, cut))
 
     def for_merging(self, unit: str, base: Files, side: Files) -> tuple[Files, Files]:
         """`side` without its waived lines, and `base` without those same lines.
@@ -93,14 +101,15 @@ class Gate:
         """
         if not _let_go(self._unseen, unit):
             return base, side
-        cut = self._cut_from(unit, base, side)
-        entries = _entries_in(side, self.new_namesakes(unit, base, side))
-        rests = dict(self._rests(unit, entries, cut))
+        edits = _successors(base, side)
+        entries = _entries_in(side, self._new_namesakes(unit, base, side))
+        rests = dict(self._rests(unit, entries, self._cut_from(unit, base, edits)))
         gone = _all_marks(rests) - _all_marks(filter(None, rests.values()))
+        cut = {old: _marks_lost(new, rests.get(new, new)) for old, new in edits.items()}
         base = _with_rests(base, self._rests(unit, _entries_in(base), cut, gone))
         return base, _with_rests(side, rests.items())
 
-    def new_namesakes(self, unit: str, base: Files, side: Files) -> set[str]:
+    def _new_namesakes(self, unit: str, base: Files, side: Files) -> set[str]:
         """The contents of the entries that `side` has written beside a waived one of `base`.
 
         A waiver names a line by its heading, and a routine report may repeat both.
@@ -112,13 +121,12 @@ class Gate:
         added = added_namesakes(base, side)
         return {entry.content for entry in added if elsewhere.isdisjoint(_all_marks([entry]))}
 
-    def _cut_from(self, unit: str, base: Files, side: Files) -> dict[Entry, set[str]]:
-        """The marks that the receiving version has cut from each entry of `base`, and its edit."""
-        from lume_git.journal.match import successors  # Too slow for each commit.
-
-        received = successors(base, self._files_of(unit))
-        cut = {old: line_marks([old]) - line_marks([new]) for old, new in received.items()}
-        return cut | {new: cut[old] for old, new in successors(base, side).items() if old in cut}
+    def _cut_from(
+        self, unit: str, base: Files, edits: Mapping[Entry, Entry]
+    ) -> dict[Entry, set[str]]:
+        """For each edit of an entry of `base`, the marks that this version has cut from that."""
+        received = _successors(base, self._files_of(unit))
+        return {edits[old]: _marks_lost(old, new) for old, new in received.items() if old in edits}
 
     def _unwaived(self, unit: str, entries: Sequence[Entry]) -> list[Entry]:
         """What is left of `entries`. A remainder that the receiving version has is left out too."""
@@ -168,6 +176,16 @@ class Gate:
 
 def _entries_in(files: Files, but: Collection[str] = ()) -> list[Entry]:
     return [entry for file in files.values() for entry in file.entries if entry.content not in but]
+
+
+def _successors(old: Files, new: Files) -> dict[Entry, Entry]:
+    from lume_git.journal.match import successors  # Too slow for each commit.
+
+    return successors(old, new)
+
+
+def _marks_lost(old: Entry, new: Entry | None) -> set[str]:
+    return _all_marks([old]) - _all_marks([new] if new else [])
 
 
 def _with_rests(files: Files, rests: Iterable[tuple[Entry, Entry | None]]) -> Files:

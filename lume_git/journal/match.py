@@ -74,6 +74,11 @@ def successors(old: Files, new: Files) -> dict[Entry, Entry]:
     return {one.entry: other.entry for one, other in match(placed(old), placed(new)).items()}
 
 
+def earlier_lines(old: Files, new: Files) -> dict[str, tuple[str, ...]]:
+    """The lines that each entry of `new` had in `old`, by its content."""
+    return {now.content: then.lines for then, now in successors(old, new).items()}
+
+
 def added_namesakes(base: Files, side: Files) -> list[Entry]:
     """The entries with news of their own that `side` has typed under an older entry's heading."""
     old, new = placed(base), placed(side)

@@ -51,21 +51,22 @@ def merge_one_file(path: str, days: Sequence[Files], fork: Fork = _NO_FORK) -> s
         new: _Origin(fork.commit[:12], str(fork.file.entries.index(one.entry) + 1))
         for one, new in match(placed({path: fork.file}), own).items()
     }
-    pairs = [match(old, side) for side in sides]
+    # A copy that another clone's pull has left stands for its entry.
+    copies = [_copied(path, own, side) for side in sides]
+    pairs = [match(old, side) | copied for side, copied in zip(sides, copies, strict=True)]
     instead: dict[Entry, list[Entry]] = {}
     for editing, moving in ((0, 1), (1, 0)):
         added = set(sides[editing]).difference(pairs[editing].values())
-        for one in _gone_from(path, own, sides[moving], pairs[moving]):
-            edited = pairs[editing].get(one)
-            if edited and edited.path == path and edited.entry.lines != one.entry.lines:
+        gone = set(_gone_from(path, own, sides[moving], pairs[moving]))
+        for one, edited in pairs[editing].items():
+            if edited.path != path or edited.entry.lines == one.entry.lines:
+                continue
+            if one in gone:
                 for part in _parts_of(one, edited, sides[editing], added):
                     instead[part] = [origins.get(one, _Origin()).noted(part)]
                 # To the merge, the entry is as it was, and its copy is an addition.
                 instead[edited.entry].insert(0, one.entry)
-        # A later commit of a rebase may edit a copy, even its heading, and it stays a copy.
-        for one, copy in pairs[moving].items():
-            edited = pairs[editing].get(one)
-            if edited and copy.entry.is_noted_copy and not one.entry.is_noted_copy:
+            elif copy := copies[moving].get(one):  # A new heading must not cost it the note.
                 instead[edited.entry] = [_Origin.of(copy.entry).noted(edited.entry)]
     merged = merge(*(replaced({path: files[path]}, instead) for files in days))
     return merged.get(path, Document()).text
@@ -94,6 +95,11 @@ def merge_copies(
     edits = _edits(base[path], copies)
     entries = [new for old in (*base[path].entries, None) for new in edits.get(old, [old]) if new]
     return merge(base, rest, {**base, path: base[path]._replace(entries=tuple(entries))})
+
+
+def _copied(path: str, old: Sequence[Placed], side: Sequence[Placed]) -> Pairs:
+    pairs = match(old, [one for one in side if one.path == path])
+    return {one: copy for one, copy in pairs.items() if copy.entry.is_noted_copy}
 
 
 def _gone_from(

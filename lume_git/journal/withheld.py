@@ -13,11 +13,14 @@ class Withheld(NamedTuple):
     @classmethod
     def of(cls, lost: Iterable[str], among: Sequence[str]) -> "Withheld":
         """`among` is the text that they stood in, since a key may take up several lines."""
-        sure, found = lines_with_secrets(among), cls([], [])
+        lost, sure, found = list(lost), lines_with_secrets(among), cls([], [])
+        # Another line may repeat the value with nothing beside it that says what it is.
+        lines = {*lost, *among}
+        values = {line[one.start : one.end] for line in lines for one in likely_secrets(line)}
         for line in lost:
             if line in sure:
                 found.credentials.append(line)
-            elif likely_secrets(line):
+            elif any(value in line for value in values):
                 found.doubtful.append(line)
         return found
 

@@ -39,7 +39,7 @@ class Unpublished:
         # The published commits that these stand on. After a reset, the remote has later ones too.
         tracked = git.text("rev-parse", f"--glob=refs/remotes/*/{repo.branch_name}").split()
         bases = parents - ours if ours else {git.commit_named("HEAD")}
-        self.bases = sorted(bases.union(tracked, accepted_tips(git).values()))
+        self.bases = sorted(bases.union(tracked, accepted_tips(git)))
         self._published: dict[str, list[Entry]] = {}  # By unit.
         self._redactor = Redactor([Waiver(datetime.now(), "", "", redaction=target.record)])
         self.cleaned: dict[File, str] = {}  # The files with unpublished text, each without it.

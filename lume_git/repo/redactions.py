@@ -26,7 +26,7 @@ from lume_git.text.encoding import decode, digest
 from lume_git.text.markdown import one_line
 
 _FOLDER = "redactions"
-_ACCEPTED = "refs/lume/accepted"
+_ACCEPTED = "--glob=refs/lume/accepted/*"
 _HOLDS = "nothing was pushed, since commit {:.12} holds text that was redacted"
 _TAG_HOLDS = "nothing was pushed, since a tag's message holds text that was redacted"
 _REDACT_AGAIN = (
@@ -256,15 +256,14 @@ def _is_unpublished(row: str, record: PrivateRedaction) -> bool:
     return has_old_id or not marks.isdisjoint(record.unpublished_marks)
 
 
-def accepted_tips(git: Git) -> dict[str, str]:
-    """The tip of each remote branch, such as `origin/main`, as sync last accepted it."""
-    rows = git.text("for-each-ref", "--format=%(refname:lstrip=3) %(objectname)", _ACCEPTED)
-    return dict(row.split() for row in rows.splitlines())
+def accepted_tips(git: Git) -> list[str]:
+    """Each remote's tip, as sync last accepted it."""
+    return git.text("rev-parse", _ACCEPTED).split()
 
 
 def published_tips(git: Git) -> list[str]:
     """A fetch may prune a tracking ref, but the tip that sync last accepted stays."""
-    return sorted(set(git.text("rev-parse", "--remotes", f"--glob={_ACCEPTED}/*").split()))
+    return sorted(set(git.text("rev-parse", "--remotes", _ACCEPTED).split()))
 
 
 def unpushed_commits(git: Git, tip: str) -> list[Commit]:

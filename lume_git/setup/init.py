@@ -38,6 +38,7 @@ from lume_git.setup.hooks import (
 from lume_git.setup.policy import Choices, first_policy, revised_policy
 from lume_git.setup.workflow import WORKFLOW, installed_source, workflow_for
 from lume_git.store.left_alone import filtered_paths, ignored_paths, why_filtered
+from lume_git.store.recovery import recovered
 from lume_git.store.transaction import PATIENCE, Transaction, transact
 from lume_git.sync.scope import WHOLE_KEY, are_starter_files
 from lume_git.text.encoding import decode
@@ -105,6 +106,7 @@ def init(git: Git, options: Options) -> InitResult:
     repo = Repo(git, repo.config)
     mode, notices = _set_up_hooks(repo, mode)
     install_driver(repo)
+    recovered(repo)  # From this commit on, what a reset drops comes back.
     apply_new_redactions(repo, PATIENCE)  # Now, while a new clone has nothing to search.
     summariser, is_repeat = _summariser(repo, options), bool(existing and before)
     return InitResult(repo, not existing, adopted, mode, summariser, notices, is_repeat)

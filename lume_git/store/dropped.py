@@ -19,9 +19,9 @@ from lume_git.journal.formatting import line_key
 from lume_git.journal.gate import Gate
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.loss import Loss
-from lume_git.journal.match import successors
+from lume_git.journal.match import earlier_lines
 from lume_git.journal.taken_back import taken_back
-from lume_git.journal.waivers import WAIVERS_FILE, Waiver, line_marks
+from lume_git.journal.waivers import WAIVERS_FILE, Waiver, line_marks, waived_line
 from lume_git.journal.withheld import Withheld
 from lume_git.news import tell
 from lume_git.repo.alerts import Alert, add_alerts
@@ -38,7 +38,7 @@ from lume_git.store.merged_redactions import hold_lookalikes, redacted_as_by
 from lume_git.store.plain_merges import follow_rebase, with_allowed_edits
 from lume_git.store.quarantine import quarantine
 from lume_git.store.restore import commit_restored
-from lume_git.store.rewritten import purged_commit
+from lume_git.store.rewritten import purged_commit, purged_lines
 from lume_git.store.transaction import Edits, Transaction
 from lume_git.text.plurals import first_few
 
@@ -74,7 +74,9 @@ def bring_back(
     is_amended = bool(new and not is_forced and namesakes(git, old, new))
     instead = _in_place_of(was, base, moves)
     found = _dropped(base, was, now.edited(edits), units, instead, is_amended=is_amended)
-    findings = _less_purged(repo, found, Version(git, was.layout, purged)) if purged else [*found]
+    if purged:
+        found = _less_purged(repo, found, Version(git, was.layout, purged), now)
+    findings = list(found)
     _hold_doubtful_lines(repo, findings)
     planned, _ = plan_restorations(findings, wordings=True)
     # A soft reset leaves the shards on the disk, from where their entries would be committed again.
@@ -139,8 +141,14 @@ def _dropped(
         shared, losses = base.holdings(unit), []
         gate.redactor.learn(unit, base.unit(unit).values())
         unwanted = taken_back(shared, was.unit(unit), instead.unit(unit)) if instead else {}
+        earlier, marks = earlier_lines(base.unit(unit), was.unit(unit)), line_marks(shared.entries)
         for found in find_losses(was.unit(unit), now.unit(unit), "lines"):
-            loss = None if shared.holds(found.entry) else gate.loss(unit, found, "lines")
+            if shared.holds(found.entry):
+                continue
+            # A line that it repeats from another report is its own, whatever was waived there.
+            added = set(found.missing).difference(earlier.get(found.entry.content, ()))
+            repeated = {line for line in added if waived_line(found.entry, line) in marks}
+            loss = gate.loss(unit, found, "lines", repeated)
             loss = loss and loss.without(unwanted.get(found.entry.content, ()))
             # A similar line is a rewording only in an amended commit or under the same id.
             is_edited = is_amended or "id" in found.entry.marker
@@ -156,7 +164,7 @@ def _applied(was: Version) -> set[Waiver]:
 
     A plain pull brings such a redaction, and leaves this clone's own copies of the string.
     """
-    synced = (Version(was.git, was.layout, tip) for tip in accepted_tips(was.git).values())
+    synced = (Version(was.git, was.layout, tip) for tip in accepted_tips(was.git))
     strings = {one for one in was.waivers if one.redaction and not one.redaction.entry}
     waiting = strings.difference(*(version.waivers for version in synced))
     return set(was.waivers) - waiting
@@ -167,19 +175,23 @@ def _is_only_reworded(loss: Loss) -> bool:
     return not (loss.gone or is_unticked)
 
 
-def _less_purged(repo: Repo, findings: Iterable[Finding], published: Version) -> list[Finding]:
-    """What a rewrite has taken off the remote may be a secret, so a person decides on it."""
-    rests = []
+def _less_purged(
+    repo: Repo, findings: Iterable[Finding], published: Version, now: Version
+) -> Iterator[Finding]:
+    """A person decides on each entry from which a rewrite has taken text off the remote."""
     for finding in findings:
-        became = successors(published.unit(finding.unit), finding.losses[0].old)
-        earlier = {new.content: old.lines for old, new in became.items()}
-        losses = [loss.without(earlier.get(loss.entry.content, ())) for loss in finding.losses]
-        pairs = zip(finding.losses, losses, strict=True)
-        if lines := [x for loss, rest in pairs for x in loss.missing if x not in rest.missing]:
-            file = quarantine(repo.state, finding.path, "dropped", "\n".join(lines) + "\n")
-            tell(f"the remote's history was replaced, so what it has dropped waits in {file}")
-        rests.append(finding._replace(losses=tuple(loss for loss in losses if loss.missing)))
-    return [finding for finding in rests if finding.losses]
+        purged = purged_lines(published, now, finding.unit)
+        earlier = earlier_lines(published.unit(finding.unit), finding.losses[0].old)
+        rest = []
+        for loss in finding.losses:
+            lines = (*loss.entry.lines, *earlier.get(loss.entry.content, ()))
+            if purged.isdisjoint(map(line_key, lines)):
+                rest.append(loss)
+            else:
+                file = quarantine(repo.state, loss.path, "dropped", loss.entry.text)
+                tell(f"the remote's history was replaced, so an entry as it was waits in {file}")
+        if rest:
+            yield finding._replace(losses=tuple(rest))
 
 
 def _hold_doubtful_lines(repo: Repo, findings: Sequence[Finding]) -> None:

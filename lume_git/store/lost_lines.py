@@ -132,6 +132,7 @@ def _home(layout: Layout, unit: str, files: Collection[str], path: str) -> str:
 
 def _with_safe_heading(loss: Loss) -> Loss:
     heading = loss.entry.lines[0]
-    if loss.entry.head_lines and heading in loss.waived and Withheld.of([heading], [heading]).lines:
+    is_held = heading in loss.waived and Withheld.of([heading], loss.entry.lines).lines
+    if loss.entry.head_lines and is_held:
         return loss.with_entry(filed(rewritten(loss.entry, {heading: None}), loss.entry.time))
     return loss

@@ -29,8 +29,7 @@ def with_allowed_edits(
     edits: dict[str, str | None] = {}
     for unit in sorted({text.unit for one in news for text in one.go}):
         files = version.unit(unit)
-        sparing = gate.new_namesakes(unit, base.unit(unit), other.unit(unit))
-        rests = gate.without_waived_lines(unit, files, sparing)
+        rests = gate.without_waived_lines(unit, files, base.unit(unit), other.unit(unit))
         edits |= edits_between(files, _without_bare_headings(files, rests))
     return edits
 

@@ -7,11 +7,11 @@ import re
 from itertools import product
 from typing import NamedTuple
 
-from lume_git.git.trees import Blob, Commit, namesakes
+from lume_git.git.trees import Blob, Commit, diff_trees, namesakes
 from lume_git.journal.entries import parse
 from lume_git.journal.facts import FACTS_FILE
+from lume_git.journal.formatting import line_key
 from lume_git.journal.layouts import PROPOSALS_FILE
-from lume_git.repo.redactions import accepted_tips
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
 from lume_git.text.markdown import has_words
@@ -40,18 +40,36 @@ def is_rewritten(repo: Repo, old: str, new: str, *, surely: bool = False) -> boo
     return False
 
 
+def is_replaced(repo: Repo, old: str, new: str) -> bool:
+    return repo.git.maybe("merge-base", old, new) is None or is_rewritten(repo, old, new)
+
+
 def purged_commit(repo: Repo, old: str, new: str) -> str | None:
-    """The last commit of `old` that a remote had, if `new` stands on what has replaced it there."""
-    git = repo.git
-    for name, accepted in accepted_tips(git).items():
-        tracked = git.resolve(f"refs/remotes/{name}")
-        published = git.maybe("merge-base", old, accepted)
-        theirs = tracked and git.maybe("merge-base", new, tracked)
-        if not (published and tracked and theirs) or git.is_ancestor(published, tracked):
-            continue
-        if not git.maybe("merge-base", published, theirs) or is_rewritten(repo, published, theirs):
-            return published
-    return None
+    """The last commit of `old` that the remote had, if `new` stands on what has replaced it."""
+    git, tracked = repo.git, f"{repo.branch_name}@{{upstream}}"
+    published = git.maybe("merge-base", "--fork-point", tracked, old)
+    theirs = published and git.maybe("merge-base", tracked, new)
+    return published if published and theirs and is_replaced(repo, published, theirs) else None
+
+
+def purged_lines(published: Version, now: Version, unit: str) -> set[str]:
+    """The keys of the lines of `unit` that a rewrite has dropped."""
+    before, after = ({*map(line_key, one.holdings(unit).lines)} for one in (published, now))
+    return set(filter(has_words, before - after))
+
+
+def brings_purged_lines(repo: Repo, published: str, ours: str, theirs: str) -> bool:
+    """Whether a rebase onto `theirs` has carried along lines that it dropped of `published`."""
+    git, layout = repo.git, repo.layout
+    fork = git.maybe("merge-base", ours, theirs)
+    if fork is None or not is_replaced(repo, published, fork):
+        return False
+    old, new, own = (Version(git, layout, commit) for commit in (published, theirs, ours))
+    paths = (change.path for change in diff_trees(git, fork, ours) if change.new)
+    return any(
+        purged_lines(old, new, unit).intersection(map(line_key, own.holdings(unit).lines))
+        for unit in filter(None, {layout.unit_of(p) for p in paths if _holds_own_words(repo, p)})
+    )
 
 
 def _brings_back(olds: list[_Additions], news: list[_Additions]) -> bool:

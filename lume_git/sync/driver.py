@@ -76,19 +76,28 @@ class _FileMerge:
         return merge_file(self._config, self._path, *texts)
 
     def _journal(self, base: Document, theirs: Document, ours: Document) -> str:
-        commits, unit, path = self._commits, self._place.unit, self._path
+        commits, path = self._commits, self._path
         fork = self._fork(base)
         old, first, second = self._days(fork, (base, theirs, ours))
         # The rules let a waiver take text only out of a commit that does not hold it yet.
         unspent = [one for one in self._waivers if not (commits and one in commits.ours.waivers)]
-        first, second = self._mended(old, first, unspent), self._mended(old, second, self._waivers)
+        first = self._mended(old, first, unspent)
+        # What HEAD lacks may have been purged, and only a merge commit has to answer for it.
+        if merge_heads(self._git):
+            second = self._mended(old, second, self._waivers)
         if commits:  # As in a sync, each side comes without what the other has waived.
-            from_theirs = commits.ours.gate(commits.theirs, commits.base)
-            from_ours = commits.theirs.gate(commits.ours, commits.base)
-            old, first = from_theirs.for_merging(unit, old, first)
-            old, second = from_ours.for_merging(unit, old, second)
+            gate = commits.ours.gate(commits.theirs, commits.base)
+            old, first = self._unwaived(gate, old, first)
+            gate = commits.theirs.gate(commits.ours, commits.base)
+            old, second = self._unwaived(gate, old, second)
         origin = Fork(fork.commit or "", self._place.parse(fork.text(path) or ""))
         return merge_one_file(path, [old, first, second], origin)
+
+    def _unwaived(self, gate: Gate, base: Files, side: Files) -> tuple[Files, Files]:
+        """Only in this file, since the others stay as git leaves them."""
+        path = self._path
+        old, new = gate.for_merging(self._place.unit, {path: base[path]}, {path: side[path]})
+        return {**base, **old}, {**side, **new}
 
     def _days(self, fork: Version, texts: Sequence[Document]) -> list[Files]:
         """Each version of the file, beside its day's other files as far as those are known."""

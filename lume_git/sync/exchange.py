@@ -16,7 +16,7 @@ from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.published import last_published, note_published
 from lume_git.repo.redactions import why_push_waits
 from lume_git.repo.repository import Repo
-from lume_git.store.rewritten import is_rewritten
+from lume_git.store.rewritten import brings_purged_lines, is_rewritten
 from lume_git.sync.forced import can_follow, follow
 from lume_git.sync.inbox import inbox_of, others_waiting
 from lume_git.sync.integrate import integrate, kept_waiting_by
@@ -109,17 +109,29 @@ class Exchange:
             ) from None
         if theirs is None:
             self._refuse_to_revive()
-        elif not (self._request.rejoin or self._is_stranger(theirs)) and self._was_replaced(theirs):
-            self._follow(theirs)
+        elif not (self._request.rejoin or self._is_stranger(theirs)):
+            if self._was_replaced(theirs):
+                self._follow(theirs)
+            elif self._would_undo_a_purge(theirs):
+                raise self._replaced()
         return theirs
+
+    def _would_undo_a_purge(self, theirs: str) -> bool:
+        accepted, ours = self._git.resolve(self._accepted), self._tip()
+        if accepted is None or accepted == theirs or self._git.is_ancestor(accepted, ours):
+            return False
+        return brings_purged_lines(self._repo, accepted, ours, theirs)
+
+    def _replaced(self) -> Refused:
+        return Refused(
+            f"the history of {self._upstream.name} was replaced, so nothing was merged or pushed. "
+            "If that was to purge a secret, clone afresh",
+            "to keep the text of both histories, run `git lume sync --rejoin`",
+        )
 
     def _follow(self, theirs: str) -> None:
         if not can_follow(self._repo, self._tip(), theirs):
-            raise Refused(
-                f"the history of {self._upstream.name} was replaced, so nothing was merged or "
-                "pushed. If that was to purge a secret, clone afresh",
-                "to keep the text of both histories, run `git lume sync --rejoin`",
-            )
+            raise self._replaced()
         fork = self._git.text("merge-base", self._tip(), theirs)
         self._result.news.append(f"a forced push has cut {self._upstream.name} back to {fork:.12}")
         self._result.note(self._settler.run(lambda tx: follow(tx, theirs)))

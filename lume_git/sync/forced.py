@@ -5,6 +5,7 @@ come back as new text, through the gate.
 """
 
 from lume_git.git.trees import diff_trees
+from lume_git.journal.wipes import with_lines_back
 from lume_git.journal.withheld import Withheld
 from lume_git.news import tell
 from lume_git.repo.disk import remove_file
@@ -14,7 +15,7 @@ from lume_git.store.displaced import rewrite_file
 from lume_git.store.pending import PendingResult, commit_pending, commit_queue
 from lume_git.store.pending_commit import PendingCommit
 from lume_git.store.quarantine import quarantine
-from lume_git.store.rewritten import is_rewritten
+from lume_git.store.rewritten import is_replaced
 from lume_git.store.transaction import Transaction
 from lume_git.sync.files import never_conflicts
 from lume_git.sync.integrate import kept_waiting_by, move_to
@@ -23,10 +24,7 @@ from lume_git.sync.scope import first_other_commit
 
 def can_follow(repo: Repo, ours: str, theirs: str) -> bool:
     """False if the history was rewritten, as by a purge, or if code would be dropped."""
-    git = repo.git
-    if git.maybe("merge-base", ours, theirs) is None or first_other_commit(repo, ours, theirs):
-        return False
-    return not is_rewritten(repo, ours, theirs)
+    return not (is_replaced(repo, ours, theirs) or first_other_commit(repo, ours, theirs))
 
 
 def follow(tx: Transaction, theirs: str) -> PendingResult:
@@ -48,11 +46,15 @@ def follow(tx: Transaction, theirs: str) -> PendingResult:
             continue
         secret = Withheld.of(set(rows).difference((now or "").split("\n")), rows).lines
         text = "\n".join(row for row in rows if row not in secret)
-        rewrite_file(repo, path, text, tx.seen(path))
-        back.append(path)
-        if secret:
-            tell(f"a line of {path} that may hold a password did not come back")
+        if secret:  # Such a line may have replaced one that the remote still has.
+            text = with_lines_back(text, now or "")
         else:
             remove_file(held.pop(path))
+        if text.strip():
+            rewrite_file(repo, path, text, tx.seen(path))
+            back.append(path)
     done = commit_queue(tx).plus(commit_pending(tx, back))
-    return done.plus(PendingResult(held=tuple(held.values())))
+    for path, file in held.items():
+        what = "a line that may hold a password" if path in back else "your version"
+        tell(f"{path} lacks {what}, which waits in {file}")
+    return done

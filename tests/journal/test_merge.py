@@ -211,7 +211,7 @@ def without_the_mistake(above, below, copy):
     [loss] = find_losses(old, edited, "lines")
     waiver = Waiver(datetime(2026, 4, 11), "me", "not so", go=(WaivedText.of("day", loss),))
     gate = Gate([waiver], lambda _: edited, seen=())
-    return edited, gate.without_waived_lines("day", files(copy))[DAY]
+    return edited, gate.without_waived_lines("day", files(copy), old, old)[DAY]
 
 
 @pytest.mark.parametrize("head", ["", "## Notes\n<!-- lume filed=heading -->\n\n", "## Notes\n"])

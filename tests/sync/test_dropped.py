@@ -421,7 +421,7 @@ def test_a_note_that_the_forced_push_changed_too_waits_for_a_person(any_pair, fo
     a.lume("sync")
     web.commit({"MEMORY.md": "- Coffee.\n"})
     web.git("push", "-q", "--force")
-    assert "set aside" in a.lume("sync").err
+    assert "lacks your version" in a.lume("sync").err
     assert a.read("MEMORY.md") == server.committed("MEMORY.md") == "- Coffee.\n"
     assert [file.read_text() for file in a.path.glob(".git/lume/held/*")] == ["- Tea.\n"]
 
@@ -445,7 +445,7 @@ def test_a_dropped_link_does_not_come_back_as_a_note(any_pair, forge):
     a.commit({"MEMORY.md": "- Tea.\n"})
     a.lume("sync", "--all")
     web.git("push", "-q", "--force")
-    assert "set aside" in a.lume("sync").err
+    assert "lacks your version" in a.lume("sync").err
     assert a.read("MEMORY.md") == "- Tea.\n" and not (a / "memory/alias.md").exists()
 
 
@@ -578,16 +578,43 @@ def test_a_reset_to_a_purged_remote_publishes_nothing_again(any_pair, forge, pur
     assert "Zebulon" in held.read_text() and held.name in a.lume("status", status=None).out
 
 
+@pytest.mark.sweep
+@pytest.mark.parametrize("way", ["git fetch && git reset --hard @{u}", "git pull --rebase"])
+@pytest.mark.parametrize("own", ["an append", "a compression", "a fresh clone"])
+def test_an_own_edit_carries_no_purged_line_back(workspace, tmp_path, way, own):
+    hub = Scratch.create(tmp_path / "hub.git", "--bare")
+    workspace.lume("init", "--remote", hub.path)
+    workspace.commit({DAY: "## Morning\n- Tea\n- Zebulon owes us money\n"})
+    workspace.lume("sync")
+    web, clone = (hub.clone(tmp_path / name) for name in ("web", "clone"))
+    clone.lume("init")
+    if own != "a fresh clone":
+        clone.lume("sync")
+    web.put(DAY, "## Morning\n- Tea\n")
+    web.git("commit", "-qa", "--amend", "--no-edit")
+    web.git("push", "-q", "--force")
+    clone.commit({DAY: f"{clone.read(DAY)}- The ferry leaves at nine\n"})
+    if own == "a compression":
+        set_clock("2026-04-20T09:00")
+        clone.lume("compress", "2026-04-11")
+    clone.run("sh", "-c", way)
+    assert "was replaced" in clone.lume("sync", status=None).err
+    assert "Zebulon" not in hub.git("log", "-p", "-m", "main").out
+    held = "".join(file.read_text() for file in clone.path.glob(".git/lume/held/*"))
+    assert "ferry" in clone.committed_text() + held
+
+
 def test_the_lines_around_a_password_come_back_to_a_note_that_a_forced_push_cut(any_pair, forge):
     (a, _), (server, web) = any_pair, forge
-    note = "memory/topics/db.md"
-    a.commit({note: "- It runs on Fridays.\n- password: hunter2blue\n- Ann looks after it.\n"})
+    note, old = "memory/topics/db.md", "- The host is in Oslo.\n"
+    a.commit({note: old})
+    a.lume("sync")
+    web.git("pull", "-q")
+    a.commit({note: "- password: hunter2blue\n- Type hunter2blue twice.\n- Ann looks after it.\n"})
     a.lume("sync")
     web.git("push", "-q", "--force")
     assert "may hold a password" in a.lume("sync").err
-    assert (
-        server.git("show", f"main:{note}").out == "- It runs on Fridays.\n- Ann looks after it.\n"
-    )
+    assert server.git("show", f"main:{note}").out == f"{old}- Ann looks after it.\n"
     [held] = a.path.glob(".git/lume/held/*")
     assert "hunter2blue" in held.read_text()
 

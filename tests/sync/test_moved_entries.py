@@ -46,6 +46,17 @@ def allow(clone, text):
     clone.commit()
 
 
+def third_clone(first, tmp_path):
+    clone = first.clone(tmp_path / "c")
+    clone.git("remote", "set-url", "origin", first.git("remote", "get-url", "origin").out.strip())
+    clone.lume("init")
+    return clone
+
+
+def reports(*bodies):
+    return "\n".join(f"## Check\n- number {n}\n{body}" for n, body in enumerate(bodies))
+
+
 def edit_and_pull(clone, text, way):
     clone.put(FILE, text) if way == "stash" else clone.commit({FILE: text})
     clone.run("sh", "-c", WAYS[way])
@@ -87,7 +98,7 @@ def test_a_new_report_stays_apart_from_a_moved_one_that_it_repeats(clones, way, 
 
 
 @pytest.mark.sweep
-@pytest.mark.parametrize("way", ["merge", "rebase"])
+@pytest.mark.parametrize("way", ["sync", "merge", "rebase"])
 @pytest.mark.parametrize("order", [1, -1])
 @pytest.mark.parametrize("edit", [("billing", "biling"), ("## Deploy", "## Release")])
 def test_an_old_wording_does_not_come_back_with_a_copy(clones, way, order, edit):
@@ -145,9 +156,7 @@ def test_an_entry_that_a_cherry_pick_moves_stands_once(clones):
 @pytest.mark.long
 def test_the_tick_of_a_waived_line_does_not_land_on_a_report_that_repeats_it(clones, tmp_path):
     a, b = clones
-    c = a.clone(tmp_path / "c")
-    c.git("remote", "set-url", "origin", a.git("remote", "get-url", "origin").out.strip())
-    c.lume("init")
+    c = third_clone(a, tmp_path)
     rest, repeat = (
         DEPLOY.replace("- [ ] tell finance\n", ""),
         "## Deploy\n- [ ] tell finance\n- b\n",
@@ -160,18 +169,38 @@ def test_the_tick_of_a_waived_line_does_not_land_on_a_report_that_repeats_it(clo
     assert a.read(FILE) == f"{INTRO}{rest}\n{repeat}"
 
 
-@pytest.mark.long
-def test_a_waiver_spares_the_same_line_that_another_report_has_gained(workspace, tmp_path):
-    def reports(*bodies):
-        return "\n".join(f"## Check\n- number {n}\n{body}" for n, body in enumerate(bodies))
-
+@pytest.mark.sweep
+@pytest.mark.parametrize("way", ["sync", "merge", "reset"])
+@pytest.mark.parametrize("is_compressed", [False, True])
+def test_a_waiver_takes_a_repeated_line_from_one_report(workspace, tmp_path, way, is_compressed):
     line = "- ram is fine\n"
     workspace.commit({FILE: reports(line, "", line)})
     a, b = join(workspace, tmp_path)
     allow(a, reports("", "", line))
+    a.lume("sync")
     b.commit({FILE: reports(line, line, line)})
-    converge(a, b)
-    assert a.read(FILE) == reports("", line, line)
+    if is_compressed:
+        compress(b)
+    b.run("sh", "-c", WAYS.get(way, "git fetch && git reset --hard origin/main"))
+    converge(b, a)
+    assert a.read(RAW if (a / RAW).exists() else FILE) == reports("", line, line)
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("way", ["merge", "rebase"])
+@pytest.mark.parametrize("edit", [("[ ]", "[x]"), ("## Deploy", "## Release")])
+def test_two_clones_pull_their_edits_of_one_compressed_entry(clones, tmp_path, way, edit):
+    a, b = clones
+    c = third_clone(a, tmp_path)
+    compress(a)
+    a.lume("sync")
+    edit_and_pull(b, INTRO + GROWN, "merge")
+    b.git("push")
+    text = f"{INTRO}{DEPLOY.replace(*edit)}- disk is fine\n"
+    allow(c, text) if "Release" in text else c.commit({FILE: text})
+    c.run("sh", "-c", WAYS[way])
+    converge(c, a)
+    assert lines_of(a) == sorted_lines(f"{text}- ram is fine")
 
 
 @pytest.mark.sweep
