@@ -142,13 +142,16 @@ def _dropped(
         gate.redactor.learn(unit, base.unit(unit).values())
         unwanted = taken_back(shared, was.unit(unit), instead.unit(unit)) if instead else {}
         earlier, marks = earlier_lines(base.unit(unit), was.unit(unit)), line_marks(shared.entries)
+        gained = was.holdings(unit).line_counts - shared.line_counts
         for found in find_losses(was.unit(unit), now.unit(unit), "lines"):
             if shared.holds(found.entry):
                 continue
-            # A line that it repeats from another report is its own, whatever was waived there.
             added = set(found.missing).difference(earlier.get(found.entry.content, ()))
+            # A line that repeats one of another report is its own, whatever was waived there.
             repeated = {line for line in added if waived_line(found.entry, line) in marks}
             loss = gate.loss(unit, found, "lines", repeated)
+            if loss and is_amended:  # The rebase has decided on a line that was only moved.
+                loss = loss.without(added.difference(gained))
             loss = loss and loss.without(unwanted.get(found.entry.content, ()))
             # A similar line is a rewording only in an amended commit or under the same id.
             is_edited = is_amended or "id" in found.entry.marker

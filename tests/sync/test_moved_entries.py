@@ -233,3 +233,15 @@ def test_a_stash_finds_its_base_after_a_rebase(clones):
     b.run("sh", "-c", "git stash && git pull --rebase && git stash pop")
     converge(b, a)
     assert lines_of(a) == sorted_lines(INTRO + SPLIT + lunch)
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("way", ["sync", "merge", "rebase"])
+def test_a_waived_line_stays_gone_although_it_has_moved_to_another_entry(clones, way):
+    a, b = clones
+    rest = DEPLOY.replace("- all quiet\n", "")
+    allow(a, INTRO + rest)
+    a.lume("sync")
+    edit_and_pull(b, f"# Day\n- awake\n- all quiet\n\n{rest}", way)
+    converge(b, a)
+    assert a.read(FILE) == INTRO + rest
