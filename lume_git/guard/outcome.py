@@ -74,7 +74,7 @@ class Outcomes:
         for loss, rest in zip(finding.losses, rests, strict=True):
             if rest is None:
                 groups.setdefault("waived", []).append(loss)
-            elif held.holds(rest.entry):
+            elif held.holds(rest.entry) or (loss.missing and not rest.missing):
                 groups.setdefault("restored", []).append(loss)
             else:
                 for state, some in _states(finding, rest, absent[rest.entry.content]):

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from lume_git.text.secrets import likely_secrets, lines_with_secrets
 
+_TELLING = 8  # A shorter value could stand in any line by chance.
+
 
 class Withheld(NamedTuple):
     credentials: list[str]  # These hold a sure one, and may go.
@@ -13,14 +15,14 @@ class Withheld(NamedTuple):
     @classmethod
     def of(cls, lost: Iterable[str], among: Sequence[str]) -> "Withheld":
         """`among` is the text that they stood in, since a key may take up several lines."""
-        lost, sure, found = list(lost), lines_with_secrets(among), cls([], [])
-        # Another line may repeat the value with nothing beside it that says what it is.
-        lines = {*lost, *among}
-        values = {line[one.start : one.end] for line in lines for one in likely_secrets(line)}
+        sure, found = lines_with_secrets(among), cls([], [])
+        # Another line may repeat a value without saying what it is. A plain word tells nothing.
+        values = (line[one.start : one.end] for line in among for one in likely_secrets(line))
+        telling = {value for value in values if len(value) >= _TELLING and not value.isalpha()}
         for line in lost:
             if line in sure:
                 found.credentials.append(line)
-            elif any(value in line for value in values):
+            elif likely_secrets(line) or any(value in line for value in telling):
                 found.doubtful.append(line)
         return found
 

@@ -38,7 +38,7 @@ from lume_git.store.merged_redactions import hold_lookalikes, redacted_as_by
 from lume_git.store.plain_merges import follow_rebase, with_allowed_edits
 from lume_git.store.quarantine import quarantine
 from lume_git.store.restore import commit_restored
-from lume_git.store.rewritten import purged_commit, purged_lines
+from lume_git.store.rewritten import lines_beyond, purged_commit
 from lume_git.store.transaction import Edits, Transaction
 from lume_git.text.plurals import first_few
 
@@ -181,9 +181,10 @@ def _is_only_reworded(loss: Loss) -> bool:
 def _less_purged(
     repo: Repo, findings: Iterable[Finding], published: Version, now: Version
 ) -> Iterator[Finding]:
-    """A person decides on each entry from which a rewrite has taken text off the remote."""
+    """A person decides on each entry from which a new history has taken text."""
+    held = []
     for finding in findings:
-        purged = purged_lines(published, now, finding.unit)
+        purged = lines_beyond(published, now, finding.unit)
         earlier = earlier_lines(published.unit(finding.unit), finding.losses[0].old)
         rest = []
         for loss in finding.losses:
@@ -191,10 +192,12 @@ def _less_purged(
             if purged.isdisjoint(map(line_key, lines)):
                 rest.append(loss)
             else:
-                file = quarantine(repo.state, loss.path, "dropped", loss.entry.text)
-                tell(f"the remote's history was replaced, so an entry as it was waits in {file}")
+                held.append(f"# {loss.path}\n\n{loss.entry.text.strip()}\n")
         if rest:
             yield finding._replace(losses=tuple(rest))
+    if held:
+        file = quarantine(repo.state, "history.md", "dropped", "\n".join(held))
+        tell(f"the history was replaced, so the entries that it changed or dropped wait in {file}")
 
 
 def _hold_doubtful_lines(repo: Repo, findings: Sequence[Finding]) -> None:

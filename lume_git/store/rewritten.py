@@ -11,7 +11,9 @@ from lume_git.git.trees import Blob, Commit, diff_trees, namesakes
 from lume_git.journal.entries import parse
 from lume_git.journal.facts import FACTS_FILE
 from lume_git.journal.formatting import line_key
+from lume_git.journal.holdings import begins_one_of
 from lume_git.journal.layouts import PROPOSALS_FILE
+from lume_git.repo.redactions import accepted_tips
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
 from lume_git.text.markdown import has_words
@@ -45,16 +47,22 @@ def is_replaced(repo: Repo, old: str, new: str) -> bool:
 
 
 def purged_commit(repo: Repo, old: str, new: str) -> str | None:
-    """The last commit of `old` that the remote had, if `new` stands on what has replaced it."""
+    """The last commit of `old` that the remote had, if `new` stands on what has replaced it.
+
+    Whoever starts a new history here has replaced all of `old`.
+    """
     git, tracked = repo.git, f"{repo.branch_name}@{{upstream}}"
     published = git.maybe("merge-base", "--fork-point", tracked, old)
+    published = published or git.maybe("merge-base", old, *accepted_tips(git))
     theirs = published and git.maybe("merge-base", tracked, new)
-    return published if published and theirs and is_replaced(repo, published, theirs) else None
+    if published and theirs and is_replaced(repo, published, theirs):
+        return published
+    return None if git.maybe("merge-base", old, new) else old
 
 
-def purged_lines(published: Version, now: Version, unit: str) -> set[str]:
-    """The keys of the lines of `unit` that a rewrite has dropped."""
-    before, after = ({*map(line_key, one.holdings(unit).lines)} for one in (published, now))
+def lines_beyond(version: Version, other: Version, unit: str) -> set[str]:
+    """The keys of the lines of `unit` that `version` has and `other` lacks."""
+    before, after = ({*map(line_key, one.holdings(unit).lines)} for one in (version, other))
     return set(filter(has_words, before - after))
 
 
@@ -66,10 +74,11 @@ def brings_purged_lines(repo: Repo, published: str, ours: str, theirs: str) -> b
         return False
     old, new, own = (Version(git, layout, commit) for commit in (published, theirs, ours))
     paths = (change.path for change in diff_trees(git, fork, ours) if change.new)
-    return any(
-        purged_lines(old, new, unit).intersection(map(line_key, own.holdings(unit).lines))
-        for unit in filter(None, {layout.unit_of(p) for p in paths if _holds_own_words(repo, p)})
-    )
+    for unit in filter(None, {layout.unit_of(p) for p in paths if _holds_own_words(repo, p)}):
+        added = sorted(lines_beyond(own, new, unit))
+        if any(begins_one_of(line, added) for line in lines_beyond(old, new, unit)):
+            return True
+    return False
 
 
 def _brings_back(olds: list[_Additions], news: list[_Additions]) -> bool:

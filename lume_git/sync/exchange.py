@@ -4,10 +4,12 @@ import random
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import islice, takewhile
 
 from lume_git.errors import Blocked, Refused, RemoteError
 from lume_git.git.hooks import run_hooks
 from lume_git.git.process import short_name
+from lume_git.git.reflog import moves_of
 from lume_git.git.remote import Upstream, branches, fetch, other_push_tips, push, set_upstream
 from lume_git.guard.findings import Finding
 from lume_git.guard.history import verify
@@ -29,6 +31,7 @@ from lume_git.sync.settle import Overruling, Settler, fold_shards
 from lume_git.text.secrets import mask_secrets
 
 _ATTEMPTS = 100  # One clone wins each race, so up to this many can push at once.
+_TIPS = 50  # So many of the remote's earlier tips are searched for a purge.
 _SYNC_ALL = "syncs the whole repo with `git lume sync --all`"
 
 
@@ -117,10 +120,17 @@ class Exchange:
         return theirs
 
     def _would_undo_a_purge(self, theirs: str) -> bool:
-        accepted, ours = self._git.resolve(self._accepted), self._tip()
-        if accepted is None or accepted == theirs or self._git.is_ancestor(accepted, ours):
+        """Plain git may have fetched or pushed since the last sync, so each tip since counts."""
+        git, ours, accepted = self._git, self._tip(), self._git.resolve(self._accepted)
+        if accepted is None or ours == theirs:
             return False
-        return brings_purged_lines(self._repo, accepted, ours, theirs)
+        tips = (move.commit for move in islice(moves_of(git, self._upstream.tracking), _TIPS))
+        former = {accepted, *takewhile(lambda tip: tip != accepted, tips)} - {ours, theirs}
+        if not former:
+            return False
+        ends = git.text("merge-base", "--independent", ours, theirs, *former).split()
+        gone = former.intersection(ends)
+        return any(brings_purged_lines(self._repo, tip, ours, theirs) for tip in gone)
 
     def _replaced(self) -> Refused:
         return Refused(

@@ -580,7 +580,7 @@ def test_a_reset_to_a_purged_remote_publishes_nothing_again(any_pair, forge, pur
 
 @pytest.mark.sweep
 @pytest.mark.parametrize("way", ["git fetch && git reset --hard @{u}", "git pull --rebase"])
-@pytest.mark.parametrize("own", ["an append", "a compression", "a fresh clone"])
+@pytest.mark.parametrize("own", ["an append", "a compression", "a longer line", "a fresh clone"])
 def test_an_own_edit_carries_no_purged_line_back(workspace, tmp_path, way, own):
     hub = Scratch.create(tmp_path / "hub.git", "--bare")
     workspace.lume("init", "--remote", hub.path)
@@ -593,7 +593,8 @@ def test_an_own_edit_carries_no_purged_line_back(workspace, tmp_path, way, own):
     web.put(DAY, "## Morning\n- Tea\n")
     web.git("commit", "-qa", "--amend", "--no-edit")
     web.git("push", "-q", "--force")
-    clone.commit({DAY: f"{clone.read(DAY)}- The ferry leaves at nine\n"})
+    start = clone.read(DAY).rstrip() + (" " if own == "a longer line" else "\n")
+    clone.commit({DAY: f"{start}- The ferry leaves at nine\n"})
     if own == "a compression":
         set_clock("2026-04-20T09:00")
         clone.lume("compress", "2026-04-11")
@@ -602,6 +603,43 @@ def test_an_own_edit_carries_no_purged_line_back(workspace, tmp_path, way, own):
     assert "Zebulon" not in hub.git("log", "-p", "-m", "main").out
     held = "".join(file.read_text() for file in clone.path.glob(".git/lume/held/*"))
     assert "ferry" in clone.committed_text() + held
+
+
+def test_a_purge_of_what_plain_git_pushed_stops_it(workspace, tmp_path):
+    hub = Scratch.create(tmp_path / "hub.git", "--bare")
+    workspace.lume("init", "--remote", hub.path)
+    workspace.commit({DAY: "## Morning\n- Tea\n- Zebulon owes us money\n"})
+    workspace.git("push", "-q")
+    web = hub.clone(tmp_path / "web")
+    web.put(DAY, "## Morning\n- Tea\n")
+    web.run("sh", "-c", "git commit -qa --amend --no-edit && git push -q --force")
+    workspace.lume("compress", "2026-04-11")
+    workspace.git("pull", "--rebase")
+    assert "was replaced" in workspace.lume("sync", status=1).err
+    assert hub.head() == web.head()
+
+
+def test_a_new_history_gets_none_of_the_old_entries(either):
+    path = either.write("Bank", "The customer is Zebulon.")["path"]
+    either.git("rm", "-q", path)
+    either.run("sh", "-c", PURGES["new history"])
+    assert "was replaced" in either.lume("show", "today", status=None).err
+    [held] = either.path.glob(".git/lume/held/*")
+    assert "Zebulon" in held.read_text() and "Zebulon" not in either.committed_text()
+
+
+def test_a_restored_entry_that_is_edited_and_redacted_later_stays_restored(repo):
+    path = repo.open().layout.shard(date(2026, 4, 11), "hand")
+    repo.commit({path: "## 09:00 — Bank\n\nThe customer is Zebulon.\n"})
+    repo.commit({path: "## 10:00 — Lunch\n\nSoup.\n"}, verify=False)
+    repo.lume("restore", "--history")
+    repo.put(path, repo.read(path).replace("The customer", "Checked.\n\nThe customer"))
+    repo.git("add", "-A")
+    repo.lume("allow", "--reason", "a remark")
+    repo.commit()
+    repo.lume("redact", "--text", "The customer is Zebulon")
+    assert "Checked." in repo.read(path)
+    repo.lume("verify")
 
 
 def test_the_lines_around_a_password_come_back_to_a_note_that_a_forced_push_cut(any_pair, forge):

@@ -4,6 +4,8 @@ import pytest
 from scratch import TOKEN, Scratch, converge
 from snapshots import run_once
 
+from lume_git.journal.withheld import Withheld
+
 pytestmark = pytest.mark.long
 PASSWORD = "The wifi password is Tr0ub4dor99"
 
@@ -156,3 +158,11 @@ def test_a_conflict_copy_lacks_a_private_key_that_the_remote_took_out(repo, tmp_
     repo.commit({note: f"The box is green.\n{key}\n"})
     repo.lume("sync", status=None)
     assert "green" in hub.committed_text() and body not in hub.committed_text()
+
+
+@pytest.mark.parametrize(
+    ("value", "repeats"), [("hunter2blue", True), ("pi", False), ("postgres", False)]
+)
+def test_only_a_telling_value_holds_another_line_that_has_it(value, repeats):
+    lines = [f"sshpass -p {value} ssh box", f"We use {value} daily."]
+    assert Withheld.of(lines, lines).lines == set(lines[: 1 + repeats])
