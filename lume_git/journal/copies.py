@@ -27,8 +27,8 @@ def without_copies(files: Files, mode: AppendMode) -> Files:
     Any entry of a shard or of a stale day file may be a copy. Any other is one only if its note
     says so, since a routine report repeats its heading and its lines.
     """
-    for (path, _), copies in noted_copies(files).items():
-        files = merge_copies({}, files, path, copies, mode)
+    for path, commit in noted_copies(files):
+        files = merge_copies({}, files, path, commit, mode)
     united: dict[str, Document] = {}
     anchors: dict[str, set[str]] = {}  # By path.
     for path, file in in_reading_order(files).items():

@@ -47,10 +47,7 @@ def merge_one_file(path: str, days: Sequence[Files], fork: Fork = _NO_FORK) -> s
     """The text at `path`. `days` are the base and both sides, with such files as are known."""
     old, *sides = map(placed, days)
     own = [one for one in old if one.path == path]
-    origins = {
-        new: _Origin(fork.commit[:12], str(fork.file.entries.index(one.entry) + 1))
-        for one, new in match(placed({path: fork.file}), own).items()
-    }
+    origins = _origins(fork, path, own)
     # A copy that another clone's pull has left stands for its entry.
     copies = [_copied(path, own, side) for side in sides]
     pairs = [match(old, side) | copied for side, copied in zip(sides, copies, strict=True)]
@@ -72,22 +69,19 @@ def merge_one_file(path: str, days: Sequence[Files], fork: Fork = _NO_FORK) -> s
     return merged.get(path, Document()).text
 
 
-def noted_copies(files: Files) -> dict[tuple[str, str], list[Entry]]:
-    """By their path, and the commit that they grew from."""
-    found: dict[tuple[str, str], list[Entry]] = {}
-    for path, file in files.items():
-        for copy in (entry for entry in file.entries if entry.is_noted_copy):
-            found.setdefault((path, _Origin.of(copy).commit), []).append(copy)
-    return found
+def noted_copies(files: Files) -> list[tuple[str, str]]:
+    """Each path that has some, with each commit that they grew from."""
+    entries = ((path, entry) for path, file in files.items() for entry in file.entries)
+    return sorted({(path, _Origin.of(one).commit) for path, one in entries if one.is_noted_copy})
 
 
-def merge_copies(
-    base: Files, files: Files, path: str, copies: Sequence[Entry], mode: AppendMode
-) -> Files:
-    """`files`, where the `copies` at `path` have joined their entries, and lost their notes.
+def merge_copies(base: Files, files: Files, path: str, commit: str, mode: AppendMode) -> Files:
+    """`files`, where the copies at `path` that grew from `commit` have joined their entries.
 
-    `base` is the day at the commit that they grew from. Without it, no line goes.
+    `base` is the day at that commit. Without it, no line goes.
     """
+    noted = (entry for entry in files[path].entries if entry.is_noted_copy)
+    copies = [copy for copy in noted if _Origin.of(copy).commit == commit]
     rest = replaced(files, dict.fromkeys(copies, ()))
     if path not in base:
         plain = replaced({path: files[path]}, {copy: [_without_note(copy)] for copy in copies})
@@ -95,6 +89,12 @@ def merge_copies(
     edits = _edits(base[path], copies)
     entries = [new for old in (*base[path].entries, None) for new in edits.get(old, [old]) if new]
     return merge(base, rest, {**base, path: base[path]._replace(entries=tuple(entries))})
+
+
+def _origins(fork: Fork, path: str, base: Sequence[Placed]) -> dict[Placed, _Origin]:
+    numbers = {one: str(number) for number, one in enumerate(placed({path: fork.file}), 1)}
+    pairs = match(list(numbers), base)
+    return {new: _Origin(fork.commit[:12], numbers[one]) for one, new in pairs.items()}
 
 
 def _copied(path: str, old: Sequence[Placed], side: Sequence[Placed]) -> Pairs:

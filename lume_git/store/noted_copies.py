@@ -21,10 +21,9 @@ def finish_plain_merge(tx: Transaction, day: date) -> None:
     git, unit = tx.repo.git, str(day)
     files = tx.version.unit(unit)
     merged: Files = files
-    groups = noted_copies(files) if tx.policy.append_only == "lines" else {}
-    for (path, commit), copies in groups.items():
+    for path, commit in noted_copies(files) if tx.policy.append_only == "lines" else ():
         base = Version(git, tx.version.layout, git.resolve(commit) if commit else None)
-        result = merge_copies(base.unit(unit), merged, path, copies, "lines")
+        result = merge_copies(base.unit(unit), merged, path, commit, "lines")
         if not _loses_text(tx, unit, base, merged, result):
             merged = result
     if edits := edits_between(files, merged):

@@ -258,6 +258,15 @@ def test_a_stale_text_below_the_checkpoint_is_known_by_its_first_two_headings(la
     assert united[DAY].text.rstrip() == (CHECKPOINT + late).rstrip()
 
 
+def test_copies_from_two_pulls_both_join_their_entries():
+    text = "## A\n{}- a\n{}\n## B\n{}- b\n{}"
+    one, two = (f"<!-- lume restored=copy:{commit}:1 -->\n" for commit in ("abc", "def"))
+    copies, old = text.format(one, "- c\n", two, "- d\n"), text.format("", "", "", "")
+    united = without_copies(files({DAY: CHECKPOINT + copies, RAW: old}), "lines")
+    assert united[DAY].text == CHECKPOINT
+    assert united[RAW].text == text.format("", "- c\n", "", "- d\n")
+
+
 def test_a_copy_of_nothing_stays_in_its_place():
     text = "## A\n- a\n\n## B\n{}- b\n\n## C\n- c\n"
     noted = files(text.format("<!-- lume restored=copy -->\n"))
@@ -361,9 +370,9 @@ def test_a_merge_of_one_file_is_finished_with_the_lines_of_the_whole_merge(days,
     sides = (packed, edit)[::order]
     pulled = {**packed, DAY: parse(merge_one_file(DAY, [base, *sides], Fork("abc", base[DAY])))}
     finished = pulled
-    for (path, commit), copies in noted_copies(pulled).items():
+    for path, commit in noted_copies(pulled):
         assert commit == "abc"
-        finished = merge_copies(base, finished, path, copies, "lines")
+        finished = merge_copies(base, finished, path, commit, "lines")
 
     def lines_of(version):
         return sorted(line for entry in entries_of(version) for line in entry if line[-1] == ".")
