@@ -143,6 +143,7 @@ def _dropped(
         unwanted = taken_back(shared, was.unit(unit), instead.unit(unit)) if instead else {}
         earlier, marks = earlier_lines(base.unit(unit), was.unit(unit)), line_marks(shared.entries)
         gained = was.holdings(unit).line_counts - shared.line_counts
+        standing = now.holdings(unit).lines
         for found in find_losses(was.unit(unit), now.unit(unit), "lines"):
             if shared.holds(found.entry):
                 continue
@@ -150,8 +151,8 @@ def _dropped(
             # A line that repeats one of another report is its own, whatever was waived there.
             repeated = {line for line in added if waived_line(found.entry, line) in marks}
             loss = gate.loss(unit, found, "lines", repeated)
-            if loss and is_amended:  # The rebase has decided on a line that was only moved.
-                loss = loss.without(added.difference(gained))
+            # One that was only moved there is an older line, which `now` has let go.
+            loss = loss and loss.without(added.difference(gained, standing))
             loss = loss and loss.without(unwanted.get(found.entry.content, ()))
             # A similar line is a rewording only in an amended commit or under the same id.
             is_edited = is_amended or "id" in found.entry.marker

@@ -237,11 +237,12 @@ def test_a_stash_finds_its_base_after_a_rebase(clones):
 
 @pytest.mark.sweep
 @pytest.mark.parametrize("way", ["sync", "merge", "rebase"])
-def test_a_waived_line_stays_gone_although_it_has_moved_to_another_entry(clones, way):
+def test_a_waived_line_stays_gone_although_it_has_moved_to_another_entry(clones, way, monkeypatch):
     a, b = clones
     rest = DEPLOY.replace("- all quiet\n", "")
     allow(a, INTRO + rest)
     a.lume("sync")
+    monkeypatch.setenv("GIT_AUTHOR_DATE", "2026-04-11T15:00:00Z")  # No other commit has it.
     edit_and_pull(b, f"# Day\n- awake\n- all quiet\n\n{rest}", way)
     converge(b, a)
     assert a.read(FILE) == INTRO + rest
