@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from lume_git.text.secrets import likely_secrets, lines_with_secrets
 
-_TELLING = 8  # A shorter value could stand in any line by chance.
-
 
 class Withheld(NamedTuple):
     credentials: list[str]  # These hold a sure one, and may go.
@@ -16,9 +14,9 @@ class Withheld(NamedTuple):
     def of(cls, lost: Iterable[str], among: Sequence[str]) -> "Withheld":
         """`among` is the text that they stood in, since a key may take up several lines."""
         sure, found = lines_with_secrets(among), cls([], [])
-        # Another line may repeat a value without saying what it is. A plain word tells nothing.
+        # Another line may repeat a value without saying what it is.
         values = (line[one.start : one.end] for line in among for one in likely_secrets(line))
-        telling = {value for value in values if len(value) >= _TELLING and not value.isalpha()}
+        telling = set(filter(_is_telling, values))
         for line in lost:
             if line in sure:
                 found.credentials.append(line)
@@ -29,3 +27,8 @@ class Withheld(NamedTuple):
     @property
     def lines(self) -> set[str]:
         return {*self.credentials, *self.doubtful}
+
+
+def _is_telling(value: str) -> bool:
+    """A short value, or an ordinary word, could stand in any line by chance."""
+    return len(value) >= (16 if value.isalpha() else 8)

@@ -57,7 +57,8 @@ def purged_commit(repo: Repo, old: str, new: str) -> str | None:
     theirs = published and git.maybe("merge-base", tracked, new)
     if published and theirs and is_replaced(repo, published, theirs):
         return published
-    return None if git.maybe("merge-base", old, new) else old
+    is_begun_here = git.text("rev-list", "--max-parents=0", new, "--not", old, "--remotes")
+    return old if is_begun_here and not git.maybe("merge-base", old, new) else None
 
 
 def lines_beyond(version: Version, other: Version, unit: str) -> set[str]:

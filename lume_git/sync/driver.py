@@ -19,6 +19,7 @@ from lume_git.journal.loss import Loss
 from lume_git.journal.one_file import Fork, merge_one_file
 from lume_git.journal.put_back import put_back
 from lume_git.journal.redactor import Redactor
+from lume_git.journal.splits import split_alike
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver, in_order
 from lume_git.journal.withheld import Withheld
 from lume_git.repo.disk import read_bytes
@@ -90,6 +91,8 @@ class _FileMerge:
             old, first = self._unwaived(gate, old, first)
             gate = commits.theirs.gate(commits.ours, commits.base)
             old, second = self._unwaived(gate, old, second)
+        if self._config.append_only == "lines":
+            first, second = split_alike(old, first, second)
         origin = Fork(fork.commit or "", self._place.parse(fork.text(path) or ""))
         return merge_one_file(path, [old, first, second], origin)
 

@@ -10,6 +10,7 @@ from lume_git.journal.copies import without_copies
 from lume_git.journal.entries import Document, Files
 from lume_git.journal.layouts import Layout
 from lume_git.journal.merge import merge
+from lume_git.journal.splits import split_alike
 from lume_git.repo.version import Version
 from lume_git.store.lost_lines import Restoration, restorations_onto
 
@@ -66,7 +67,10 @@ class Journals:
             gate, files = other.gate(side, self._base), self._files(side, paths)
             old, files = gate.for_merging(unit, old, files)
             sides.append(files)
-        return merge(*(without_copies(files, self._mode) for files in (old, *sides)))
+        old, first, second = (without_copies(files, self._mode) for files in (old, *sides))
+        if self._mode == "lines":
+            first, second = split_alike(old, first, second)
+        return merge(old, first, second)
 
     def _files(self, version: Version, paths: Collection[str]) -> Files:
         files: dict[str, Document] = {}

@@ -14,6 +14,7 @@ from lume_git.journal.gate import Gate
 from lume_git.journal.merge import merge
 from lume_git.journal.one_file import Fork, merge_copies, merge_one_file, noted_copies
 from lume_git.journal.put_back import put_back
+from lume_git.journal.splits import split_alike
 from lume_git.journal.waivers import WaivedText, Waiver
 
 DAY, RAW = "memory/2026-04-11.md", "memory/archive/raw/2026-04-11.md"
@@ -361,6 +362,25 @@ def test_merging_again_changes_nothing(days, is_compressed):
     for again in (first, second, base, result):
         texts = {path: file.text for path, file in merge(base, result, again).items()}
         assert texts == {path: file.text for path, file in result.items()}
+
+
+@settings(max_examples=600)
+@given(three_days(), st.data())
+def test_text_that_both_sides_added_stands_once_although_one_has_cut_it(days, data):
+    base, added = days[0], days[1]
+    cut, known = [], counts(base)
+    for entry in added:
+        cut.append([entry[0]])
+        for number, line in enumerate(entry[1:]):
+            if line.endswith(".") and not counts([[line]]) <= known and data.draw(st.booleans()):
+                cut.append([f"## Part {len(cut)} {number}"])
+            cut[-1].append(line)
+    sides = (written(added), written(cut))[:: data.draw(st.sampled_from([1, -1]))]
+    result = merge(written(base), *split_alike(written(base), *sides))
+    lines = counts(entries_of(result))
+    assert {n for line, n in lines.items() if line.endswith(".")} <= {1}
+    assert lines.keys() == counts(cut).keys()
+    assert all(find_losses(side, result, "lines") == [] for side in sides)
 
 
 @settings(max_examples=600)

@@ -628,6 +628,16 @@ def test_a_new_history_gets_none_of_the_old_entries(either):
     assert "Zebulon" in held.read_text() and "Zebulon" not in either.committed_text()
 
 
+def test_a_reset_to_a_memory_that_another_machine_began_keeps_this_ones_entries(repo, tmp_path):
+    other = Scratch.create(tmp_path / "other")
+    other.lume("init", "--timezone", "Europe/Oslo")
+    repo.write("Mine")
+    repo.git("remote", "add", "origin", other.path)
+    repo.run("sh", "-c", "git fetch && git reset --hard origin/main")
+    assert "brought back" in repo.lume("status", status=None).err
+    assert repo.titles() == ["Mine"]
+
+
 def test_a_restored_entry_that_is_edited_and_redacted_later_stays_restored(repo):
     path = repo.open().layout.shard(date(2026, 4, 11), "hand")
     repo.commit({path: "## 09:00 — Bank\n\nThe customer is Zebulon.\n"})

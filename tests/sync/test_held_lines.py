@@ -161,7 +161,8 @@ def test_a_conflict_copy_lacks_a_private_key_that_the_remote_took_out(repo, tmp_
 
 
 @pytest.mark.parametrize(
-    ("value", "repeats"), [("hunter2blue", True), ("pi", False), ("postgres", False)]
+    ("value", "repeats"),
+    [("hunter2blue", True), ("correcthorsebattery", True), ("pi", False), ("postgres", False)],
 )
 def test_only_a_telling_value_holds_another_line_that_has_it(value, repeats):
     lines = [f"sshpass -p {value} ssh box", f"We use {value} daily."]

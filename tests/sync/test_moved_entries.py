@@ -246,3 +246,19 @@ def test_a_waived_line_stays_gone_although_it_has_moved_to_another_entry(clones,
     edit_and_pull(b, f"# Day\n- awake\n- all quiet\n\n{rest}", way)
     converge(b, a)
     assert a.read(FILE) == INTRO + rest
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("way", ["sync", "merge"])
+@pytest.mark.parametrize("text", [INTRO + SPLIT, f"## Morning\n{INTRO}{DEPLOY}"])
+def test_text_that_a_reset_brought_back_joins_the_copy_that_was_cut(workspace, tmp_path, way, text):
+    a, b = join(workspace, tmp_path)
+    a.commit({FILE: INTRO + DEPLOY})
+    converge(a, b)
+    a.commit({FILE: text})
+    a.lume("sync")
+    b.git("reset", "-q", "--hard", "HEAD~")
+    b.lume("status", status=None)
+    b.run("sh", "-c", WAYS[way])
+    converge(b, a)
+    assert [line for line in lines_of(a) if "restored=" not in line] == sorted_lines(text)
