@@ -49,9 +49,9 @@ class Gate:
         document = place.parse(self.redactor.file(place, text))
         return document._replace(entries=tuple(self._unwaived(place.unit, document.entries))).text
 
-    def entries(self, unit: str, entries: Iterable[Entry]) -> list[Entry]:
+    def entries(self, unit: str, entries: Sequence[Entry]) -> list[Entry]:
         """`entries`, less all that was redacted or waived. What they have gained since stays."""
-        return self._unwaived(unit, [self.redactor.entry(unit, entry) for entry in entries])
+        return self._unwaived(unit, [self.redactor.entry(unit, e, (), entries) for e in entries])
 
     def loss(
         self, unit: str, loss: Loss, mode: AppendMode, sparing: Collection[str] = ()
@@ -61,7 +61,8 @@ class Gate:
         No waiver is about the lines in `sparing`.
         """
         rest = self._less_waived(unit, loss, sparing)
-        entry = self.redactor.entry(unit, loss.entry) if rest else loss.entry
+        beside = loss.old.get(loss.path, Document()).entries
+        entry = self.redactor.entry(unit, loss.entry, (), beside) if rest else loss.entry
         if entry is loss.entry:
             return rest
         from lume_git.journal.find_losses import find_losses  # Too slow for each commit.

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
+from lume_git.journal.compose import rewritten
 from lume_git.journal.entries import Document, Entry
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.index import format_index, is_hand_written
@@ -10,6 +11,7 @@ from lume_git.journal.layouts import Place
 from lume_git.journal.periods import read_date
 from lume_git.journal.redaction import (
     BLANK_TITLE,
+    NOTE,
     PrivateRedaction,
     Redaction,
     blanked,
@@ -81,6 +83,10 @@ class Redactor:
         for redaction, is_news in self._redactions if is_concerned else ():
             if is_news or redaction.day == unit or not marks.isdisjoint(redaction.places):
                 clean_entry = self._blanked(redaction, is_news, unit, entry, beside)
+                if is_news and clean_entry is entry:
+                    cut = set(redaction.lines_cut_off(unit, entry, beside)).difference(clean)
+                    if cut and not self._are_blanked(unit, beside):
+                        clean_entry = rewritten(entry, dict.fromkeys(cut, NOTE))
                 clean_entry = self._scrubbed(redaction, is_news, unit, clean_entry, clean)
                 if clean_entry is not entry:
                     entry, marks = clean_entry, _marks_in(unit, clean_entry)
@@ -113,11 +119,15 @@ class Redactor:
             return blanked(entry, self._growth(redaction, entry, lines))
         return entry
 
-    def _is_among(self, redaction: Redaction, entries: Sequence[Entry]) -> bool:
-        """Whether they hold its entry, or a blank one for each redacted entry of the day."""
-        day = redaction.day
+    def _are_blanked(self, day: str, entries: Sequence[Entry]) -> bool:
+        """Whether they hold a blank entry for each redacted one of the day."""
         redacted = {one.entry for one, _ in self._redactions if one.day == day}
-        if sum(entry.title == BLANK_TITLE for entry in entries) >= len(redacted):
+        return sum(entry.title == BLANK_TITLE for entry in entries) >= len(redacted)
+
+    def _is_among(self, redaction: Redaction, entries: Sequence[Entry]) -> bool:
+        """Whether they hold its entry, as it was or blanked."""
+        day = redaction.day
+        if self._are_blanked(day, entries):
             return True
         namesakes = (entry for entry in entries if entry_mark(day, entry) == redaction.entry)
         return any(redaction.lines_in(day, entry) for entry in namesakes)

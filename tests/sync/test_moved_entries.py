@@ -262,3 +262,21 @@ def test_text_that_a_reset_brought_back_joins_the_copy_that_was_cut(workspace, t
     b.run("sh", "-c", WAYS[way])
     converge(b, a)
     assert [line for line in lines_of(a) if "restored=" not in line] == sorted_lines(text)
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("way", ["sync", "merge", "rebase"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_redacted_line_goes_from_the_part_that_a_heading_cut_off(workspace, tmp_path, way, order):
+    bank = "## 10:00 Bank\n- Marguerite has the spare key\n{}- The safe is behind the painting\n"
+    workspace.commit({FILE: bank.format("")})
+    a, b = clones = join(workspace, tmp_path)
+    a.lume("redact", "2026-04-11#10:00")
+    b.commit({FILE: bank.format("\n## Errands\n") + "- buy stamps\n- post the letter\n"})
+    pusher, puller = clones[::order]
+    pusher.lume("sync")
+    puller.run("sh", "-c", WAYS[way])
+    converge(puller, pusher)
+    text = a.read(FILE)
+    assert [text.count(words) for words in ("spare key", "painting", "stamps")] == [0, 0, 1]
+    a.lume("verify")
