@@ -83,6 +83,7 @@ class History:
         self.allowed = {}  # The tokens of allowed edits that were reverted, by waiver.
         self.unpublished = set()  # Redacted before the remote had them.
         self.cut = set()  # On the remote until a forced push, so other clones may have them.
+        self.cut_commits = set()  # The same, for commits.
         self.rebased = set()  # Made anew from published commits, as by a purge.
         self.left_to_a_person = Counter()
 
@@ -438,14 +439,21 @@ class History:
         if self.random.random() < 0.7:
             self.git(clone, "reset", "-q", "--hard", target)
             return
-        was_published = self.is_on_hub(clone.memory.head())
+        was_published = clone.memory.head() in self.cut_commits | self.commits_on_hub()
         if self.git(clone, "rebase", "-q", "--onto", target, "HEAD~").status:
             self.git(clone, "rebase", "--abort")
         elif was_published and not self.is_on_hub(clone.memory.head()):
             self.rebased.add(clone.memory.head())
 
     def is_on_hub(self, commit):
-        return commit in self.hub.git("rev-list", "--all").out
+        return commit in self.commits_on_hub()
+
+    def commits_on_hub(self):
+        return set(self.hub.git("rev-list", "--all").out.split())
+
+    def before_a_cut(self):
+        self.cut |= self.published()
+        self.cut_commits |= self.commits_on_hub()
 
     def force_a_push(self, clone):
         """A clone that is behind, or somebody who takes back the last commits."""
@@ -453,14 +461,14 @@ class History:
             return
         if self.random.random() < 0.5:
             self.lume(clone, "sync")
-            self.cut |= self.published()
+            self.before_a_cut()
             target = self.earlier_commit(self.hub, self.branch_name)
             self.go_back(self.hub, target)
             self.logged(
                 clone, self.hub.git, ("update-ref", f"refs/heads/{self.branch_name}", target)
             )
         else:
-            self.cut |= self.published()
+            self.before_a_cut()
             unpushed = clone.memory.git("log", "-p", "-m", self.branch_name).out
             held_back = self.unpublished.intersection(TOKEN.findall(unpushed))
             # Whoever skipped the hook would publish what it holds back.

@@ -70,19 +70,6 @@ class Redaction(NamedTuple):
         has_only_grown = begins_alike and not stands_apart()
         return found if (is_most or has_only_grown) and is_telling else []
 
-    def lines_cut_off(self, unit: str, entry: Entry, beside: Iterable[Entry]) -> list[str]:
-        """The redacted lines that a new heading has put in `entry`, whose file has `beside`.
-
-        One that still stands under the old heading is only repeated here.
-        """
-        if unit != self.day or "id" in entry.marker:
-            return []
-        telling = (line for line in own_words(entry) if len(encode(line)) >= TELLING)
-        found = [line for line in telling if line_mark(line) in self.lines]
-        namesakes = (one for one in beside if found and entry_mark(unit, one) == self.entry)
-        standing = {line_mark(line) for one in namesakes for line in own_words(one)}
-        return [line for line in found if line_mark(line) not in standing]
-
     def has_blanked(self, unit: str, entry: Entry, *, is_news: bool) -> bool:
         """Whether `entry` has the blanked entry's id, and is a copy from before the blanking.
 

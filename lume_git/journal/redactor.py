@@ -40,6 +40,7 @@ class Redactor:
         """
         self._waivers, self._seen, self._private = waivers, seen, private
         self._redacted_lines: dict[Redaction, set[str]] = {}
+        self._side: Sequence[Entry] = ()
         self.lookalikes: list[str] = []  # See `learn`.
 
     @property
@@ -60,14 +61,15 @@ class Redactor:
             return format_index(result.partition("\n")[2].strip())
         return result
 
-    def learn(self, unit: str, older: Iterable[Document]) -> None:
-        """For a merge: read the redacted lines out of older files.
+    def learn(self, unit: str, older: Iterable[Document], side: Iterable[Document] = ()) -> None:
+        """For a merge: read the redacted lines out of older files. `side` is the day as it arrives.
 
         A line that the other side has put in a blanked entry, and that resembles one of those, may
         say the same or something new. It is then taken out too, and noted in `lookalikes`.
         """
         redactions = [one for one, _ in self._redactions if one.day == unit]
         entries = Holdings(older).entries if redactions else ()
+        self._side = Holdings(side).entries if redactions else ()
         for redaction in redactions:
             lines = (line for entry in entries for line in redaction.lines_in(unit, entry))
             self._redacted_lines.setdefault(redaction, set()).update(lines)
@@ -84,9 +86,8 @@ class Redactor:
             if is_news or redaction.day == unit or not marks.isdisjoint(redaction.places):
                 clean_entry = self._blanked(redaction, is_news, unit, entry, beside)
                 if is_news and clean_entry is entry:
-                    cut = set(redaction.lines_cut_off(unit, entry, beside)).difference(clean)
-                    if cut and not self._are_blanked(unit, beside):
-                        clean_entry = rewritten(entry, dict.fromkeys(cut, NOTE))
+                    cut = self._cut_off(redaction, unit, entry, beside).difference(clean)
+                    clean_entry = rewritten(entry, dict.fromkeys(cut, NOTE)) if cut else entry
                 clean_entry = self._scrubbed(redaction, is_news, unit, clean_entry, clean)
                 if clean_entry is not entry:
                     entry, marks = clean_entry, _marks_in(unit, clean_entry)
@@ -95,6 +96,11 @@ class Redactor:
             if text != entry.text:
                 entry = Entry(text, entry.line, entry.kind, entry.last)
         return entry
+
+    def redacted_among(self, unit: str, lines: Iterable[str]) -> set[str]:
+        """Those that some blanked entry of the day has had."""
+        marks = {mark for one, _ in self._redactions if one.day == unit for mark in one.lines}
+        return {line for line in lines if line_mark(line) in marks}
 
     def copied(self, text: str) -> str:
         """Text that lume takes from elsewhere unasked, less every string that was ever redacted."""
@@ -118,6 +124,24 @@ class Redactor:
         if lines or redaction.has_blanked(unit, entry, is_news=is_news):
             return blanked(entry, self._growth(redaction, entry, lines))
         return entry
+
+    def _cut_off(
+        self, redaction: Redaction, unit: str, entry: Entry, beside: Sequence[Entry]
+    ) -> set[str]:
+        """The lines that a new heading has moved from the redacted entry to `entry`.
+
+        One that still stands under the old heading is only repeated here.
+        """
+        if unit != redaction.day or "id" in entry.marker:
+            return set()
+        had = set(map(line_mark, self._redacted_lines.get(redaction, ())))
+        found = {line for line in own_words(entry) if line_mark(line) in had}
+        if not found or self._are_blanked(unit, beside):
+            return set()
+        day = (*beside, *self._side)
+        namesakes = (one for one in day if entry_mark(unit, one) == redaction.entry)
+        standing = {line_mark(line) for one in namesakes for line in own_words(one)}
+        return {line for line in found if line_mark(line) not in standing}
 
     def _are_blanked(self, day: str, entries: Sequence[Entry]) -> bool:
         """Whether they hold a blank entry for each redacted one of the day."""

@@ -4,15 +4,15 @@ That happens when a reset has brought text back here, and another clone has cut 
 lacks the lines, so it cannot say that they have only moved.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
+from operator import eq
 
 from lume_git.journal.entries import Entry, Files, replaced
 from lume_git.journal.holdings import Holdings
-from lume_git.journal.rows import rows_in
+from lume_git.journal.rows import Row, rows_in
 
-# Where a heading stands: under which head, below which line of that entry, and above which line.
-_Seam = tuple[tuple[str, ...], str, str]
+_Start = tuple[tuple[str, ...], tuple[str, ...]]  # A head, and the keys of the lines below it.
 _TOP = Entry("", kind="preamble")
 
 
@@ -22,30 +22,40 @@ def split_alike(base: Files, first: Files, second: Files) -> tuple[Files, Files]
     return _split(first, _seams(second, old)), _split(second, _seams(first, old))
 
 
-def _seams(files: Files, base: Holdings) -> dict[_Seam, str]:
-    """The typed headings above new lines. A repeated heading opens another routine report."""
-    seams = {}
-    for file in files.values():
-        for above, entry in pairwise((_TOP, *file.entries)):
-            is_typed = entry.head_lines == (entry.anchor,) and entry.anchor != above.anchor
-            if is_typed and entry.lines[1:] and entry.lines[1] not in base.lines:
-                last = "".join(row.key for row in rows_in(above)[-1:])
-                seams[above.head_lines, last, rows_in(entry)[0].key] = entry.head
-    return seams
+def _seams(files: Files, base: Holdings) -> dict[_Start, Entry]:
+    """The typed entries that open with a new line, by the entry above and that line.
+
+    A repeated heading opens another routine report.
+    """
+    return {
+        (above.head_lines, _keys([*rows_in(above), rows_in(entry)[0]])): entry
+        for file in files.values()
+        for above, entry in pairwise((_TOP, *file.entries))
+        if entry.head_lines == (entry.anchor,) and entry.anchor != above.anchor
+        if entry.lines[1:] and entry.lines[1] not in base.lines
+    }
 
 
-def _split(files: Files, seams: Mapping[_Seam, str]) -> Files:
-    entries = (entry for file in files.values() for entry in file.entries if seams)
+def _split(files: Files, seams: Mapping[_Start, Entry]) -> Files:
+    heads = {head for head, _ in seams}
+    entries = (e for file in files.values() for e in file.entries if e.head_lines in heads)
     return replaced(files, {entry: list(_parts(entry, seams)) for entry in entries})
 
 
-def _parts(entry: Entry, seams: Mapping[_Seam, str]) -> Iterator[Entry]:
-    last, start = "", len(entry.head)
-    for row in rows_in(entry):
-        if heading := seams.get((entry.head_lines, last, row.key)):
+def _parts(entry: Entry, seams: Mapping[_Start, Entry]) -> Iterator[Entry]:
+    """It is cut only where it reads like two entries of the other side, less the heading."""
+    rows = rows_in(entry)
+    keys = _keys(rows)
+    for count in sorted({len(start) - 1 for _, start in seams if len(start) <= len(rows)}):
+        below = seams.get((entry.head_lines, keys[: count + 1]))
+        if below and all(map(eq, keys[count:], _keys(rows_in(below)))):
+            start = len(entry.head) + sum(len(row.text) for row in rows[:count])
             if start:
                 yield Entry(f"{entry.text[:start]}\n", kind=entry.kind, last=False)
-            yield from _parts(Entry(heading + entry.text[start:], last=entry.last), seams)
+            yield from _parts(Entry(below.head + entry.text[start:], last=entry.last), seams)
             return
-        last, start = row.key, start + len(row.text)
     yield entry
+
+
+def _keys(rows: Sequence[Row]) -> tuple[str, ...]:
+    return tuple(row.key for row in rows)

@@ -20,7 +20,8 @@ def redacted_as_by(
         text = version.text(path) if place else None
         if place and text:
             if place.day:
-                redactor.learn(place.unit, base.unit(place.unit).values())
+                older, side = (one.unit(place.unit).values() for one in (base, source))
+                redactor.learn(place.unit, older, side)
             clean = redactor.file(place, text, set((other.text(path) or "").split("\n")))
             hold_lookalikes(version.git, redactor, place.unit)
             if clean != text:

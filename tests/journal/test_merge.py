@@ -268,6 +268,19 @@ def test_copies_from_two_pulls_both_join_their_entries():
     assert united[RAW].text == text.format("", "- c\n", "", "- d\n")
 
 
+@pytest.mark.parametrize(
+    "other",
+    [
+        "## Deploy\n- host beta\nmake build\nmake install\n",
+        "## Deploy\nmake build\nmake install\n- took a day\n",
+        "## Deploy\n```\nmake build\nmake install\n```\n",
+    ],
+)
+def test_a_report_that_only_shares_lines_with_a_cut_one_stays_whole(other):
+    cut = files("## Deploy\nmake build\n\n## Then\nmake install\n- took an hour\n")
+    assert split_alike({}, cut, files(other))[1][DAY].text == other
+
+
 def test_a_copy_of_nothing_stays_in_its_place():
     text = "## A\n- a\n\n## B\n{}- b\n\n## C\n- c\n"
     noted = files(text.format("<!-- lume restored=copy -->\n"))

@@ -268,15 +268,30 @@ def test_text_that_a_reset_brought_back_joins_the_copy_that_was_cut(workspace, t
 @pytest.mark.parametrize("way", ["sync", "merge", "rebase"])
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_redacted_line_goes_from_the_part_that_a_heading_cut_off(workspace, tmp_path, way, order):
-    bank = "## 10:00 Bank\n- Marguerite has the spare key\n{}- The safe is behind the painting\n"
+    bank = "## 10:00 Bank\n- Marguerite has the spare key\n{}- Behind the painting\n- 4711\n"
     workspace.commit({FILE: bank.format("")})
     a, b = clones = join(workspace, tmp_path)
     a.lume("redact", "2026-04-11#10:00")
-    b.commit({FILE: bank.format("\n## Errands\n") + "- buy stamps\n- post the letter\n"})
+    b.commit({FILE: bank.format("\n## Errands\n") + "- buy stamps\n- post it\n- rest\n"})
     pusher, puller = clones[::order]
     pusher.lume("sync")
     puller.run("sh", "-c", WAYS[way])
     converge(puller, pusher)
     text = a.read(FILE)
-    assert [text.count(words) for words in ("spare key", "painting", "stamps")] == [0, 0, 1]
+    assert [text.count(words) for words in ("key", "painting", "4711", "stamps")] == [0, 0, 0, 1]
     a.lume("verify")
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("path", [FILE, TRIP])
+def test_a_report_keeps_a_line_that_it_shares_with_a_redacted_one(workspace, tmp_path, path):
+    a, b = join(workspace, tmp_path)
+    line = "- All backups finished without errors\n"
+    a.commit({FILE: f"## 10:00 Check\n{line}- Marguerite has the spare key\n"})
+    if path == TRIP:
+        converge(a, b)
+    a.lume("redact", "2026-04-11#10:00", "--rewrite")
+    report = f"## 11:00 Check\n{line}- disk is fine\n- ram is fine\n"
+    b.commit({path: report})
+    converge(a, b)
+    assert report in a.read(path) and "Marguerite" not in a.committed_text()
