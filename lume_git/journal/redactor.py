@@ -130,7 +130,7 @@ class Redactor:
     ) -> set[str]:
         """The lines that a new heading has moved from the redacted entry to `entry`.
 
-        One that still stands under the old heading is only repeated here.
+        One that still stands under the old heading, or higher up in the file, is only repeated here.
         """
         if unit != redaction.day or "id" in entry.marker:
             return set()
@@ -139,8 +139,9 @@ class Redactor:
         if not found or self._are_blanked(unit, beside):
             return set()
         day = (*beside, *self._side)
-        namesakes = (one for one in day if entry_mark(unit, one) == redaction.entry)
-        standing = {line_mark(line) for one in namesakes for line in own_words(one)}
+        holders = [one for one in day if entry_mark(unit, one) == redaction.entry]
+        holders += [one for one in beside if one.line < entry.line]
+        standing = {line_mark(line) for one in holders for line in own_words(one)}
         return {line for line in found if line_mark(line) not in standing}
 
     def _are_blanked(self, day: str, entries: Sequence[Entry]) -> bool:

@@ -272,13 +272,15 @@ def test_a_redacted_line_goes_from_the_part_that_a_heading_cut_off(workspace, tm
     workspace.commit({FILE: bank.format("")})
     a, b = clones = join(workspace, tmp_path)
     a.lume("redact", "2026-04-11#10:00")
-    b.commit({FILE: bank.format("\n## Errands\n") + "- buy stamps\n- post it\n- rest\n"})
+    rest = "- buy stamps\n- post it\n- rest\n\n## 12:00 Bus\n- 4711\n- was late\n- again\n"
+    b.commit({FILE: bank.format("\n## Errands\n") + rest})
     pusher, puller = clones[::order]
     pusher.lume("sync")
     puller.run("sh", "-c", WAYS[way])
     converge(puller, pusher)
     text = a.read(FILE)
-    assert [text.count(words) for words in ("key", "painting", "4711", "stamps")] == [0, 0, 0, 1]
+    assert [text.count(words) for words in ("key", "painting", "4711", "stamps")] == [0, 0, 1, 1]
+    assert text.endswith(rest)
     a.lume("verify")
 
 
