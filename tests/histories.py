@@ -520,9 +520,9 @@ class History:
     def looks_purged(self):
         return self.cut and any(map(self.is_on_hub, self.rebased))
 
-    def lookalikes(self):
-        """The tokens of lines that were added to a redacted entry, and wait for a person."""
-        files = (f for one in self.clones for f in one.code.path.glob(".git/lume/held/like-*"))
+    def held(self, pattern):
+        """The tokens in such files as wait for a person."""
+        files = (f for one in self.clones for f in one.code.path.glob(f".git/lume/held/{pattern}"))
         return {token for file in files for token in TOKEN.findall(file.read_text())}
 
     def check(self):
@@ -532,9 +532,11 @@ class History:
             raise Broken("stuck", "the clones do not come to rest")
         counts = self.counts(first)
         absent = {t for t in self.tokens if not counts[t] and t not in self.let_go}
-        if lost := absent - self.lookalikes():
+        lookalikes = absent & self.held("like-*")  # Lines that were added to a redacted entry.
+        purged = absent & self.held("*-history.md") if self.looks_purged() else set()
+        if lost := absent - lookalikes - purged:
             raise Broken("lost", sorted(lost))
-        self.left_to_a_person["lookalikes"] += len(absent)
+        self.left_to_a_person.update(lookalikes=len(lookalikes), purged=len(purged))
         if doubled := [token for token, count in counts.items() if count > 1]:
             raise Broken("doubled", doubled)
         if returned := self.redacted.intersection(TOKEN.findall(first.memory.committed_text())):

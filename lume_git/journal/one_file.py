@@ -80,19 +80,15 @@ def merge_copies(base: Files, files: Files, path: str, commit: str, mode: Append
 
     `base` is the day at that commit. Without it, no line goes.
     """
-    copies = _copies_in(files[path], commit)
+    noted = (entry for entry in files[path].entries if entry.is_noted_copy)
+    copies = [copy for copy in noted if _Origin.of(copy).commit == commit]
     rest = replaced(files, dict.fromkeys(copies, ()))
-    if path not in base:  # With its note, a copy is known by any line of its own.
-        merged = merge({path: rest[path]}, rest, {path: files[path]}, whole=mode == "entries")
-        left = _copies_in(merged.get(path, Document()), commit)
-        return replaced(merged, {copy: [_without_note(copy)] for copy in left})
+    if path not in base:
+        plain = replaced({path: files[path]}, {copy: [_without_note(copy)] for copy in copies})
+        return merge({path: rest[path]}, rest, plain, whole=mode == "entries")
     edits = _edits(base[path], copies)
     entries = [new for old in (*base[path].entries, None) for new in edits.get(old, [old]) if new]
     return merge(base, rest, {**base, path: base[path]._replace(entries=tuple(entries))})
-
-
-def _copies_in(file: Document, commit: str) -> list[Entry]:
-    return [one for one in file.entries if one.is_noted_copy and _Origin.of(one).commit == commit]
 
 
 def _origins(fork: Fork, path: str, base: Sequence[Placed]) -> dict[Placed, _Origin]:

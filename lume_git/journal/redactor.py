@@ -130,7 +130,7 @@ class Redactor:
     ) -> set[str]:
         """The lines that a new heading has moved from the redacted entry to `entry`.
 
-        One that still stands under the old heading, or higher up in the file, is only repeated here.
+        One that still stands under the old heading, or further up, is only repeated here.
         """
         if unit != redaction.day or "id" in entry.marker:
             return set()

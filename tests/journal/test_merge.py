@@ -281,12 +281,6 @@ def test_a_report_that_only_shares_lines_with_a_cut_one_stays_whole(other):
     assert split_alike({}, cut, files(other))[1][DAY].text == other
 
 
-def test_a_copy_with_no_base_is_known_although_it_opens_with_another_line():
-    copy = f"{CHECKPOINT}## A\n<!-- lume restored=copy -->\n- one\n- b\n"
-    united = without_copies(files({DAY: copy, RAW: "## A\n- two\n- b\n"}), "lines")
-    assert (united[DAY].text, united[RAW].text) == (CHECKPOINT, "## A\n- two\n- one\n- b\n")
-
-
 def test_a_copy_of_nothing_stays_in_its_place():
     text = "## A\n- a\n\n## B\n{}- b\n\n## C\n- c\n"
     noted = files(text.format("<!-- lume restored=copy -->\n"))
