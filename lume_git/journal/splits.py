@@ -50,7 +50,7 @@ def _parts(entry: Entry, seams: Mapping[_Start, Entry]) -> Iterator[Entry]:
         below = seams.get((entry.head_lines, keys[: count + 1]))
         if below and all(map(eq, keys[count:], _keys(rows_in(below)))):
             start = len(entry.head) + sum(len(row.text) for row in rows[:count])
-            if start:
+            if count or entry.head_lines:  # A heading that lume supplied is no part by itself.
                 yield Entry(f"{entry.text[:start]}\n", kind=entry.kind, last=False)
             yield from _parts(Entry(below.head + entry.text[start:], last=entry.last), seams)
             return
