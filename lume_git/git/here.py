@@ -9,12 +9,11 @@ from lume_git.git.process import Git
 _opening: list[Git] = []
 
 
-def start_opening(*, settings: bool) -> None:
+def start_opening() -> None:
     with suppress(OSError, UsageError):  # `git_here` will say what is wrong.
         git = Git(os.getcwd(), inherit=True, wait=False)
         git.warm_up()
-        if settings:
-            git.ask_settings()
+        git.ask_settings()
         _opening.append(git)
 
 
