@@ -71,6 +71,10 @@ class Finding(NamedTuple):
         return len(self.wipe.gone) if self.wipe else sum(loss.line_count for loss in self.losses)
 
     @property
+    def missing(self) -> Sequence[str]:
+        return self.wipe.gone if self.wipe else [x for loss in self.losses for x in loss.missing]
+
+    @property
     def needs_settling(self) -> bool:
         """Whether it waits to be mended or allowed. A wipe does even where it only warns."""
         is_serious = self.level == "error" or self.wipe is not None

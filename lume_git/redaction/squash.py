@@ -25,7 +25,7 @@ def squash(tx: Transaction, tip: str, onto: str) -> bool:
     draft.write(edits)
     commit = onto
     if diff_trees(git, onto, tree := draft.tree()):
-        commit = draft.commit(tree, [onto], "squash the commits that held redacted text")
+        commit = draft.commit(tree, [onto], "squash the commits that held withdrawn text")
     # Sync settles a loss or a fault of form afterwards, but cannot sign for an approver.
     faults = verify(git, commit, [onto], receiving=onto).failures()
     if why_push_waits(git, [commit]) or not all(one.losses or is_harmless(one) for one in faults):

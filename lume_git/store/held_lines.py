@@ -24,9 +24,7 @@ def update_held_lines(repo: Repo, found: Sequence[Finding] = ()) -> list[str]:
     news = []
     for finding in (finding for finding in findings if finding.state == "held"):
         commit = finding.commit or ""
-        lines = [line for loss in finding.losses for line in loss.missing]
-        text = "".join(f"{line}\n" for line in (finding.wipe.gone if finding.wipe else lines))
-        file = quarantine(repo.state, finding.path, f"{LOST}{commit:.12}", text)
+        file = hold_lines(repo, finding, f"{LOST}{commit:.12}")
         if (name := file.rpartition("/")[2]) in names:
             names.remove(name)
         else:
@@ -38,3 +36,7 @@ def update_held_lines(repo: Repo, found: Sequence[Finding] = ()) -> list[str]:
     for name in names:
         repo.state.remove("held", name)
     return news
+
+
+def hold_lines(repo: Repo, finding: Finding, why: str) -> str:
+    return quarantine(repo.state, finding.path, why, "".join(f"{x}\n" for x in finding.missing))

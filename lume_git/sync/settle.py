@@ -23,7 +23,7 @@ from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
 from lume_git.store.allow import waiver, with_waivers
 from lume_git.store.fold import drop_copies, fold
-from lume_git.store.held_lines import update_held_lines
+from lume_git.store.held_lines import hold_lines, update_held_lines
 from lume_git.store.lost_lines import Restoration, plan_restorations
 from lume_git.store.pending_commit import Vetoed
 from lume_git.store.plain_merges import follow_merges
@@ -90,22 +90,27 @@ class Settler:
             findings = self._judged(published, receiving)
         return open_errors(findings)
 
-    def squash(self, theirs: str) -> None:
+    def squash(self, theirs: str, *, for_password: bool) -> None:
         """Squash the unpushed commits, unless they hold code or a person has to decide on one."""
         if awaits_rewrite(self._git, self.tip()):
             return
         findings = self._judged([theirs], theirs)
-        self._report(findings)
+        self._alert(findings)
         if errors := open_errors(findings):
             self._restore(errors)
             findings = self._judged([theirs], theirs)
-        tip = self.tip()
-        left = (f for f in findings if f.needs_settling)
+        tip, left = self.tip(), [f for f in findings if f.needs_settling]
+        # A held line, or one that a note has lost, could not be restored from the history any more.
+        held = [f for f in left if for_password and (f.state == "held" or f.level == "warn")]
+        left = [f for f in left if f not in held]
         if not all(f.rule == "secret" or is_harmless(f) or self._is_redacted_here(f) for f in left):
             return
         has_code = first_other_commit(self._repo, tip, theirs)
         if not has_code and self.run(partial(squash, tip=tip, onto=theirs)):
-            self._result.news.append("squashed the unpushed commits, since one held redacted text")
+            what = "a likely password that was taken out" if for_password else "redacted text"
+            self._result.news.append(f"squashed the unpushed commits, since one held {what}")
+            for file in (hold_lines(self._repo, finding, "dropped") for finding in held):
+                self._result.news.append(f"what they took out waits in {file}")
 
     def tidy(self, since: str | None) -> None:
         """Remove returned text and doubled entries from the files changed `since` a commit."""
@@ -127,10 +132,13 @@ class Settler:
         return verify(self._git, self.tip(), published, receiving=receiving).findings
 
     def _report(self, findings: Sequence[Finding]) -> None:
+        self._alert(findings)
+        self._result.news += update_held_lines(self._repo, findings)
+
+    def _alert(self, findings: Sequence[Finding]) -> None:
         planned, _ = plan_restorations(open_errors(findings), wordings=True)
         self._result.alert("overruled", (item.finding for item in planned))
         self._result.alert("scrubbed", filter(_took_out_a_credential, findings))
-        self._result.news += update_held_lines(self._repo, findings)
 
     def _restore(self, findings: Sequence[Finding]) -> None:
         """Bring back the lost lines, and the old wording of reworded ones."""

@@ -90,6 +90,52 @@ def test_a_plain_pull_does_not_publish_it_again(clones, tmp_path):
     assert PASSWORD not in server.committed_text() and "By hand." in server.committed_text()
 
 
+@pytest.mark.parametrize("way", ["line", "file", "masked", "allowed", "note"])
+def test_one_that_was_never_pushed_does_not_reach_the_remotes_history(any_pair, tmp_path, way):
+    a, b = any_pair
+    b.write("Elsewhere", session="two")
+    b.lume("sync")
+    text = f"## 09:00 — Office\n\nWe moved upstairs.\n{PASSWORD}\nThe lift is slow.\n"
+    a.write("Office", "Tea")
+    path = a.lume("show", "today", "--json").json["entries"][0]["path"]
+    path = "memory/topics/office.md" if way == "note" else path
+    a.commit({path: text if way == "note" else f"{a.read(path)}\n{text}"})
+    secret = "Tr0ub4dor99" if way == "masked" else f"{PASSWORD}\n"
+    a.put(path, "" if way == "file" else a.read(path).replace(secret, ""))
+    if way == "allowed":
+        a.git("add", "-A")
+        a.lume("allow", "--reason", "a password")
+    a.commit(verify=False)
+    assert "squashed" in a.lume("sync").err
+    b.lume("sync")
+    assert "Tr0ub4dor99" not in b.git("log", "-p").out
+    assert [b.committed_text().count(word) for word in ("upstairs", "The lift")] == [1, 1]
+    if way in ("line", "file"):
+        assert held(a) == f"{PASSWORD}\n" and "held/" in a.lume("status").out
+    a.lume("verify")
+
+
+def test_where_it_cannot_be_squashed_away_the_push_waits(any_pair, tmp_path):
+    a, _ = any_pair
+    a.commit({"memory/topics/office.md": f"{PASSWORD}\n", "tool.py": "pass\n"})
+    a.commit({"memory/topics/office.md": "Ask Ann for it.\n"})
+    assert "likely password" in a.lume("sync", "--all", status=None).said
+    assert "tool.py" not in Scratch(tmp_path / "server.git").git("log", "-p").out
+    a.lume("redact", "--text", "-", "--rewrite", stdin="Tr0ub4dor99")
+    a.lume("sync", "--all")
+    history = Scratch(tmp_path / "server.git").git("log", "-p").out
+    assert "Ask Ann" in history and "Tr0ub4dor99" not in history
+
+
+def test_a_password_that_only_moves_squashes_nothing(any_pair):
+    a, b = any_pair
+    a.commit({"memory/topics/office.md": f"{PASSWORD}\n"})
+    a.commit({"memory/topics/office.md": f"- {PASSWORD}\n"})
+    mine = a.head()
+    converge(a, b)
+    assert mine in b.git("rev-list", "HEAD").out
+
+
 def test_a_sure_credential_may_go(workspace):
     day = "memory/2026-04-11.md"
     workspace.commit({day: f"## CI\n- It uses {TOKEN}\n- It is green\n"}, verify=False)
