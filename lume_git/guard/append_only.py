@@ -9,7 +9,7 @@ from lume_git.git.trees import diff_trees
 from lume_git.guard.change import Change, Edge
 from lume_git.guard.findings import USE_RESTORE, Code, Finding, FindingState, heading_of
 from lume_git.guard.undone import is_undone
-from lume_git.journal.entries import Entry
+from lume_git.journal.entries import Files
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import unit_glob
 from lume_git.journal.loss import Loss
@@ -151,12 +151,13 @@ def _less_carried(change: Change, edge: Edge, unit: str, losses: list[Loss]) -> 
         return losses
     from lume_git.journal.find_losses import still_lost  # Too slow for each commit.
 
-    base, side = change.base.holdings(unit), edge.before.holdings(unit)
-    shared = {loss.entry.content: _inherited(loss.entry, base, side) for loss in losses}
+    shared = _inherited(losses, change.base.unit(unit), edge.before.unit(unit))
     carried: dict[str, set[str]] = {loss.entry.content: set() for loss in losses}
     for other in others:
         absent = still_lost(losses, other.unit(unit))
-        dropped = {key: shared[key].intersection(lines) for key, lines in absent.items()}
+        # A line that went with its whole report is not absent while a namesake has it.
+        fewer = change.base.holdings(unit).line_counts - other.holdings(unit).line_counts
+        dropped = {key: lines & {*absent.get(key, ()), *fewer} for key, lines in shared.items()}
         if any(dropped.values()):
             unlawful = _lost_between(change, edge.before, other, unit)
             for content, lines in dropped.items():
@@ -165,11 +166,19 @@ def _less_carried(change: Change, edge: Edge, unit: str, losses: list[Loss]) -> 
     return [rest for loss, rest in rests if rest.missing or not loss.missing]
 
 
-def _inherited(entry: Entry, base: Holdings, side: Holdings) -> set[str]:
-    """The lines that an entry of `side` has from `base`, and not by saying the same anew."""
-    own = {line for old in base.by_anchor.get(entry.anchor, ()) for line in old.lines}
-    before, now = base.line_counts, side.line_counts
-    return {line for line in entry.lines if line in own or now[line] <= before[line]}
+def _inherited(losses: Sequence[Loss], base: Files, side: Files) -> dict[str, set[str]]:
+    """The lines that each entry of `side` has from `base`, and not by saying the same anew."""
+    from lume_git.journal.match import earlier_lines  # Too slow for each commit.
+
+    earlier, before = earlier_lines(base, side), Holdings(base.values())
+    gained = Holdings(side.values()).line_counts - before.line_counts
+    found = {}
+    for entry in (loss.entry for loss in losses):
+        # Of an entry that stands twice, only one copy is paired.
+        namesakes = [line for old in before.by_anchor.get(entry.anchor, ()) for line in old.lines]
+        own = earlier.get(entry.content, namesakes)
+        found[entry.content] = {line for line in entry.lines if line in own or line not in gained}
+    return found
 
 
 def _lost_between(change: Change, known: Version, tip: Version, unit: str) -> set[str]:
@@ -188,6 +197,6 @@ def _lost_between(change: Change, known: Version, tip: Version, unit: str) -> se
                 edges.append(Edge(Version(git, layout, parent), paths))
             step = Change(change.config, edges, Version(git, layout, commit), change.now, commit)
             errors = (finding for finding in append_only(step) if finding.is_open_error)
-            _lost_by[key] = {line for f in errors for loss in f.losses for line in loss.missing}
+            _lost_by[key] = {line for finding in errors for line in finding.missing}
         lost |= _lost_by[key]
     return lost

@@ -3,6 +3,7 @@
 They are restored like any other loss, as if one commit had led from the old tip to the new one.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import filterfalse, takewhile
@@ -13,6 +14,7 @@ from lume_git.git.trees import diff_trees, namesakes
 from lume_git.guard.append_only import loss_finding
 from lume_git.guard.findings import Finding, heading_of
 from lume_git.guard.history import verify
+from lume_git.journal.copies import without_copies
 from lume_git.journal.facts import FACTS_FILE
 from lume_git.journal.find_losses import find_losses
 from lume_git.journal.formatting import line_key
@@ -20,6 +22,7 @@ from lume_git.journal.gate import Gate
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.loss import Loss
 from lume_git.journal.match import earlier_lines
+from lume_git.journal.place import edits_between
 from lume_git.journal.taken_back import taken_back
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver, line_marks, waived_line
 from lume_git.journal.withheld import Withheld
@@ -62,7 +65,7 @@ def bring_back(
     faults = verify(git, old, [start]).failures() if (start := purged or fork) else []
     mended, _ = restorations_onto(was, plan_restorations(faults)[0], "lines")
     units = _units(was, {*mended, *(change.path for change in diff_trees(git, fork, old))})
-    was = was.edited(mended)
+    was = _each_entry_once(was.edited(mended), units)
     edits = _with_redactions(base, was, now)
     allowed = [waiver for waiver in was.waivers if waiver not in base.waivers]
     if is_forced:
@@ -102,6 +105,14 @@ def _units(version: Version, paths: set[str]) -> list[str]:
     return sorted({one.unit for one in places if one.kind in kinds or one.unit == FACTS_FILE})
 
 
+def _each_entry_once(version: Version, units: Sequence[str]) -> Version:
+    """Two copies that come back to one file could no longer be told from two entries."""
+    edits: dict[str, str | None] = {}
+    for files in map(version.unit, units):
+        edits |= edits_between(files, without_copies(files, "lines"))
+    return version.edited(edits)
+
+
 def _with_redactions(base: Version, was: Version, now: Version) -> dict[str, str | None]:
     paths = [change.path for change in diff_trees(now.git, now.commit, was.commit or "")]
     edits = log_with(now, [waiver for waiver in was.waivers if waiver.redaction])
@@ -137,6 +148,8 @@ def _dropped(
 ) -> Iterator[Finding]:
     """What `was` gained since `base`, and `now` lacks. Older entries are left to the rules."""
     gate = Gate(now.waivers, now.unit, _applied(was), private_redactions(now.git))
+    faults = verify(now.git, now.commit, [base.commit]).failures() if base.commit else []
+    wrongly_lost = {line for finding in faults for line in finding.missing}
     for unit in units:
         shared, losses = base.holdings(unit), []
         gate.redactor.learn(unit, base.unit(unit).values())
@@ -147,12 +160,16 @@ def _dropped(
         for found in find_losses(was.unit(unit), now.unit(unit), "lines"):
             if shared.holds(found.entry):
                 continue
-            added = set(found.missing).difference(earlier.get(found.entry.content, ()))
+            older = earlier.get(found.entry.content, ())
+            added = set(found.missing).difference(older)
             # A line that repeats one of another report is its own, whatever was waived there.
             repeated = {line for line in added if waived_line(found.entry, line) in marks}
             loss = gate.loss(unit, found, "lines", repeated)
-            # One that was only moved there is an older line, which `now` has let go.
-            loss = loss and loss.without(added.difference(gained, standing))
+            # An older line was let go by `now`, even if it has moved or its heading has changed.
+            let_go = set(older).difference(
+                Counter(found.entry.lines) - Counter(older), wrongly_lost
+            )
+            loss = loss and loss.without(let_go | added.difference(gained, standing))
             loss = loss and loss.without(unwanted.get(found.entry.content, ()))
             # A similar line is a rewording only in an amended commit or under the same id.
             is_edited = is_amended or "id" in found.entry.marker

@@ -226,6 +226,18 @@ def test_an_entry_that_stood_in_its_day_and_in_a_shard_comes_back_once(workspace
     assert [workspace.committed_text().count(word) for word in ("at nine", "ticket")] == [1, 1]
 
 
+def test_two_copies_that_grew_apart_come_back_as_one_entry(workspace):
+    entry = "## 09:00 — Ferry\n\nIt leaves at nine.\n"
+    workspace.commit({DAY: entry})
+    start, shard = workspace.head(), "memory/shards/2026-04-11/one.md"
+    workspace.commit({DAY: f"{entry}- It is blue\n", shard: f"{entry}- [ ] Buy a ticket\n"})
+    workspace.lume("status")
+    drop(workspace, start)
+    workspace.lume("status")
+    text = workspace.committed_text()
+    assert [text.count(word) for word in ("at nine", "blue", "ticket")] == [1, 1, 1]
+
+
 def test_a_rebase_that_drops_nothing_is_not_mentioned(pair):
     a, b = pair
     a.write("Theirs", session="two")
