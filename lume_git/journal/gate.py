@@ -15,7 +15,7 @@ from lume_git.journal.formatting import unticked
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Place
 from lume_git.journal.loss import Loss
-from lume_git.journal.redaction import NOTE, PrivateRedaction
+from lume_git.journal.redaction import PrivateRedaction
 from lume_git.journal.redactor import Redactor
 from lume_git.journal.waivers import WaivedText, Waiver, line_marks, waived_line
 
@@ -60,10 +60,6 @@ class Gate:
 
         No waiver is about the lines in `sparing`.
         """
-        if loss.became and NOTE in loss.became.lines:  # A part that a heading had cut off.
-            cut = self.redactor.redacted_among(unit, loss.missing)
-            if cut and cut.issuperset(loss.missing):
-                return None
         rest = self._less_waived(unit, loss, sparing)
         beside = loss.old.get(loss.path, Document()).entries
         entry = self.redactor.entry(unit, loss.entry, (), beside) if rest else loss.entry

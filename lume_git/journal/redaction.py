@@ -3,7 +3,7 @@
 import json
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from lume_git.journal.code_marks import NO_CODE
@@ -16,6 +16,7 @@ from lume_git.text.spellings import letters_of
 
 NOTE = "[redacted]"
 BLANK_TITLE = "Redacted"
+SHORTEST = 4  # A shorter string would match far too much.
 TELLING = 16  # A shorter piece of a longer text could stand anywhere by chance.
 # lume's ids, times and JSON keys, which may hold a short string by chance.
 _OWN_FIELDS = (
@@ -69,6 +70,20 @@ class Redaction(NamedTuple):
         # Routine reports begin alike too, but then the entry itself is still in the file.
         has_only_grown = begins_alike and not stands_apart()
         return found if (is_most or has_only_grown) and is_telling else []
+
+    def runs_on_into(self, entry: Entry, beside: Sequence[Entry]) -> bool:
+        """Whether an old copy of the blanked entry goes on below the heading of `entry`."""
+        if not self._opens(entry):
+            return False
+        for above in reversed([one for one in beside if one.line < entry.line]):
+            if entry_mark(self.day, above) == self.entry:
+                return NOTE not in above.lines and (self._opens(above) or not own_words(above))
+            if not self._opens(above):
+                break
+        return False
+
+    def _opens(self, entry: Entry) -> bool:
+        return any(line_mark(line) in self.lines for line in own_words(entry)[:1])
 
     def has_blanked(self, unit: str, entry: Entry, *, is_news: bool) -> bool:
         """Whether `entry` has the blanked entry's id, and is a copy from before the blanking.

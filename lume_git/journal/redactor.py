@@ -85,8 +85,8 @@ class Redactor:
         for redaction, is_news in self._redactions if is_concerned else ():
             if is_news or redaction.day == unit or not marks.isdisjoint(redaction.places):
                 clean_entry = self._blanked(redaction, is_news, unit, entry, beside)
-                if is_news and clean_entry is entry:
-                    cut = self._cut_off(redaction, unit, entry, beside).difference(clean)
+                if clean_entry is entry:
+                    cut = self._cut_off(redaction, is_news, unit, entry, beside).difference(clean)
                     clean_entry = rewritten(entry, dict.fromkeys(cut, NOTE)) if cut else entry
                 clean_entry = self._scrubbed(redaction, is_news, unit, clean_entry, clean)
                 if clean_entry is not entry:
@@ -96,11 +96,6 @@ class Redactor:
             if text != entry.text:
                 entry = Entry(text, entry.line, entry.kind, entry.last)
         return entry
-
-    def redacted_among(self, unit: str, lines: Iterable[str]) -> set[str]:
-        """Those that some blanked entry of the day has had."""
-        marks = {mark for one, _ in self._redactions if one.day == unit for mark in one.lines}
-        return {line for line in lines if line_mark(line) in marks}
 
     def copied(self, text: str) -> str:
         """Text that lume takes from elsewhere unasked, less every string that was ever redacted."""
@@ -126,7 +121,7 @@ class Redactor:
         return entry
 
     def _cut_off(
-        self, redaction: Redaction, unit: str, entry: Entry, beside: Sequence[Entry]
+        self, redaction: Redaction, is_news: bool, unit: str, entry: Entry, beside: Sequence[Entry]
     ) -> set[str]:
         """The lines that a new heading has moved from the redacted entry to `entry`.
 
@@ -134,7 +129,9 @@ class Redactor:
         """
         if unit != redaction.day or "id" in entry.marker:
             return set()
-        had = set(map(line_mark, self._redacted_lines.get(redaction, ())))
+        had = set(map(line_mark, self._redacted_lines.get(redaction, ()) if is_news else ()))
+        if redaction.runs_on_into(entry, beside):
+            had.update(redaction.lines)
         found = {line for line in own_words(entry) if line_mark(line) in had}
         if not found or self._are_blanked(unit, beside):
             return set()

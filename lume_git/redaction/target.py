@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from lume_git.errors import UsageError
 from lume_git.git.grep import GREP, files_holding
-from lume_git.journal.citations import with_items_replaced
 from lume_git.journal.days import id_of
 from lume_git.journal.entries import Entry
 from lume_git.journal.layouts import Place
+from lume_git.journal.mentions import Mentions
 from lume_git.journal.redaction import (
     BLANK_TITLE,
     NOTE,
+    SHORTEST,
     TELLING,
     PrivateRedaction,
     Redaction,
@@ -26,17 +27,12 @@ from lume_git.journal.redaction import (
     scrubbed,
     string_marks,
 )
-from lume_git.journal.summaries import read_summaries
 from lume_git.repo.conversations import conversations, read_turns
 from lume_git.repo.redactions import published_tips
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version, earlier_versions
 from lume_git.text.encoding import decode, encode
-from lume_git.text.markdown import subheadings
-from lume_git.text.sentences import sentences
 from lume_git.text.spellings import letters_of, other_spellings
-
-_SHORTEST = 4
 
 
 class Target(NamedTuple):
@@ -45,7 +41,7 @@ class Target(NamedTuple):
     record: Redaction  # Less the `places`, which are known only afterwards.
 
     def new_private_record(self) -> PrivateRedaction:
-        shortest = TELLING if self.record.entry else _SHORTEST
+        shortest = TELLING if self.record.entry else SHORTEST
         letters = [one for one in map(letters_of, self.needles) if len(one) >= shortest]
         is_phrase = not self.record.entry and len(self.needles[0].split()) > 1
         salt = os.urandom(16).hex()
@@ -55,8 +51,8 @@ class Target(NamedTuple):
 
 
 def string_target(text: str) -> Target:
-    if len(text.strip()) < _SHORTEST or text in NOTE:
-        fix = f"give at least {_SHORTEST} telling characters"
+    if len(text.strip()) < SHORTEST or text in NOTE:
+        fix = f"give at least {SHORTEST} telling characters"
         raise UsageError("that would match far too much", fix)
     return Target(
         [text], lambda _, __, old: scrubbed(old, [text]), Redaction(string_marks([text]), ())
@@ -74,47 +70,27 @@ def spellings_in_memory(repo: Repo, text: str) -> list[str]:
     turns = (turn for one in conversations(repo) for turn in read_turns(repo, one))
     texts = chain([decode(files.stdout + commits.stdout)], (f"{t.user}\0{t.agent}" for t in turns))
     found = dict.fromkeys(spelling for held in texts for spelling in other_spellings(text, held))
-    return [spelling for spelling in found if len(spelling) >= _SHORTEST]
+    return [spelling for spelling in found if len(spelling) >= SHORTEST]
 
 
 def entry_target(repo: Repo, day: date, entry: Entry) -> Target:
     """The entry keeps only its time and marker. Its sentences go wherever they were quoted, and
     so does what a model's summary says with a citation of it."""
-    pieces = [
-        *sentences(entry.body),
-        *entry.body.split("\n"),
-        *subheadings(entry.body),
-        entry.title,
-    ]
-    telling = [piece.strip() for piece in pieces if len(encode(piece.strip())) >= TELLING]
+    mentions = Mentions(day, entry)
+    telling = [piece for piece in mentions.pieces if len(encode(piece)) >= TELLING]
     quotes = [*telling, *(piece.rstrip(".!?") for piece in telling)]
-    # A summary of its day may quote the shorter pieces too.
-    short = [piece.strip() for piece in pieces if len(piece.strip()) >= _SHORTEST]
     lines = tuple(sorted(map(line_mark, _lines_of_every_version(repo, str(day), entry))))
     record = Redaction(string_marks(quotes), (), str(day), entry_mark(str(day), entry), lines)
-    names = [id_of(str(day), entry)]
-    names += [f"{entry.time:%H:%M}"] if entry.time else []
-    addresses = [f"{day}#{name}" for name in names]
 
     def rewrite(place: Place, path: str, text: str) -> str:
         if place.day == day:
             document = place.parse(text)
             entries = tuple(blanked(e) if _is_copy(e, entry) else e for e in document.entries)
-            checkpoint = scrubbed(document.checkpoint, [*quotes, *short])
-            checkpoint = with_items_replaced(checkpoint, addresses, NOTE)
-            return document._replace(checkpoint=checkpoint, entries=entries).text
-        if place.day:
-            return text
-        text = scrubbed(text, quotes)
-        for summary in read_summaries(repo.layout, path, text):
-            if summary.period.start <= day <= summary.period.end:
-                # In a file of its own, a summary's text has its marker in the midst.
-                told = summary.text if place.kind == "summary" else text
-                rest = scrubbed(told, short)
-                if not summary.is_outline:
-                    rest = with_items_replaced(rest, addresses, NOTE)
-                text = text.replace(told, rest)
-        return text
+            checkpoint = scrubbed(document.checkpoint, quotes)
+            text = document._replace(checkpoint=checkpoint, entries=entries).text
+        elif not place.day:
+            text = scrubbed(text, quotes)
+        return mentions.taken_out_of(repo.layout, path, text)
 
     return Target(list(filter(None, [entry.body, *telling])), rewrite, record)
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 
 from lume_git.git.process import Git
+from lume_git.journal.mentions import Mentions
+from lume_git.journal.periods import read_date
 from lume_git.journal.redactor import Redactor
 from lume_git.news import tell
 from lume_git.repo.state import State
@@ -15,6 +17,7 @@ def redacted_as_by(
 ) -> dict[str, str]:
     """Those files of `version` that hold text of `source` which `other` has redacted."""
     redactor, edits = other.redactor(source), {}
+    mentions = _mentions_of_redacted(source, other)
     for path in paths if redactor.has_redactions else ():
         place = version.layout.place_of_text(path)
         text = version.text(path) if place else None
@@ -23,10 +26,23 @@ def redacted_as_by(
                 older, side = (one.unit(place.unit).values() for one in (base, source))
                 redactor.learn(place.unit, older, side)
             clean = redactor.file(place, text, set((other.text(path) or "").split("\n")))
+            for one in mentions:
+                clean = one.taken_out_of(version.layout, path, clean)
             hold_lookalikes(version.git, redactor, place.unit)
             if clean != text:
                 edits[path] = clean
     return edits
+
+
+def _mentions_of_redacted(source: Version, other: Version) -> list[Mentions]:
+    """For each entry that `source` still has, and may have summarised."""
+    found = []
+    for one in (waiver.redaction for waiver in set(other.waivers).difference(source.waivers)):
+        if one and (day := read_date(one.day)):
+            for entry in source.holdings(one.day).entries:
+                if one.lines_in(one.day, entry) or one.has_blanked(one.day, entry, is_news=True):
+                    found.append(Mentions(day, entry))
+    return found
 
 
 def hold_lookalikes(git: Git, redactor: Redactor, day: str) -> None:

@@ -73,26 +73,30 @@ def follow_rebase(tx: Transaction, was: Version) -> None:
 
 def _follow(tx: Transaction, joined: Version, side: Version, other: Version) -> None:
     """Commit the removal of what `side` had let go, and `joined` has from `other`."""
-    news = [one for one in side.waivers if one not in other.waivers]
+    seen, standing = set(other.waivers), set(tx.version.waivers)
+    news = [one for one in side.waivers if one not in seen]
     if not news:
         return
     for day in filter(None, {read_date(text.unit) for one in news for text in one.go}):
         finish_plain_merge(tx, day)  # A copy is told by the lines that are about to go.
     # Lines that `joined` lacks, or that were let go again since, stand there on purpose.
-    later = {mark for one in set(tx.version.waivers) - set(joined.waivers) for mark in one.lines}
+    later = {mark for one in standing.difference(joined.waivers) for mark in one.lines}
     waivers = [
         one._replace(go=tuple(text for text in one.go if later.isdisjoint(text.lines)))
         for one in news
-        if one in tx.version.waivers
+        if one in standing
     ]
     git, tips = side.git, (side.commit or "", other.commit or "")
     base = Version(git, side.layout, git.maybe("merge-base", *tips))
     edits: Edits = {}
-    if with_allowed_edits(joined, base, side, other, waivers):
-        edits = with_allowed_edits(tx.version, base, side, other, waivers)
-    if any(one.redaction for one in news):
+    if any(one.redaction for one in news):  # First, since a blanked entry is to keep its place.
         changed = [one.path for one in diff_trees(git, base.commit, tips[1])]
         paths = redacted_as_by(joined, other, side, base, changed)
-        edits = {**edits, **redacted_as_by(tx.version.edited(edits), other, side, base, paths)}
+        edits = redacted_as_by(tx.version, other, side, base, paths)
+    if with_allowed_edits(joined, base, side, other, waivers):
+        edits = {
+            **edits,
+            **with_allowed_edits(tx.version.edited(edits), base, side, other, waivers),
+        }
     reason = "let go before a merge brought it back"
     commit_letting_go(tx, edits, reason, "take out again what was let go")

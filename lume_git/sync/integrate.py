@@ -21,6 +21,7 @@ from lume_git.guard.content import redacted_again
 from lume_git.guard.history import verify
 from lume_git.guard.staged import staged_change
 from lume_git.journal.compose import CONFLICT_MARKER
+from lume_git.journal.holdings import Holdings
 from lume_git.repo.files import list_files
 from lume_git.repo.redactions import refuse_merge_of_rewritten
 from lume_git.repo.version import Version
@@ -112,8 +113,8 @@ def finish_stopped_merge(tx: Transaction) -> bool:
     paths = {p for p in (*changed, *staged, *unmerged) if never_conflicts(layout.place(p))}
     paths |= changed - staged.keys()
     draft.check_out(paths.intersection(list_tree(git, tree)))
-    result = Version(git, layout, tree)
-    seen = {path: _accounted_for(tx, path, result) for path in paths}
+    versions = [Version(git, layout, one) for one in (tree, tx.head, heads[0])]
+    seen = {path: _accounted_for(tx, path, versions) for path in paths}
     if not is_ours:
         tx.land(LandingPlan(tx.head, draft.files, seen), during_merge=True)
         raise Blocked(
@@ -125,18 +126,19 @@ def finish_stopped_merge(tx: Transaction) -> bool:
     return True
 
 
-def _accounted_for(tx: Transaction, path: str, result: Version) -> KnownContent:
-    """What a stopped merge put into a file. Only an entry that neither side has is new text."""
+def _accounted_for(tx: Transaction, path: str, versions: Sequence[Version]) -> KnownContent:
+    """What a stopped merge put into a file. Only an entry that all `versions` lack is new text."""
     place = tx.repo.layout.place(path)
     if place is None or not place.is_append_only:
         return tx.seen(path)
-    document, merged = place.parse(tx.repo.read(path)), result.holdings(place.unit)
+    document = place.parse(tx.repo.read(path))
+    known = Holdings(file for version in versions for file in version.unit(place.unit).values())
     marked = re.search(CONFLICT_MARKER, document.text)
     old = (
         entry
         for entry in document.entries
-        if merged.holds(entry)
-        or (marked and (entry.anchor in merged.by_anchor or re.search(CONFLICT_MARKER, entry.text)))
+        if known.holds(entry)
+        or (marked and (entry.anchor in known.by_anchor or re.search(CONFLICT_MARKER, entry.text)))
     )
     return KnownContent("", document._replace(entries=tuple(old)).text)
 

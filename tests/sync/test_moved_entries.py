@@ -285,6 +285,59 @@ def test_a_redacted_line_goes_from_the_part_that_a_heading_cut_off(workspace, tm
 
 
 @pytest.mark.sweep
+@pytest.mark.parametrize("way", ["sync", "merge", "rebase"])
+@pytest.mark.parametrize("is_cut", [False, True])
+def test_a_clone_that_compressed_the_day_keeps_no_word_of_it(workspace, tmp_path, way, is_cut):
+    bank = "## 10:00 Bank\n- Marguerite has the spare key\n{}- It is behind the painting\n"
+    workspace.commit({FILE: bank.format("")})
+    a, b = join(workspace, tmp_path)
+    a.lume("redact", "2026-04-11#10:00")
+    a.lume("sync")
+    if is_cut:
+        b.commit({FILE: bank.format("\n## Errands\n") + "- stamps\n- post\n- rest\n"})
+    compress(b)
+    b.run("sh", "-c", WAYS[way], status=None)
+    converge(b, a)
+    text = a.committed_text()
+    assert [text.count(word) for word in ("Bank", "spare", "painting")] == [0, 0, 0]
+    assert [lines_of(a).count(x) for x in ("## 10:00 — Redacted", "- stamps")] == [1, is_cut]
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("way", ["sync", "merge", "rebase"])
+def test_a_cut_off_line_goes_although_the_base_lacks_its_entry(clones, way):
+    a, b = clones
+    bank = "\n## 10:00 Bank\n- Marguerite has the spare key\n{}- It is behind the painting\n"
+    a.commit({FILE: INTRO + DEPLOY + bank.format("")})
+    a.lume("sync")
+    a.lume("redact", "2026-04-11#10:00")
+    a.lume("sync")
+    edit_and_pull(b, INTRO + DEPLOY + bank.format("\n## Errands\n") + "- stamps\n- post\n", way)
+    converge(b, a)
+    assert [a.committed_text().count(word) for word in ("spare", "painting", "stamps")] == [0, 0, 1]
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("way", ["sync", "merge", "rebase"])
+@pytest.mark.parametrize("edit", ["retitled", "grown"])
+def test_a_waived_line_stays_out_of_a_report_that_was_edited(workspace, tmp_path, way, edit):
+    line = "- ram is fine\n"
+    text = reports(line, "", line)
+    workspace.commit({FILE: text})
+    a, b = join(workspace, tmp_path)
+    if edit == "retitled":
+        allow(a, text.replace(line, "", 1))
+        edited = text.replace("Check", "Check at dawn", 1)
+    else:
+        allow(a, text.partition("\n\n")[2])
+        edited = text.replace(line, f"{line}- disk is full\n", 1)
+    a.lume("sync")
+    edit_and_pull(b, edited, way)
+    converge(b, a)
+    assert a.read(FILE).count(line) == 1 and ("dawn" in a.read(FILE) or "disk" in a.read(FILE))
+
+
+@pytest.mark.sweep
 @pytest.mark.parametrize("path", [FILE, TRIP])
 def test_a_report_keeps_a_line_that_it_shares_with_a_redacted_one(workspace, tmp_path, path):
     a, b = join(workspace, tmp_path)
