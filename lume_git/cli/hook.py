@@ -11,8 +11,7 @@ from lume_git.errors import UsageError
 from lume_git.git.here import git_here
 from lume_git.git.process import Git
 from lume_git.git.staging import ask_staged
-from lume_git.guard.findings import Finding, open_errors
-from lume_git.repo.branch import recorded_branch
+from lume_git.guard.findings import Finding
 
 
 def run_hook(argv: Sequence[str]) -> Report:
@@ -45,12 +44,9 @@ def _findings(git: Git, name: str, args: Sequence[str]) -> list[Finding]:
         from lume_git.guard.staged import NoPolicy, check_staged  # It loads while git compares.
 
         try:
-            findings = check_staged(git, _rules(args), asked)
+            return check_staged(git, _rules(args), asked)
         except NoPolicy:
             return []
-        if recorded_branch(git) not in (None, git.branch()) and not open_errors(findings):
-            _copy_side_entries(git)
-        return findings
     from lume_git.guard import ref_updates  # Too slow for each commit.
 
     if name in ("check", "verify"):
@@ -65,14 +61,6 @@ def _findings(git: Git, name: str, args: Sequence[str]) -> list[Finding]:
     if name == "reference-transaction":
         return ref_updates.check_memory_branch(git, [(old, new, ref) for old, new, ref in updates])
     raise UsageError(f"there is no hook {name!r}", "run `git lume init` to renew the hooks")
-
-
-def _copy_side_entries(git: Git) -> None:
-    """The branch may be deleted before any lume command has run on it."""
-    from lume_git.repo.repository import committed_repo_of  # Too slow for each commit.
-    from lume_git.store.side_branches import copy_side_entries  # Too slow for each commit.
-
-    copy_side_entries(committed_repo_of(git))
 
 
 def _for_framework(git: Git, rules: Sequence[Rule]) -> list[Finding]:

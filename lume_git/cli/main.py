@@ -23,9 +23,10 @@ def main() -> NoReturn:
     gc.set_threshold(200_000)  # Imports and ten years of days make many objects, and no garbage.
     words = sys.argv[1:]
     with closing_batches():
-        is_here = not ("-C" in words or "LUME_REPO" in os.environ)
-        if words == ["hook", "pre-commit"] or (words and words[0] in _FREQUENT and is_here):
-            start_opening()
+        if words == ["hook", "pre-commit"]:
+            start_opening(settings=False)
+        elif words and words[0] in _FREQUENT and not ("-C" in words or "LUME_REPO" in os.environ):
+            start_opening(settings=True)
         status = execute(words)
     # All output has been flushed. Python's own exit would take longer than most calls of git.
     os._exit(status)

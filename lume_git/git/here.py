@@ -9,11 +9,12 @@ from lume_git.git.process import Git
 _opening: list[Git] = []
 
 
-def start_opening() -> None:
+def start_opening(*, settings: bool) -> None:
     with suppress(OSError, UsageError):  # `git_here` will say what is wrong.
         git = Git(os.getcwd(), inherit=True, wait=False)
         git.warm_up()
-        git.ask_settings()
+        if settings:
+            git.ask_settings()
         _opening.append(git)
 
 

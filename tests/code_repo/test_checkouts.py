@@ -108,18 +108,6 @@ def test_any_command_or_the_end_of_a_turn_saves_a_hand_written_entry(
     assert in_tree.committed_text().count("slash") == 1
 
 
-@pytest.mark.parametrize("how", [(), ("-a",)])
-def test_a_plain_commit_on_a_side_branch_saves_its_entry(in_tree, how):
-    in_tree.git("switch", "-qc", "side")
-    in_tree.put(f"{SHARDS}/hand.md", BY_HAND)
-    in_tree.git("add", "-A")
-    in_tree.git("commit", *how, "-m", "work")
-    in_tree.git("switch", "-q", "main")
-    in_tree.git("branch", "-qD", "side")
-    in_tree.lume("sync")
-    assert in_tree.committed_text().count("slash") == 1
-
-
 def test_a_renamed_branch_keeps_its_entry_and_a_redaction_holds(in_tree):
     in_tree.git("switch", "-qc", "side")
     in_tree.commit({f"{SHARDS}/hand.md": BY_HAND})
