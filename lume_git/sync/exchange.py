@@ -13,7 +13,7 @@ from lume_git.git.reflog import moves_of
 from lume_git.git.remote import Upstream, branches, fetch, other_push_tips, push, set_upstream
 from lume_git.guard.findings import Finding
 from lume_git.guard.history import verify
-from lume_git.redaction.withdrawn import has_withdrawn_password
+from lume_git.redaction.withdrawn import commit_with_withdrawn_password
 from lume_git.repo.branch import holds_policy
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.published import last_published, note_published
@@ -253,11 +253,12 @@ class Exchange:
         """False if somebody else pushed first."""
         git, upstream = self._git, self._upstream
         reason = why_push_waits(git, [commit])
-        has_password = bool(theirs and has_withdrawn_password(self._repo, commit, theirs))
-        if (reason or has_password) and theirs and commit == self._tip():
-            self._settler.squash(theirs, for_password=has_password)
+        leak = commit_with_withdrawn_password(self._repo, commit, theirs)
+        if (reason or leak) and theirs and commit == self._tip():
+            self._settler.squash(theirs, for_password=leak is not None)
             commit = self._tip()
             reason = why_push_waits(git, [commit])
+            leak = commit_with_withdrawn_password(self._repo, commit, theirs)
         if reason:
             raise _HeldBack(*reason)
         published = [theirs or f"--remotes={upstream.remote}"]
@@ -268,12 +269,12 @@ class Exchange:
             failures = verify(git, commit, published, receiving=theirs).failures()
         if failures:
             raise _held_up_by(failures[0])
-        if has_password and theirs and has_withdrawn_password(self._repo, commit, theirs):
+        if leak:
             raise _HeldBack(
-                "nothing was pushed, since a commit holds a likely password that a later one "
-                "takes out",
-                "its owner runs `git lume redact --text - --rewrite` with it, or `git push` if it "
-                "is no secret",
+                f"nothing was pushed, since commit {leak:.12} adds a likely password that a later "
+                "one takes out",
+                "its owner gives it to `git lume redact --text - --rewrite`, or if it is no secret "
+                f"runs `git push {upstream.remote} {self._repo.branch_name}:{upstream.ref}`",
             )
         self._require_only_memory_in(commit, theirs)  # The user may have committed meanwhile.
         if reason := why_push_waits(git, [commit]):

@@ -127,6 +127,36 @@ def test_where_it_cannot_be_squashed_away_the_push_waits(any_pair, tmp_path):
     assert "Ask Ann" in history and "Tr0ub4dor99" not in history
 
 
+@pytest.mark.parametrize("way", ["commit", "merge"])
+def test_it_is_found_although_the_memory_ends_up_like_the_remotes(any_pair, way):
+    a, b = any_pair
+    note = "memory/topics/office.md"
+    a.commit({note: "Tea\n"})
+    converge(a, b)
+    b.commit({note: "Soup\n"})
+    b.lume("sync")
+    a.commit({note: f"Tea\n{PASSWORD}\n"})
+    if way == "merge":
+        a.git("pull", "--no-rebase", "--no-edit", "-Xtheirs")
+    else:
+        a.commit({note: "Tea\n"})
+    converge(a, b)
+    assert "Tr0ub4dor99" not in b.git("log", "-p", "--full-history").out
+
+
+def test_a_first_push_waits_too_and_says_how_to_go_on(repo, tmp_path):
+    repo.commit({"memory/topics/office.md": f"Tea\n{PASSWORD}\n"})
+    adder = repo.head()
+    repo.commit({"memory/topics/office.md": "Tea\n"})
+    hub = Scratch.create(tmp_path / "hub.git", "--bare")
+    said = repo.lume("init", "--remote", hub.path, status=None).said
+    assert adder[:12] in said and not hub.git("for-each-ref").out
+    repo.git("push", *said.partition("`git push ")[2].partition("`")[0].split())
+    repo.write("Later")
+    repo.lume("sync")
+    assert "Later" in hub.committed_text()
+
+
 def test_a_password_that_only_moves_squashes_nothing(any_pair):
     a, b = any_pair
     a.commit({"memory/topics/office.md": f"{PASSWORD}\n"})
