@@ -3,7 +3,6 @@
 They are restored like any other loss, as if one commit had led from the old tip to the new one.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import filterfalse, takewhile
@@ -22,10 +21,10 @@ from lume_git.journal.gate import Gate
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.loss import Loss
 from lume_git.journal.match import earlier_lines
+from lume_git.journal.origins import Origins
 from lume_git.journal.place import edits_between
 from lume_git.journal.taken_back import taken_back
-from lume_git.journal.waivers import WAIVERS_FILE, Waiver, line_marks, waived_line
-from lume_git.journal.withheld import Withheld
+from lume_git.journal.waivers import WAIVERS_FILE, Waiver, line_marks
 from lume_git.news import tell
 from lume_git.repo.alerts import Alert, add_alerts
 from lume_git.repo.branch import ACKNOWLEDGED
@@ -39,7 +38,7 @@ from lume_git.store.allow import as_record, log_with
 from lume_git.store.lost_lines import plan_restorations, restorations_onto
 from lume_git.store.merged_redactions import hold_lookalikes, redacted_as_by
 from lume_git.store.plain_merges import follow_rebase, with_allowed_edits
-from lume_git.store.quarantine import quarantine
+from lume_git.store.quarantine import hold_doubtful_lines, quarantine
 from lume_git.store.restore import commit_restored
 from lume_git.store.rewritten import lines_beyond, purged_commit
 from lume_git.store.transaction import Edits, Transaction
@@ -80,7 +79,8 @@ def bring_back(
     if purged:
         found = _less_purged(repo, found, Version(git, was.layout, purged), now)
     findings = list(found)
-    _hold_doubtful_lines(repo, findings)
+    for loss in (loss for finding in findings for loss in finding.losses):
+        hold_doubtful_lines(repo, loss.path, loss.missing, loss.entry.lines)
     planned, _ = plan_restorations(findings, wordings=True)
     # A soft reset leaves the shards on the disk, from where their entries would be committed again.
     shards = {item.path for item in planned if was.layout.kind_of(item.path) == "shard"}
@@ -151,26 +151,16 @@ def _dropped(
     faults = verify(now.git, now.commit, [base.commit]).failures() if base.commit else []
     wrongly_lost = {line for finding in faults for line in finding.missing}
     for unit in units:
-        shared, losses = base.holdings(unit), []
         gate.redactor.learn(unit, base.unit(unit).values())
+        shared, losses = base.holdings(unit), []
         unwanted = taken_back(shared, was.unit(unit), instead.unit(unit)) if instead else {}
-        earlier, marks = earlier_lines(base.unit(unit), was.unit(unit)), line_marks(shared.entries)
-        gained = was.holdings(unit).line_counts - shared.line_counts
-        standing = now.holdings(unit).lines
+        origins = Origins(base.unit(unit), was.unit(unit), now.holdings(unit))
         for found in find_losses(was.unit(unit), now.unit(unit), "lines"):
             if shared.holds(found.entry):
                 continue
-            older = earlier.get(found.entry.content, ())
-            added = set(found.missing).difference(older)
-            # A line that repeats one of another report is its own, whatever was waived there.
-            repeated = {line for line in added if waived_line(found.entry, line) in marks}
-            loss = gate.loss(unit, found, "lines", repeated)
-            # An older line was let go by `now`, even if it has moved or its heading has changed.
-            let_go = set(older).difference(
-                Counter(found.entry.lines) - Counter(older), wrongly_lost
-            )
-            loss = loss and loss.without(let_go | added.difference(gained, standing))
-            loss = loss and loss.without(unwanted.get(found.entry.content, ()))
+            let_go = origins.older(found).difference(wrongly_lost) | origins.moved(found)
+            loss = gate.loss(unit, found, "lines", origins.repeated(found))
+            loss = loss and loss.without(let_go.union(unwanted.get(found.entry.content, ())))
             # A similar line is a rewording only in an amended commit or under the same id.
             is_edited = is_amended or "id" in found.entry.marker
             if loss and loss.missing and not (is_edited and _is_only_reworded(loss)):
@@ -216,14 +206,6 @@ def _less_purged(
     if held:
         file = quarantine(repo.state, "history.md", "dropped", "\n".join(held))
         tell(f"the history was replaced, so the entries that it changed or dropped wait in {file}")
-
-
-def _hold_doubtful_lines(repo: Repo, findings: Sequence[Finding]) -> None:
-    """Taking a password out may be why the commit was dropped. A person decides on such lines."""
-    for loss in (loss for finding in findings for loss in finding.losses):
-        if lines := Withheld.of(loss.missing, loss.entry.lines).doubtful:
-            file = quarantine(repo.state, loss.path, "dropped", "\n".join(lines) + "\n")
-            tell(f"a line that may hold a password did not come back, and is in {file}")
 
 
 def _commit(tx: Transaction, edits: Edits) -> bool:

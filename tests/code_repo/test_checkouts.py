@@ -108,6 +108,28 @@ def test_any_command_or_the_end_of_a_turn_saves_a_hand_written_entry(
     assert in_tree.committed_text().count("slash") == 1
 
 
+def test_an_entry_that_grew_on_a_second_branch_arrives_once_less_its_password(in_tree):
+    for branch, more in (("one", ""), ("two", "It is slow.\nThe wifi password is Tr0ub4dor99\n")):
+        in_tree.git("switch", "-qc", branch)
+        in_tree.commit({f"{SHARDS}/hand.md": BY_HAND + more})
+        in_tree.lume("status")
+    in_tree.git("switch", "-q", "main")
+    in_tree.git("branch", "-qD", "one", "two")
+    assert "may hold a password" in in_tree.lume("sync").err
+    text = in_tree.committed_text()
+    assert [text.count(word) for word in ("slash", "It is slow", "Tr0ub4dor99")] == [1, 1, 0]
+
+
+def test_a_deleted_branchs_entry_arrives_without_a_heading_that_has_a_password(in_tree):
+    in_tree.git("switch", "-qc", "side")
+    in_tree.commit({f"{SHARDS}/hand.md": "## 09:00 — The password is Tr0ub4dor99\n\nIt is slow.\n"})
+    in_tree.lume("status")
+    in_tree.git("switch", "-q", "main")
+    in_tree.git("branch", "-qD", "side")
+    in_tree.lume("sync")
+    assert [in_tree.committed_text().count(word) for word in ("is slow", "Tr0ub4dor99")] == [1, 0]
+
+
 def test_a_renamed_branch_keeps_its_entry_and_a_redaction_holds(in_tree):
     in_tree.git("switch", "-qc", "side")
     in_tree.commit({f"{SHARDS}/hand.md": BY_HAND})

@@ -1,0 +1,33 @@
+"""Where the lines came from that one side of a history has, and the other side lacks."""
+
+from collections import Counter
+
+from lume_git.journal.entries import Files
+from lume_git.journal.holdings import Holdings
+from lume_git.journal.loss import Loss
+from lume_git.journal.match import earlier_lines
+from lume_git.journal.waivers import line_marks, waived_line
+
+
+class Origins:
+    def __init__(self, base: Files, side: Files, other: Holdings) -> None:
+        before = Holdings(base.values())
+        self._earlier, self._marks = earlier_lines(base, side), line_marks(before.entries)
+        self._gained = Holdings(side.values()).line_counts - before.line_counts
+        self._other = other
+
+    def older(self, loss: Loss) -> set[str]:
+        """Those that its entry had in the base, under whatever heading, and as often."""
+        earlier = self._earlier.get(loss.entry.content, ())
+        return set(earlier).difference(Counter(loss.entry.lines) - Counter(earlier))
+
+    def moved(self, loss: Loss) -> set[str]:
+        """Those that came from another entry, and that the other side has nowhere."""
+        return self._added(loss).difference(self._gained, self._other.lines)
+
+    def repeated(self, loss: Loss) -> set[str]:
+        """Those that were written anew, although a report under the same heading had them."""
+        return {line for line in self._added(loss) if waived_line(loss.entry, line) in self._marks}
+
+    def _added(self, loss: Loss) -> set[str]:
+        return set(loss.missing).difference(self._earlier.get(loss.entry.content, ()))
