@@ -40,7 +40,8 @@ def is_empty(text: str | None) -> bool:
 def lacking(lines: Mapping[str, str], text: str | None) -> dict[str, str]:
     """Those of `lines` that `text` does not hold, however it wraps them."""
     held = note_lines(text)
-    flat = "".join(held) if len(text or "") <= _MOST_REWRAPPED else ""
+    changed = (key for key in held if key not in lines)  # "Rule 1" has not moved into "Rule 10".
+    flat = "".join(changed) if len(text or "") <= _MOST_REWRAPPED else ""
     return {key: line for key, line in lines.items() if key not in held and key not in flat}
 
 

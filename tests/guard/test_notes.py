@@ -88,6 +88,14 @@ def test_lines_that_stand_in_another_file_are_not_counted(repo):
     assert "1 of its 13 lines is nowhere else" in said
 
 
+def test_a_line_is_lost_although_an_untouched_one_begins_with_it(repo):
+    rules = [f"- Keep rule number {number}\n" for number in range(1, 13)]
+    repo.commit({"MEMORY.md": "".join(rules)})
+    assert "9 of its 12 lines are" in repo.commit({"MEMORY.md": "".join(rules[9:])}).err
+    repo.lume("restore", "--history", repo.head())
+    assert repo.read("MEMORY.md") == "".join(rules)
+
+
 @pytest.mark.parametrize(
     ("new", "count"),
     [
