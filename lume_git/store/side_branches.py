@@ -6,22 +6,24 @@ memory's branch once no other holds the entry. Sending it any sooner would make 
 
 import os
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 
 from lume_git.errors import LumeError
 from lume_git.git.trees import dirty_paths
 from lume_git.git.worktrees import checkouts
+from lume_git.guard.findings import heading_of
 from lume_git.journal.compose import rewritten
-from lume_git.journal.entries import Document, Entry
-from lume_git.journal.holdings import Holdings
+from lume_git.journal.entries import Entry
 from lume_git.journal.layouts import Place
+from lume_git.news import tell
 from lume_git.repo.branch import tip_of
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.people import author_address
 from lume_git.repo.queue import SIDE_COPIES, Queued, dequeue, enqueue, keep_side_copies, queued
 from lume_git.repo.repository import Repo
+from lume_git.repo.sessions import is_shared_session
 from lume_git.repo.version import Version
 from lume_git.store.quarantine import hold_doubtful_lines
 from lume_git.text.encoding import decode, digest
@@ -48,23 +50,21 @@ def copy_entries_of_branches(repo: Repo) -> None:
 
 def queue_orphans(repo: Repo, memory: Version) -> None:
     """Forget the copies that `memory` has by now, and queue those that nothing else holds."""
-    copies = queued(repo, SIDE_COPIES)
-    for item in copies:
+    orphans: dict[Queued, Entry] = {}
+    for item in queued(repo, SIDE_COPIES):
         place = repo.layout.place(item.path)
-        if place is None:
-            continue
+        if place and memory.holdings(place.unit).holds_reformatted(item.entry):
+            dequeue(repo, item)
+        elif place and not _is_held_elsewhere(repo, item, place, memory):
+            orphans[item] = _without_passwords(repo, item)
+    for item, entry in orphans.items():
         # Each branch has a copy of its own, and the entry may have grown on one of them.
-        others = [one.entry for one in copies if one.path == item.path and one is not item]
-        files = (*memory.unit(place.unit).values(), Document(entries=_longer(others, item.entry)))
-        if not Holdings(files).holds_reformatted(item.entry):
-            if _is_held_elsewhere(repo, item, place, memory):
-                continue
-            enqueue(repo, item.path, _without_passwords(repo, item))
+        others = (other.content for one, other in orphans.items() if one.path == item.path)
+        if not any(other.startswith(f"{entry.content}\n") for other in others):
+            enqueue(repo, item.path, entry)
+            if not is_shared_session(repo):
+                tell(f'brought back an entry of a branch that is gone: "{heading_of(entry)}"')
         dequeue(repo, item)
-
-
-def _longer(entries: Iterable[Entry], than: Entry) -> tuple[Entry, ...]:
-    return tuple(entry for entry in entries if len(entry.content) > len(than.content))
 
 
 def _without_passwords(repo: Repo, item: Queued) -> Entry:

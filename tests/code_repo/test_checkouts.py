@@ -109,13 +109,14 @@ def test_any_command_or_the_end_of_a_turn_saves_a_hand_written_entry(
 
 
 def test_an_entry_that_grew_on_a_second_branch_arrives_once_less_its_password(in_tree):
-    for branch, more in (("one", ""), ("two", "It is slow.\nThe wifi password is Tr0ub4dor99\n")):
+    for branch, more in (("one", "The wifi password is Tr0ub4dor99\n"), ("two", "It is slow.\n")):
         in_tree.git("switch", "-qc", branch)
-        in_tree.commit({f"{SHARDS}/hand.md": BY_HAND + more})
+        in_tree.commit({f"{SHARDS}/hand.md": BY_HAND + more}, verify=False)
         in_tree.lume("status")
     in_tree.git("switch", "-q", "main")
     in_tree.git("branch", "-qD", "one", "two")
-    assert "may hold a password" in in_tree.lume("sync").err
+    said = in_tree.lume("sync").err
+    assert "may hold a password" in said and said.count("brought back") == 1
     text = in_tree.committed_text()
     assert [text.count(word) for word in ("slash", "It is slow", "Tr0ub4dor99")] == [1, 1, 0]
 
