@@ -8,6 +8,7 @@ from lume_git.guard.findings import Finding
 from lume_git.guard.history import verify
 from lume_git.guard.rules import judge
 from lume_git.guard.staged import staged_change, written_marks
+from lume_git.guard.withdrawn import withdrawn_passwords
 from lume_git.journal.entries import Entry
 from lume_git.journal.place import append
 from lume_git.journal.waivers import WAIVERS_FILE, WaivedText, Waiver
@@ -48,6 +49,8 @@ def allow_commit(repo: Repo, revision: str, reason: str, *, sign: bool = False) 
         raise UsageError(f"{revision} is not part of this branch", "switch to one that has it")
     # The two ways differ where the policy has changed since.
     judged = [*verify(git, head, parents, receiving=head).findings, *verify(git, head).findings]
+    if not any(finding.commit == commit and finding.needs_settling for finding in judged):
+        judged = withdrawn_passwords(Version(git, repo.layout, head))
     findings = {
         str(finding): finding
         for finding in judged

@@ -13,12 +13,13 @@ from lume_git.git.reflog import moves_of
 from lume_git.git.remote import Upstream, branches, fetch, other_push_tips, push, set_upstream
 from lume_git.guard.findings import Finding
 from lume_git.guard.history import verify
-from lume_git.redaction.withdrawn import commit_with_withdrawn_password
+from lume_git.guard.withdrawn import withdrawn_passwords
 from lume_git.repo.branch import holds_policy
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.published import last_published, note_published
 from lume_git.repo.redactions import why_push_waits
 from lume_git.repo.repository import Repo
+from lume_git.repo.version import Version
 from lume_git.store.rewritten import brings_purged_lines, is_rewritten
 from lume_git.sync.forced import can_follow, follow
 from lume_git.sync.inbox import inbox_of, others_waiting
@@ -44,6 +45,14 @@ def _held_up_by(finding: Finding) -> Refused:
     fix = "the memory's owner must settle it; `git lume doctor` says how, under `history`"
     cause = f"nothing was pushed, since commit {finding.commit:.12} got past the hooks: {finding}"
     return Refused(cause, fix, path=finding.path)
+
+
+def _would_leak(finding: Finding) -> _HeldBack:
+    return _HeldBack(
+        f"nothing was pushed, because of commit {finding.commit:.12}: {finding}",
+        "its owner gives it to `git lume redact --text - --rewrite`, or if it is no secret runs "
+        f"`git lume allow {finding.commit:.12} --reason WHY`",
+    )
 
 
 class Exchange:
@@ -253,12 +262,12 @@ class Exchange:
         """False if somebody else pushed first."""
         git, upstream = self._git, self._upstream
         reason = why_push_waits(git, [commit])
-        leak = commit_with_withdrawn_password(self._repo, commit, theirs)
-        if (reason or leak) and theirs and commit == self._tip():
-            self._settler.squash(theirs, for_password=leak is not None)
+        leaks = withdrawn_passwords(Version(git, self._repo.layout, commit), theirs)
+        if (reason or leaks) and theirs and commit == self._tip():
+            self._settler.squash(theirs, for_password=bool(leaks))
             commit = self._tip()
             reason = why_push_waits(git, [commit])
-            leak = commit_with_withdrawn_password(self._repo, commit, theirs)
+            leaks = withdrawn_passwords(Version(git, self._repo.layout, commit), theirs)
         if reason:
             raise _HeldBack(*reason)
         published = [theirs or f"--remotes={upstream.remote}"]
@@ -269,13 +278,8 @@ class Exchange:
             failures = verify(git, commit, published, receiving=theirs).failures()
         if failures:
             raise _held_up_by(failures[0])
-        if leak:
-            raise _HeldBack(
-                f"nothing was pushed, since commit {leak:.12} adds a likely password that a later "
-                "one takes out",
-                "its owner gives it to `git lume redact --text - --rewrite`, or if it is no secret "
-                f"runs `git push {upstream.remote} {self._repo.branch_name}:{upstream.ref}`",
-            )
+        if leaks:
+            raise _would_leak(leaks[-1])
         self._require_only_memory_in(commit, theirs)  # The user may have committed meanwhile.
         if reason := why_push_waits(git, [commit]):
             raise _HeldBack(*reason)

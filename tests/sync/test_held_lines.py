@@ -144,17 +144,21 @@ def test_it_is_found_although_the_memory_ends_up_like_the_remotes(any_pair, way)
     assert "Tr0ub4dor99" not in b.git("log", "-p", "--full-history").out
 
 
-def test_a_first_push_waits_too_and_says_how_to_go_on(repo, tmp_path):
-    repo.commit({"memory/topics/office.md": f"Tea\n{PASSWORD}\n"})
-    adder = repo.head()
-    repo.commit({"memory/topics/office.md": "Tea\n"})
-    hub = Scratch.create(tmp_path / "hub.git", "--bare")
-    said = repo.lume("init", "--remote", hub.path, status=None).said
-    assert adder[:12] in said and not hub.git("for-each-ref").out
-    repo.git("push", *said.partition("`git push ")[2].partition("`")[0].split())
-    repo.write("Later")
-    repo.lume("sync")
-    assert "Later" in hub.committed_text()
+@pytest.mark.parametrize("has_code", [False, True])
+def test_a_first_push_waits_too_until_a_person_allows_the_commit(tmp_path, has_code):
+    top, hub = Scratch.create(tmp_path / "top"), Scratch.create(tmp_path / "hub.git", "--bare")
+    if has_code:
+        top.commit({"app.py": "pass\n"})
+    top.lume("init")
+    memory = Scratch(top / ".lume") if has_code else top
+    memory.commit({"memory/topics/office.md": "Tea\nPassword policy: min12chars\n"})
+    adder = memory.head()[:12]
+    memory.commit({"memory/topics/office.md": "Tea\nPassword policy: min14chars\n"})
+    said = top.lume("init", "--remote", hub.path, status=None).said
+    assert f"allow {adder}" in said and "office.md" in said and not hub.git("for-each-ref").out
+    top.lume("allow", adder, "--reason", "no secret")
+    top.lume("sync")
+    assert adder in hub.git("rev-list", "--all").out
 
 
 def test_a_password_that_only_moves_squashes_nothing(any_pair):
