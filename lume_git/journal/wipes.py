@@ -40,9 +40,11 @@ def is_empty(text: str | None) -> bool:
 def lacking(lines: Mapping[str, str], text: str | None) -> dict[str, str]:
     """Those of `lines` that `text` does not hold, however it wraps them."""
     held = note_lines(text)
-    changed = (key for key in held if key not in lines)  # "Rule 1" has not moved into "Rule 10".
-    flat = "".join(changed) if len(text or "") <= _MOST_REWRAPPED else ""
-    return {key: line for key, line in lines.items() if key not in held and key not in flat}
+    missing = {key: line for key, line in lines.items() if key not in held}
+    if not (missing and text) or len(text) > _MOST_REWRAPPED:
+        return missing
+    flat = _as_words(without_marked_blocks(_split(text)[1]))
+    return {key: line for key, line in missing.items() if _as_words(line) not in flat}
 
 
 def with_lines_back(current: str | None, old: str, withheld: Collection[str] = ()) -> str:
@@ -64,6 +66,15 @@ def with_lines_back(current: str | None, old: str, withheld: Collection[str] = (
             rows += [row for row, letters in gone if letters in missing or not letters]
         rows += now[new_start:new_end]
     return (head or old_head) + "".join(rows)
+
+
+def _as_words(text: str) -> str:
+    """With a space on both sides of each, so that "rule 1" is not found in "rule 10"."""
+    from lume_git.text.words import LETTER  # Too slow for each `write`.
+
+    text = re.sub(_NUMBER_OR_BOX, "\n", f"\n{text}").casefold()
+    word = r"[a-z0-9]+" if text.isascii() else rf"{LETTER}+|[^\W_]"
+    return f" {' '.join(re.findall(word, text))} "
 
 
 def _rows(text: str) -> list[str]:

@@ -88,12 +88,25 @@ def test_lines_that_stand_in_another_file_are_not_counted(repo):
     assert "1 of its 13 lines is nowhere else" in said
 
 
+@pytest.mark.parametrize(
+    ("line", "at"), [("- Ask Ann before {} goes live.\n", "live"), ("{}的部署先问安。\n", "问安")]
+)
+def test_wrapping_loses_nothing_although_the_pieces_repeat(repo, line, at):
+    old = "".join(line.format(thing) for thing in THINGS) + f"\n- {at}\n"
+    repo.commit({"MEMORY.md": old})
+    repo.commit({"MEMORY.md": old.replace(at, f"\n  {at}")})
+    repo.commit({"MEMORY.md": old})
+    assert wipes(repo) == []
+
+
 def test_a_line_is_lost_although_an_untouched_one_begins_with_it(repo):
     rules = [f"- Keep rule number {number}\n" for number in range(1, 13)]
     repo.commit({"MEMORY.md": "".join(rules)})
     assert "9 of its 12 lines are" in repo.commit({"MEMORY.md": "".join(rules[9:])}).err
     repo.lume("restore", "--history", repo.head())
     assert repo.read("MEMORY.md") == "".join(rules)
+    repo.commit({"MEMORY.md": "".join(rules[1:])})
+    assert [state for _, state in wipes(repo)] == ["restored", "open"]
 
 
 @pytest.mark.parametrize(
