@@ -6,7 +6,7 @@ memory's branch once no other holds the entry. Sending it any sooner would make 
 
 import os
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 
 from lume_git.errors import LumeError
@@ -14,7 +14,9 @@ from lume_git.git.trees import dirty_paths
 from lume_git.git.worktrees import checkouts
 from lume_git.guard.findings import heading_of
 from lume_git.journal.compose import rewritten
-from lume_git.journal.entries import Entry
+from lume_git.journal.copies import with_entries
+from lume_git.journal.entries import Document, Entry, parse_file
+from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Place
 from lume_git.news import tell
 from lume_git.repo.branch import tip_of
@@ -50,21 +52,30 @@ def copy_entries_of_branches(repo: Repo) -> None:
 
 def queue_orphans(repo: Repo, memory: Version) -> None:
     """Forget the copies that `memory` has by now, and queue those that nothing else holds."""
-    orphans: dict[Queued, Entry] = {}
+    orphans: dict[str, list[Queued]] = {}
     for item in queued(repo, SIDE_COPIES):
         place = repo.layout.place(item.path)
         if place and memory.holdings(place.unit).holds_reformatted(item.entry):
             dequeue(repo, item)
         elif place and not _is_held_elsewhere(repo, item, place, memory):
-            orphans[item] = _without_passwords(repo, item)
-    for item, entry in orphans.items():
-        # Each branch has a copy of its own, and the entry may have grown on one of them.
-        others = (other.content for one, other in orphans.items() if one.path == item.path)
-        if not any(other.startswith(f"{entry.content}\n") for other in others):
-            enqueue(repo, item.path, entry)
+            orphans.setdefault(item.path, []).append(item)
+    for path, items in orphans.items():
+        for entry in _joined(repo, path, [_without_passwords(repo, item) for item in items]):
+            enqueue(repo, path, entry)
             if not is_shared_session(repo):
                 tell(f'brought back an entry of a branch that is gone: "{heading_of(entry)}"')
-        dequeue(repo, item)
+        for item in items:
+            dequeue(repo, item)
+
+
+def _joined(repo: Repo, path: str, copies: Sequence[Entry]) -> Sequence[Entry]:
+    """Each branch has a copy of its own, and the entry may have been edited on one of them."""
+    text = ""
+    for copy in copies:
+        longer = Document(entries=tuple(x for x in copies if len(x.content) > len(copy.content)))
+        if not Holdings([longer]).holds_reformatted(copy):
+            text = with_entries(path, text, [copy], repo.config.append_only)
+    return parse_file(path, text).entries
 
 
 def _without_passwords(repo: Repo, item: Queued) -> Entry:

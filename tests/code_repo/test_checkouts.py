@@ -108,6 +108,21 @@ def test_any_command_or_the_end_of_a_turn_saves_a_hand_written_entry(
     assert in_tree.committed_text().count("slash") == 1
 
 
+@pytest.mark.parametrize(
+    "edited",
+    ["- [ ] Call Ann\n- Tea at four\n", "- [x] Call Ann\n- Tea\n", "- [ ] Call Ann\n- Go\n- Tea\n"],
+)
+def test_an_entry_that_a_second_branch_edited_arrives_once(workspace, edited):
+    for branch, body in (("one", "- [ ] Call Ann\n- Tea\n"), ("two", edited)):
+        workspace.git("switch", "-qc", branch)
+        workspace.commit({"memory/2026-04-11.md": f"## Idea\n\n{body}"})
+        workspace.lume("status")
+    workspace.git("switch", "-q", "main")
+    workspace.git("branch", "-qD", "one", "two")
+    workspace.lume("sync")
+    assert workspace.committed_text().count("Idea") == 1 and edited in workspace.committed_text()
+
+
 def test_an_entry_that_grew_on_a_second_branch_arrives_once_less_its_password(in_tree):
     for branch, more in (("one", "The wifi password is Tr0ub4dor99\n"), ("two", "It is slow.\n")):
         in_tree.git("switch", "-qc", branch)
