@@ -49,8 +49,6 @@ def allow_commit(repo: Repo, revision: str, reason: str, *, sign: bool = False) 
         raise UsageError(f"{revision} is not part of this branch", "switch to one that has it")
     # The two ways differ where the policy has changed since.
     judged = [*verify(git, head, parents, receiving=head).findings, *verify(git, head).findings]
-    if not any(finding.commit == commit and finding.needs_settling for finding in judged):
-        judged = withdrawn_passwords(Version(git, repo.layout, head))
     findings = {
         str(finding): finding
         for finding in judged
@@ -72,6 +70,20 @@ def allow_commit(repo: Repo, revision: str, reason: str, *, sign: bool = False) 
     )
     update_held_lines(repo)
     return list(findings.values())
+
+
+def allow_passwords(repo: Repo, revision: str, reason: str) -> list[Finding]:
+    """Let a commit be pushed although it adds likely passwords that a later one takes out."""
+    git, commit = repo.git, repo.git.commit_named(revision)
+    withdrawn = withdrawn_passwords(Version(git, repo.layout, git.commit_named("HEAD")))
+    findings = [finding for finding in withdrawn if finding.commit == commit]
+    if not findings:
+        raise UsageError(
+            f"no likely password in {commit[:12]} holds up a push", "`git lume sync` names any"
+        )
+    made = waiver(repo, findings, reason)  # It names no commit, which would settle its wipes too.
+    transact(repo, lambda tx: tx.commit(with_waivers(tx, {}, made), f"allow {commit:.12}"))
+    return findings
 
 
 def waiver(

@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice, takewhile
 
@@ -47,11 +47,12 @@ def _held_up_by(finding: Finding) -> Refused:
     return Refused(cause, fix, path=finding.path)
 
 
-def _would_leak(finding: Finding) -> _HeldBack:
-    return _HeldBack(
-        f"nothing was pushed, because of commit {finding.commit:.12}: {finding}",
-        "its owner gives it to `git lume redact --text - --rewrite`, or if it is no secret runs "
-        f"`git lume allow {finding.commit:.12} --reason WHY`",
+def _would_leak(findings: Sequence[Finding]) -> Refused:
+    places = ", ".join(f"{one.commit:.12}:{one.path} line {one.line}" for one in findings)
+    return Refused(
+        f"nothing was pushed, since commits hold likely passwords that were taken out: {places}",
+        "its owner gives each real one to `git lume redact --text - --rewrite`, and then for any "
+        "others runs `git lume allow COMMIT --no-secret --reason WHY`",
     )
 
 
@@ -279,7 +280,7 @@ class Exchange:
         if failures:
             raise _held_up_by(failures[0])
         if leaks:
-            raise _would_leak(leaks[-1])
+            raise _would_leak(leaks)
         self._require_only_memory_in(commit, theirs)  # The user may have committed meanwhile.
         if reason := why_push_waits(git, [commit]):
             raise _HeldBack(*reason)

@@ -155,10 +155,42 @@ def test_a_first_push_waits_too_until_a_person_allows_the_commit(tmp_path, has_c
     adder = memory.head()[:12]
     memory.commit({"memory/topics/office.md": "Tea\nPassword policy: min14chars\n"})
     said = top.lume("init", "--remote", hub.path, status=None).said
-    assert f"allow {adder}" in said and "office.md" in said and not hub.git("for-each-ref").out
-    top.lume("allow", adder, "--reason", "no secret")
+    assert f"{adder}:memory/topics/office.md line 2" in said and not hub.git("for-each-ref").out
+    top.lume("allow", adder, "--no-secret", "--reason", "a rule")
     top.lume("sync")
     assert adder in hub.git("rev-list", "--all").out
+
+
+def test_a_person_clears_only_the_lines_that_were_named(repo, tmp_path):
+    hub, policy = Scratch.create(tmp_path / "hub.git", "--bare"), "Password policy: min12chars\n"
+    rules = "".join(f"- Rule {name}\n" for name in "abcdef")
+    repo.commit({"MEMORY.md": rules})
+    repo.commit({"memory/büro.md": policy, "memory/wifi.md": PASSWORD, "MEMORY.md": "- Rule a\n"})
+    adder = repo.head()
+    repo.commit({"memory/büro.md": "Password policy: min14chars\n"})
+    repo.lume("init", "--remote", hub.path, status=None)
+    said = repo.lume("sync", status=1).said
+    assert "büro.md line 1" in said and "wifi.md" not in said
+    repo.lume("allow", adder, "--no-secret", "--reason", "a rule")
+    repo.lume("restore", "--history", adder)
+    assert repo.read("MEMORY.md") == rules
+    repo.commit({"memory/wifi.md": "Ask Ann."})
+    repo.lume("allow", adder, "--reason", "any other fault", status=None)
+    assert "wifi.md line 1" in repo.lume("sync", status=1).said
+    assert not hub.git("for-each-ref").out
+
+
+def test_a_password_that_was_typed_into_a_merge_is_squashed_away_too(any_pair):
+    a, b = any_pair
+    note = "memory/topics/office.md"
+    b.commit({note: "Soup\n"})
+    b.lume("sync")
+    a.commit({note: "Tea\n"})
+    a.git("pull", "--no-rebase", "--no-edit", status=1)
+    a.commit({note: f"Soup\nTea\n{PASSWORD}\n"})
+    a.commit({note: "Soup\nTea\n"})
+    converge(a, b)
+    assert b.read(note) == "Soup\nTea\n" and "Tr0ub4dor99" not in b.git("log", "-p", "-m").out
 
 
 def test_a_password_that_only_moves_squashes_nothing(any_pair):
