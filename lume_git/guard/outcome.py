@@ -179,7 +179,7 @@ class Outcomes:
         withheld = _withheld_from(wipe).lines  # A restore brings back only the others.
         lines = [line for line in wipe.gone if line not in withheld] or wipe.gone
         wanted = {letters_of(line): line for line in lines}
-        return any(not lacking(wanted, text) for text in texts)
+        return any(not lacking(wanted, wipe.text, text) for text in texts)
 
     def _undone(self, findings: Sequence[Finding]) -> set[tuple[str | None, str]]:
         """The commits and paths of the changes to `MEMORY.md` that were taken back, and of those

@@ -28,7 +28,7 @@ def wipe_findings(change: Change, edge: Edge, path: str) -> Iterator[Finding]:
         return  # A summary or an index that lume made, and can make again.
     lines = note_lines(change.gate(edge).redactor.file(Place("note", path), old))
     carried = _carried(change, edge, path)
-    lost = lacking({letters: lines[letters] for letters in lines if letters not in carried}, new)
+    lost = lacking({key: line for key, line in lines.items() if key not in carried}, old, new)
     is_retitled = new is not None and is_empty(old) and len(lines) <= 1
     if not lost or is_retitled or has_approval(change, path, old, new):
         return
@@ -59,7 +59,7 @@ def is_back_anywhere(wipe: Wipe, version: Version, path: str) -> bool:
     if version.layout.is_vital(path) and _is_left_empty(version, path) and not is_empty(wipe.text):
         return False
     gone = {letters_of(line): line for line in wipe.gone}
-    missing = _nowhere_in(version, _lacking(version, path, gone))
+    missing = _nowhere_in(version, _lacking(gone, wipe.text, version, path))
     return not missing or (len(missing) < len(gone) and not _without_secrets(missing, wipe.text))
 
 
@@ -72,7 +72,7 @@ def still_stands(tip: Version, commit: str, path: str) -> bool:
     for parent in git.text("rev-parse", f"{commit}^@").split():
         old = Version(git, layout, parent).text(path) or ""
         lines = note_lines(old)
-        gone = _without_secrets(_lacking(tip, path, lacking(lines, left)), old)
+        gone = _without_secrets(_lacking(lacking(lines, old, left), old, tip, path), old)
         if gone and (is_empty(left) or _is_large(len(gone), len(lines), layout.is_vital(path))):
             return True
     return False
@@ -98,9 +98,9 @@ def _without_secrets(lines: Mapping[str, str], text: str) -> set[str]:
     return lines.keys() & note_lines(mask_secrets(text)).keys() if lines else set()
 
 
-def _lacking(version: Version, path: str, lines: Mapping[str, str]) -> Mapping[str, str]:
+def _lacking(lines: Mapping[str, str], old: str, version: Version, path: str) -> Mapping[str, str]:
     try:
-        return lacking(lines, version.text(path))
+        return lacking(lines, old, version.text(path))
     except TooLarge:
         return lines
 

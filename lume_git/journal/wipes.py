@@ -5,6 +5,7 @@ difference. Nothing here asks whether another wording says the same.
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping
 from functools import lru_cache
 
@@ -18,8 +19,12 @@ _MOST_REWRAPPED = 200_000  # Characters. In a longer note, only whole lines are 
 
 
 def letters_of(text: str) -> str:
-    """What counts of each line. Dropping most signs as bytes is ten times as quick."""
-    text = re.sub(_NUMBER_OR_BOX, "\n", f"\n{text}")[1:]
+    """What counts of each line."""
+    return _bare(re.sub(_NUMBER_OR_BOX, "\n", f"\n{text}")[1:])
+
+
+def _bare(text: str) -> str:
+    """Dropping most signs as bytes is ten times as quick."""
     text = decode(encode(text).translate(None, _ASCII_SIGNS))
     return (text if text.isascii() else re.sub(r"[^\w\n]", "", text)).casefold()
 
@@ -27,7 +32,7 @@ def letters_of(text: str) -> str:
 @lru_cache(maxsize=32)
 def note_lines(text: str | None) -> Mapping[str, str]:
     """Each line that a person or an agent wrote there, once, by its letters."""
-    body = without_marked_blocks(_split(text or "")[1])
+    body = _body(text or "")
     rows = zip(letters_of(body).split("\n"), body.split("\n"), strict=True)
     return {letters: row.strip() for letters, row in rows if letters}
 
@@ -37,14 +42,23 @@ def is_empty(text: str | None) -> bool:
     return all(line.startswith("#") for line in note_lines(text).values())
 
 
-def lacking(lines: Mapping[str, str], text: str | None) -> dict[str, str]:
-    """Those of `lines` that `text` does not hold, however it wraps them."""
-    held = note_lines(text)
+def lacking(lines: Mapping[str, str], old: str, new: str | None) -> dict[str, str]:
+    """Those `lines` of `old` that `new` does not hold, however it wraps them."""
+    held = note_lines(new)
     missing = {key: line for key, line in lines.items() if key not in held}
-    if not (missing and text) or len(text) > _MOST_REWRAPPED:
+    if not (missing and new) or len(new) > _MOST_REWRAPPED:
         return missing
-    flat = _as_words(without_marked_blocks(_split(text)[1]))
-    return {key: line for key, line in missing.items() if _as_words(line) not in flat}
+    old_body, body = _body(old), _body(new)
+    before, copies = _bare(old_body).replace("\n", ""), Counter(letters_of(old_body).split("\n"))
+    # Wrapping can put a number at the start of a line, where it looks like that of a list.
+    flats = {letters.replace("\n", "") for letters in (letters_of(body), _bare(body))}
+
+    def has_moved(key: str) -> bool:
+        """Other lines may have held its letters all along, as "Rule 10" does those of "Rule 1"."""
+        found = max(flat.count(key) for flat in flats)
+        return found > 0 and found > before.count(key) - copies[key]
+
+    return {key: line for key, line in missing.items() if not has_moved(key)}
 
 
 def with_lines_back(current: str | None, old: str, withheld: Collection[str] = ()) -> str:
@@ -53,7 +67,7 @@ def with_lines_back(current: str | None, old: str, withheld: Collection[str] = (
     if current is None or not current.strip("\ufeff \t\r\n"):
         return old
     (head, body), (old_head, old_body) = _split(current), _split(old)
-    missing = lacking(note_lines(old), current)
+    missing = lacking(note_lines(old), old, current)
     if not missing:
         return current
     from difflib import SequenceMatcher  # Too slow for each `write`.
@@ -68,13 +82,8 @@ def with_lines_back(current: str | None, old: str, withheld: Collection[str] = (
     return (head or old_head) + "".join(rows)
 
 
-def _as_words(text: str) -> str:
-    """With a space on both sides of each, so that "rule 1" is not found in "rule 10"."""
-    from lume_git.text.words import LETTER  # Too slow for each `write`.
-
-    text = re.sub(_NUMBER_OR_BOX, "\n", f"\n{text}").casefold()
-    word = r"[a-z0-9]+" if text.isascii() else rf"{LETTER}+|[^\W_]"
-    return f" {' '.join(re.findall(word, text))} "
+def _body(text: str) -> str:
+    return without_marked_blocks(_split(text)[1])
 
 
 def _rows(text: str) -> list[str]:

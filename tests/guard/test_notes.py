@@ -89,7 +89,13 @@ def test_lines_that_stand_in_another_file_are_not_counted(repo):
 
 
 @pytest.mark.parametrize(
-    ("line", "at"), [("- Ask Ann before {} goes live.\n", "live"), ("{}的部署先问安。\n", "问安")]
+    ("line", "at"),
+    [
+        ("- Ask Ann before {} goes live.\n", "live"),
+        ("- The {} dates from 2024. It is fine.\n", "2024"),
+        ("{}的部署先问安。\n", "问安"),
+        ("{}用Postgres存。\n", "gres"),
+    ],
 )
 def test_wrapping_loses_nothing_although_the_pieces_repeat(repo, line, at):
     old = "".join(line.format(thing) for thing in THINGS) + f"\n- {at}\n"
@@ -97,6 +103,15 @@ def test_wrapping_loses_nothing_although_the_pieces_repeat(repo, line, at):
     repo.commit({"MEMORY.md": old.replace(at, f"\n  {at}")})
     repo.commit({"MEMORY.md": old})
     assert wipes(repo) == []
+
+
+def test_a_cut_heading_or_phrase_counts_although_another_line_has_its_words(repo):
+    kept = "# Memory\n\n- Ask Ann before you deploy.\n- Do not use tabs in YAML.\n"
+    old = f"{kept}\n## Deploy\n\n- Use tabs\n\n## Ann\n\n- Likes tea\n"
+    repo.commit({"MEMORY.md": old})
+    assert "4 of its 7 lines are" in repo.commit({"MEMORY.md": kept}).err
+    repo.lume("restore", "--history", repo.head())
+    assert repo.read("MEMORY.md") == old
 
 
 def test_a_line_is_lost_although_an_untouched_one_begins_with_it(repo):
