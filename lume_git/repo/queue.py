@@ -22,6 +22,7 @@ class Queued(NamedTuple):
     path: str  # Where it belongs in the memory.
     entry: Entry
     anchor: str = ""  # A hash by which a side copy's original is recognised.
+    slot: str = ""  # The same for the copies that several branches have of one entry.
 
 
 class _Record(NamedTuple):
@@ -31,6 +32,7 @@ class _Record(NamedTuple):
     arrival: int = 0  # By the real clock, which orders those of one instant under `LUME_NOW`.
     anchor: str = ""
     hash: str = ""  # Of the text as it was queued. `redact` may have changed it since.
+    slot: str = ""
 
 
 def enqueue(repo: Repo, path: str, entry: Entry) -> Queued:
@@ -39,15 +41,17 @@ def enqueue(repo: Repo, path: str, entry: Entry) -> Queued:
     return Queued(name, path, entry)
 
 
-def keep_side_copies(repo: Repo, copies: Mapping[str, tuple[str, Entry]]) -> None:
-    """Save each path and entry under its key. An existing copy is replaced, unless redacted."""
+def keep_side_copies(
+    repo: Repo, branch: str, copies: Mapping[tuple[str, ...], tuple[str, Entry]]
+) -> None:
+    """Save each path and entry in its slot. An existing copy is replaced, unless redacted."""
     records = _records(repo, SIDE_COPIES)
     known = {record.hash for record in records.values()}
-    for key, (path, entry) in copies.items():
-        name = f"{SIDE_COPIES}/{key}.json"
+    for slot, (path, entry) in copies.items():
+        name = f"{SIDE_COPIES}/{digest(branch, *slot)}.json"
         is_redacted = name in records and records[name].hash != digest(records[name].text)
         if digest(entry.text) not in known and not is_redacted:
-            _save(repo, name, path, entry)
+            _save(repo, name, path, entry, digest(*slot))
 
 
 def queued(repo: Repo, folder: str = QUEUE) -> list[Queued]:
@@ -72,9 +76,9 @@ def dequeue(repo: Repo, item: Queued) -> None:
     repo.state.remove(item.name)
 
 
-def _save(repo: Repo, name: str, path: str, entry: Entry) -> None:
+def _save(repo: Repo, name: str, path: str, entry: Entry, slot: str = "") -> None:
     order = repo.now().timestamp(), time.time_ns()
-    record = _Record(path, entry.text, *order, digest(entry.anchor), digest(entry.text))
+    record = _Record(path, entry.text, *order, digest(entry.anchor), digest(entry.text), slot)
     repo.state.save(name, record, durable=True)
 
 
@@ -94,4 +98,4 @@ def _item(repo: Repo, name: str, record: _Record) -> Queued:
     if layout.place(path) is None:
         day = repo.calendar.day_of(entry.at or repo.now())
         path = layout.shard(day, entry.marker.get("session") or HAND_SESSION)
-    return Queued(name, path, entry, record.anchor)
+    return Queued(name, path, entry, record.anchor, record.slot or name)

@@ -52,14 +52,14 @@ def copy_entries_of_branches(repo: Repo) -> None:
 
 def queue_orphans(repo: Repo, memory: Version) -> None:
     """Forget the copies that `memory` has by now, and queue those that nothing else holds."""
-    orphans: dict[str, list[Queued]] = {}
+    orphans: dict[tuple[str, str], list[Queued]] = {}
     for item in queued(repo, SIDE_COPIES):
         place = repo.layout.place(item.path)
         if place and memory.holdings(place.unit).holds_reformatted(item.entry):
             dequeue(repo, item)
         elif place and not _is_held_elsewhere(repo, item, place, memory):
-            orphans.setdefault(item.path, []).append(item)
-    for path, items in orphans.items():
+            orphans.setdefault((item.path, item.slot), []).append(item)
+    for (path, _), items in orphans.items():
         for entry in _joined(repo, path, [_without_passwords(repo, item) for item in items]):
             enqueue(repo, path, entry)
             if not is_shared_session(repo):
@@ -101,7 +101,7 @@ def _copy(
     fork = Version(git, layout, git.maybe("merge-base", branch, tip))
     gate = memory.gate(fork)
     counts: Counter[tuple[str, str]] = Counter()
-    copies = {}
+    copies: dict[tuple[str, ...], tuple[str, Entry]] = {}
     for path in sorted(paths):
         place = layout.place(path)
         if place is None or place.kind not in ("shard", "day", "stream"):
@@ -112,8 +112,8 @@ def _copy(
                 # By heading and not by text, so that an edited entry replaces its earlier copy.
                 counts[place.unit, entry.anchor] += 1
                 number = str(counts[place.unit, entry.anchor])
-                copies[digest(branch, place.unit, entry.anchor, number)] = path, entry
-    keep_side_copies(repo, copies)
+                copies[place.unit, entry.anchor, number] = path, entry
+    keep_side_copies(repo, branch, copies)
 
 
 def _is_held_elsewhere(repo: Repo, item: Queued, place: Place, memory: Version) -> bool:

@@ -123,6 +123,21 @@ def test_an_entry_that_a_second_branch_edited_arrives_once(workspace, edited):
     assert workspace.committed_text().count("Idea") == 1 and edited in workspace.committed_text()
 
 
+@pytest.mark.parametrize(
+    "bodies",
+    [("host: db1", "host: db12"), ("- [x] Water", "- [ ] Water"), ("Began\nv41", "Began\nv42")],
+)
+def test_similar_entries_of_one_deleted_branch_all_arrive(workspace, bodies):
+    entries = [f"## Check\n\n{body}\n" for body in bodies]
+    workspace.git("switch", "-qc", "one")
+    workspace.commit({"memory/2026-04-11.md": "\n".join(entries)})
+    workspace.lume("status")
+    workspace.git("switch", "-q", "main")
+    workspace.git("branch", "-qD", "one")
+    workspace.lume("sync")
+    assert "\n".join(entries) in workspace.committed("memory/2026-04-11.md")
+
+
 def test_an_entry_that_grew_on_a_second_branch_arrives_once_less_its_password(in_tree):
     for branch, more in (("one", "The wifi password is Tr0ub4dor99\n"), ("two", "It is slow.\n")):
         in_tree.git("switch", "-qc", branch)
