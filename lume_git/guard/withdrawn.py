@@ -1,11 +1,13 @@
 """Passwords that were committed and taken out again, all before a push."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from lume_git.git.objects import TooLarge
-from lume_git.git.trees import Commit, walk
+from lume_git.git.trees import Commit, commits_beyond
 from lume_git.guard.findings import Finding
+from lume_git.repo.redactions import published_tips, written_by
 from lume_git.repo.version import Version
 from lume_git.text.encoding import decode, digest, encode
 from lume_git.text.markdown import MARKER_START
@@ -17,7 +19,7 @@ _MESSAGE = "it adds a likely password, which a later commit takes out"
 def withdrawn_passwords(tip: Version, theirs: str | None = None) -> list[Finding]:
     """The lines of unpushed commits that add a likely one which both `tip` and `theirs` lack."""
     git, ends = tip.git, [commit for commit in (tip.commit, theirs) if commit]
-    commits = walk(git, [ends[0], "--not", "--remotes", *ends[1:]])
+    commits = commits_beyond(git, ends[0], [*published_tips(git), *ends[1:]])
     added = [pair for commit in commits for pair in _added_values(tip, commit)]
     if not added:
         return []
@@ -25,8 +27,13 @@ def withdrawn_passwords(tip: Version, theirs: str | None = None) -> list[Finding
     values = encode("\n".join(value for value, _ in added))
     standing = decode(git.attempt(*search, stdin=values).stdout)
     allowed = {mark for waiver in tip.waivers for mark in waiver.stay}
-    found = dict.fromkeys(finding for value, finding in added if value not in standing)
+    found = dict.fromkeys(finding for value, finding in added if not _is_in(standing, value))
     return [finding for finding in found if finding.waiver_mark not in allowed]
+
+
+def _is_in(text: str, value: str) -> bool:
+    """Whole, and not as a part of the password that has replaced it."""
+    return re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text, re.ASCII) is not None
 
 
 def _added_values(tip: Version, commit: Commit) -> Iterator[tuple[str, Finding]]:
@@ -44,10 +51,10 @@ def _new_lines(tip: Version, commit: Commit) -> Iterator[tuple[str, int, str]]:
     """Each line that no parent has in that file, with its path and its number."""
 
     def lines(at: str | None, path: str) -> Sequence[str]:
-        return (Version(tip.git, tip.layout, at).text(path) or "").split("\n")
+        text = Version(tip.git, tip.layout, at).text(path) or ""
+        return [] if "\0" in text else text.split("\n")
 
-    changed = (change.path for changes in commit.differences.values() for change in changes)
-    for path in filter(tip.layout.is_memory, dict.fromkeys(changed)):
+    for path in sorted(path for path, _ in written_by(commit) if tip.layout.covers(path)):
         with suppress(TooLarge):  # The rule `encoding` reports that.
             known = {line for parent in commit.parents for line in lines(parent, path)}
             for number, line in enumerate(lines(commit.id, path), 1):

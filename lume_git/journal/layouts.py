@@ -86,6 +86,10 @@ class Layout:
         notes = [f":(icase,literal){folder}{name}" for folder in folders for name in NOTES]
         return [f":(literal){self.under_root() or '.'}", POLICY_FILE, *notes]
 
+    def covers(self, path: str) -> bool:
+        """Whether it has a place, or is any other file under the root."""
+        return path.startswith(self._prefix) or self.place(path) is not None
+
     @property
     def notes_beside_root(self) -> list[str]:
         """Where `MEMORY.md` and its kin may stand outside the root, in their usual spellings."""

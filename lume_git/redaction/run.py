@@ -23,7 +23,12 @@ from lume_git.redaction.target import Target, quoting_entries
 from lume_git.redaction.unpublished import Unpublished, changed_places, is_in_history, redactable
 from lume_git.repo.locks import lock
 from lume_git.repo.queue import queued
-from lume_git.repo.redactions import private_record, private_redactions, save_private
+from lume_git.repo.redactions import (
+    private_record,
+    private_redactions,
+    published_tips,
+    save_private,
+)
 from lume_git.repo.repository import Repo
 from lume_git.store.allow import waiver, with_waivers
 from lume_git.store.displaced import rewrite_file
@@ -200,8 +205,18 @@ def _result(repo: Repo, target: Target, paths: list[str], copies: OtherCopies) -
     files = repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     patterns = list(map(any_spelling, target.needles))
     names = [path for path in files if any(pattern.search(path) for pattern in patterns)]
-    done = RedactResult(paths, elsewhere, names, copies=sorted(copies.names), unread=copies.unread)
+    earlier = _unpushed_elsewhere(repo, lines).difference(elsewhere)
+    others = sorted([*copies.names, *(f"an unpushed version of {path}" for path in earlier)])
+    done = RedactResult(paths, elsewhere, names, copies=others, unread=copies.unread)
     return done._replace(quoted_in=quoting_entries(repo, target))
+
+
+def _unpushed_elsewhere(repo: Repo, lines: Sequence[str]) -> set[str]:
+    """The files that are not lume's to change, in which an unpushed commit has one of `lines`."""
+    log = ("log", "--format=", "--name-only", "-z", "--no-renames", "--no-show-signature", "-m")
+    span = ("HEAD", "--not", *published_tips(repo.git), "--")
+    paths = {path for line in lines for path in repo.git.fields(*log, f"-S{line}", *span)}
+    return {path for path in paths if not repo.layout.place_of_text(path)}
 
 
 def _rewritten(

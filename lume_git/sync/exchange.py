@@ -51,8 +51,8 @@ def _would_leak(findings: Sequence[Finding]) -> Refused:
     places = ", ".join(f"{one.commit:.12}:{one.path} line {one.line}" for one in findings)
     return Refused(
         f"nothing was pushed, since commits hold likely passwords that were taken out: {places}",
-        "its owner gives each real one to `git lume redact --text - --rewrite`, and then for any "
-        "others runs `git lume allow COMMIT --no-secret --reason WHY`",
+        "its owner gives each real one to `git lume redact --text - --rewrite`, or for a commit "
+        "with no real one runs `git lume allow COMMIT --no-secret --reason WHY`",
     )
 
 

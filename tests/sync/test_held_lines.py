@@ -193,6 +193,27 @@ def test_a_password_that_was_typed_into_a_merge_is_squashed_away_too(any_pair):
     assert b.read(note) == "Soup\nTea\n" and "Tr0ub4dor99" not in b.git("log", "-p", "-m").out
 
 
+def test_one_in_another_kind_of_file_holds_up_the_push(pair):
+    a, b = pair
+    a.commit({"memory/keys.txt": f"{PASSWORD}\n"})
+    a.commit({"memory/keys.txt": "Ask Ann.\n"})
+    assert "keys.txt line 1" in a.lume("sync", status=1).err
+    said = a.lume("redact", "--text", "-", "--rewrite", stdin="Tr0ub4dor99").said
+    assert "an unpushed version of memory/keys.txt holds" in said and "no push" not in said
+    a.git("reset", "-q", "--soft", "@{upstream}")
+    a.commit()
+    converge(a, b)
+    assert "Tr0ub4dor99" not in b.git("log", "-p").out and b.read("memory/keys.txt")
+
+
+def test_a_password_stays_here_although_its_successor_begins_with_it(pair):
+    (a, b), path = pair, "memory/topics/office.md"
+    a.commit({path: f"{PASSWORD}\n"})
+    a.commit({path: f"{PASSWORD}1\n"})
+    converge(a, b)
+    assert f"{PASSWORD}\n" not in b.git("log", "-p").out and b.read(path) == f"{PASSWORD}1\n"
+
+
 def test_a_password_that_only_moves_squashes_nothing(any_pair):
     a, b = any_pair
     a.commit({"memory/topics/office.md": f"{PASSWORD}\n"})
