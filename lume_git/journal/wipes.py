@@ -19,13 +19,8 @@ _MOST_REWRAPPED = 200_000  # Characters. In a longer note, only whole lines are 
 
 
 def letters_of(text: str) -> str:
-    """What counts of each line."""
-    return _bare(re.sub(_NUMBER_OR_BOX, "\n", f"\n{text}")[1:])
-
-
-def _bare(text: str) -> str:
-    """Dropping most signs as bytes is ten times as quick."""
-    text = decode(encode(text).translate(None, _ASCII_SIGNS))
+    """What counts of each line. Dropping most signs as bytes is ten times as quick."""
+    text = decode(encode(_unnumbered(text)).translate(None, _ASCII_SIGNS))
     return (text if text.isascii() else re.sub(r"[^\w\n]", "", text)).casefold()
 
 
@@ -48,17 +43,19 @@ def lacking(lines: Mapping[str, str], old: str, new: str | None) -> dict[str, st
     missing = {key: line for key, line in lines.items() if key not in held}
     if not (missing and new) or len(new) > _MOST_REWRAPPED:
         return missing
-    old_body, body = _body(old), _body(new)
-    before, copies = _bare(old_body).replace("\n", ""), Counter(letters_of(old_body).split("\n"))
     # Wrapping can put a number at the start of a line, where it looks like that of a list.
-    flats = {letters.replace("\n", "") for letters in (letters_of(body), _bare(body))}
-
-    def has_moved(key: str) -> bool:
-        """Other lines may have held its letters all along, as "Rule 10" does those of "Rule 1"."""
-        found = max(flat.count(key) for flat in flats)
-        return found > 0 and found > before.count(key) - copies[key]
-
-    return {key: line for key, line in missing.items() if not has_moved(key)}
+    texts = {_as_words(_body(new)), _as_words(_unnumbered(_body(new)))}
+    phrases = {key: _as_words(_unnumbered(line)) for key, line in missing.items()}
+    found = {key: max(text.count(phrase) for text in texts) for key, phrase in phrases.items()}
+    # A short line's words may have stood in other lines all along.
+    keys, rows = letters_of(_body(old)).split("\n"), _unnumbered(_body(old)).split("\n")
+    rest = (row for key, row in zip(keys, rows, strict=True) if found.get(key) != 0)
+    standing, copies = _as_words("\n".join(rest)), Counter(keys)
+    return {
+        key: line
+        for key, line in missing.items()
+        if not found[key] or found[key] <= standing.count(phrases[key]) - copies[key]
+    }
 
 
 def with_lines_back(current: str | None, old: str, withheld: Collection[str] = ()) -> str:
@@ -80,6 +77,18 @@ def with_lines_back(current: str | None, old: str, withheld: Collection[str] = (
             rows += [row for row, letters in gone if letters in missing or not letters]
         rows += now[new_start:new_end]
     return (head or old_head) + "".join(rows)
+
+
+def _unnumbered(text: str) -> str:
+    return re.sub(_NUMBER_OR_BOX, "\n", f"\n{text}")[1:]
+
+
+def _as_words(text: str) -> str:
+    """Each between spaces of its own, so that "rule 1" is not found in "rule 10"."""
+    from lume_git.text.words import LETTER  # Too slow for each `write`.
+
+    word = r"[a-z0-9]+" if text.isascii() else rf"{LETTER}+|[^\W_]"
+    return f" {'  '.join(re.findall(word, text.casefold()))} "
 
 
 def _body(text: str) -> str:

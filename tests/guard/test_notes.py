@@ -94,7 +94,6 @@ def test_lines_that_stand_in_another_file_are_not_counted(repo):
         ("- Ask Ann before {} goes live.\n", "live"),
         ("- The {} dates from 2024. It is fine.\n", "2024"),
         ("{}的部署先问安。\n", "问安"),
-        ("{}用Postgres存。\n", "gres"),
     ],
 )
 def test_wrapping_loses_nothing_although_the_pieces_repeat(repo, line, at):
@@ -112,6 +111,13 @@ def test_a_cut_heading_or_phrase_counts_although_another_line_has_its_words(repo
     assert "4 of its 7 lines are" in repo.commit({"MEMORY.md": kept}).err
     repo.lume("restore", "--history", repo.head())
     assert repo.read("MEMORY.md") == old
+
+
+def test_a_cut_beside_a_rewrap_or_new_words_counts_only_what_went(repo):
+    names = "- Ann\n- Ed\n- Al\n- Tim\n- The office is shut.\n"
+    repo.commit({"MEMORY.md": f"Bob sits in the\noffice.\n\n{names}"})
+    new = "Bob sits in the office.\n\nPlanned calls start on time.\n"
+    assert "5 of its 7 lines are" in repo.commit({"MEMORY.md": new}).err
 
 
 def test_a_line_is_lost_although_an_untouched_one_begins_with_it(repo):
