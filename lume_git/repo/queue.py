@@ -5,7 +5,7 @@ All checkouts of a clone share them, and readers see them as part of their files
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from lume_git.journal.entries import Entry
@@ -22,7 +22,7 @@ class Queued(NamedTuple):
     path: str  # Where it belongs in the memory.
     entry: Entry
     anchor: str = ""  # A hash by which a side copy's original is recognised.
-    slot: str = ""  # The same for the copies that several branches have of one entry.
+    branch: str = ""  # A hash that stands for the branch which a side copy comes from.
 
 
 class _Record(NamedTuple):
@@ -32,26 +32,31 @@ class _Record(NamedTuple):
     arrival: int = 0  # By the real clock, which orders those of one instant under `LUME_NOW`.
     anchor: str = ""
     hash: str = ""  # Of the text as it was queued. `redact` may have changed it since.
-    slot: str = ""
+    branch: str = ""
 
 
 def enqueue(repo: Repo, path: str, entry: Entry) -> Queued:
-    name = f"{QUEUE}/{digest(path, entry.content)}.json"
-    _save(repo, name, path, entry)
-    return Queued(name, path, entry)
+    item = Queued(f"{QUEUE}/{digest(path, entry.content)}.json", path, entry)
+    _save(repo, item)
+    return item
 
 
-def keep_side_copies(
-    repo: Repo, branch: str, copies: Mapping[tuple[str, ...], tuple[str, Entry]]
-) -> None:
-    """Save each path and entry in its slot. An existing copy is replaced, unless redacted."""
+def keep_side_copies(repo: Repo, copies: Iterable[Queued]) -> None:
+    """One that replaces an earlier copy takes its place, and other branches' copies of that go.
+
+    A redacted copy stays as it is.
+    """
     records = _records(repo, SIDE_COPIES)
-    known = {record.hash for record in records.values()}
-    for slot, (path, entry) in copies.items():
-        name = f"{SIDE_COPIES}/{digest(branch, *slot)}.json"
-        is_redacted = name in records and records[name].hash != digest(records[name].text)
-        if digest(entry.text) not in known and not is_redacted:
-            _save(repo, name, path, entry, digest(*slot))
+    redacted = {name: one.hash for name, one in records.items() if one.hash != digest(one.text)}
+    for copy in copies:
+        if copy.name in redacted or digest(copy.entry.text) in redacted.values():
+            continue
+        earlier = records.get(copy.name)
+        _save(repo, copy, earlier)
+        for name, other in records.items():
+            is_twin = earlier and other.text.rstrip() == earlier.text.rstrip()
+            if is_twin and other.path == copy.path and other.branch != copy.branch:
+                repo.state.remove(name)
 
 
 def queued(repo: Repo, folder: str = QUEUE) -> list[Queued]:
@@ -76,10 +81,11 @@ def dequeue(repo: Repo, item: Queued) -> None:
     repo.state.remove(item.name)
 
 
-def _save(repo: Repo, name: str, path: str, entry: Entry, slot: str = "") -> None:
-    order = repo.now().timestamp(), time.time_ns()
-    record = _Record(path, entry.text, *order, digest(entry.anchor), digest(entry.text), slot)
-    repo.state.save(name, record, durable=True)
+def _save(repo: Repo, item: Queued, earlier: _Record | None = None) -> None:
+    entry = item.entry
+    when = (earlier.order, earlier.arrival) if earlier else (repo.now().timestamp(), time.time_ns())
+    marks = digest(entry.anchor), digest(entry.text), item.branch
+    repo.state.save(item.name, _Record(item.path, entry.text, *when, *marks), durable=True)
 
 
 def _records(repo: Repo, folder: str) -> dict[str, _Record]:
@@ -98,4 +104,4 @@ def _item(repo: Repo, name: str, record: _Record) -> Queued:
     if layout.place(path) is None:
         day = repo.calendar.day_of(entry.at or repo.now())
         path = layout.shard(day, entry.marker.get("session") or HAND_SESSION)
-    return Queued(name, path, entry, record.anchor, record.slot or name)
+    return Queued(name, path, entry, record.anchor, record.branch)

@@ -5,19 +5,20 @@ memory's branch once no other holds the entry. Sending it any sooner would make 
 """
 
 import os
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from lume_git.errors import LumeError
+from lume_git.git.reflog import moves_of
 from lume_git.git.trees import dirty_paths
 from lume_git.git.worktrees import checkouts
 from lume_git.guard.findings import heading_of
 from lume_git.journal.compose import rewritten
-from lume_git.journal.copies import with_entries
-from lume_git.journal.entries import Document, Entry, parse_file
-from lume_git.journal.holdings import Holdings
+from lume_git.journal.entries import Document, Entry, Files, parse
 from lume_git.journal.layouts import Place
+from lume_git.journal.match import successors
+from lume_git.journal.merge import merge
+from lume_git.journal.place import append
 from lume_git.news import tell
 from lume_git.repo.branch import tip_of
 from lume_git.repo.disk import read_bytes
@@ -52,30 +53,36 @@ def copy_entries_of_branches(repo: Repo) -> None:
 
 def queue_orphans(repo: Repo, memory: Version) -> None:
     """Forget the copies that `memory` has by now, and queue those that nothing else holds."""
-    orphans: dict[tuple[str, str], list[Queued]] = {}
+    orphans = []
     for item in queued(repo, SIDE_COPIES):
         place = repo.layout.place(item.path)
         if place and memory.holdings(place.unit).holds_reformatted(item.entry):
             dequeue(repo, item)
         elif place and not _is_held_elsewhere(repo, item, place, memory):
-            orphans.setdefault((item.path, item.slot), []).append(item)
-    for (path, _), items in orphans.items():
-        for entry in _joined(repo, path, [_without_passwords(repo, item) for item in items]):
+            orphans.append(item._replace(entry=_without_passwords(repo, item)))
+    for path in dict.fromkeys(item.path for item in orphans):
+        for entry in _joined(repo, path, [item for item in orphans if item.path == path]):
             enqueue(repo, path, entry)
             if not is_shared_session(repo):
                 tell(f'brought back an entry of a branch that is gone: "{heading_of(entry)}"')
-        for item in items:
-            dequeue(repo, item)
+    for item in orphans:
+        dequeue(repo, item)
 
 
-def _joined(repo: Repo, path: str, copies: Sequence[Entry]) -> Sequence[Entry]:
-    """Each branch has a copy of its own, and the entry may have been edited on one of them."""
-    text = ""
-    for copy in copies:
-        longer = Document(entries=tuple(x for x in copies if len(x.content) > len(copy.content)))
-        if not Holdings([longer]).holds_reformatted(copy):
-            text = with_entries(path, text, [copy], repo.config.append_only)
-    return parse_file(path, text).entries
+def _joined(repo: Repo, path: str, copies: Sequence[Queued]) -> Sequence[Entry]:
+    """Each branch has copies of its own, so those of several are merged as sides are."""
+    files: Files = {}
+    for branch in dict.fromkeys(copy.branch for copy in copies):
+        others = [copy.entry for copy in copies if copy.branch != branch]
+        own = (copy.entry for copy in copies if copy.branch == branch)
+        text = append("", (one for one in own if not any(_continues(x, one) for x in others)))
+        files = merge({}, files, {path: parse(text)}, whole=repo.config.append_only == "entries")
+    return files.get(path, Document()).entries
+
+
+def _continues(longer: Entry, entry: Entry) -> bool:
+    rest = longer.content.removeprefix(entry.content)
+    return rest not in ("", longer.content) and not rest[0].isalnum()
 
 
 def _without_passwords(repo: Repo, item: Queued) -> Entry:
@@ -100,20 +107,34 @@ def _copy(
     memory = Version(git, layout, tip)
     fork = Version(git, layout, git.maybe("merge-base", branch, tip))
     gate = memory.gate(fork)
-    counts: Counter[tuple[str, str]] = Counter()
-    copies: dict[tuple[str, ...], tuple[str, Entry]] = {}
+    found: dict[str, dict[str, Document]] = {}  # By unit and path.
     for path in sorted(paths):
         place = layout.place(path)
         if place is None or place.kind not in ("shard", "day", "stream"):
             continue
         known = (memory.holdings(place.unit), fork.holdings(place.unit))
-        for entry in gate.entries(place.unit, place.parse(read(path) or "").entries):
-            if not entry.is_title and not any(held.holds(entry) for held in known):
-                # By heading and not by text, so that an edited entry replaces its earlier copy.
-                counts[place.unit, entry.anchor] += 1
-                number = str(counts[place.unit, entry.anchor])
-                copies[place.unit, entry.anchor, number] = path, entry
-    keep_side_copies(repo, branch, copies)
+        entries = gate.entries(place.unit, place.parse(read(path) or "").entries)
+        if new := [e for e in entries if not (e.is_title or any(one.holds(e) for one in known))]:
+            found.setdefault(place.unit, {})[path] = Document(entries=tuple(new))
+    if found:
+        # A deleted branch's name may be used again, so its first move is a part of its mark.
+        first_move = [*moves_of(git, branch)][-1:]
+        mark = digest(branch, *(field for move in first_move for field in move))
+        keep_side_copies(repo, list(_changed_copies(repo, mark, found)))
+
+
+def _changed_copies(repo: Repo, branch: str, found: Mapping[str, Files]) -> Iterator[Queued]:
+    """An edited entry has the name of its earlier copy, and so replaces that."""
+    copies = {item.entry: item for item in queued(repo, SIDE_COPIES) if item.branch == branch}
+    for unit, files in found.items():
+        old = (item for item in copies.values() if repo.layout.unit_of(item.path) == unit)
+        earlier = successors({min(files): Document(entries=tuple(x.entry for x in old))}, files)
+        copy_of = {new: copies[entry] for entry, new in earlier.items()}
+        for path, entry in ((path, e) for path, file in files.items() for e in file.entries):
+            name = f"{SIDE_COPIES}/{digest(branch, path, entry.text, str(len(copies)))}.json"
+            copy = copy_of.get(entry)
+            if copy is None or (copy.path, copy.entry.text) != (path, entry.text):
+                yield Queued(copy.name if copy else name, path, entry, branch=branch)
 
 
 def _is_held_elsewhere(repo: Repo, item: Queued, place: Place, memory: Version) -> bool:

@@ -138,6 +138,44 @@ def test_similar_entries_of_one_deleted_branch_all_arrive(workspace, bodies):
     assert "\n".join(entries) in workspace.committed("memory/2026-04-11.md")
 
 
+@pytest.mark.parametrize(
+    ("steps", "arrived"),
+    [
+        ([("x", "Notes:Bob"), ("", "Notes:milk Notes:Bob")], "Notes:Bob Notes:milk"),
+        ([("x", "Todo:one Lunch:soup"), ("", "Todo:one:two Lunch:soup")], None),
+        ([("x", "Deploy:Bob"), ("", "Deployed:Bob")], None),
+        ([("x", "Notes:Bob"), ("y", "Notes:milk Notes:Bob:roof")], None),
+        ([("x", "Run:ok:v41"), ("y", "Run:ok:v41 Run:ok:v42")], None),
+        ([("x", "Notes:Bbo"), ("y", "Notes:Bbo Lunch:soup"), ("", "Notes:Bob Lunch:soup")], None),
+        ([("x", "Host:db1"), ("y main", "Host:db12")], "Host:db1 Host:db12"),
+        ([("x", "Notes:Bob"), ("x main", "Notes:milk")], "Notes:Bob Notes:milk"),
+    ],
+)
+def test_each_entry_arrives_once_however_its_branches_went(workspace, steps, arrived):
+    """A step makes a branch, perhaps from main and in place of its namesake, and types a day."""
+
+    def day(entries):
+        return "\n".join("## " + entry.replace(":", "\n- ") + "\n" for entry in entries.split())
+
+    path, branches = "memory/2026-04-11.md", set()
+    for second, (start, entries) in enumerate(steps):
+        if start:
+            name, *from_main = start.split()
+            if from_main:
+                workspace.git("switch", "-q", "main")
+            if name in branches:
+                workspace.git("branch", "-qD", name)
+            clock = {"GIT_COMMITTER_DATE": f"2026-04-11T09:00:0{second}Z"}
+            workspace.git("switch", "-qc", name, env=clock)
+            branches.add(name)
+        workspace.commit({path: day(entries)}, verify=False)
+        workspace.lume("status")
+    workspace.git("switch", "-q", "main")
+    workspace.git("branch", "-qD", *branches)
+    workspace.lume("sync")
+    assert workspace.committed(path) == day(arrived or steps[-1][1])
+
+
 def test_an_entry_that_grew_on_a_second_branch_arrives_once_less_its_password(in_tree):
     for branch, more in (("one", "The wifi password is Tr0ub4dor99\n"), ("two", "It is slow.\n")):
         in_tree.git("switch", "-qc", branch)
