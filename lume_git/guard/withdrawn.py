@@ -37,10 +37,10 @@ def _is_in(text: str, value: str) -> bool:
 
 
 def _added_values(tip: Version, commit: Commit) -> Iterator[tuple[str, Finding]]:
-    """A sure credential is left to the rule `secret`."""
+    """A sure credential is left to the rule `secret`, in the files that it reads."""
     for path, number, line in _new_lines(tip, commit):
         likely = [] if line.startswith(MARKER_START) else likely_secrets(line)
-        if likely and not find_secrets(line):
+        if likely and not (tip.layout.place(path) and find_secrets(line)):
             mark = digest("withdrawn", path, str(number))  # A hash of the value could be guessed.
             finding = Finding("secret", "error", path, number, _MESSAGE, "", mark)
             finding = finding._replace(commit=commit.id, code="credential")

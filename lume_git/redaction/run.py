@@ -26,14 +26,16 @@ from lume_git.repo.queue import queued
 from lume_git.repo.redactions import (
     private_record,
     private_redactions,
-    published_tips,
     save_private,
+    unpushed_commits,
+    written_by,
 )
 from lume_git.repo.repository import Repo
 from lume_git.store.allow import waiver, with_waivers
 from lume_git.store.displaced import rewrite_file
 from lume_git.store.pending import commit_all_pending
 from lume_git.store.transaction import PATIENCE, Edits, Transaction, transact
+from lume_git.text.encoding import decode
 from lume_git.text.secrets import find_secrets
 from lume_git.text.spellings import any_spelling
 
@@ -213,10 +215,10 @@ def _result(repo: Repo, target: Target, paths: list[str], copies: OtherCopies) -
 
 def _unpushed_elsewhere(repo: Repo, lines: Sequence[str]) -> set[str]:
     """The files that are not lume's to change, in which an unpushed commit has one of `lines`."""
-    log = ("log", "--format=", "--name-only", "-z", "--no-renames", "--no-show-signature", "-m")
-    span = ("HEAD", "--not", *published_tips(repo.git), "--")
-    paths = {path for line in lines for path in repo.git.fields(*log, f"-S{line}", *span)}
-    return {path for path in paths if not repo.layout.place_of_text(path)}
+    files = {file for one in unpushed_commits(repo.git, "HEAD") for file in written_by(one)}
+    others = ((path, blob) for path, blob in files if not repo.layout.place_of_text(path))
+    texts = ((path, decode(repo.git.read(blob.id) or b"")) for path, blob in others)
+    return {path for path, text in texts if any(line in text for line in lines)}
 
 
 def _rewritten(

@@ -193,17 +193,27 @@ def test_a_password_that_was_typed_into_a_merge_is_squashed_away_too(any_pair):
     assert b.read(note) == "Soup\nTea\n" and "Tr0ub4dor99" not in b.git("log", "-p", "-m").out
 
 
-def test_one_in_another_kind_of_file_holds_up_the_push(pair):
+@pytest.mark.parametrize("value", ["Tr0ub4dor99", TOKEN])
+def test_one_in_another_kind_of_file_holds_up_the_push(pair, value):
     a, b = pair
-    a.commit({"memory/keys.txt": f"{PASSWORD}\n"})
+    a.commit({"memory/keys.txt": f"The wifi password is {value}\n"})
     a.commit({"memory/keys.txt": "Ask Ann.\n"})
     assert "keys.txt line 1" in a.lume("sync", status=1).err
-    said = a.lume("redact", "--text", "-", "--rewrite", stdin="Tr0ub4dor99").said
+    said = a.lume("redact", "--text", "-", "--rewrite", stdin=value).said
     assert "an unpushed version of memory/keys.txt holds" in said and "no push" not in said
     a.git("reset", "-q", "--soft", "@{upstream}")
     a.commit()
     converge(a, b)
-    assert "Tr0ub4dor99" not in b.git("log", "-p").out and b.read("memory/keys.txt")
+    assert value not in b.git("log", "-p").out and b.read("memory/keys.txt")
+
+
+def test_redact_does_not_name_a_file_that_has_only_lost_the_text(pair):
+    a, _ = pair
+    a.commit({"memory/keys.txt": f"{PASSWORD}\n"})
+    a.lume("sync")
+    a.commit({"memory/keys.txt": "Ask Ann.\n"})
+    said = a.lume("redact", "--text", "Tr0ub4dor99").said
+    assert "History still holds it" in said and "keys.txt" not in said
 
 
 def test_a_password_stays_here_although_its_successor_begins_with_it(pair):
