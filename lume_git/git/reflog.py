@@ -39,7 +39,8 @@ def moves_of(git: Git, branch: str) -> Iterator[RefMove]:
 
 def _last_moves(git: Git, branch: str) -> list[RefMove]:
     """Oldest first. A reftable has no such file."""
-    with suppress(OSError), open(os.path.join(git.common_dir, "logs", branch), "rb") as file:
+    home = git.dir if branch == "HEAD" else git.common_dir
+    with suppress(OSError), open(os.path.join(home, "logs", branch), "rb") as file:
         start = file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL))
         text = ("" if start else "\n") + os.fsdecode(file.read())
         return list(map(RefMove._make, re.findall(_LINE, text)))

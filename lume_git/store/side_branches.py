@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from lume_git.errors import LumeError
+from lume_git.git.process import Git
 from lume_git.git.reflog import moves_of
 from lume_git.git.trees import dirty_paths
 from lume_git.git.worktrees import checkouts
@@ -117,10 +118,14 @@ def _copy(
         if new := [e for e in entries if not (e.is_title or any(one.holds(e) for one in known))]:
             found.setdefault(place.unit, {})[path] = Document(entries=tuple(new))
     if found:
-        # A deleted branch's name may be used again, so its first move is a part of its mark.
-        first_move = [*moves_of(git, branch)][-1:]
-        mark = digest(branch, *(field for move in first_move for field in move))
-        keep_side_copies(repo, list(_changed_copies(repo, mark, found)))
+        keep_side_copies(repo, list(_changed_copies(repo, _mark_of(git, branch), found)))
+
+
+def _mark_of(git: Git, branch: str) -> str:
+    """A deleted branch's name may be used again, and each worktree has a HEAD of its own."""
+    first_move = [*moves_of(git, branch)][-1:]
+    name = git.dir if branch == "HEAD" else branch
+    return digest(name, *(field for move in first_move for field in move))
 
 
 def _changed_copies(repo: Repo, branch: str, found: Mapping[str, Files]) -> Iterator[Queued]:
@@ -131,6 +136,7 @@ def _changed_copies(repo: Repo, branch: str, found: Mapping[str, Files]) -> Iter
         earlier = successors({min(files): Document(entries=tuple(x.entry for x in old))}, files)
         copy_of = {new: copies[entry] for entry, new in earlier.items()}
         for path, entry in ((path, e) for path, file in files.items() for e in file.entries):
+            # With the count, since an edited copy still has the name that its first text gave it.
             name = f"{SIDE_COPIES}/{digest(branch, path, entry.text, str(len(copies)))}.json"
             copy = copy_of.get(entry)
             if copy is None or (copy.path, copy.entry.text) != (path, entry.text):

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from scratch import DAY, SHARDS, TOKEN, set_clock
+from scratch import DAY, SHARDS, TOKEN, Scratch, set_clock
 
 from lume_git import Memory
 
@@ -174,6 +174,17 @@ def test_each_entry_arrives_once_however_its_branches_went(workspace, steps, arr
     workspace.git("branch", "-qD", *branches)
     workspace.lume("sync")
     assert workspace.committed(path) == day(arrived or steps[-1][1])
+
+
+def test_two_detached_worktrees_each_keep_their_entry(workspace, tmp_path):
+    for word in ("Bob", "milk"):
+        workspace.git("worktree", "add", "-q", "--detach", tmp_path / word)
+        tree = Scratch(tmp_path / word)
+        tree.put("memory/2026-04-11.md", f"## Notes\n- {word}\n")
+        tree.lume("status")
+        workspace.git("worktree", "remove", "--force", tree.path)
+    workspace.lume("sync")
+    assert workspace.committed("memory/2026-04-11.md") == "## Notes\n- Bob\n\n## Notes\n- milk\n"
 
 
 def test_an_entry_that_grew_on_a_second_branch_arrives_once_less_its_password(in_tree):
