@@ -1,8 +1,7 @@
 """Passwords that were committed and taken out again, all before a push."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator
 
 from lume_git.git.objects import TooLarge
 from lume_git.git.trees import Commit, commits_beyond
@@ -11,7 +10,7 @@ from lume_git.repo.redactions import published_tips, written_by
 from lume_git.repo.version import Version
 from lume_git.text.encoding import decode, digest, encode
 from lume_git.text.markdown import MARKER_START
-from lume_git.text.secrets import find_secrets, likely_secrets
+from lume_git.text.secrets import likely_secrets, lines_with_secrets
 
 _MESSAGE = "it adds a likely password, which a later commit takes out"
 
@@ -38,25 +37,28 @@ def _is_in(text: str, value: str) -> bool:
 
 def _added_values(tip: Version, commit: Commit) -> Iterator[tuple[str, Finding]]:
     """A sure credential is left to the rule `secret`, in the files that it reads."""
-    for path, number, line in _new_lines(tip, commit):
-        likely = [] if line.startswith(MARKER_START) else likely_secrets(line)
-        if likely and not (tip.layout.place(path) and find_secrets(line)):
-            mark = digest("withdrawn", path, str(number))  # A hash of the value could be guessed.
-            finding = Finding("secret", "error", path, number, _MESSAGE, "", mark)
-            finding = finding._replace(commit=commit.id, code="credential")
-            yield from ((line[one.start : one.end], finding) for one in likely)
-
-
-def _new_lines(tip: Version, commit: Commit) -> Iterator[tuple[str, int, str]]:
-    """Each line that no parent has in that file, with its path and its number."""
-
-    def lines(at: str | None, path: str) -> Sequence[str]:
-        text = Version(tip.git, tip.layout, at).text(path) or ""
-        return [] if "\0" in text else text.split("\n")
-
     for path in sorted(path for path, _ in written_by(commit) if tip.layout.covers(path)):
-        with suppress(TooLarge):  # The rule `encoding` reports that.
-            known = {line for parent in commit.parents for line in lines(parent, path)}
-            for number, line in enumerate(lines(commit.id, path), 1):
-                if line not in known:
-                    yield path, number, line
+        lines = _new_lines(tip, commit, path)
+        sure = lines_with_secrets(list(lines.values()))
+        for number, line in lines.items():
+            if line.startswith(MARKER_START) or (line in sure and tip.layout.place(path)):
+                continue
+            values = [line[one.start : one.end] for one in likely_secrets(line)]
+            if line in sure and not values:  # One of a private key's many lines.
+                values = line.split()
+            for value in values:
+                mark = digest("withdrawn", path, str(number))  # A value's hash could be guessed.
+                finding = Finding("secret", "error", path, number, _MESSAGE, "", mark)
+                yield value, finding._replace(commit=commit.id, code="credential")
+
+
+def _new_lines(tip: Version, commit: Commit, path: str) -> dict[int, str]:
+    """Each line that no parent has in that file, by its number. A binary file has none."""
+    versions = (Version(tip.git, tip.layout, at) for at in (commit.id, *commit.parents))
+    try:
+        new, *olds = (version.text(path) or "" for version in versions)
+    except TooLarge:  # The rule `encoding` reports that.
+        return {}
+    known = {line for old in olds for line in old.split("\n")}
+    lines = [] if "\0" in new else new.split("\n")
+    return {number: line for number, line in enumerate(lines, 1) if line not in known}

@@ -1,10 +1,12 @@
 """Taking an entry or a string out of the memory, wherever it stands."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from lume_git.errors import Refused
 from lume_git.git.grep import files_holding
+from lume_git.git.objects import TooLarge
 from lume_git.git.trees import dirty_paths, list_tree
 from lume_git.guard.content import secret_mark
 from lume_git.guard.findings import Finding
@@ -31,11 +33,11 @@ from lume_git.repo.redactions import (
     written_by,
 )
 from lume_git.repo.repository import Repo
+from lume_git.repo.version import Version
 from lume_git.store.allow import waiver, with_waivers
 from lume_git.store.displaced import rewrite_file
 from lume_git.store.pending import commit_all_pending
 from lume_git.store.transaction import PATIENCE, Edits, Transaction, transact
-from lume_git.text.encoding import decode
 from lume_git.text.secrets import find_secrets
 from lume_git.text.spellings import any_spelling
 
@@ -216,9 +218,13 @@ def _result(repo: Repo, target: Target, paths: list[str], copies: OtherCopies) -
 def _unpushed_elsewhere(repo: Repo, lines: Sequence[str]) -> set[str]:
     """The files that are not lume's to change, in which an unpushed commit has one of `lines`."""
     files = {file for one in unpushed_commits(repo.git, "HEAD") for file in written_by(one)}
-    others = ((path, blob) for path, blob in files if not repo.layout.place_of_text(path))
-    texts = ((path, decode(repo.git.read(blob.id) or b"")) for path, blob in others)
-    return {path for path, text in texts if any(line in text for line in lines)}
+    found = set()
+    for path, blob in (file for file in files if not repo.layout.place_of_text(file[0])):
+        with suppress(TooLarge):
+            text = Version(repo.git, repo.layout, None, {path: blob}).text(path) or ""
+            if any(line in text for line in lines):
+                found.add(path)
+    return found
 
 
 def _rewritten(

@@ -4,7 +4,7 @@ import random
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import islice, takewhile
+from itertools import groupby, islice, takewhile
 
 from lume_git.errors import Blocked, Refused, RemoteError
 from lume_git.git.hooks import run_hooks
@@ -48,7 +48,8 @@ def _held_up_by(finding: Finding) -> Refused:
 
 
 def _would_leak(findings: Sequence[Finding]) -> Refused:
-    places = ", ".join(f"{one.commit:.12}:{one.path} line {one.line}" for one in findings)
+    files = groupby(findings, lambda one: f"{one.commit:.12}:{one.path}")
+    places = "; ".join(f"{name} line {','.join(str(x.line) for x in some)}" for name, some in files)
     return Refused(
         f"nothing was pushed, since commits hold likely passwords that were taken out: {places}",
         "its owner gives each real one to `git lume redact --text - --rewrite`, or for a commit "

@@ -207,6 +207,14 @@ def test_one_in_another_kind_of_file_holds_up_the_push(pair, value):
     assert value not in b.git("log", "-p").out and b.read("memory/keys.txt")
 
 
+def test_so_does_a_private_key(pair, tmp_path):
+    a, _ = pair
+    a.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", tmp_path / "id")
+    a.commit({"memory/id.pem": (tmp_path / "id").read_text()})
+    a.commit({"memory/id.pem": None})
+    assert "memory/id.pem line 1,2,3" in a.lume("sync", status=1).err
+
+
 def test_redact_does_not_name_a_file_that_has_only_lost_the_text(pair):
     a, _ = pair
     a.commit({"memory/keys.txt": f"{PASSWORD}\n"})
