@@ -124,7 +124,7 @@ def _copy(
 def _mark_of(git: Git, branch: str) -> str:
     """A deleted branch's name may be used again, and each worktree has a HEAD of its own."""
     first_move = [*moves_of(git, branch)][-1:]
-    name = git.dir if branch == "HEAD" else branch
+    name = os.path.relpath(git.dir, git.common_dir) if branch == "HEAD" else branch
     return digest(name, *(field for move in first_move for field in move))
 
 
