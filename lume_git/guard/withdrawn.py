@@ -10,7 +10,7 @@ from lume_git.repo.redactions import published_tips, written_by
 from lume_git.repo.version import Version
 from lume_git.text.encoding import decode, digest, encode
 from lume_git.text.markdown import MARKER_START
-from lume_git.text.secrets import likely_secrets, lines_with_secrets
+from lume_git.text.secrets import find_secrets, likely_secrets, lines_with_secrets
 
 _MESSAGE = "it adds a likely password, which a later commit takes out"
 
@@ -20,14 +20,21 @@ def withdrawn_passwords(tip: Version, theirs: str | None = None) -> list[Finding
     git, ends = tip.git, [commit for commit in (tip.commit, theirs) if commit]
     commits = commits_beyond(git, ends[0], [*published_tips(git), *ends[1:]])
     added = [pair for commit in commits for pair in _added_values(tip, commit)]
-    if not added:
+    # Most are still in their file, and git is slow to search for many.
+    texts = (_text(tip, tip.commit, path) for path in {finding.path for _, finding in added})
+    sought = {value for value, _ in added}.difference(*map(_likely_in, texts))
+    if not sought:
         return []
     search = ("grep", "-haF", "--no-color", "-f", "-", *ends, "--", *tip.layout.pathspecs)
-    values = encode("\n".join(value for value, _ in added))
-    standing = decode(git.attempt(*search, stdin=values).stdout)
+    standing = decode(git.attempt(*search, stdin=encode("\n".join(sought))).stdout)
+    gone = {value for value in sought if not _is_in(standing, value)}
     allowed = {mark for waiver in tip.waivers for mark in waiver.stay}
-    found = dict.fromkeys(finding for value, finding in added if not _is_in(standing, value))
+    found = dict.fromkeys(finding for value, finding in added if value in gone)
     return [finding for finding in found if finding.waiver_mark not in allowed]
+
+
+def _likely_in(text: str) -> list[str]:
+    return [text[one.start : one.end] for one in likely_secrets(text)]
 
 
 def _is_in(text: str, value: str) -> bool:
@@ -38,13 +45,17 @@ def _is_in(text: str, value: str) -> bool:
 def _added_values(tip: Version, commit: Commit) -> Iterator[tuple[str, Finding]]:
     """A sure credential is left to the rule `secret`, in the files that it reads."""
     for path in sorted(path for path, _ in written_by(commit) if tip.layout.covers(path)):
-        lines = _new_lines(tip, commit, path)
-        sure = lines_with_secrets(list(lines.values()))
-        for number, line in lines.items():
-            if line.startswith(MARKER_START) or (line in sure and tip.layout.place(path)):
+        lines = _text(tip, commit.id, path).split("\n")
+        known = {line for one in commit.parents for line in _text(tip, one, path).split("\n")}
+        is_guarded = tip.layout.place(path) is not None
+        in_keys = set() if is_guarded else lines_with_secrets(lines)
+        for number, line in enumerate(lines, 1):
+            if line in known or line.startswith(MARKER_START):
                 continue
-            values = [line[one.start : one.end] for one in likely_secrets(line)]
-            if line in sure and not values:  # One of a private key's many lines.
+            values = _likely_in(line)
+            if values and is_guarded and find_secrets(line):
+                continue
+            if not values and line in in_keys:  # One of a private key's many lines.
                 values = line.split()
             for value in values:
                 mark = digest("withdrawn", path, str(number))  # A value's hash could be guessed.
@@ -52,13 +63,10 @@ def _added_values(tip: Version, commit: Commit) -> Iterator[tuple[str, Finding]]
                 yield value, finding._replace(commit=commit.id, code="credential")
 
 
-def _new_lines(tip: Version, commit: Commit, path: str) -> dict[int, str]:
-    """Each line that no parent has in that file, by its number. A binary file has none."""
-    versions = (Version(tip.git, tip.layout, at) for at in (commit.id, *commit.parents))
+def _text(tip: Version, commit: str | None, path: str) -> str:
+    """A binary file has none."""
     try:
-        new, *olds = (version.text(path) or "" for version in versions)
+        text = Version(tip.git, tip.layout, commit).text(path) or ""
     except TooLarge:  # The rule `encoding` reports that.
-        return {}
-    known = {line for old in olds for line in old.split("\n")}
-    lines = [] if "\0" in new else new.split("\n")
-    return {number: line for number, line in enumerate(lines, 1) if line not in known}
+        return ""
+    return "" if "\0" in text else text

@@ -209,20 +209,20 @@ def _result(repo: Repo, target: Target, paths: list[str], copies: OtherCopies) -
     files = repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     patterns = list(map(any_spelling, target.needles))
     names = [path for path in files if any(pattern.search(path) for pattern in patterns)]
-    earlier = _unpushed_elsewhere(repo, lines).difference(elsewhere)
+    earlier = _unpushed_elsewhere(repo, target.needles).difference(elsewhere)
     others = sorted([*copies.names, *(f"an unpushed version of {path}" for path in earlier)])
     done = RedactResult(paths, elsewhere, names, copies=others, unread=copies.unread)
     return done._replace(quoted_in=quoting_entries(repo, target))
 
 
-def _unpushed_elsewhere(repo: Repo, lines: Sequence[str]) -> set[str]:
-    """The files that are not lume's to change, in which an unpushed commit has one of `lines`."""
+def _unpushed_elsewhere(repo: Repo, needles: Sequence[str]) -> set[str]:
+    """The files that are not lume's to change, in which an unpushed commit has a needle."""
     files = {file for one in unpushed_commits(repo.git, "HEAD") for file in written_by(one)}
     found = set()
     for path, blob in (file for file in files if not repo.layout.place_of_text(file[0])):
         with suppress(TooLarge):
             text = Version(repo.git, repo.layout, None, {path: blob}).text(path) or ""
-            if any(line in text for line in lines):
+            if any(needle in text for needle in needles):
                 found.add(path)
     return found
 

@@ -207,12 +207,19 @@ def test_one_in_another_kind_of_file_holds_up_the_push(pair, value):
     assert value not in b.git("log", "-p").out and b.read("memory/keys.txt")
 
 
-def test_so_does_a_private_key(pair, tmp_path):
+@pytest.mark.parametrize("has_template", [False, True])
+def test_so_does_a_private_key(pair, tmp_path, has_template):
     a, _ = pair
     a.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", tmp_path / "id")
-    a.commit({"memory/id.pem": (tmp_path / "id").read_text()})
+    key = (tmp_path / "id").read_text()
+    if has_template:
+        a.commit({"memory/id.pem": f"{key.splitlines()[0]}\nPaste it here.\n"})
+        a.lume("sync")
+    a.commit({"memory/id.pem": key})
     a.commit({"memory/id.pem": None})
-    assert "memory/id.pem line 1,2,3" in a.lume("sync", status=1).err
+    assert "memory/id.pem line " in a.lume("sync", status=1).err
+    said = a.lume("redact", "--text", "-", "--rewrite", stdin=key).said
+    assert "an unpushed version of memory/id.pem holds" in said and "no push" not in said
 
 
 def test_redact_does_not_name_a_file_that_has_only_lost_the_text(pair):
