@@ -3,6 +3,7 @@
 from collections import Counter
 
 from lume_git.journal.entries import Files
+from lume_git.journal.formatting import is_ticked, unticked
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.loss import Loss
 from lume_git.journal.match import earlier_lines
@@ -11,7 +12,7 @@ from lume_git.journal.waivers import line_marks, waived_line
 
 class Origins:
     def __init__(self, base: Files, side: Files, other: Holdings) -> None:
-        before = Holdings(base.values())
+        before = self._before = Holdings(base.values())
         self._earlier, self._marks = earlier_lines(base, side), line_marks(before.entries)
         self._gained = Holdings(side.values()).line_counts - before.line_counts
         self._other = other
@@ -29,5 +30,20 @@ class Origins:
         """Those that were written anew, although a report under the same heading had them."""
         return {line for line in self._added(loss) if waived_line(loss.entry, line) in self._marks}
 
+    def moved_boxes(self, loss: Loss) -> dict[str, str]:
+        """The open form of each that was ticked, if the other side has it in another entry now."""
+        earlier = self._earlier.get(loss.entry.content, ())
+        staying = loss.became.lines if loss.became else ()
+        boxes = {line: box for box in earlier for line in loss.missing if _ticks(line, box)}
+        alone = (line for line, box in boxes.items() if self._is_one_line(box))
+        return {line: boxes[line] for line in alone if boxes[line] not in staying}
+
+    def _is_one_line(self, line: str) -> bool:
+        return self._before.line_counts[line] == self._other.line_counts[line] == 1
+
     def _added(self, loss: Loss) -> set[str]:
         return set(loss.missing).difference(self._earlier.get(loss.entry.content, ()))
+
+
+def _ticks(line: str, box: str) -> bool:
+    return is_ticked(line) and unticked(line) == box.strip()

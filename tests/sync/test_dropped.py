@@ -187,6 +187,18 @@ def test_an_entry_comes_back_to_its_own_day_although_the_clock_is_behind(repo):
     assert repo.is_clean()
 
 
+def test_a_tick_follows_its_box_below_a_new_heading(workspace):
+    workspace.commit({DAY: "## Morning\n- Tea\n- [ ] Call Omar\n"})
+    start = workspace.head()
+    workspace.commit({DAY: "## Morning\n- Tea\n- [x] Call Omar\n"})
+    workspace.lume("status")
+    drop(workspace, start)
+    workspace.commit({DAY: "## Morning\n- Tea\n\n## Calls\n- [ ] Call Omar\n"})
+    workspace.lume("status")
+    assert workspace.committed(DAY) == "## Morning\n- Tea\n\n## Calls\n- [x] Call Omar\n"
+    workspace.lume("verify")
+
+
 def test_lines_and_ticks_go_back_into_their_entry(workspace):
     workspace.commit({DAY: "## Tasks\n- [ ] Pay the ferry\n\n## Lunch\nWith Omar.\n"})
     start, edited = (
