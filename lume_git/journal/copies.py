@@ -57,7 +57,15 @@ def _may_repeat(files: Files, path: str, earlier: str) -> bool:
         return not any(file.checkpoint for file in files.values())
     # One repeated heading may be a routine report. The day's opening, or its first two, is not.
     held, entries = Holdings([files[path]]), [one for one in files[earlier].entries if one.lines]
+    if any(_is_marked_twin(one, x) for one in entries for x in held.by_anchor.get(one.anchor, ())):
+        return True
     if not entries[0].anchor:
         return entries[0].lines[0] in held.lines
     first_two = list(dict.fromkeys(entry.anchor for entry in entries))[:2]
     return len(held.by_anchor.keys() & first_two) == 2
+
+
+def _is_marked_twin(one: Entry, namesake: Entry) -> bool:
+    """Whether they have one id, or read alike and lume has brought one of them back."""
+    is_restored = "restored" in one.marker or "restored" in namesake.marker
+    return "id" in one.marker or (is_restored and one.content == namesake.content)

@@ -5,7 +5,7 @@ lacks the lines, so it cannot say that they have only moved.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 from operator import eq
 
 from lume_git.journal.entries import Entry, Files, replaced
@@ -28,7 +28,7 @@ def _seams(files: Files, base: Holdings) -> dict[_Start, Entry]:
     A repeated heading opens another routine report.
     """
     return {
-        (above.head_lines, _keys([*rows_in(above), rows_in(entry)[0]])): entry
+        (above.head_lines, _keys([*rows_in(above)[_titles(above) :], rows_in(entry)[0]])): entry
         for file in files.values()
         for above, entry in pairwise((_TOP, *file.entries))
         if entry.head_lines == (entry.anchor,) and entry.anchor != above.anchor
@@ -45,16 +45,22 @@ def _split(files: Files, seams: Mapping[_Start, Entry]) -> Files:
 def _parts(entry: Entry, seams: Mapping[_Start, Entry]) -> Iterator[Entry]:
     """It is cut only where it reads like two entries of the other side, less the heading."""
     rows = rows_in(entry)
-    keys = _keys(rows)
-    for count in sorted({len(start) - 1 for _, start in seams if len(start) <= len(rows)}):
-        below = seams.get((entry.head_lines, keys[: count + 1]))
-        if below and all(map(eq, keys[count:], _keys(rows_in(below)))):
+    keys, lengths = _keys(rows), sorted({len(start) - 1 for _, start in seams})
+    for skipped, length in product(range(_titles(entry) + 1), lengths):
+        count = skipped + length
+        below = seams.get((entry.head_lines, keys[skipped : count + 1]))
+        if below and count < len(keys) and all(map(eq, keys[count:], _keys(rows_in(below)))):
             start = len(entry.head) + sum(len(row.text) for row in rows[:count])
             if count or entry.head_lines:  # A heading that lume supplied is no part by itself.
                 yield Entry(f"{entry.text[:start]}\n", kind=entry.kind, last=False)
             yield from _parts(Entry(below.head + entry.text[start:], last=entry.last), seams)
             return
     yield entry
+
+
+def _titles(entry: Entry) -> int:
+    """1 if it opens with its file's title, which only one side may have."""
+    return int(not entry.anchor and entry.content.startswith("# "))
 
 
 def _keys(rows: Sequence[Row]) -> tuple[str, ...]:

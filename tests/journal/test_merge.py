@@ -259,6 +259,25 @@ def test_a_stale_text_below_the_checkpoint_is_known_by_its_first_two_headings(la
     assert united[DAY].text.rstrip() == (CHECKPOINT + late).rstrip()
 
 
+@pytest.mark.parametrize("marker", ["id=bcd88f63399d", "restored=66d656f87c8f"])
+def test_so_is_one_entry_that_has_an_id_or_was_brought_back(marker):
+    entry = f"## B\n<!-- lume {marker} -->\n- b\n"
+    raw = f"- z\n\n## A\n- a\n\n{entry}"
+    united = without_copies(files({DAY: CHECKPOINT + entry, RAW: raw}), "lines")
+    assert {path: file.text for path, file in united.items()} == {DAY: CHECKPOINT, RAW: raw}
+
+
+def test_a_title_stays_above_what_the_other_side_began_with():
+    assert merged("", "- a\n", "# Day\n") == merged("", "# Day\n", "- a\n") == "# Day\n- a\n"
+
+
+@pytest.mark.parametrize(("top", "other_top"), [("# Day\n\n", ""), ("", "# Day\n")])
+def test_a_heading_above_a_new_line_doubles_nothing_if_one_side_has_a_title(top, other_top):
+    sides = split_alike({}, files(f"{top}## Part\n- a\n"), files(f"{other_top}- a\n"))
+    for order in (sides, sides[::-1]):
+        assert merge({}, *order)[DAY].text.split() == ["#", "Day", "##", "Part", "-", "a"]
+
+
 def test_copies_from_two_pulls_both_join_their_entries():
     text = "## A\n{}- a\n{}\n## B\n{}- b\n{}"
     one, two = (f"<!-- lume restored=copy:{commit}:1 -->\n" for commit in ("abc", "def"))
