@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from lume_git.config import AppendMode
-from lume_git.journal.entries import Document, Entry, Files, parse_file
+from lume_git.journal.entries import Document, Entry, Files, parse_file, replaced
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.merge import merge
 from lume_git.journal.one_file import merge_copies, noted_copies
@@ -43,7 +43,23 @@ def without_copies(files: Files, mode: AppendMode) -> Files:
         )
         united = {other: united[other] for other in united if other not in rivals} | dict(merged)
         anchors[path] = own
-    return united
+    return _without_marked_copies(united, mode)
+
+
+def _without_marked_copies(files: Files, mode: AppendMode) -> Files:
+    """Below a checkpoint, an id or a restored entry's whole text tells of a compressed one."""
+    for path in [path for path, file in files.items() if file.checkpoint and file.entries]:
+        held = Holdings(file for other, file in files.items() if other != path)
+        copies = [
+            entry
+            for entry in files[path].entries
+            if ("id" in entry.marker and entry.anchor in held.by_anchor)
+            or ("restored" in entry.marker and entry.content in held.contents)
+        ]
+        if copies:
+            rest = replaced(files, dict.fromkeys(copies, ()))
+            files = merge({path: rest[path]}, rest, {path: files[path]}, whole=mode == "entries")
+    return files
 
 
 def _may_repeat(files: Files, path: str, earlier: str) -> bool:
@@ -57,15 +73,7 @@ def _may_repeat(files: Files, path: str, earlier: str) -> bool:
         return not any(file.checkpoint for file in files.values())
     # One repeated heading may be a routine report. The day's opening, or its first two, is not.
     held, entries = Holdings([files[path]]), [one for one in files[earlier].entries if one.lines]
-    if any(_is_marked_twin(one, x) for one in entries for x in held.by_anchor.get(one.anchor, ())):
-        return True
     if not entries[0].anchor:
         return entries[0].lines[0] in held.lines
     first_two = list(dict.fromkeys(entry.anchor for entry in entries))[:2]
     return len(held.by_anchor.keys() & first_two) == 2
-
-
-def _is_marked_twin(one: Entry, namesake: Entry) -> bool:
-    """Whether they have one id, or read alike and lume has brought one of them back."""
-    is_restored = "restored" in one.marker or "restored" in namesake.marker
-    return "id" in one.marker or (is_restored and one.content == namesake.content)

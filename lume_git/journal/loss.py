@@ -20,6 +20,7 @@ class Loss(NamedTuple):
     waived: tuple[str, ...] = ()  # More lines that went, and were allowed to.
     old: Files = _NO_FILES  # The two versions of its day that were compared.
     new: Files = _NO_FILES
+    moved_boxes: Mapping[str, str] = {}  # Missing ticked lines, by their open form elsewhere.
 
     @property
     def gone(self) -> tuple[str, ...]:

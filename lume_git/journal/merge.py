@@ -166,7 +166,7 @@ def _merged_entry(entry: _Entry) -> Entry | None:
     sides = [entry.versions[side] for side in SIDES if side in entry.versions]
     if entry.lines:
         head = with_newline(_merged_head(entry))
-        body = "".join(_merged_line(line, entry) for line in _in_order(entry))
+        body = "".join(_merged_line(line, entry) for line in interleaved(*entry.lines))
     else:
         texts = {number: one.text.rstrip() for number, one in entry.versions.items()}
         chosen = entry.versions[deciding_side(texts)]
@@ -182,17 +182,6 @@ def _merged_entry(entry: _Entry) -> Entry | None:
     kind = "entry" if head else "preamble" if model.kind == "entry" else model.kind
     ending = model.text[len(model.text.rstrip("\r\n")) :]
     return Entry(text.rstrip("\r\n") + ending, kind=kind, last=model.last) if text else None
-
-
-def _in_order(entry: _Entry) -> list[_Line]:
-    """A title that a side has put at the top of the file stays there."""
-    tops = (
-        entry.lines[side][0]
-        for side in SIDES
-        if (one := entry.versions.get(side)) and not one.head and one.content.startswith("# ")
-    )
-    titles = {line for line in tops if BASE not in line.rows}
-    return sorted(interleaved(*entry.lines), key=lambda line: line not in titles)
 
 
 def _merged_head(entry: _Entry) -> str:

@@ -31,15 +31,15 @@ class Origins:
         return {line for line in self._added(loss) if waived_line(loss.entry, line) in self._marks}
 
     def moved_boxes(self, loss: Loss) -> dict[str, str]:
-        """The open form of each that was ticked, if the other side has it in another entry now."""
+        """Those that were ticked, by their open form, which the other side has in another entry."""
         earlier = self._earlier.get(loss.entry.content, ())
-        staying = loss.became.lines if loss.became else ()
-        boxes = {line: box for box in earlier for line in loss.missing if _ticks(line, box)}
-        alone = (line for line, box in boxes.items() if self._is_one_line(box))
-        return {line: boxes[line] for line in alone if boxes[line] not in staying}
+        left = set(earlier).difference(loss.became.lines if loss.became else ())
+        boxes = {box: line for box in left for line in loss.missing if _ticks(line, box)}
+        return {box: line for box, line in boxes.items() if self._stands_once(box)}
 
-    def _is_one_line(self, line: str) -> bool:
-        return self._before.line_counts[line] == self._other.line_counts[line] == 1
+    def _stands_once(self, line: str) -> bool:
+        days = (self._before, self._other)
+        return all(sum(entry.lines.count(line) for entry in day.entries) == 1 for day in days)
 
     def _added(self, loss: Loss) -> set[str]:
         return set(loss.missing).difference(self._earlier.get(loss.entry.content, ()))

@@ -23,15 +23,12 @@ def put_back(losses: Sequence[Loss], mode: AppendMode, *, note: str = "") -> Fil
     keeping: dict[Entry, Collection[str]] = {}
     in_old: dict[Entry, list[Entry]] = {}
     in_new: dict[Entry, list[Entry]] = {}
-    moved: dict[str, str] = {}  # Lines that go back in place of their wording in another entry.
+    boxes: dict[str, str] = {}  # Ticked lines, by their open form in another entry.
     for loss in losses:
         entry, became = loss.entry, loss.became
-        away = (
-            x for x in loss.missing if x in loss.reworded and not _has(became, loss.reworded[x])
-        )
-        moved |= {loss.reworded[line]: line for line in away}
+        boxes |= loss.moved_boxes
         returning = entry.lines if mode == "entries" else (*loss.missing, *loss.echoed)
-        keeping[entry] = set(returning).difference(loss.waived, moved.values())
+        keeping[entry] = set(returning).difference(loss.waived, loss.moved_boxes.values())
         lost_head = set(entry.head_lines).intersection(loss.missing)
         if became is None:
             in_old[entry] = [restored_from(entry, note) if note else entry]
@@ -49,15 +46,9 @@ def put_back(losses: Sequence[Loss], mode: AppendMode, *, note: str = "") -> Fil
     fronts = {loss.path for loss in losses if loss.entry.kind == "front"}
     base = {path: file._replace(front="") if path in fronts else file for path, file in old.items()}
     new = replaced(new, in_new)
-    homes = (
-        e for file in new.values() for e in file.entries if not moved.keys().isdisjoint(e.lines)
-    )
-    new = replaced(new, {home: [rewritten(home, moved)] for home in homes})
+    homes = (e for file in new.values() for e in file.entries if boxes.keys() & e.lines)
+    new = replaced(new, {home: [rewritten(home, boxes)] for home in homes})
     return merge(base, replaced(old, in_old), new, keeping=keeping, whole=mode == "entries")
-
-
-def _has(entry: Entry | None, line: str) -> bool:
-    return entry is not None and line in entry.lines
 
 
 def _without_lines(entry: Entry, lines: Collection[str]) -> Entry:

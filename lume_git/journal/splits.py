@@ -19,7 +19,7 @@ _TOP = Entry("", kind="preamble")
 def split_alike(base: Files, first: Files, second: Files) -> tuple[Files, Files]:
     """Both sides, each with the headings that the other has between the same new lines."""
     old = Holdings(base.values())
-    return _split(first, _seams(second, old)), _split(second, _seams(first, old))
+    return _split(first, _seams(second, old), old), _split(second, _seams(first, old), old)
 
 
 def _seams(files: Files, base: Holdings) -> dict[_Start, Entry]:
@@ -28,7 +28,10 @@ def _seams(files: Files, base: Holdings) -> dict[_Start, Entry]:
     A repeated heading opens another routine report.
     """
     return {
-        (above.head_lines, _keys([*rows_in(above)[_titles(above) :], rows_in(entry)[0]])): entry
+        (
+            above.head_lines,
+            _keys([*rows_in(above)[_titles(above, base) :], rows_in(entry)[0]]),
+        ): entry
         for file in files.values()
         for above, entry in pairwise((_TOP, *file.entries))
         if entry.head_lines == (entry.anchor,) and entry.anchor != above.anchor
@@ -36,31 +39,31 @@ def _seams(files: Files, base: Holdings) -> dict[_Start, Entry]:
     }
 
 
-def _split(files: Files, seams: Mapping[_Start, Entry]) -> Files:
+def _split(files: Files, seams: Mapping[_Start, Entry], base: Holdings) -> Files:
     heads = {head for head, _ in seams}
     entries = (e for file in files.values() for e in file.entries if e.head_lines in heads)
-    return replaced(files, {entry: list(_parts(entry, seams)) for entry in entries})
+    return replaced(files, {entry: list(_parts(entry, seams, base)) for entry in entries})
 
 
-def _parts(entry: Entry, seams: Mapping[_Start, Entry]) -> Iterator[Entry]:
+def _parts(entry: Entry, seams: Mapping[_Start, Entry], base: Holdings) -> Iterator[Entry]:
     """It is cut only where it reads like two entries of the other side, less the heading."""
     rows = rows_in(entry)
     keys, lengths = _keys(rows), sorted({len(start) - 1 for _, start in seams})
-    for skipped, length in product(range(_titles(entry) + 1), lengths):
+    for skipped, length in product(range(_titles(entry, base) + 1), lengths):
         count = skipped + length
         below = seams.get((entry.head_lines, keys[skipped : count + 1]))
         if below and count < len(keys) and all(map(eq, keys[count:], _keys(rows_in(below)))):
             start = len(entry.head) + sum(len(row.text) for row in rows[:count])
             if count or entry.head_lines:  # A heading that lume supplied is no part by itself.
                 yield Entry(f"{entry.text[:start]}\n", kind=entry.kind, last=False)
-            yield from _parts(Entry(below.head + entry.text[start:], last=entry.last), seams)
+            yield from _parts(Entry(below.head + entry.text[start:], last=entry.last), seams, base)
             return
     yield entry
 
 
-def _titles(entry: Entry) -> int:
-    """1 if it opens with its file's title, which only one side may have."""
-    return int(not entry.anchor and entry.content.startswith("# "))
+def _titles(entry: Entry, base: Holdings) -> int:
+    """1 if it begins a file with a title, which the other side may have begun without."""
+    return int(not entry.anchor and entry.content.startswith("# ") and "" not in base.by_anchor)
 
 
 def _keys(rows: Sequence[Row]) -> tuple[str, ...]:

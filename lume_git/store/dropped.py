@@ -164,9 +164,7 @@ def _dropped(
             # A similar line is a rewording only in an amended commit or under the same id.
             is_edited = is_amended or "id" in found.entry.marker
             if loss and loss.missing and not (is_edited and _is_only_reworded(loss)):
-                losses.append(
-                    loss._replace(reworded={**origins.moved_boxes(loss), **loss.reworded})
-                )
+                losses.append(loss._replace(moved_boxes=origins.moved_boxes(loss)))
         hold_lookalikes(now.git, gate.redactor, unit)
         if losses:
             yield loss_finding(unit, losses, "error")._replace(commit=now.commit or now.git.zero)

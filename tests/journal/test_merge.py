@@ -267,8 +267,15 @@ def test_so_is_one_entry_that_has_an_id_or_was_brought_back(marker):
     assert {path: file.text for path, file in united.items()} == {DAY: CHECKPOINT, RAW: raw}
 
 
-def test_a_title_stays_above_what_the_other_side_began_with():
-    assert merged("", "- a\n", "# Day\n") == merged("", "# Day\n", "- a\n") == "# Day\n- a\n"
+def test_a_routine_report_beside_such_a_copy_stays():
+    entry, beat = "## B\n<!-- lume id=bcd88f63399d -->\n- b\n", f"{BEAT.strip()}\n- a leak\n"
+    raw = f"- z\n\n## Heartbeat\n<!-- lume restored=66d656f87c8f -->\n- nothing\n\n{entry}"
+    united = without_copies(files({DAY: f"{CHECKPOINT}{entry}\n{BEAT}{beat}", RAW: raw}), "lines")
+    assert united[RAW].text == raw and united[DAY].text == CHECKPOINT + BEAT + beat
+
+
+def test_each_sides_lines_stay_below_its_own_title():
+    assert merged("", "# Trip\n- a\n", "# Work\n- b\n") == "# Trip\n- a\n# Work\n- b\n"
 
 
 @pytest.mark.parametrize(("top", "other_top"), [("# Day\n\n", ""), ("", "# Day\n")])

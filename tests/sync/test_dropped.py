@@ -190,12 +190,15 @@ def test_an_entry_comes_back_to_its_own_day_although_the_clock_is_behind(repo):
 def test_a_tick_follows_its_box_below_a_new_heading(workspace):
     workspace.commit({DAY: "## Morning\n- Tea\n- [ ] Call Omar\n"})
     start = workspace.head()
-    workspace.commit({DAY: "## Morning\n- Tea\n- [x] Call Omar\n"})
+    evening = "\n## Evening\n- Soup\n- Walk\n- [x] Call Omar\n"
+    workspace.commit({DAY: f"## Morning\n- Tea\n- [x] Call Omar\n{evening}"})
     workspace.lume("status")
     drop(workspace, start)
     workspace.commit({DAY: "## Morning\n- Tea\n\n## Calls\n- [ ] Call Omar\n"})
     workspace.lume("status")
-    assert workspace.committed(DAY) == "## Morning\n- Tea\n\n## Calls\n- [x] Call Omar\n"
+    text = workspace.committed(DAY)
+    assert "## Calls\n- [x] Call Omar\n" in text and "- Walk\n- [x] Call Omar\n" in text
+    assert text.count("Call Omar") == 2
     workspace.lume("verify")
 
 
