@@ -28,6 +28,7 @@ from lume_git.repo.queue import queued
 from lume_git.repo.redactions import (
     private_record,
     private_redactions,
+    release_marks,
     save_private,
     unpushed_commits,
     written_by,
@@ -135,6 +136,7 @@ def _redact_tip(
     found = Unpublished(repo, target)
     day_files = [repo.layout.home_of(target.record.day)] if target.record.day else []
     public = found.published_hashes([*edits, *day_files, *(path for path, _ in found.cleaned)])
+    release_marks(repo.git, " ".join(public))  # An earlier redaction may have withheld some.
     record = _private_record(repo, found).with_more(places=copies.places)
     waivers = [one for one in tx.version.waivers if _is_about(one, target)]
     change: Edits = {}

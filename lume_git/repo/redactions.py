@@ -64,10 +64,10 @@ def hold_back_marks(git: Git, losses: Sequence[Loss]) -> None:
         save_private(git, record._replace(unpublished_marks=tuple(sorted(marks))))
 
 
-def release_marks(git: Git, record_line: str) -> None:
-    """Allow the hashes in this waiver to be pushed, since a remote already has their text."""
+def release_marks(git: Git, listing: str) -> None:
+    """Allow the hashes in `listing` to be pushed, since a remote already has their text."""
     for record in private_redactions(git):
-        marks = tuple(mark for mark in record.unpublished_marks if mark not in record_line)
+        marks = tuple(mark for mark in record.unpublished_marks if mark not in listing)
         save_private(git, record._replace(unpublished_marks=marks))
 
 

@@ -778,3 +778,15 @@ def test_the_entries_that_quote_a_redacted_one_are_named(repo, options):
     said = repo.lume("redact", private["id"], "--json", *options).json
     (address,) = said["quoted_in"]
     assert "She said" in repo.lume("show", address).out
+
+
+def test_a_second_redaction_in_an_entry_that_was_published_since_is_pushed(workspace, tmp_path):
+    a, b = join(workspace, tmp_path)
+    a.commit(
+        {"memory/2026-04-11.md": "## Keys\n- The safe takes 481516\n- The gate takes 232342\n"}
+    )
+    for text in ("481516", "232342"):
+        a.lume("redact", "--text", text, "--rewrite")
+        converge(a, b)
+    assert b.read("memory/2026-04-11.md").count("takes [redacted]") == 2
+    assert "481516" not in b.git("log", "-p").out
