@@ -47,19 +47,21 @@ def without_copies(files: Files, mode: AppendMode) -> Files:
 
 
 def _without_marked_copies(files: Files, mode: AppendMode) -> Files:
-    """Below a checkpoint, an id or a restored entry's whole text tells of a compressed one."""
+    """Below a checkpoint, single entries may be copies of compressed ones."""
     for path in [path for path, file in files.items() if file.checkpoint and file.entries]:
         held = Holdings(file for other, file in files.items() if other != path)
-        copies = [
-            entry
-            for entry in files[path].entries
-            if ("id" in entry.marker and entry.anchor in held.by_anchor)
-            or ("restored" in entry.marker and entry.content in held.contents)
-        ]
+        copies = [entry for entry in files[path].entries if _is_marked_copy(entry, held)]
         if copies:
             rest = replaced(files, dict.fromkeys(copies, ()))
             files = merge({path: rest[path]}, rest, {path: files[path]}, whole=mode == "entries")
     return files
+
+
+def _is_marked_copy(entry: Entry, held: Holdings) -> bool:
+    """A routine report may repeat another's whole text, but not its id or its minute."""
+    if "id" in entry.marker:
+        return entry.anchor in held.by_anchor
+    return entry.content in held.contents and ("restored" in entry.marker or entry.time is not None)
 
 
 def _may_repeat(files: Files, path: str, earlier: str) -> bool:

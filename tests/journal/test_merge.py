@@ -259,9 +259,11 @@ def test_a_stale_text_below_the_checkpoint_is_known_by_its_first_two_headings(la
     assert united[DAY].text.rstrip() == (CHECKPOINT + late).rstrip()
 
 
-@pytest.mark.parametrize("marker", ["id=bcd88f63399d", "restored=66d656f87c8f"])
-def test_so_is_one_entry_that_has_an_id_or_was_brought_back(marker):
-    entry = f"## B\n<!-- lume {marker} -->\n- b\n"
+@pytest.mark.parametrize(
+    "head", ["B\n<!-- lume id=bcd88f63399d -->", "B\n<!-- lume restored=66d656f -->", "13:20 — B"]
+)
+def test_so_is_one_entry_that_has_an_id_or_a_time_or_was_brought_back(head):
+    entry = f"## {head}\n- b\n"
     raw = f"- z\n\n## A\n- a\n\n{entry}"
     united = without_copies(files({DAY: CHECKPOINT + entry, RAW: raw}), "lines")
     assert {path: file.text for path, file in united.items()} == {DAY: CHECKPOINT, RAW: raw}
