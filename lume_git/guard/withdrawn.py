@@ -10,7 +10,7 @@ from lume_git.repo.redactions import published_tips, written_by
 from lume_git.repo.version import Version
 from lume_git.text.encoding import decode, digest, encode
 from lume_git.text.markdown import MARKER_START
-from lume_git.text.secrets import find_secrets, likely_secrets, lines_with_secrets
+from lume_git.text.secrets import find_secrets, likely_values, lines_with_secrets
 
 _MESSAGE = "it adds a likely password, which a later commit takes out"
 
@@ -22,7 +22,7 @@ def withdrawn_passwords(tip: Version, theirs: str | None = None) -> list[Finding
     added = [pair for commit in commits for pair in _added_values(tip, commit)]
     # Most are still in their file, and git is slow to search for many.
     texts = (_text(tip, tip.commit, path) for path in {finding.path for _, finding in added})
-    sought = {value for value, _ in added}.difference(*map(_likely_in, texts))
+    sought = {value for value, _ in added}.difference(*map(likely_values, texts))
     if not sought:
         return []
     search = ("grep", "-haF", "--no-color", "-f", "-", *ends, "--", *tip.layout.pathspecs)
@@ -31,10 +31,6 @@ def withdrawn_passwords(tip: Version, theirs: str | None = None) -> list[Finding
     allowed = {mark for waiver in tip.waivers for mark in waiver.stay}
     found = dict.fromkeys(finding for value, finding in added if value in gone)
     return [finding for finding in found if finding.waiver_mark not in allowed]
-
-
-def _likely_in(text: str) -> list[str]:
-    return [text[one.start : one.end] for one in likely_secrets(text)]
 
 
 def _is_in(text: str, value: str) -> bool:
@@ -52,7 +48,7 @@ def _added_values(tip: Version, commit: Commit) -> Iterator[tuple[str, Finding]]
         for number, line in enumerate(lines, 1):
             if line in known or line.startswith(MARKER_START):
                 continue
-            values = _likely_in(line)
+            values = likely_values(line)
             if values and is_guarded and find_secrets(line):
                 continue
             if not values and line in in_keys:  # One of a private key's many lines.

@@ -43,12 +43,16 @@ def lacking(lines: Mapping[str, str], old: str, new: str | None) -> dict[str, st
     missing = {key: line for key, line in lines.items() if key not in held}
     if not (missing and new) or len(new) > _MOST_REWRAPPED:
         return missing
+    body = _body(new)
     # Wrapping can put a number at the start of a line, where it looks like that of a list.
-    texts = {_as_words(_body(new)), _as_words(_unnumbered(_body(new)))}
+    texts = [_as_words(text) for text in {body, _unnumbered(body)}]
     phrases = {key: _as_words(_unnumbered(line)) for key, line in missing.items()}
     found = {key: max(text.count(phrase) for text in texts) for key, phrase in phrases.items()}
+    if not any(found.values()):
+        return missing
     # A short line's words may have stood in other lines all along.
-    keys, rows = letters_of(_body(old)).split("\n"), _unnumbered(_body(old)).split("\n")
+    old_body = _body(old)
+    keys, rows = letters_of(old_body).split("\n"), _unnumbered(old_body).split("\n")
     rest = (row for key, row in zip(keys, rows, strict=True) if found.get(key) != 0)
     standing, copies = _as_words("\n".join(rest)), Counter(keys)
     return {

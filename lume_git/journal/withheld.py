@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from lume_git.text.secrets import likely_secrets, lines_with_secrets
+from lume_git.text.secrets import likely_secrets, likely_values, lines_with_secrets
 
 
 class Withheld(NamedTuple):
@@ -15,7 +15,7 @@ class Withheld(NamedTuple):
         """`among` is the text that they stood in, since a key may take up several lines."""
         sure, found = lines_with_secrets(among), cls([], [])
         # Another line may repeat a value without saying what it is.
-        values = (line[one.start : one.end] for line in among for one in likely_secrets(line))
+        values = (value for line in among for value in likely_values(line))
         telling = set(filter(_is_telling, values))
         for line in lost:
             if line in sure:

@@ -36,6 +36,10 @@ def likely_secrets(text: str) -> list[Secret]:
     return _apart(shaped_secrets(text), named)
 
 
+def likely_values(text: str) -> list[str]:
+    return [text[secret.start : secret.end] for secret in likely_secrets(text)]
+
+
 def mask_secrets(text: str) -> str:
     """`text` with each likely credential replaced by a note of its kind."""
     pieces, position = [], 0
