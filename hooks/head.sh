@@ -71,3 +71,9 @@ run_lume() {
     exit 1
 }
 
+# Git fails a commit if the branch moves while its hooks or its editor run. This makes lume wait.
+if [ "$hook" = pre-commit ] && [ -n "$GIT_INDEX_FILE" ] && [ -z "$LUME_IN_HOOK" ]; then
+    { printf '%s ' $PPID && git rev-parse -q --verify HEAD; } \
+        2>/dev/null >"${GIT_DIR:-.git}/lume-committing"
+fi
+

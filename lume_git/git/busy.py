@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -15,6 +16,7 @@ _OPERATIONS = {
     "REVERT_HEAD": "revert",
 }
 COMMITTING = "lume-committing"
+LONGEST_COMMIT = 3600  # Seconds.
 
 
 def operation_in_progress(git: Git) -> str | None:
@@ -52,6 +54,32 @@ def is_committing(git: Git) -> bool:
     except OSError as error:
         return isinstance(error, BlockingIOError)
     return False
+
+
+def running_commit(git: Git) -> str | None:
+    """A file that names a `git commit` which is in its hooks or its editor.
+
+    The pre-commit shim writes git's process id and HEAD there, and nothing clears them.
+    """
+    path = f"{git.dir}/{COMMITTING}"
+    try:
+        with open(path) as file:
+            age = time.time() - os.fstat(file.fileno()).st_mtime
+            process, _, parent = file.read().partition(" ")
+        is_running = age < LONGEST_COMMIT and is_alive(int(process))
+    except (OSError, ValueError):
+        return None
+    # Once HEAD has moved, git is only running the hooks that follow a commit.
+    return path if is_running and parent.strip() in ("", git.head()) else None
+
+
+def is_alive(process: int) -> bool:
+    """Whether this user has such a process."""
+    try:
+        os.kill(process, 0)
+    except OSError:
+        return False
+    return True
 
 
 def lock_files(git: Git) -> list[str]:

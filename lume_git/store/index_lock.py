@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from shutil import copyfileobj, copystat
 
 from lume_git.errors import Blocked
+from lume_git.git.busy import running_commit
 from lume_git.repo.disk import read_bytes, remove_file
 from lume_git.repo.repository import Repo
 
@@ -17,15 +18,20 @@ _ABANDONED_AFTER = 30.0
 
 @contextmanager
 def index_lock(repo: Repo, patience: float) -> Iterator[None]:
-    """Keep plain git out, by linking a token of ours to `index.lock`."""
+    """Keep plain git out, by linking a token of ours to `index.lock`. A running commit goes first."""
     token, file = repo.state.path("token"), os.path.join(repo.git.dir, "index.lock")
     if read_bytes(token) != _TOKEN:
         repo.state.write("token", _TOKEN)
     deadline = time.monotonic() + min(patience, _INDEX_PATIENCE)
-    while not link_new(token, file):
+    while (commit := running_commit(repo.git)) or not link_new(token, file):
         with suppress(FileNotFoundError):
-            age = time.time() - os.stat(file).st_mtime
+            age = time.time() - os.stat(commit or file).st_mtime
             if time.monotonic() >= deadline or age > _ABANDONED_AFTER:
+                if commit:
+                    raise Blocked(
+                        "a `git commit` is in progress",
+                        f"let it finish; if no git is running, delete {commit}",
+                    )
                 raise Blocked(f"{file} exists", "if no git is running, delete it")
         time.sleep(0.005)
     try:

@@ -14,7 +14,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 
 from lume_git.errors import LumeError
-from lume_git.git.busy import committing, is_committing, lock_files
+from lume_git.git.busy import LONGEST_COMMIT, committing, is_alive, is_committing, lock_files
 from lume_git.git.hooks import END_OF_STASH, HOOKS_CONFIG, configure_hooks
 from lume_git.git.process import Git
 from lume_git.git.trees import joined
@@ -27,7 +27,6 @@ _BEFORE_THE_COMMIT = ("pre-commit", "pre-merge-commit", "prepare-commit-msg", "c
 # In a sparse checkout, git would otherwise drop the mark of each file that it finds on the disk.
 _KEEP_MARKS = "sparse.expectFilesOutsideOfPatterns"
 _MARKED = "marked.json"
-_LONGEST_COMMIT = 3600
 _PATIENCE = 3.0
 
 
@@ -103,9 +102,9 @@ def _wait_for_end(git: Git, framework: int) -> None:
     os.setsid()
     for stream in range(3):  # Whoever reads the hook's output would wait for these.
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
-    deadline = time.monotonic() + _LONGEST_COMMIT
+    deadline = time.monotonic() + LONGEST_COMMIT
     while State(git).has(_MARKED) and time.monotonic() < deadline:
-        if not _is_running(framework) and not lock_files(git):
+        if not is_alive(framework) and not lock_files(git):
             return
         time.sleep(0.01)
 
@@ -176,11 +175,3 @@ def _stage_changes(git: Git, before: Mapping[str, str], after: Mapping[str, str]
     rows += [f"{info}\t{path}" for path, info in after.items() - before.items()]
     if rows:
         git.run("update-index", "-z", "--index-info", stdin=joined(rows), env=git.staging_env)
-
-
-def _is_running(process: int) -> bool:
-    try:
-        os.kill(process, 0)
-    except ProcessLookupError:
-        return False
-    return True

@@ -147,6 +147,32 @@ def test_a_lasting_lock_is_named_and_left_and_the_entry_survives_a_reset(repo, l
     assert repo.is_clean()
 
 
+@pytest.mark.long
+@pytest.mark.parametrize("during", ["editor", "pre-commit", "commit-msg"])
+def test_a_write_does_not_fail_a_persons_commit(repo, tmp_path, during):
+    writing = "git lume write During -m Text. --session one"
+    if during != "editor":
+        hook(repo, during, f'[ -n "$LUME_IN_HOOK" ] || {writing}')
+        repo.lume("init")
+    repo.put("a", "1")
+    repo.git("add", "a")
+    editor = f"{writing if during == 'editor' else ':'}; echo Mine >"
+    said = repo.git("commit", env={"GIT_EDITOR": editor}).said
+    assert "`git commit` is in progress" in said
+    assert repo.titles() == ["During"] and "During" in repo.committed_text()
+    assert repo.git("log", "-1", "--format=%s", "--", "a").out == "Mine\n" and repo.is_clean()
+
+
+def test_a_commit_that_is_made_or_given_up_holds_up_no_write(repo):
+    repo.put("a", "1")
+    repo.git("add", "a")
+    repo.git("commit", env={"GIT_EDITOR": "false"}, status=1)
+    assert repo.write("Given up")["committed"]
+    hook(repo, "post-commit", '[ -n "$LUME_IN_HOOK" ] || git lume write Made -m Text.')
+    repo.commit()
+    assert "— Made" in repo.committed_text()
+
+
 @pytest.mark.parametrize("ending", ["--abort", "--continue"])
 def test_a_write_in_the_middle_of_a_rebase(repo, ending):
     repo.write("Before")
