@@ -23,6 +23,11 @@ class RefMove(NamedTuple):
         """Whether `git commit` moved it, with or without `--amend`."""
         return self.reason.startswith(("commit:", "commit (amend):"))
 
+    @property
+    def is_checkout(self) -> bool:
+        """Whether `git switch` or `git checkout` moved it. They move only HEAD."""
+        return self.reason.startswith("checkout:")
+
 
 def moves_of(git: Git, branch: str) -> Iterator[RefMove]:
     """Newest first. Every command asks for the last few, and git would read the whole log."""

@@ -122,10 +122,12 @@ def _copy(
 
 
 def _mark_of(git: Git, branch: str) -> str:
-    """A deleted branch's name may be used again, and each worktree has a HEAD of its own."""
-    first_move = [*moves_of(git, branch)][-1:]
+    """A deleted branch's name may be used again. Each worktree has a HEAD of its own, which
+    begins anew at each checkout."""
+    moves = list(moves_of(git, branch))
+    switches = sum(move.is_checkout for move in moves)
     name = os.path.relpath(git.dir, git.common_dir) if branch == "HEAD" else branch
-    return digest(name, *(field for move in first_move for field in move))
+    return digest(name, str(switches), *(moves[-1] if moves else ()))
 
 
 def _changed_copies(repo: Repo, branch: str, found: Mapping[str, Files]) -> Iterator[Queued]:

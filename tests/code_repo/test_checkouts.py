@@ -187,6 +187,16 @@ def test_two_detached_worktrees_each_keep_their_entry(workspace, tmp_path):
     assert workspace.committed("memory/2026-04-11.md") == "## Notes\n- Bob\n\n## Notes\n- milk\n"
 
 
+def test_so_do_two_detached_spells_of_one_checkout(workspace):
+    for word in ("Bob", "milk"):
+        workspace.git("switch", "-q", "--detach")
+        workspace.commit({"memory/2026-04-11.md": f"## Notes\n- {word}\n"})
+        workspace.lume("status")
+        workspace.git("switch", "-q", "main")
+    workspace.lume("sync")
+    assert workspace.committed("memory/2026-04-11.md") == "## Notes\n- Bob\n\n## Notes\n- milk\n"
+
+
 def test_an_entry_that_grew_on_a_second_branch_arrives_once_less_its_password(in_tree):
     for branch, more in (("one", "The wifi password is Tr0ub4dor99\n"), ("two", "It is slow.\n")):
         in_tree.git("switch", "-qc", branch)
