@@ -1,6 +1,6 @@
 """Judging a branch's move from one commit to another: a push, a reset, a rebase."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from lume_git.config import Config, Rule
 from lume_git.errors import Refused
@@ -12,6 +12,7 @@ from lume_git.guard.content import returned_text
 from lume_git.guard.findings import Finding, open_errors
 from lume_git.guard.history import verify
 from lume_git.guard.rules import judge
+from lume_git.guard.withdrawn import withdrawn_passwords
 from lume_git.repo import clock
 from lume_git.repo.branch import default_branches, holds_policy, recorded_branch
 from lume_git.repo.own_branch import has_own_branch
@@ -40,7 +41,15 @@ def check_push(git: Git, remote: str, updates: Iterable[Update]) -> list[Finding
             raise Refused(f"{ref} has commits there that this clone lacks", "run `git lume sync`")
     branch = recorded_branch(git)
     memory = git.resolve(f"refs/remotes/{remote}/{short_name(branch)}") if branch else None
-    return check_updates(git, updates, [f"--remotes={remote}"], memory)
+    findings = check_updates(git, updates, [f"--remotes={remote}"], memory)
+    return findings or list(dict.fromkeys(_withdrawn(git, updates)))
+
+
+def _withdrawn(git: Git, updates: Iterable[Update]) -> Iterator[Finding]:
+    for old, new, _ in updates:
+        tip = git.resolve(new)
+        if config := policy_at(git, tip):
+            yield from withdrawn_passwords(Version(git, layout_of(config), tip), git.resolve(old))
 
 
 def _is_on_own_branch(git: Git, commit: str) -> bool:

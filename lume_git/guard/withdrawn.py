@@ -12,6 +12,10 @@ from lume_git.text.encoding import decode, digest, encode
 from lume_git.text.markdown import MARKER_START
 from lume_git.text.secrets import find_secrets, likely_values, lines_with_secrets
 
+HOW_TO_CLEAR = (
+    "its owner gives each real one to `git lume redact --text - --rewrite`, or for a commit "
+    "with no real one runs `git lume allow COMMIT --no-secret --reason WHY`"
+)
 _MESSAGE = "it adds a likely password, which a later commit takes out"
 
 
@@ -55,7 +59,7 @@ def _added_values(tip: Version, commit: Commit) -> Iterator[tuple[str, Finding]]
                 values = line.split()
             for value in values:
                 mark = digest("withdrawn", path, str(number))  # A value's hash could be guessed.
-                finding = Finding("secret", "error", path, number, _MESSAGE, "", mark)
+                finding = Finding("secret", "error", path, number, _MESSAGE, HOW_TO_CLEAR, mark)
                 yield value, finding._replace(commit=commit.id, code="credential")
 
 

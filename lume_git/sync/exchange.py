@@ -13,7 +13,7 @@ from lume_git.git.reflog import moves_of
 from lume_git.git.remote import Upstream, branches, fetch, other_push_tips, push, set_upstream
 from lume_git.guard.findings import Finding
 from lume_git.guard.history import verify
-from lume_git.guard.withdrawn import withdrawn_passwords
+from lume_git.guard.withdrawn import HOW_TO_CLEAR, withdrawn_passwords
 from lume_git.repo.branch import holds_policy
 from lume_git.repo.own_branch import has_own_branch
 from lume_git.repo.published import last_published, note_published
@@ -52,8 +52,7 @@ def _would_leak(findings: Sequence[Finding]) -> Refused:
     places = "; ".join(f"{name} line {','.join(str(x.line) for x in some)}" for name, some in files)
     return Refused(
         f"nothing was pushed, since commits hold likely passwords that were taken out: {places}",
-        "its owner gives each real one to `git lume redact --text - --rewrite`, or for a commit "
-        "with no real one runs `git lume allow COMMIT --no-secret --reason WHY`",
+        HOW_TO_CLEAR,
     )
 
 

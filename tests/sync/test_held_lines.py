@@ -127,6 +127,25 @@ def test_where_it_cannot_be_squashed_away_the_push_waits(any_pair, tmp_path):
     assert "Ask Ann" in history and "Tr0ub4dor99" not in history
 
 
+@pytest.mark.parametrize("branch", ["main", "side"])
+@pytest.mark.parametrize("is_real", [True, False])
+def test_a_plain_push_waits_too(pair, branch, is_real):
+    a, _ = pair
+    a.git("switch", "-qC", branch)
+    a.commit({"memory/topics/office.md": f"{PASSWORD}\n", "tool.py": "pass\n"})
+    adder = a.head()[:12]
+    a.commit({"memory/topics/office.md": "Ask Ann for it.\n"})
+    said = a.git("push", "origin", branch, status=1).said
+    assert adder in said and "office.md:1" in said and "Tr0ub4dor99" not in said
+    if is_real:
+        a.lume("redact", "--text", "-", "--rewrite", stdin="Tr0ub4dor99")
+    else:
+        a.lume("allow", adder, "--no-secret", "--reason", "a joke")
+    a.git("push", "origin", branch)
+    history = a.git("log", "-p", "--remotes").out
+    assert "Ask Ann" in history and ("Tr0ub4dor99" in history) != is_real
+
+
 @pytest.mark.parametrize("way", ["commit", "merge"])
 def test_it_is_found_although_the_memory_ends_up_like_the_remotes(any_pair, way):
     a, b = any_pair
