@@ -86,6 +86,10 @@ class Layout:
         notes = [f":(icase,literal){folder}{name}" for folder in folders for name in NOTES]
         return [f":(literal){self.under_root() or '.'}", POLICY_FILE, *notes]
 
+    def is_in_own_folder(self, path: str) -> bool:
+        """Whether it is under a root other than the repo's top, which may hold code too."""
+        return bool(self._prefix) and path.startswith(self._prefix)
+
     def covers(self, path: str) -> bool:
         """Whether it has a place, or is any other file under the root."""
         return path.startswith(self._prefix) or self.place(path) is not None
@@ -190,8 +194,8 @@ class Layout:
     def is_memory(self, path: str) -> bool:
         """Whether a commit that changes `path` still holds nothing but memory."""
         original = path.partition(CONFLICT_SUFFIX)[0]
-        is_under_root = bool(self._prefix) and original.startswith(self._prefix)
-        return self.place(original) is not None or (is_under_root and original.endswith(".md"))
+        is_markdown = self.is_in_own_folder(original) and original.endswith(".md")
+        return is_markdown or self.place(original) is not None
 
     def _place(self, path: str) -> Place | None:
         if path.startswith(self._day_prefix) and path.endswith(".md"):  # Most paths, so first.

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from lume_git.errors import Blocked
+from lume_git.errors import Blocked, Refused
 from lume_git.git.process import Git, reason
-from lume_git.git.trees import Blob, Commit, diff_trees
+from lume_git.git.trees import Blob, Commit, diff_trees, dirty_paths
 from lume_git.guard.history import verify
 from lume_git.guard.signatures import is_signed
 from lume_git.journal.fingerprints import (
@@ -116,8 +116,9 @@ class Rewrite:
             self._stand_ins = stand_ins
 
     def _memory_files(self, commits: Sequence[Commit]) -> set[File]:
-        files = (file for commit in commits for file in written_by(commit))
-        return {file for file in files if self._repo.layout.place_of_text(file[0])}
+        files = {file for commit in commits for file in written_by(commit)}
+        placed = {file for file in files if self._repo.layout.place_of_text(file[0])}
+        return placed | files.intersection(self._found.cleaned)
 
     def _is_lumes(self, commit: Commit) -> bool:
         prefix = self._repo.setting("commitPrefix") or "lume:"
@@ -126,6 +127,10 @@ class Rewrite:
     def _land(self, draft: PendingCommit, tip: str) -> None:
         tx = self._tx
         changes = diff_trees(self._git, tx.head, tip)
+        others = {one.path for one in changes if not self._repo.layout.place_of_text(one.path)}
+        if edited := others.intersection(dirty_paths(self._git)):
+            fix = "commit or undo them, and run this again; every push waits until then"
+            raise Refused(f"{min(edited)} holds the text too, and has uncommitted changes", fix)
         for change in changes:
             tx.committed(change.path)  # So that what was added to it by hand counts as new text.
         draft.check_out(change.path for change in changes if change.new)

@@ -1,12 +1,10 @@
 """Taking an entry or a string out of the memory, wherever it stands."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from lume_git.errors import Refused
 from lume_git.git.grep import files_holding
-from lume_git.git.objects import TooLarge
 from lume_git.git.trees import dirty_paths, list_tree
 from lume_git.guard.content import secret_mark
 from lume_git.guard.findings import Finding
@@ -25,16 +23,8 @@ from lume_git.redaction.target import Target, quoting_entries
 from lume_git.redaction.unpublished import Unpublished, changed_places, is_in_history, redactable
 from lume_git.repo.locks import lock
 from lume_git.repo.queue import queued
-from lume_git.repo.redactions import (
-    private_record,
-    private_redactions,
-    release_marks,
-    save_private,
-    unpushed_commits,
-    written_by,
-)
+from lume_git.repo.redactions import private_record, private_redactions, release_marks, save_private
 from lume_git.repo.repository import Repo
-from lume_git.repo.version import Version
 from lume_git.store.allow import waiver, with_waivers
 from lume_git.store.displaced import rewrite_file
 from lume_git.store.pending import commit_all_pending
@@ -79,7 +69,8 @@ def preview(repo: Repo, target: Target) -> RedactResult:
         return list(committed | unsaved)
 
     spoken = [repo.state.path(one.name) for one in holding(repo, target.needles)]
-    return _result(repo, target, [*transact(repo, job), *spoken], OtherCopies(repo, target))
+    paths = [*transact(repo, job), *spoken]
+    return _result(repo, Unpublished(repo, target), paths, OtherCopies(repo, target))
 
 
 def redact(repo: Repo, target: Target, reason: str, *, rewrite: bool) -> RedactResult:
@@ -92,7 +83,7 @@ def redact(repo: Repo, target: Target, reason: str, *, rewrite: bool) -> RedactR
         copies = OtherCopies(repo, target)
         paths, published = transact(repo, lambda tx: _redact_tip(tx, target, reason, copies))
         try:
-            history = transact(repo, lambda tx: _redact_history(tx, target, rewrite))
+            found, rewritten = transact(repo, lambda tx: _redact_history(tx, target, rewrite))
         finally:
             with lock(repo, "store", PATIENCE):
                 paths += scrub_local_state(repo, lambda _, __: target.needles)
@@ -100,10 +91,13 @@ def redact(repo: Repo, target: Target, reason: str, *, rewrite: bool) -> RedactR
             if spoken:
                 _keep_from_capture(repo, target)
             paths += spoken
-    done = _result(repo, target, paths, copies)
-    count, rewritten, renamed = history
+    done = _result(repo, found, paths, copies)._replace(published=published)
+    if rewritten is None:
+        return done
+    count = len(found.holders()) or 1  # Or only the waiver's own commit held a hash.
+    renamed = {path: found.new_path(path) for path, _ in found.misnamed if rewritten}
     done = done._replace(names=sorted({*done.names, *renamed}), renamed=renamed)
-    return done._replace(unpushed=count, rewritten=rewritten, published=published)
+    return done._replace(unpushed=count, rewritten=rewritten)
 
 
 def redact_beside(repo: Repo, target: Target, *, dry_run: bool) -> list[str]:
@@ -163,21 +157,16 @@ def _redact_tip(
 
 def _redact_history(
     tx: Transaction, target: Target, even_a_persons: bool
-) -> tuple[int, bool, dict[str, str]]:
-    """Says how many commits held the text, whether they were written anew, and the new paths."""
-    record = private_record(tx.repo.git, target.record)
-    if record is None:
-        return 0, False, {}
-    found = Unpublished(tx.repo, target)
-    rewrite = Rewrite(tx, found, record)
-    if not rewrite.is_needed:
-        return 0, False, {}
+) -> tuple[Unpublished, bool | None]:
+    """Also says whether the commits were written anew; None if they had no need."""
+    found, record = Unpublished(tx.repo, target), private_record(tx.repo.git, target.record)
+    rewrite = Rewrite(tx, found, record) if record else None
+    if rewrite is None or not rewrite.is_needed:
+        return found, None
     may_rewrite = even_a_persons or rewrite.is_all_lumes
     if may_rewrite:
         rewrite.run()
-    count = len(found.holders()) or 1  # Or only the waiver's own commit held a hash.
-    renamed = {path: found.new_path(path) for path, _ in found.misnamed if may_rewrite}
-    return count, may_rewrite, renamed
+    return found, may_rewrite
 
 
 def _private_record(repo: Repo, found: Unpublished) -> PrivateRedaction:
@@ -205,28 +194,17 @@ def _edits(tx: Transaction, target: Target) -> tuple[dict[str, str], dict[str, s
     return committed, _rewritten(repo, dirty, tx.read, target)
 
 
-def _result(repo: Repo, target: Target, paths: list[str], copies: OtherCopies) -> RedactResult:
+def _result(repo: Repo, found: Unpublished, paths: list[str], copies: OtherCopies) -> RedactResult:
+    target = found.target
     lines = [needle for needle in target.needles if "\n" not in needle]
     elsewhere = [path for path in files_holding(repo.git, lines) if path not in paths]
     files = repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     patterns = list(map(any_spelling, target.needles))
     names = [path for path in files if any(pattern.search(path) for pattern in patterns)]
-    earlier = _unpushed_elsewhere(repo, target.needles).difference(elsewhere)
+    earlier = found.elsewhere().difference(elsewhere)
     others = sorted([*copies.names, *(f"an unpushed version of {path}" for path in earlier)])
     done = RedactResult(paths, elsewhere, names, copies=others, unread=copies.unread)
     return done._replace(quoted_in=quoting_entries(repo, target))
-
-
-def _unpushed_elsewhere(repo: Repo, needles: Sequence[str]) -> set[str]:
-    """The files that are not lume's to change, in which an unpushed commit has a needle."""
-    files = {file for one in unpushed_commits(repo.git, "HEAD") for file in written_by(one)}
-    found = set()
-    for path, blob in (file for file in files if not repo.layout.place_of_text(file[0])):
-        with suppress(TooLarge):
-            text = Version(repo.git, repo.layout, None, {path: blob}).text(path) or ""
-            if any(needle in text for needle in needles):
-                found.add(path)
-    return found
 
 
 def _rewritten(

@@ -1,8 +1,10 @@
 """Telling what a remote has of a redaction's text from what only this clone's commits hold."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 
+from lume_git.git.objects import TooLarge
 from lume_git.git.trees import Blob, Commit, list_tree
 from lume_git.journal.entries import Entry
 from lume_git.journal.fingerprints import changed_parts, entry_hashes, line_hashes
@@ -44,8 +46,12 @@ class Unpublished:
         self._redactor = Redactor([Waiver(datetime.now(), "", "", redaction=target.record)])
         self.cleaned: dict[File, str] = {}  # The files with unpublished text, each without it.
         files = {file for commit in self.commits for file in written_by(commit)}
-        for file in files:
+        self._others = {file for file in files if not repo.layout.place_of_text(file[0])}
+        for file in files - self._others:
             self._clean(file)
+        # Any text file in the memory's folder loses it too, since a sync may push that.
+        inner = (file for file in self._others if repo.layout.is_in_own_folder(file[0]))
+        self.cleaned |= {file: text for file, text in self._rewritten(inner) if "\0" not in text}
         published = {path for base in self.bases for path in list_tree(git, base)}
         self.names = new_names(repo.layout, target.needles, {path for path, _ in files}, published)
         self.misnamed = {file for file in files if self.new_path(file[0]) != file[0]}
@@ -54,6 +60,10 @@ class Unpublished:
         """The commits that bring the text in, by a file, by its name or by their message."""
         files = self.misnamed.union(self.cleaned)
         return [c for c in self.commits if files & written_by(c) or self.message_marks(c)]
+
+    def elsewhere(self) -> set[str]:
+        """The paths of the files that hold the text, and are not lume's to change."""
+        return {path for (path, _), _ in self._rewritten(self._others - self.cleaned.keys())}
 
     def message_marks(self, commit: Commit) -> set[str]:
         return marks_in_message(self._repo, commit.id, self.target)
@@ -82,6 +92,14 @@ class Unpublished:
         if not record.entry and is_in_history(self._repo, self.target, tips):
             found.update(record.strings)
         return found
+
+    def _rewritten(self, files: Iterable[File]) -> Iterator[tuple[File, str]]:
+        """For files that have no place: each that holds the text, and what it holds without it."""
+        for path, blob in files:
+            with suppress(TooLarge):
+                old = Version(self._repo.git, self._repo.layout, None, {path: blob}).text(path)
+                if old and (new := self.target.rewrite(Place("note", path), path, old)) != old:
+                    yield (path, blob), new
 
     def _clean(self, file: File) -> None:
         path = file[0]

@@ -18,7 +18,7 @@ _ABANDONED_AFTER = 30.0
 
 @contextmanager
 def index_lock(repo: Repo, patience: float) -> Iterator[None]:
-    """Keep plain git out, by linking a token of ours to `index.lock`. A running commit goes first."""
+    """Wait for a running commit. Then keep plain git out, by linking our token to `index.lock`."""
     token, file = repo.state.path("token"), os.path.join(repo.git.dir, "index.lock")
     if read_bytes(token) != _TOKEN:
         repo.state.write("token", _TOKEN)

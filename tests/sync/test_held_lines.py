@@ -218,17 +218,40 @@ def test_one_in_another_kind_of_file_holds_up_the_push(pair, value):
     a.commit({"memory/keys.txt": f"The wifi password is {value}\n"})
     a.commit({"memory/keys.txt": "Ask Ann.\n"})
     assert "keys.txt line 1" in a.lume("sync", status=1).err
-    said = a.lume("redact", "--text", "-", "--rewrite", stdin=value).said
-    assert "an unpushed version of memory/keys.txt holds" in said and "no push" not in said
-    a.git("reset", "-q", "--soft", "@{upstream}")
-    a.commit()
+    a.lume("redact", "--text", "-", "--rewrite", stdin=value)
     converge(a, b)
-    assert value not in b.git("log", "-p").out and b.read("memory/keys.txt")
+    assert value not in b.git("log", "-p").out and b.read("memory/keys.txt") == "Ask Ann.\n"
+
+
+def test_redact_holds_back_and_rewrites_any_text_file_in_the_memorys_folder(pair):
+    (a, b), path = pair, "memory/state.json"
+    a.commit({path: '{"seen": "Project Falcon"}\n'})
+    assert "--rewrite" in a.lume("redact", "--text", "Project Falcon").err
+    a.git("push", status=1)
+    a.append(path, "{}\n")
+    again = ("redact", "--text", "Project Falcon", "--rewrite")
+    assert f"{path} holds the text too" in a.lume(*again, status=1).err
+    a.commit()
+    a.lume(*again)
+    converge(a, b)
+    assert "Falcon" not in b.git("log", "-p").out
+    assert a.read(path) == b.read(path) == '{"seen": "[redacted]"}\n{}\n'
+
+
+@pytest.mark.parametrize("path", ["tool.py", "memory/index.db"])
+def test_redact_only_names_code_and_binary_files(pair, path):
+    a, _ = pair
+    a.commit({path: "Project Falcon" + "\0" * path.endswith(".db")})
+    mine = a.head()
+    a.commit({path: None})
+    said = a.lume("redact", "--text", "Project Falcon", "--rewrite").said
+    assert f"an unpushed version of {path} holds" in said and "no push" not in said
+    assert mine in a.git("rev-list", "HEAD").out
 
 
 @pytest.mark.parametrize("has_template", [False, True])
 def test_so_does_a_private_key(pair, tmp_path, has_template):
-    a, _ = pair
+    a, b = pair
     a.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", tmp_path / "id")
     key = (tmp_path / "id").read_text()
     if has_template:
@@ -237,8 +260,9 @@ def test_so_does_a_private_key(pair, tmp_path, has_template):
     a.commit({"memory/id.pem": key})
     a.commit({"memory/id.pem": None})
     assert "memory/id.pem line " in a.lume("sync", status=1).err
-    said = a.lume("redact", "--text", "-", "--rewrite", stdin=key).said
-    assert "an unpushed version of memory/id.pem holds" in said and "no push" not in said
+    a.lume("redact", "--text", "-", "--rewrite", stdin=key)
+    converge(a, b)
+    assert key.splitlines()[2] not in b.git("log", "-p").out
 
 
 def test_redact_does_not_name_a_file_that_has_only_lost_the_text(pair):
