@@ -21,7 +21,7 @@ from lume_git.journal.gate import Gate
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.loss import Loss
 from lume_git.journal.match import earlier_lines
-from lume_git.journal.origins import Origins
+from lume_git.journal.origins import Origins, without_strangers
 from lume_git.journal.place import edits_between
 from lume_git.journal.taken_back import taken_back
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver, line_marks
@@ -153,9 +153,13 @@ def _dropped(
     for unit in units:
         gate.redactor.learn(unit, base.unit(unit).values())
         shared, losses = base.holdings(unit), []
-        unwanted = taken_back(shared, was.unit(unit), instead.unit(unit)) if instead else {}
-        origins = Origins(base.unit(unit), was.unit(unit), now.holdings(unit))
-        for found in find_losses(was.unit(unit), now.unit(unit), "lines"):
+        old, files = base.unit(unit), was.unit(unit)
+        rest, redone = now.unit(unit), instead.unit(unit) if instead else {}
+        if not is_amended:
+            rest, redone = (without_strangers(old, files, other) for other in (rest, redone))
+        unwanted = taken_back(shared, files, redone) if instead else {}
+        origins = Origins(old, files, now.holdings(unit))
+        for found in find_losses(files, rest, "lines"):
             if shared.holds(found.entry):
                 continue
             let_go = origins.older(found).difference(wrongly_lost) | origins.moved(found)

@@ -83,6 +83,24 @@ def test_a_commit_that_is_done_again_at_once_stands_as_corrected(workspace, way,
 
 
 @pytest.mark.sweep
+@pytest.mark.parametrize("is_seen", [True, False])
+@pytest.mark.parametrize("own", ["", "- 3 GB\n"])
+@pytest.mark.parametrize("more", ["", "- Shipped\n", "- Shipped\n- Tagged\n- Announced\n"])
+def test_it_comes_back_whole_beside_a_later_entry_with_one_of_its_lines(
+    workspace, is_seen, own, more
+):
+    workspace.commit({DAY: f"## Deploy\n- All green\n{more}"})
+    if is_seen:
+        workspace.lume("status")
+    drop(workspace, "HEAD~")
+    workspace.put(DAY, later := f"## Backup\n- All green\n{own}")
+    workspace.git("add", "-A")
+    workspace.git("commit", "-qm", "other", "--date", "2026-04-11T14:05:00Z")
+    workspace.lume("status")
+    assert workspace.committed(DAY).endswith(f"-->\n- All green\n{more}\n{later}")
+
+
+@pytest.mark.sweep
 @pytest.mark.parametrize("new", ["We owe Omar 5000 euros", "Nobody rang"])
 def test_an_edit_that_is_reset_at_once_is_undone(either, new):
     either.commit({"memory/decisions.md": CALL})
