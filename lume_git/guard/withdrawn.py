@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from lume_git.git.grep import lines_holding
 from lume_git.git.objects import TooLarge
 from lume_git.git.trees import Commit, commits_beyond
 from lume_git.guard.findings import Finding
 from lume_git.repo.redactions import published_tips, written_by
 from lume_git.repo.version import Version
-from lume_git.text.encoding import decode, digest, encode
+from lume_git.text.encoding import digest
 from lume_git.text.markdown import MARKER_START
 from lume_git.text.secrets import find_secrets, likely_values, lines_with_secrets
 
@@ -29,8 +30,7 @@ def withdrawn_passwords(tip: Version, theirs: str | None = None) -> list[Finding
     sought = {value for value, _ in added}.difference(*map(likely_values, texts))
     if not sought:
         return []
-    search = ("grep", "-haF", "--no-color", "-f", "-", *ends, "--", *tip.layout.pathspecs)
-    standing = decode(git.attempt(*search, stdin=encode("\n".join(sought))).stdout)
+    standing = lines_holding(git, sought, ends, tip.layout.pathspecs)
     gone = {value for value in sought if not _is_in(standing, value)}
     allowed = {mark for waiver in tip.waivers for mark in waiver.stay}
     found = dict.fromkeys(finding for value, finding in added if value in gone)

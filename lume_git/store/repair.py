@@ -16,8 +16,9 @@ from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import HAND_SESSION, Place
 from lume_git.journal.waivers import WAIVERS_FILE, in_order, read_waivers
 from lume_git.journal.wipes import is_empty, with_lines_back
+from lume_git.news import tell
 from lume_git.repo.redactions import private_redactions
-from lume_git.store.lost_lines import all_restorations, restorations_onto
+from lume_git.store.lost_lines import all_restorations, restorations_onto, unpushed_secrets
 from lume_git.store.transaction import Transaction
 from lume_git.text.encoding import is_text
 from lume_git.text.secrets import lines_with_secrets
@@ -68,7 +69,8 @@ class Repair:
         emptied = [path for path in edits if self._layout.is_vital(path) and is_empty(edits[path])]
         for finding in self._errors() if emptied else ():
             if finding.wipe and finding.path in emptied:
-                edits[finding.path] = with_lines_back(edits[finding.path], finding.wipe.text)
+                text, old = edits[finding.path], finding.wipe.text
+                edits[finding.path] = with_lines_back(text, old, self._tx.withheld)
                 self.healed.append(finding)
 
     def drop_returned_text(self) -> None:
@@ -116,7 +118,16 @@ class Repair:
             errors = self._errors()
 
     def _errors(self) -> list[Finding]:
-        return self._tx.errors(self.edits) if self.edits else []
+        """Keeping a secret from the remote may be why its line went, so that loss is no error."""
+        tx = self._tx
+        errors = tx.errors(self.edits) if self.edits else []
+        secrets = unpushed_secrets(tx.version, errors) - tx.withheld
+        if not secrets:
+            return errors
+        tx.withheld |= secrets
+        for path in {one.path for one in errors if not secrets.isdisjoint(one.missing)}:
+            tell(f"a line that was taken out of {path} may hold a password, so it was not put back")
+        return tx.errors(self.edits)
 
     def _is_journal(self, path: str) -> bool:
         place = self._layout.place(path)
@@ -151,7 +162,7 @@ class Repair:
 
     def _put_back(self, findings: Sequence[Finding]) -> None:
         lost = [finding for finding in findings if finding.losses]
-        planned = all_restorations(lost)
+        planned = all_restorations(lost, but=self._tx.withheld)
         edited = self._tx.version.edited(self.edits)
         self.edits |= restorations_onto(edited, planned, self._tx.policy.append_only)[0]
         self.healed += lost

@@ -96,10 +96,11 @@ class Transaction:
 
     def errors(self, edits: Edits) -> list[Finding]:
         findings = self.findings(edits)
-        errors = open_errors(findings)
+        errors = [f for f in open_errors(findings) if not self._loses_only_withheld(f)]
         if not errors:
             self._passed = dict(edits)
-            self.warnings += [f for f in findings if f.state == "open" and f not in self.warnings]
+            warnings = (f for f in findings if f.state == "open" and f.level == "warn")
+            self.warnings += [f for f in warnings if f not in self.warnings]
         return errors
 
     def commit(
@@ -218,6 +219,9 @@ class Transaction:
             return self.head
         return tip_of(self.repo.git, self.repo.branch) if self.repo.branch else None
 
+    def _loses_only_withheld(self, finding: Finding) -> bool:
+        return bool(finding.missing) and self.withheld.issuperset(finding.missing)
+
     def _is_masked(self, path: str, text: str | None) -> bool:
         """Whether the disk differs from HEAD there, and git was told not to look."""
         return self.version.has(path) and text != self.version.text(path) and path in self._flags
@@ -239,6 +243,7 @@ class Transaction:
     def _move_to(self, head: str | None) -> None:
         self.head, self._passed = head, None
         self._draft = None
+        self.withheld: set[str] = set()  # Lines that the next commit may lose, to be held.
         self.policy = policy_at(self.repo.git, head) or self.repo.config
         self.version = Version(self.repo.git, layout_of(self.policy), head)
 

@@ -115,6 +115,24 @@ def test_one_that_was_never_pushed_does_not_reach_the_remotes_history(any_pair, 
     a.lume("verify")
 
 
+@pytest.mark.parametrize("is_pushed", [True, False])
+@pytest.mark.parametrize("cut", ["line", "file", "note"])
+def test_an_uncommitted_cut_gets_it_back_only_if_the_remote_has_it(any_pair, cut, is_pushed):
+    (a, b), text = any_pair, f"We moved upstairs.\n{PASSWORD}\nThe lift is slow.\n"
+    if cut == "note":
+        a.commit({(path := "MEMORY.md"): text})
+    else:
+        path = a.write("Office", text)["path"]
+    if is_pushed:
+        a.git("push", "-q")
+    a.put(path, a.read(path).replace(f"{PASSWORD}\n", "") if cut == "line" else "")
+    assert ("was not put back" in a.lume("sync").err) != is_pushed
+    b.lume("sync")
+    assert [b.committed_text().count(word) for word in ("upstairs", "The lift")] == [1, 1]
+    assert (PASSWORD in b.git("log", "-p").out) == (PASSWORD in b.committed_text()) == is_pushed
+    assert held(a) == ("" if is_pushed else f"{PASSWORD}\n") and a.is_clean()
+
+
 def test_where_it_cannot_be_squashed_away_the_push_waits(any_pair, tmp_path):
     a, _ = any_pair
     a.commit({"memory/topics/office.md": f"{PASSWORD}\n", "tool.py": "pass\n"})
