@@ -46,10 +46,12 @@ def check_push(git: Git, remote: str, updates: Iterable[Update]) -> list[Finding
 
 
 def _withdrawn(git: Git, updates: Iterable[Update]) -> Iterator[Finding]:
-    for old, new, _ in updates:
-        tip = git.resolve(new)
+    """In the commits since `init`. A tip that another one stands on is searched with that."""
+    olds = {tip: git.resolve(old) for old, new, _ in updates if (tip := git.resolve(new))}
+    for tip in git.text("merge-base", "--independent", *olds).split() if olds else ():
         if config := policy_at(git, tip):
-            yield from withdrawn_passwords(Version(git, layout_of(config), tip), git.resolve(old))
+            found = withdrawn_passwords(Version(git, layout_of(config), tip), olds[tip])
+            yield from (finding for finding in found if policy_at(git, finding.commit))
 
 
 def _is_on_own_branch(git: Git, commit: str) -> bool:

@@ -69,8 +69,8 @@ def preview(repo: Repo, target: Target) -> RedactResult:
         return list(committed | unsaved)
 
     spoken = [repo.state.path(one.name) for one in holding(repo, target.needles)]
-    paths = [*transact(repo, job), *spoken]
-    return _result(repo, Unpublished(repo, target), paths, OtherCopies(repo, target))
+    paths, found = transact(repo, job), Unpublished(repo, target)
+    return _result(repo, found, [*paths, *found.other_files(), *spoken], OtherCopies(repo, target))
 
 
 def redact(repo: Repo, target: Target, reason: str, *, rewrite: bool) -> RedactResult:
@@ -97,7 +97,8 @@ def redact(repo: Repo, target: Target, reason: str, *, rewrite: bool) -> RedactR
     count = len(found.holders()) or 1  # Or only the waiver's own commit held a hash.
     renamed = {path: found.new_path(path) for path, _ in found.misnamed if rewritten}
     done = done._replace(names=sorted({*done.names, *renamed}), renamed=renamed)
-    return done._replace(unpushed=count, rewritten=rewritten)
+    paths += found.other_files() if rewritten else []
+    return done._replace(paths=paths, unpushed=count, rewritten=rewritten)
 
 
 def redact_beside(repo: Repo, target: Target, *, dry_run: bool) -> list[str]:

@@ -1,8 +1,8 @@
 """Telling what a remote has of a redaction's text from what only this clone's commits hold."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import filterfalse
 
 from lume_git.git.objects import TooLarge
 from lume_git.git.trees import Blob, Commit, list_tree
@@ -47,11 +47,8 @@ class Unpublished:
         self.cleaned: dict[File, str] = {}  # The files with unpublished text, each without it.
         files = {file for commit in self.commits for file in written_by(commit)}
         self._others = {file for file in files if not repo.layout.place_of_text(file[0])}
-        for file in files - self._others:
+        for file in files:
             self._clean(file)
-        # Any text file in the memory's folder loses it too, since a sync may push that.
-        inner = (file for file in self._others if repo.layout.is_in_own_folder(file[0]))
-        self.cleaned |= {file: text for file, text in self._rewritten(inner) if "\0" not in text}
         published = {path for base in self.bases for path in list_tree(git, base)}
         self.names = new_names(repo.layout, target.needles, {path for path, _ in files}, published)
         self.misnamed = {file for file in files if self.new_path(file[0]) != file[0]}
@@ -61,9 +58,18 @@ class Unpublished:
         files = self.misnamed.union(self.cleaned)
         return [c for c in self.commits if files & written_by(c) or self.message_marks(c)]
 
+    def other_files(self) -> list[str]:
+        """The paths of those cleaned files that are not the memory's, but stand in its folder."""
+        return sorted({path for path, _ in self._others.intersection(self.cleaned)})
+
     def elsewhere(self) -> set[str]:
         """The paths of the files that hold the text, and are not lume's to change."""
-        return {path for (path, _), _ in self._rewritten(self._others - self.cleaned.keys())}
+        found = set()
+        for file in filterfalse(self._is_text_in_folder, self._others):
+            path, text = file[0], self._text_unless_large(file)
+            if self.target.rewrite(Place("note", path), path, text) != text:
+                found.add(path)
+        return found
 
     def message_marks(self, commit: Commit) -> set[str]:
         return marks_in_message(self._repo, commit.id, self.target)
@@ -93,17 +99,22 @@ class Unpublished:
             found.update(record.strings)
         return found
 
-    def _rewritten(self, files: Iterable[File]) -> Iterator[tuple[File, str]]:
-        """For files that have no place: each that holds the text, and what it holds without it."""
-        for path, blob in files:
-            with suppress(TooLarge):
-                old = Version(self._repo.git, self._repo.layout, None, {path: blob}).text(path)
-                if old and (new := self.target.rewrite(Place("note", path), path, old)) != old:
-                    yield (path, blob), new
+    def _text_unless_large(self, file: File) -> str:
+        path, blob = file
+        try:
+            return Version(self._repo.git, self._repo.layout, None, {path: blob}).text(path) or ""
+        except TooLarge:
+            return ""
+
+    def _is_text_in_folder(self, file: File) -> bool:
+        text = self._text_unless_large(file) if self._repo.layout.is_in_own_folder(file[0]) else ""
+        return bool(text) and "\0" not in text
 
     def _clean(self, file: File) -> None:
         path = file[0]
         place = redactable(self._repo, path)
+        if file in self._others and self._is_text_in_folder(file):  # A sync may push that too.
+            place = Place("note", path)
         if place is None:
             return
         old = self.text(file)
@@ -129,7 +140,8 @@ class Unpublished:
             found = self._published[place.unit] = []
             for base in self.bases:
                 version = Version(self._repo.git, self._repo.layout, base)
-                files = version.unit(place.unit) if place.day else version.documents([path])
+                file = place.parse(version.text(path) or "")
+                files = version.unit(place.unit) if place.day else {path: file}
                 found += [entry for document in files.values() for entry in document.parts]
                 found += earlier_versions(version, place.unit).entries if place.day else []
         return self._published[place.unit]

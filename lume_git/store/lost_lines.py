@@ -6,7 +6,6 @@ from itertools import groupby
 from typing import NamedTuple
 
 from lume_git.config import AppendMode
-from lume_git.git.grep import lines_holding
 from lume_git.guard.content import redacted_again
 from lume_git.guard.findings import Finding
 from lume_git.journal.compose import filed, rewritten
@@ -44,27 +43,12 @@ class Unrestored(NamedTuple):
 
 def all_restorations(findings: Iterable[Finding], but: Collection[str] = ()) -> list[Restoration]:
     """For losses that are not committed yet. Only the lines in `but` stay out."""
+    rests = ((loss.without(but), loss, finding) for finding in findings for loss in finding.losses)
     return [
-        Restoration(loss.path, _with_safe_heading(loss.without(but)), finding)
-        for finding in findings
-        for loss in finding.losses
-        if loss.without(but).missing or not loss.missing
+        Restoration(loss.path, _with_safe_heading(rest), finding)
+        for rest, loss, finding in rests
+        if rest.missing or not loss.missing
     ]
-
-
-def unpushed_secrets(version: Version, findings: Sequence[Finding]) -> set[str]:
-    """The lost lines that may hold a secret, and that the next push would be the first to send."""
-    git, lines = version.git, set[str]()
-    for finding in findings:
-        if finding.wipe:
-            lines |= Withheld.of(finding.missing, finding.wipe.text.split("\n")).lines
-        for loss in finding.losses:
-            lines |= Withheld.of(loss.missing, loss.entry.lines).lines
-    theirs = git.maybe("rev-parse", "@{upstream}") if lines else None
-    if theirs is None:
-        return set()
-    published = lines_holding(git, lines, [theirs], version.layout.pathspecs)
-    return {line for line in lines if line not in published}
 
 
 def plan_restorations(

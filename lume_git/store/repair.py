@@ -16,9 +16,8 @@ from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import HAND_SESSION, Place
 from lume_git.journal.waivers import WAIVERS_FILE, in_order, read_waivers
 from lume_git.journal.wipes import is_empty, with_lines_back
-from lume_git.news import tell
 from lume_git.repo.redactions import private_redactions
-from lume_git.store.lost_lines import all_restorations, restorations_onto, unpushed_secrets
+from lume_git.store.lost_lines import all_restorations, restorations_onto
 from lume_git.store.transaction import Transaction
 from lume_git.text.encoding import is_text
 from lume_git.text.secrets import lines_with_secrets
@@ -118,16 +117,13 @@ class Repair:
             errors = self._errors()
 
     def _errors(self) -> list[Finding]:
-        """Keeping a secret from the remote may be why its line went, so that loss is no error."""
-        tx = self._tx
-        errors = tx.errors(self.edits) if self.edits else []
-        secrets = unpushed_secrets(tx.version, errors) - tx.withheld
-        if not secrets:
-            return errors
-        tx.withheld |= secrets
-        for path in {one.path for one in errors if not secrets.isdisjoint(one.missing)}:
-            tell(f"a line that was taken out of {path} may hold a password, so it was not put back")
-        return tx.errors(self.edits)
+        """Those that are left, once any secrets that were cut are withheld."""
+        errors = self._tx.errors(self.edits) if self.edits else []
+        if not errors:
+            return []
+        from lume_git.store.cut_secrets import withhold_cut_secrets  # Too slow for each `write`.
+
+        return self._tx.errors(self.edits) if withhold_cut_secrets(self._tx, errors) else errors
 
     def _is_journal(self, path: str) -> bool:
         place = self._layout.place(path)

@@ -11,6 +11,7 @@ from lume_git.journal.wipes import with_lines_back
 from lume_git.repo.version import Version
 from lume_git.store.agent_check import refuse_agents
 from lume_git.store.allow import waiving
+from lume_git.store.cut_secrets import withhold_cut_secrets
 from lume_git.store.displaced import rewrite_file
 from lume_git.store.lost_lines import Unrestored, why_withheld
 from lume_git.store.restore import is_harmless
@@ -24,8 +25,9 @@ def restore_uncommitted_wipes(tx: Transaction) -> list[Finding]:
     staged = {f.path: f for f in judge(staged_change(repo.git, repo.config), ["notes"])}
     found = staged | {finding.path: finding for finding in check_work(repo, ["notes"])}
     wipes = {path: f.wipe for path, f in found.items() if f.wipe and f.state == "open"}
+    withhold_cut_secrets(tx, [found[path] for path in wipes])
     for path, wipe in wipes.items():
-        text = with_lines_back(tx.read(path), wipe.text)
+        text = with_lines_back(tx.read(path), wipe.text, tx.withheld)
         rewrite_file(repo, path, text, tx.seen(path))
         if path in staged:
             repo.git.run("add", "--force", "--", f":(literal){path}")

@@ -116,8 +116,9 @@ def test_one_that_was_never_pushed_does_not_reach_the_remotes_history(any_pair, 
 
 
 @pytest.mark.parametrize("is_pushed", [True, False])
+@pytest.mark.parametrize("command", ["sync", "restore"])
 @pytest.mark.parametrize("cut", ["line", "file", "note"])
-def test_an_uncommitted_cut_gets_it_back_only_if_the_remote_has_it(any_pair, cut, is_pushed):
+def test_an_uncommitted_cut_gets_it_back_only_if_it_was_pushed(any_pair, cut, command, is_pushed):
     (a, b), text = any_pair, f"We moved upstairs.\n{PASSWORD}\nThe lift is slow.\n"
     if cut == "note":
         a.commit({(path := "MEMORY.md"): text})
@@ -126,11 +127,29 @@ def test_an_uncommitted_cut_gets_it_back_only_if_the_remote_has_it(any_pair, cut
     if is_pushed:
         a.git("push", "-q")
     a.put(path, a.read(path).replace(f"{PASSWORD}\n", "") if cut == "line" else "")
-    assert ("was not put back" in a.lume("sync").err) != is_pushed
-    b.lume("sync")
+    assert ("did not come back" in a.lume(command).err) != is_pushed
+    assert ("held/" in a.lume("status").out) != is_pushed
+    converge(a, b)
     assert [b.committed_text().count(word) for word in ("upstairs", "The lift")] == [1, 1]
     assert (PASSWORD in b.git("log", "-p").out) == (PASSWORD in b.committed_text()) == is_pushed
     assert held(a) == ("" if is_pushed else f"{PASSWORD}\n") and a.is_clean()
+
+
+def test_nor_does_the_first_push_get_it_back(repo, tmp_path):
+    hub = Scratch.create(tmp_path / "hub.git", "--bare")
+    path = repo.write("Office", f"We moved upstairs.\n{PASSWORD}")["path"]
+    repo.put(path, repo.read(path).replace(PASSWORD, ""))
+    said = repo.lume("init", "--remote", hub.path, status=None).said
+    assert "likely password" in said and not hub.git("for-each-ref").out
+
+
+def test_a_plain_push_passes_over_the_commits_from_before_init(tmp_path):
+    top, hub = Scratch.create(tmp_path / "top"), Scratch.create(tmp_path / "hub.git", "--bare")
+    top.commit({"memory/office.md": f"{PASSWORD}\n", "memory/2026-04-10.md": "Tea\n"})
+    top.commit({"memory/office.md": "Ask Ann.\n"})
+    top.lume("init")
+    top.git("push", hub.path, "main")
+    assert hub.head() == top.head()
 
 
 def test_where_it_cannot_be_squashed_away_the_push_waits(any_pair, tmp_path):
@@ -250,10 +269,21 @@ def test_redact_holds_back_and_rewrites_any_text_file_in_the_memorys_folder(pair
     again = ("redact", "--text", "Project Falcon", "--rewrite")
     assert f"{path} holds the text too" in a.lume(*again, status=1).err
     a.commit()
-    a.lume(*again)
+    assert f"would redact in {path}" in a.lume(*again, "--dry-run").out
+    assert f"redacted in {path}" in a.lume(*again).out
     converge(a, b)
     assert "Falcon" not in b.git("log", "-p").out
     assert a.read(path) == b.read(path) == '{"seen": "[redacted]"}\n{}\n'
+
+
+def test_redact_leaves_the_published_lines_of_such_a_file(pair):
+    (a, _), path = pair, "memory/log.txt"
+    a.commit({path: "Project Falcon began\n"})
+    a.lume("sync")
+    a.commit({path: "Project Falcon began\nProject Falcon ended\n"})
+    said = a.lume("redact", "--text", "Project Falcon", "--rewrite").said
+    assert a.read(path) == "Project Falcon began\n[redacted] ended\n"
+    assert f"{path} holds some of it" in said and "No remote has it" not in said
 
 
 @pytest.mark.parametrize("path", ["tool.py", "memory/index.db"])
