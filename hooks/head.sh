@@ -72,8 +72,11 @@ run_lume() {
 }
 
 # Git fails a commit if the branch moves while its hooks or its editor run. This makes lume wait.
-if [ "$hook" = pre-commit ] && [ -n "$GIT_INDEX_FILE" ] && [ -z "$LUME_IN_HOOK" ]; then
-    { printf '%s ' $PPID && git rev-parse -q --verify HEAD; } \
-        2>/dev/null >"${GIT_DIR:-.git}/lume-committing"
-fi
+# GIT_PREFIX shows that the caller is git, which ends with the commit, and not a person's shell.
+case $hook in pre-commit | pre-merge-commit)
+    if [ -n "${GIT_PREFIX+set}" ] && [ -z "$LUME_IN_HOOK" ]; then
+        { printf '%s ' $PPID && git rev-parse -q --verify HEAD || echo unborn; } \
+            2>/dev/null >"${GIT_DIR:-.git}/lume-committing"
+    fi
+esac
 

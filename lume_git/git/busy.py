@@ -59,7 +59,7 @@ def is_committing(git: Git) -> bool:
 def running_commit(git: Git) -> str | None:
     """A file that names a `git commit` which is in its hooks or its editor.
 
-    The pre-commit shim writes git's process id and HEAD there, and nothing clears them.
+    A shim writes git's process id and HEAD there, and nothing clears them.
     """
     path = f"{git.dir}/{COMMITTING}"
     try:
@@ -70,7 +70,7 @@ def running_commit(git: Git) -> str | None:
     except (OSError, ValueError):
         return None
     # Once HEAD has moved, git is only running the hooks that follow a commit.
-    return path if is_running and parent.strip() in ("", git.head()) else None
+    return path if is_running and parent.strip() in ("", git.head() or "unborn") else None
 
 
 def is_alive(process: int) -> bool:

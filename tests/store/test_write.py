@@ -163,10 +163,22 @@ def test_a_write_does_not_fail_a_persons_commit(repo, tmp_path, during):
     assert repo.git("log", "-1", "--format=%s", "--", "a").out == "Mine\n" and repo.is_clean()
 
 
+@pytest.mark.long
+def test_nor_their_merge(repo):
+    repo.git("switch", "-qc", "side")
+    repo.commit({"a": "1"})
+    repo.git("switch", "-q", "main")
+    hook(repo, "pre-merge-commit", "git lume write During -m Text. --session one")
+    repo.lume("init")
+    repo.git("merge", "--no-ff", "--no-edit", "side")
+    assert repo.titles() == ["During"] and repo.committed("a") == "1"
+
+
 def test_a_commit_that_is_made_or_given_up_holds_up_no_write(repo):
     repo.put("a", "1")
     repo.git("add", "a")
     repo.git("commit", env={"GIT_EDITOR": "false"}, status=1)
+    repo.run(".git/hooks/pre-commit", env={"GIT_INDEX_FILE": ".git/index"})
     assert repo.write("Given up")["committed"]
     hook(repo, "post-commit", '[ -n "$LUME_IN_HOOK" ] || git lume write Made -m Text.')
     repo.commit()
