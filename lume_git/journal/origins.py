@@ -6,29 +6,30 @@ from lume_git.journal.entries import Files, replaced
 from lume_git.journal.formatting import is_ticked, unticked
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.loss import Loss
-from lume_git.journal.match import earlier_lines, match, placed
+from lume_git.journal.match import Placed, earlier_lines, match, placed
 from lume_git.journal.waivers import line_marks, waived_line
 
 
 def without_strangers(base: Files, side: Files, other: Files) -> Files:
     """`other`, less the entries that only happen to share lines with one that `side` has added.
 
-    Neither side is an edit of the other. So an entry has a new heading only if all its lines do,
-    and a single line, such as "all quiet", is no sign of that.
+    Neither side is an edit of the other. So one under another heading is the same entry only if it
+    has just the same lines, and a single line, such as "all quiet", is not enough.
     """
     ours, theirs = placed(side), placed(other)
     older, pairs = set(match(placed(base), ours).values()), match(ours, theirs)
-    standing = {line for one in theirs for line in one.body}
     partners, moved = set(), set[str]()
     for one in ours:
         partner = pairs.get(one)
-        is_namesake = partner is not None and partner.entry.anchor == one.entry.anchor
-        is_retitled = len(one.body) > 1 and standing.issuperset(one.body)
-        if one in older or is_namesake or is_retitled:
+        if one in older or (partner and _is_same(one, partner)):
             partners.add(partner)
             moved.update(set(one.body).difference(partner.body if partner else ()))
     strangers = (one for one in theirs if one not in partners and moved.isdisjoint(one.body))
     return replaced(other, {one.entry: () for one in strangers if not one.entry.is_moved})
+
+
+def _is_same(one: Placed, other: Placed) -> bool:
+    return one.entry.anchor == other.entry.anchor or (len(one.body) > 1 and one.body == other.body)
 
 
 class Origins:

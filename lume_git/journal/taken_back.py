@@ -10,7 +10,9 @@ from lume_git.journal.loss import Loss
 from lume_git.journal.redaction import own_words
 
 
-def taken_back(base: Holdings, dropped: Files, instead: Files) -> dict[str, set[str]]:
+def taken_back(
+    base: Holdings, dropped: Files, instead: Files, is_amended: bool
+) -> dict[str, set[str]]:
     """The lines of a day that its author no longer wants, by the content of their entry.
 
     `instead` is the day in the commit that was made in place of the dropped one, or else in `base`.
@@ -19,7 +21,8 @@ def taken_back(base: Holdings, dropped: Files, instead: Files) -> dict[str, set[
     for loss in find_losses(dropped, instead, "lines"):
         pairs = [*loss.reworded.items(), *_replacements(loss, base)]
         edited = {old for old, new in pairs if line_key(old) != line_key(new)}
-        found[loss.entry.content] = set(loss.missing) if _is_redone(loss, base) else edited
+        is_redone = _is_redone(loss, base) and (is_amended or not _may_be_chance(loss))
+        found[loss.entry.content] = set(loss.entry.lines) if is_redone else edited
     return found
 
 
@@ -29,6 +32,14 @@ def _is_redone(loss: Loss, base: Holdings) -> bool:
     again = added.difference(loss.missing, loss.echoed)
     is_enough = len(again) * 2 >= len(added) if loss.became else again == added
     return bool(again) and is_enough
+
+
+def _may_be_chance(loss: Loss) -> bool:
+    """Whether it only has one line in common with a different entry under another heading."""
+    if loss.became is None or loss.became.anchor == loss.entry.anchor:
+        return False
+    old, new = set(own_words(loss.entry)), set(own_words(loss.became))
+    return old != new and len(old & new) == 1
 
 
 def _replacements(loss: Loss, base: Holdings) -> list[tuple[str, str]]:

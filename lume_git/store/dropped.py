@@ -14,7 +14,6 @@ from lume_git.guard.append_only import loss_finding
 from lume_git.guard.findings import Finding, heading_of
 from lume_git.guard.history import verify
 from lume_git.journal.copies import without_copies
-from lume_git.journal.entries import Files
 from lume_git.journal.facts import FACTS_FILE
 from lume_git.journal.find_losses import find_losses
 from lume_git.journal.formatting import line_key
@@ -155,11 +154,8 @@ def _dropped(
         gate.redactor.learn(unit, base.unit(unit).values())
         shared, losses = base.holdings(unit), []
         old, files = base.unit(unit), was.unit(unit)
-        rest: Files = now.unit(unit)
-        redone: Files = instead.unit(unit) if instead else {}
-        if not is_amended:
-            rest, redone = (without_strangers(old, files, other) for other in (rest, redone))
-        unwanted = taken_back(shared, files, redone) if instead else {}
+        rest = now.unit(unit) if is_amended else without_strangers(old, files, now.unit(unit))
+        unwanted = taken_back(shared, files, instead.unit(unit), is_amended) if instead else {}
         origins = Origins(old, files, now.holdings(unit))
         for found in find_losses(files, rest, "lines"):
             if shared.holds(found.entry):

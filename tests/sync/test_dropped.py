@@ -82,22 +82,44 @@ def test_a_commit_that_is_done_again_at_once_stands_as_corrected(workspace, way,
     assert workspace.lume("status").err == "" and workspace.committed(DAY) == corrected
 
 
+def commit_instead(repo, text):
+    drop(repo, "HEAD~")
+    repo.put(DAY, text)
+    repo.git("add", "-A")
+    repo.git("commit", "-qm", "other", "--date", "2026-04-11T14:05:00Z")
+    repo.lume("status")
+
+
 @pytest.mark.sweep
-@pytest.mark.parametrize("is_seen", [True, False])
-@pytest.mark.parametrize("own", ["", "- 3 GB\n"])
-@pytest.mark.parametrize("more", ["", "- Shipped\n", "- Shipped\n- Tagged\n- Announced\n"])
-def test_it_comes_back_whole_beside_a_later_entry_with_one_of_its_lines(
-    workspace, is_seen, own, more
+@pytest.mark.parametrize(
+    ("more", "own", "is_seen"),
+    [
+        ("", "", True),
+        ("", "- 3 GB\n", False),
+        ("- Shipped\n", "", False),
+        ("- Shipped\n", "- 3 GB\n", True),
+        ("- Shipped\n", "- 3 GB\n", False),
+        ("- Shipped\n", "- Shipped\n- 3 GB\n", True),
+        ("- Shipped\n- Tagged\n- Announced\n", "- 3 GB\n", False),
+    ],
+)
+def test_it_comes_back_whole_beside_a_later_entry_with_some_of_its_lines(
+    workspace, more, own, is_seen
 ):
     workspace.commit({DAY: f"## Deploy\n- All green\n{more}"})
     if is_seen:
         workspace.lume("status")
-    drop(workspace, "HEAD~")
-    workspace.put(DAY, later := f"## Backup\n- All green\n{own}")
-    workspace.git("add", "-A")
-    workspace.git("commit", "-qm", "other", "--date", "2026-04-11T14:05:00Z")
-    workspace.lume("status")
+    commit_instead(workspace, later := f"## Backup\n- All green\n{own}")
     assert workspace.committed(DAY).endswith(f"-->\n- All green\n{more}\n{later}")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("- Tea\n", "- Tea\n"), ("- Tea\n- Soup\n- He is ill\n", "- Tea\n- Soup\n")]
+)
+def test_one_that_is_done_again_under_another_heading_stands_as_corrected(workspace, old, new):
+    workspace.commit({DAY: f"## Call\n{old}"})
+    commit_instead(workspace, f"## Visit\n{new}")
+    assert workspace.committed(DAY) == f"## Visit\n{new}"
 
 
 @pytest.mark.sweep
