@@ -29,7 +29,10 @@ def without_strangers(base: Files, side: Files, other: Files) -> Files:
 
 
 def _is_same(one: Placed, other: Placed) -> bool:
-    return one.entry.anchor == other.entry.anchor or (len(one.body) > 1 and one.body == other.body)
+    """A heading may grow, as any line may."""
+    old, new = one.entry.anchor, other.entry.anchor
+    has_heading = new.startswith(old) if old else not new
+    return has_heading or (len(one.body) > 1 and one.body == other.body)
 
 
 class Origins:

@@ -116,10 +116,11 @@ def test_it_comes_back_whole_beside_a_later_entry_with_some_of_its_lines(
 @pytest.mark.parametrize(
     ("old", "new"), [("- Tea\n", "- Tea\n"), ("- Tea\n- Soup\n- He is ill\n", "- Tea\n- Soup\n")]
 )
-def test_one_that_is_done_again_under_another_heading_stands_as_corrected(workspace, old, new):
+@pytest.mark.parametrize("title", ["Visit", "Call with Omar"])
+def test_one_done_again_under_another_heading_stands_as_corrected(workspace, title, old, new):
     workspace.commit({DAY: f"## Call\n{old}"})
-    commit_instead(workspace, f"## Visit\n{new}")
-    assert workspace.committed(DAY) == f"## Visit\n{new}"
+    commit_instead(workspace, f"## {title}\n{new}")
+    assert workspace.committed(DAY) == f"## {title}\n{new}"
 
 
 @pytest.mark.sweep
