@@ -24,8 +24,10 @@ def files_holding(
 
 
 def lines_holding(
-    git: Git, strings: Collection[str], commits: Iterable[str], pathspecs: Iterable[str]
+    git: Git, strings: Collection[str], commits: Collection[str], pathspecs: Iterable[str]
 ) -> str:
     """The lines of the commits' files that have any of `strings`."""
+    if not (strings and commits):
+        return ""
     search = ("grep", "-haF", "--no-color", "-f", "-", *commits, "--", *pathspecs)
     return decode(git.attempt(*search, stdin=encode("\n".join(strings))).stdout)

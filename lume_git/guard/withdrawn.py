@@ -28,8 +28,6 @@ def withdrawn_passwords(tip: Version, theirs: str | None = None) -> list[Finding
     # Most are still in their file, and git is slow to search for many.
     texts = (_text(tip, tip.commit, path) for path in {finding.path for _, finding in added})
     sought = {value for value, _ in added}.difference(*map(likely_values, texts))
-    if not sought:
-        return []
     standing = lines_holding(git, sought, ends, tip.layout.pathspecs)
     gone = {value for value in sought if not _is_in(standing, value)}
     allowed = {mark for waiver in tip.waivers for mark in waiver.stay}

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from lume_git.errors import Blocked, Refused
+from lume_git.git.grep import lines_holding
 from lume_git.git.process import Git, reason
 from lume_git.git.trees import Blob, Commit, diff_trees, dirty_paths
 from lume_git.guard.history import verify
@@ -169,12 +170,8 @@ class Rewrite:
         return file in self._found.cleaned and part not in self._found.cleaned[file]
 
     def _written_in_bases(self, hashes: dict[str, str]) -> set[str]:
-        if not (hashes and self._found.bases):
-            return set()
-        search = ("grep", "--no-color", "-hoF", "-f", "-", *self._found.bases, "--")
-        listing = encode("\n".join(hashes))
-        done = self._git.attempt(*search, *self._repo.layout.pathspecs, stdin=listing)
-        return set(decode(done.stdout).splitlines())
+        lines = lines_holding(self._git, hashes, self._found.bases, self._repo.layout.pathspecs)
+        return {name for name in hashes if name in lines}
 
     def _stand_ins_for_findings(self) -> dict[str, str]:
         """Waivers name findings by hashes of a file or a credential, which must go too."""

@@ -20,7 +20,7 @@ def withhold_cut_secrets(tx: Transaction, findings: Sequence[Finding]) -> bool:
     if not (lines and git.text("remote")):
         return False
     tips = list(filter(None, (git.maybe("rev-parse", "@{upstream}"), *accepted_tips(git))))
-    published = lines_holding(git, lines, tips, tx.repo.layout.pathspecs) if tips else ""
+    published = lines_holding(git, lines, tips, tx.repo.layout.pathspecs)
     new = {line for line in lines - tx.withheld if line not in published}
     for one in findings:
         hold_doubtful_lines(tx.repo, one.path, filter(new.__contains__, one.missing), _around(one))
