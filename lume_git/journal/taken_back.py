@@ -35,11 +35,11 @@ def _is_redone(loss: Loss, base: Holdings) -> bool:
 
 
 def _may_be_chance(loss: Loss) -> bool:
-    """Whether it only has one line in common with a different entry under another heading."""
-    if loss.became is None or loss.became.anchor == loss.entry.anchor:
+    """Whether one line is all that links it to a different entry under another heading."""
+    if loss.became is None or loss.became.anchor == loss.entry.anchor or loss.reworded:
         return False
-    old, new = set(own_words(loss.entry)), set(own_words(loss.became))
-    return old != new and len(old & new) == 1
+    old = own_words(loss.entry)
+    return old != own_words(loss.became) and len(set(old).difference(loss.missing)) == 1
 
 
 def _replacements(loss: Loss, base: Holdings) -> list[tuple[str, str]]:

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Sequence
 from glob import escape, glob
 
 from lume_git.journal.redaction import Redaction, found_by_any, line_mark, scrubbed
@@ -30,24 +30,27 @@ def apply_new_redactions(repo: Repo, patience: float) -> list[str]:
     if not new:
         return scrub_arrived(repo, _STEP)
 
-    def needles_in(folder: str, text: str) -> set[str]:
-        found = found_by_any(new, text)
-        if folder in ("held", "kept"):  # Whole files, so an entry's short lines are there too.
-            marks = {mark for redaction in new for mark in redaction.lines}
-            found.update(line for line in re.split(r"\r?\n", text) if line_mark(line) in marks)
-        return found
-
     note_arrival(repo, new)
     changed = dict.fromkeys([*blank_behind_entries(repo), *scrub_arrived(repo, _STEP)])
     with lock(repo, "store", patience):
-        return [*changed, *scrub_local_state(repo, needles_in)]
+        return [*changed, *scrub_local_state(repo, new)]
 
 
-def scrub_local_state(repo: Repo, needles_in: Callable[[str, str], Collection[str]]) -> list[str]:
+def scrub_local_state(
+    repo: Repo, redactions: Sequence[Redaction], needles: Collection[str] = ()
+) -> list[str]:
     """Delete the caches and scrub the rest. Says which files, other than logs, changed.
 
-    `needles_in` gets a folder's name and the text of one of its files. Call it under the lock.
+    `needles` are the redacted texts, where they are known. Call it under the lock.
     """
+
+    def needles_in(folder: str, text: str) -> set[str]:
+        found = set(needles) or found_by_any(redactions, text)
+        if folder in ("held", "kept"):  # Whole files, so an entry's short lines are there too.
+            marks = {mark for redaction in redactions for mark in redaction.lines}
+            found.update(line for line in re.split(r"\r?\n", text) if line_mark(line) in marks)
+        return found
+
     sweep(repo)  # Or a late append to a kept file would go with it.
     changed = []
     for top in (repo.state.dir, *repo.state.linked_dirs()):

@@ -98,7 +98,7 @@ class Rewrite:
             if other.salt != record.salt:
                 holders = [copies[name] for name in other.holders if name in copies]
                 save_private(self._git, other.with_more(holders=holders))
-        clean = set(copies.values())
+        clean = {*copies.values(), *(blob.id for _, blob in self._files - self._blobs.keys())}
         holding = tuple(name for name in record.holders if name not in clean)
         save_private(self._git, record._replace(holders=holding))
         self._land(draft, copies[self._commits[-1].id])
@@ -117,9 +117,10 @@ class Rewrite:
             self._stand_ins = stand_ins
 
     def _memory_files(self, commits: Sequence[Commit]) -> set[File]:
-        files = {file for commit in commits for file in written_by(commit)}
-        placed = {file for file in files if self._repo.layout.place_of_text(file[0])}
-        return placed | files.intersection(self._found.cleaned)
+        """With any other file that held the text, under any of its names."""
+        files = (file for commit in commits for file in written_by(commit))
+        layout, holding = self._repo.layout, {blob for _, blob in self._found.cleaned}
+        return {(p, blob) for p, blob in files if layout.place_of_text(p) or blob in holding}
 
     def _is_lumes(self, commit: Commit) -> bool:
         prefix = self._repo.setting("commitPrefix") or "lume:"

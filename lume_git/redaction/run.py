@@ -86,7 +86,7 @@ def redact(repo: Repo, target: Target, reason: str, *, rewrite: bool) -> RedactR
             found, rewritten = transact(repo, lambda tx: _redact_history(tx, target, rewrite))
         finally:
             with lock(repo, "store", PATIENCE):
-                paths += scrub_local_state(repo, lambda _, __: target.needles)
+                paths += scrub_local_state(repo, [target.record], target.needles)
             spoken = scrub_conversations(repo, target.needles)
             if spoken:
                 _keep_from_capture(repo, target)

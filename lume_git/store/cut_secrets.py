@@ -1,6 +1,7 @@
-"""Secrets that are committed, not pushed yet, and cut from their file on the disk.
+"""Likely passwords that are committed, not pushed yet, and cut from their file on the disk.
 
-Keeping one from the remote may be why its line went, so the next commit may lose that line.
+Keeping one from a remote may be why its line went, so the next commit may lose that line. A sure
+credential is left to the rule `secret`, which a person may have waived for it.
 """
 
 from collections.abc import Sequence
@@ -16,8 +17,8 @@ from lume_git.store.transaction import Transaction
 def withhold_cut_secrets(tx: Transaction, findings: Sequence[Finding]) -> bool:
     """Hold such lines of `findings` for a person, and add them to `tx.withheld`. True if any."""
     git = tx.repo.git
-    lines = {line for one in findings for line in Withheld.of(one.missing, _around(one)).lines}
-    if not (lines and git.text("remote")):
+    lines = {line for f in findings for line in Withheld.of(f.missing, _around(f)).doubtful}
+    if not lines:
         return False
     tips = list(filter(None, (git.maybe("rev-parse", "@{upstream}"), *accepted_tips(git))))
     published = lines_holding(git, lines, tips, tx.repo.layout.pathspecs)

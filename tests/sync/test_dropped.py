@@ -114,7 +114,13 @@ def test_it_comes_back_whole_beside_a_later_entry_with_some_of_its_lines(
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [("- Tea\n", "- Tea\n"), ("- Tea\n- Soup\n- He is ill\n", "- Tea\n- Soup\n")]
+    ("old", "new"),
+    [
+        ("- Tea\n", "- Tea\n"),
+        ("- Tea\n- Soup\n", "- Tea\n- Soup and bread\n"),
+        ("- Tea\n- We saw teh ferry leave\n", "- Tea\n- We saw the ferry leave\n"),
+        ("- Tea\n- Soup\n- He is ill\n", "- Tea\n- Soup\n"),
+    ],
 )
 @pytest.mark.parametrize("title", ["Visit", "Call with Omar"])
 def test_one_done_again_under_another_heading_stands_as_corrected(workspace, title, old, new):

@@ -139,8 +139,28 @@ def test_nor_does_the_first_push_get_it_back(repo, tmp_path):
     hub = Scratch.create(tmp_path / "hub.git", "--bare")
     path = repo.write("Office", f"We moved upstairs.\n{PASSWORD}")["path"]
     repo.put(path, repo.read(path).replace(PASSWORD, ""))
+    repo.lume("sync")
     said = repo.lume("init", "--remote", hub.path, status=None).said
     assert "likely password" in said and not hub.git("for-each-ref").out
+
+
+def test_redacting_its_entry_clears_the_held_line(repo):
+    written = repo.write("Office", f"We moved upstairs.\n{PASSWORD}")
+    repo.put(written["path"], repo.read(written["path"]).replace(PASSWORD, ""))
+    assert "Nothing is lost" not in repo.lume("restore").said and PASSWORD in held(repo)
+    repo.lume("redact", written["id"])
+    assert PASSWORD not in held(repo)
+
+
+def test_a_credential_that_was_allowed_comes_back_after_an_overwrite(pair):
+    a, _ = pair
+    a.put("MEMORY.md", text := f"- The canary is {TOKEN}\n- Ask first\n")
+    a.git("add", "-A")
+    a.lume("allow", "--reason", "a canary")
+    a.commit()
+    a.put("MEMORY.md", "")
+    a.lume("sync")
+    assert a.read("MEMORY.md") == text
 
 
 def test_a_plain_push_passes_over_the_commits_from_before_init(tmp_path):
@@ -284,6 +304,19 @@ def test_redact_leaves_the_published_lines_of_such_a_file(pair):
     said = a.lume("redact", "--text", "Project Falcon", "--rewrite").said
     assert a.read(path) == "Project Falcon began\n[redacted] ended\n"
     assert f"{path} holds some of it" in said and "No remote has it" not in said
+
+
+@pytest.mark.parametrize("suffix", ["txt", "md"])
+def test_a_file_that_was_renamed_since_it_was_published_holds_up_no_push(pair, suffix):
+    (a, b), path = pair, f"memory/log.{suffix}"
+    a.commit({path: "Project Falcon began\n"})
+    a.lume("sync")
+    a.commit({path: "Project Falcon began\nTea\n"})
+    a.git("mv", path, new := f"memory/old.{suffix}")
+    a.commit()
+    a.lume("redact", "--text", "Project Falcon", "--rewrite")
+    converge(a, b)
+    assert b.read(new) == "[redacted] began\nTea\n"
 
 
 @pytest.mark.parametrize("path", ["tool.py", "memory/index.db"])

@@ -48,7 +48,7 @@ def run(args: Namespace) -> Report:
     done = restore_uncommitted(recovered(repo))
     data = {"ok": not done.refused, "restored": [finding.as_json() for finding in done.healed]}
     idle = "Nothing is lost in the work tree or the index. For commits, add --history."
-    text = "\n".join(done.notices) or idle
+    text = "\n".join(done.notices) or ("Nothing was put back." if done.committed else idle)
     return Report({**data, "held": done.held}, text, int(bool(done.refused)))
 
 
