@@ -117,10 +117,11 @@ class Rewrite:
             self._stand_ins = stand_ins
 
     def _memory_files(self, commits: Sequence[Commit]) -> set[File]:
-        """With any other file that held the text, under any of its names."""
-        files = (file for commit in commits for file in written_by(commit))
+        """With any other file of its folder that held the text, under any of its names there."""
+        files = {file for commit in commits for file in written_by(commit)}
         layout, holding = self._repo.layout, {blob for _, blob in self._found.cleaned}
-        return {(p, blob) for p, blob in files if layout.place_of_text(p) or blob in holding}
+        others = {(p, blob) for p, blob in files if blob in holding and layout.is_in_own_folder(p)}
+        return others.union(file for file in files if layout.place_of_text(file[0]))
 
     def _is_lumes(self, commit: Commit) -> bool:
         prefix = self._repo.setting("commitPrefix") or "lume:"

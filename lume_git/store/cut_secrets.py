@@ -8,25 +8,31 @@ from collections.abc import Sequence
 
 from lume_git.git.grep import lines_holding
 from lume_git.guard.findings import Finding
+from lume_git.guard.history import verify
 from lume_git.journal.withheld import Withheld
-from lume_git.repo.redactions import accepted_tips
-from lume_git.store.quarantine import hold_doubtful_lines
+from lume_git.news import tell
+from lume_git.repo.redactions import published_tips
+from lume_git.store.held_lines import update_held_lines
 from lume_git.store.transaction import Transaction
 
 
 def withhold_cut_secrets(tx: Transaction, findings: Sequence[Finding]) -> bool:
-    """Hold such lines of `findings` for a person, and add them to `tx.withheld`. True if any."""
+    """Add such lines of `findings` to `tx.withheld`. Says whether there were any."""
     git = tx.repo.git
     lines = {line for f in findings for line in Withheld.of(f.missing, _around(f)).doubtful}
     if not lines:
         return False
-    tips = list(filter(None, (git.maybe("rev-parse", "@{upstream}"), *accepted_tips(git))))
-    published = lines_holding(git, lines, tips, tx.repo.layout.pathspecs)
+    published = lines_holding(git, lines, published_tips(git), tx.repo.layout.pathspecs)
     new = {line for line in lines - tx.withheld if line not in published}
-    for one in findings:
-        hold_doubtful_lines(tx.repo, one.path, filter(new.__contains__, one.missing), _around(one))
+    for path in {finding.path for finding in findings if not new.isdisjoint(finding.missing)}:
+        tell(f"a line that was cut from {path} may hold a password, so it did not come back")
     tx.withheld |= new
     return bool(new)
+
+
+def hold_cut_secrets(tx: Transaction) -> None:
+    """Once the commit that loses them is made, so that `status` names them."""
+    update_held_lines(tx.repo, verify(tx.repo.git, tx.head, [f"{tx.head}^"]).findings)
 
 
 def _around(finding: Finding) -> list[str]:

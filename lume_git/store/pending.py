@@ -126,7 +126,11 @@ def commit_pending(
         work.mend()
     held = [quarantine(tx.repo.state, *what) for what in work.to_hold]
     changed = [path for path, text in work.edits.items() if text != tx.version.text(path)]
-    tx.commit(work.edits, message or message_for(tx.version, work.edits))
+    has_cut_secrets = bool(tx.withheld)
+    if tx.commit(work.edits, message or message_for(tx.version, work.edits)) and has_cut_secrets:
+        from lume_git.store.cut_secrets import hold_cut_secrets  # Too slow for each `write`.
+
+        hold_cut_secrets(tx)
     for day in sorted(work.to_fold):  # Their writer expects to find them in the day file.
         with suppress(Vetoed):  # They are safe in their shard.
             fold(tx, day, work.to_fold[day])

@@ -128,7 +128,6 @@ def test_an_uncommitted_cut_gets_it_back_only_if_it_was_pushed(any_pair, cut, co
         a.git("push", "-q")
     a.put(path, a.read(path).replace(f"{PASSWORD}\n", "") if cut == "line" else "")
     assert ("did not come back" in a.lume(command).err) != is_pushed
-    assert ("held/" in a.lume("status").out) != is_pushed
     converge(a, b)
     assert [b.committed_text().count(word) for word in ("upstairs", "The lift")] == [1, 1]
     assert (PASSWORD in b.git("log", "-p").out) == (PASSWORD in b.committed_text()) == is_pushed
@@ -142,6 +141,28 @@ def test_nor_does_the_first_push_get_it_back(repo, tmp_path):
     repo.lume("sync")
     said = repo.lume("init", "--remote", hub.path, status=None).said
     assert "likely password" in said and not hub.git("for-each-ref").out
+
+
+@pytest.mark.parametrize("is_wanted", [True, False])
+def test_a_person_decides_on_a_cut_one_as_on_any_other(repo, is_wanted):
+    path = repo.write("Office", f"We moved upstairs.\n{PASSWORD}")["path"]
+    repo.put(path, "")
+    repo.lume("restore")
+    loser = repo.head()[:12]
+    assert f"allow {loser}" in repo.lume("status").out
+    decision = ("restore", "--history", loser, "--sensitive")
+    repo.lume(*(decision if is_wanted else ("allow", loser, "--reason", "it is a password")))
+    assert repo.read(path).count(PASSWORD) == is_wanted and not held(repo)
+    repo.lume("verify")
+
+
+def test_one_that_a_plain_push_has_published_comes_back(repo, tmp_path):
+    repo.git("remote", "add", "origin", Scratch.create(tmp_path / "hub.git", "--bare").path)
+    path = repo.write("Office", f"We moved upstairs.\n{PASSWORD}")["path"]
+    repo.git("push", "origin", "main")
+    repo.put(path, "")
+    repo.lume("restore")
+    assert PASSWORD in repo.read(path)
 
 
 def test_redacting_its_entry_clears_the_held_line(repo):
@@ -317,6 +338,15 @@ def test_a_file_that_was_renamed_since_it_was_published_holds_up_no_push(pair, s
     a.lume("redact", "--text", "Project Falcon", "--rewrite")
     converge(a, b)
     assert b.read(new) == "[redacted] began\nTea\n"
+
+
+def test_a_file_that_was_moved_into_the_memory_holds_up_the_push(pair, tmp_path):
+    a, _ = pair
+    a.commit({"log.md": "Project Falcon began\n"})
+    a.commit({"log.md": None, "memory/log.md": "Project Falcon began\n"})
+    a.lume("redact", "--text", "Project Falcon", "--rewrite")
+    assert "redacted" in a.lume("sync", status=None).said
+    assert "Falcon" not in Scratch(tmp_path / "server.git").git("log", "-p").out
 
 
 @pytest.mark.parametrize("path", ["tool.py", "memory/index.db"])
