@@ -9,6 +9,7 @@ from itertools import pairwise, product
 from operator import eq
 
 from lume_git.journal.entries import Entry, Files, replaced
+from lume_git.journal.formatting import line_key
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.rows import Row, rows_in
 
@@ -25,8 +26,9 @@ def split_alike(base: Files, first: Files, second: Files) -> tuple[Files, Files]
 def _seams(files: Files, base: Holdings) -> dict[_Start, Entry]:
     """The typed entries that open with a new line, by the entry above and that line.
 
-    A repeated heading opens another routine report.
+    A repeated heading opens another routine report, and a tick makes no line new.
     """
+    old = set(map(line_key, base.lines))
     return {
         (
             above.head_lines,
@@ -35,7 +37,7 @@ def _seams(files: Files, base: Holdings) -> dict[_Start, Entry]:
         for file in files.values()
         for above, entry in pairwise((_TOP, *file.entries))
         if entry.head_lines == (entry.anchor,) and entry.anchor != above.anchor
-        if entry.lines[1:] and entry.lines[1] not in base.lines
+        if entry.lines[1:] and line_key(entry.lines[1]) not in old
     }
 
 

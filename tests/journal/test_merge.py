@@ -287,6 +287,14 @@ def test_a_heading_above_a_new_line_doubles_nothing_if_one_side_has_a_title(top,
         assert merge({}, *order)[DAY].text.split() == ["#", "Day", "##", "Part", "-", "a"]
 
 
+def test_a_heading_above_a_line_that_was_ticked_stands_once():
+    base = files("- [ ] a\n")
+    sides = split_alike(base, files("- [ ] a\n- b\n"), files("\n## Part\n- [x] a\n"))
+    for order in (sides, sides[::-1]):
+        lines = merge(base, *order)[DAY].text.splitlines()
+        assert sorted(filter(None, lines)) == ["## Part", "- [x] a", "- b"]
+
+
 def test_copies_from_two_pulls_both_join_their_entries():
     text = "## A\n{}- a\n{}\n## B\n{}- b\n{}"
     one, two = (f"<!-- lume restored=copy:{commit}:1 -->\n" for commit in ("abc", "def"))
