@@ -6,7 +6,7 @@ from lume_git.config import AppendMode
 from lume_git.journal.entries import Document, Entry, Files, parse_file, replaced
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.merge import merge
-from lume_git.journal.one_file import merge_copies, noted_copies
+from lume_git.journal.one_file import copies_apart, noted_copies
 from lume_git.journal.place import append, in_reading_order, is_day_file
 
 
@@ -44,6 +44,17 @@ def without_copies(files: Files, mode: AppendMode) -> Files:
         united = {other: united[other] for other in united if other not in rivals} | dict(merged)
         anchors[path] = own
     return _without_marked_copies(united, mode)
+
+
+def merge_copies(base: Files, files: Files, path: str, commit: str, mode: AppendMode) -> Files:
+    """`files`, where the noted copies at `path` that grew from `commit` have joined their entries.
+
+    `base` is the day at that commit. Without it, no line goes.
+    """
+    rest, side = copies_apart(base, files, path, commit)
+    if path not in base:
+        return merge({path: rest[path]}, rest, side, whole=mode == "entries")
+    return merge(base, rest, without_copies(side, mode))
 
 
 def _without_marked_copies(files: Files, mode: AppendMode) -> Files:

@@ -10,7 +10,6 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from lume_git.config import AppendMode
 from lume_git.journal.compose import filed, restored_from, rewritten
 from lume_git.journal.entries import COPY_NOTE, Document, Entry, Files, replaced
 from lume_git.journal.markers import format_marker
@@ -75,20 +74,19 @@ def noted_copies(files: Files) -> list[tuple[str, str]]:
     return sorted({(path, _Origin.of(one).commit) for path, one in entries if one.is_noted_copy})
 
 
-def merge_copies(base: Files, files: Files, path: str, commit: str, mode: AppendMode) -> Files:
-    """`files`, where the copies at `path` that grew from `commit` have joined their entries.
+def copies_apart(base: Files, files: Files, path: str, commit: str) -> tuple[Files, Files]:
+    """`files` without the copies at `path` that grew from `commit`, and the side they came from.
 
-    `base` is the day at that commit. Without it, no line goes.
+    `base` is the day at that commit. Without it, that side is only their file.
     """
     noted = (entry for entry in files[path].entries if entry.is_noted_copy)
     copies = [copy for copy in noted if _Origin.of(copy).commit == commit]
     rest = replaced(files, dict.fromkeys(copies, ()))
     if path not in base:
-        plain = replaced({path: files[path]}, {copy: [_without_note(copy)] for copy in copies})
-        return merge({path: rest[path]}, rest, plain, whole=mode == "entries")
+        return rest, replaced({path: files[path]}, {one: [_without_note(one)] for one in copies})
     edits = _edits(base[path], copies)
     entries = [new for old in (*base[path].entries, None) for new in edits.get(old, [old]) if new]
-    return merge(base, rest, {**base, path: base[path]._replace(entries=tuple(entries))})
+    return rest, {**base, path: base[path]._replace(entries=tuple(entries))}
 
 
 def _origins(fork: Fork, path: str, base: Sequence[Placed]) -> dict[Placed, _Origin]:

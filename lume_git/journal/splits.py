@@ -6,7 +6,6 @@ lacks the lines, so it cannot say that they have only moved.
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, product
-from operator import eq
 
 from lume_git.journal.entries import Entry, Files, replaced
 from lume_git.journal.formatting import line_key
@@ -24,11 +23,10 @@ def split_alike(base: Files, first: Files, second: Files) -> tuple[Files, Files]
 
 
 def _seams(files: Files, base: Holdings) -> dict[_Start, Entry]:
-    """The typed entries that open with a new line, by the entry above and that line.
+    """The typed entries that have lines, by the entry above and their first line.
 
-    A repeated heading opens another routine report, and a tick makes no line new.
+    A repeated heading opens another routine report.
     """
-    old = set(map(line_key, base.lines))
     return {
         (
             above.head_lines,
@@ -37,7 +35,7 @@ def _seams(files: Files, base: Holdings) -> dict[_Start, Entry]:
         for file in files.values()
         for above, entry in pairwise((_TOP, *file.entries))
         if entry.head_lines == (entry.anchor,) and entry.anchor != above.anchor
-        if entry.lines[1:] and line_key(entry.lines[1]) not in old
+        if entry.lines[1:]
     }
 
 
@@ -54,13 +52,19 @@ def _parts(entry: Entry, seams: Mapping[_Start, Entry], base: Holdings) -> Itera
     for skipped, length in product(range(_titles(entry, base) + 1), lengths):
         count = skipped + length
         below = seams.get((entry.head_lines, keys[skipped : count + 1]))
-        if below and count < len(keys) and all(map(eq, keys[count:], _keys(rows_in(below)))):
+        if below and _share_new_lines(keys[count:], _keys(rows_in(below)), base):
             start = len(entry.head) + sum(len(row.text) for row in rows[:count])
             if count or entry.head_lines:  # A heading that lume supplied is no part by itself.
                 yield Entry(f"{entry.text[:start]}\n", kind=entry.kind, last=False)
             yield from _parts(Entry(below.head + entry.text[start:], last=entry.last), seams, base)
             return
     yield entry
+
+
+def _share_new_lines(one: Sequence[str], other: Sequence[str], base: Holdings) -> bool:
+    """Whether one begins with all of the other's keys, and `base` lacks any of those."""
+    common = one[: len(other)]
+    return common == other[: len(one)] and not set(common) <= set(map(line_key, base.lines))
 
 
 def _titles(entry: Entry, base: Holdings) -> int:

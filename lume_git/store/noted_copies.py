@@ -2,10 +2,11 @@
 
 from datetime import date
 
+from lume_git.journal.copies import merge_copies
 from lume_git.journal.entries import Files
 from lume_git.journal.find_losses import find_losses
 from lume_git.journal.gate import Gate
-from lume_git.journal.one_file import merge_copies, noted_copies
+from lume_git.journal.one_file import noted_copies
 from lume_git.journal.place import edits_between
 from lume_git.repo.redactions import private_redactions
 from lume_git.repo.version import Version

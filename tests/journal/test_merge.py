@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lume_git.journal.copies import without_copies
+from lume_git.journal.copies import merge_copies, without_copies
 from lume_git.journal.entries import CHECKPOINT_END, CHECKPOINT_START, parse
 from lume_git.journal.find_losses import find_losses
 from lume_git.journal.gate import Gate
 from lume_git.journal.merge import merge
-from lume_git.journal.one_file import Fork, merge_copies, merge_one_file, noted_copies
+from lume_git.journal.one_file import Fork, merge_one_file, noted_copies
 from lume_git.journal.put_back import put_back
 from lume_git.journal.splits import split_alike
 from lume_git.journal.waivers import WaivedText, Waiver
@@ -293,6 +293,24 @@ def test_a_heading_above_a_line_that_was_ticked_stands_once():
     for order in (sides, sides[::-1]):
         lines = merge(base, *order)[DAY].text.splitlines()
         assert sorted(filter(None, lines)) == ["## Part", "- [x] a", "- b"]
+
+
+def test_a_new_line_below_an_old_one_stands_once_although_a_heading_has_moved_both():
+    base = files("## A\n- a\n- b\n")
+    sides = split_alike(
+        base, files("## A\n- a\n- b\n- c\n"), files("## A\n- a\n\n## B\n- b\n- c\n")
+    )
+    for order in (sides, sides[::-1]):
+        assert merge(base, *order)[DAY].text == "## A\n- a\n\n## B\n- b\n- c\n"
+
+
+def test_a_noted_copy_that_holds_a_stale_day_doubles_none_of_it():
+    base = files({DAY: f"{CHECKPOINT}- c\n", RAW: "- a\n- b\n"})
+    head = "## Notes\n<!-- lume filed=heading -->\n"
+    copy = f"{CHECKPOINT}{head}<!-- lume restored=copy:abc:1 -->\n- a\n- b\n- c\n"
+    pulled = files({DAY: copy, RAW: f"- a\n- b\n\n{head}- c\n"})
+    text = "".join(file.text for file in merge_copies(base, pulled, DAY, "abc", "lines").values())
+    assert [text.count(f"- {line}\n") for line in "abc"] == [1, 1, 1]
 
 
 def test_copies_from_two_pulls_both_join_their_entries():
