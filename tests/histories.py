@@ -332,7 +332,11 @@ class History:
         """Whoever goes back to an allowed edit, and not to its revert, has let its text go."""
         text = repo.committed_text(target)
         waived = {token for waiver, token in self.allowed.items() if waiver in text}
-        self.let_go |= waived.difference(TOKEN.findall(text))
+        if waived:  # Only journals count, since a summary may still quote it.
+            root = f"{target}:memory"
+            paths = repo.git("ls-tree", "-r", "--name-only", root).out.split()
+            text = "".join(repo.git("show", f"{root}/{p}").out for p in paths if RAW.fullmatch(p))
+            self.let_go |= waived.difference(TOKEN.findall(CHECKPOINT.sub("", text)))
 
     def redact_a_string(self, clone):
         _, token = self.some_token(clone)
