@@ -4,18 +4,16 @@ A rewritten commit keeps its author and time. Two clones' commits can share thos
 """
 
 import re
-from collections.abc import Iterable
-from itertools import chain, product
+from itertools import product
 from typing import NamedTuple
 
-from lume_git.git.process import Git
-from lume_git.git.trees import Blob, Commit, commits_beyond, diff_trees, namesakes
+from lume_git.git.trees import Blob, Commit, diff_trees, namesakes
 from lume_git.journal.entries import parse
 from lume_git.journal.facts import FACTS_FILE
 from lume_git.journal.formatting import line_key
 from lume_git.journal.holdings import begins_one_of
 from lume_git.journal.layouts import PROPOSALS_FILE
-from lume_git.repo.redactions import accepted_tips, message_of
+from lume_git.repo.redactions import accepted_tips
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
 from lume_git.text.markdown import has_words
@@ -48,24 +46,14 @@ def is_replaced(repo: Repo, old: str, new: str) -> bool:
     return repo.git.maybe("merge-base", old, new) is None or is_rewritten(repo, old, new)
 
 
-def is_replayed(repo: Repo, ours: str, new: str) -> bool:
-    """Whether `new` has each published commit of `ours` that it lacks, rebased and whole."""
-    git, old = repo.git, _last_published(repo, ours)
-    if old is None:
-        return False
-    copies = {one.id: news for olds, news in namesakes(git, old, new) for one in olds}
-    commits = [commit for commit in commits_beyond(git, old, [new]) if len(commit.parents) < 2]
-    kept = (any(_repeats(git, copy, one) for copy in copies.get(one.id, ())) for one in commits)
-    return bool(commits) and all(kept)
-
-
 def purged_commit(repo: Repo, old: str, new: str) -> str | None:
     """The last commit of `old` that the remote had, if `new` stands on what has replaced it.
 
     Whoever starts a new history here has replaced all of `old`.
     """
     git, tracked = repo.git, f"{repo.branch_name}@{{upstream}}"
-    published = _last_published(repo, old)
+    published = git.maybe("merge-base", "--fork-point", tracked, old)
+    published = published or git.maybe("merge-base", old, *accepted_tips(git))
     theirs = published and git.maybe("merge-base", tracked, new)
     if published and theirs and is_replaced(repo, published, theirs):
         return published
@@ -92,24 +80,6 @@ def brings_purged_lines(repo: Repo, published: str, ours: str, theirs: str) -> b
         if any(begins_one_of(line, added) for line in lines_beyond(old, new, unit)):
             return True
     return False
-
-
-def _last_published(repo: Repo, tip: str) -> str | None:
-    git, tracked = repo.git, f"{repo.branch_name}@{{upstream}}"
-    found = git.maybe("merge-base", "--fork-point", tracked, tip)
-    return found or git.maybe("merge-base", tip, *accepted_tips(git))
-
-
-def _repeats(git: Git, copy: Commit, original: Commit) -> bool:
-    """Whether `copy` has its message, and every line that it adds to any file."""
-
-    def lines(blobs: Iterable[Blob | None]) -> set[bytes]:
-        return {line for one in blobs if one for line in (git.read(one.id) or b"").splitlines()}
-
-    changes, again = ([*chain(*commit.differences.values())] for commit in (original, copy))
-    added = lines(one.new for one in changes) - lines(one.old for one in changes)
-    has_message = message_of(git, copy.id) == message_of(git, original.id)
-    return has_message and added <= lines(one.new for one in again)
 
 
 def _brings_back(olds: list[_Additions], news: list[_Additions]) -> bool:

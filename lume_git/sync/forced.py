@@ -15,7 +15,7 @@ from lume_git.store.displaced import rewrite_file
 from lume_git.store.pending import PendingResult, commit_pending, commit_queue
 from lume_git.store.pending_commit import PendingCommit
 from lume_git.store.quarantine import quarantine
-from lume_git.store.rewritten import is_replayed, is_rewritten
+from lume_git.store.rewritten import is_replaced
 from lume_git.store.transaction import Transaction
 from lume_git.sync.files import never_conflicts
 from lume_git.sync.integrate import kept_waiting_by, move_to
@@ -24,9 +24,7 @@ from lume_git.sync.scope import first_other_commit
 
 def can_follow(repo: Repo, ours: str, theirs: str) -> bool:
     """False if the history was rewritten, as by a purge, or if code would be dropped."""
-    if repo.git.maybe("merge-base", ours, theirs) is None or first_other_commit(repo, ours, theirs):
-        return False
-    return is_replayed(repo, ours, theirs) or not is_rewritten(repo, ours, theirs)
+    return not (is_replaced(repo, ours, theirs) or first_other_commit(repo, ours, theirs))
 
 
 def follow(tx: Transaction, theirs: str) -> PendingResult:

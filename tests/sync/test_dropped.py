@@ -473,29 +473,6 @@ def test_an_edited_entry_that_a_reset_dropped_joins_the_remotes_copy(workspace, 
     assert counts == [1, 1, 1, int(not is_waived)]
 
 
-PURGE_TITLE = (
-    "git grep -l Pushed | xargs sed -i.bak s/Pushed/Gone/ && "
-    "git commit -qa --amend --no-edit --no-verify"
-)
-
-
-@pytest.mark.parametrize("change", ["", "git commit -q --amend -m other", PURGE_TITLE])
-def test_a_rebase_of_published_commits_is_followed_unless_it_changes_one(any_pair, forge, change):
-    (a, _), (server, web) = any_pair, forge
-    a.write("Pushed", session="two")
-    a.git("push", "-q")
-    a.lume("sync")
-    a.write("Unpushed", session="three")
-    web.commit({"memory/topics/web.md": "From the web.\n"})
-    web.git("fetch", "-q")
-    web.git("cherry-pick", "HEAD..origin/main")
-    web.run("sh", "-c", change)
-    web.git("push", "-q", "--force")
-    assert ("was replaced" in a.lume("sync", status=int(bool(change))).err) == bool(change)
-    counts = [server.committed_text().count(f"— {word}") for word in ("Pushed", "Unpushed")]
-    assert counts == [int(change != PURGE_TITLE), int(not change)]
-
-
 def test_a_forced_push_does_not_undo_an_allowed_edit(any_pair, forge):
     (a, _), (server, web) = any_pair, forge
     a.commit({"memory/decisions.md": "## Lunch\n\nTea.\nWe eat with Omar.\n"})
