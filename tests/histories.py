@@ -392,10 +392,13 @@ class History:
 
     def rebase(self, clone):
         if self.is_online(clone) and self.tidied(clone):
+            had_cut = self.cut_commits & self.commits_of(clone.memory, "HEAD")
             self.git(clone, "pull", "-q", "--rebase")
             if self.is_busy(clone):
                 self.write(clone)
                 self.git(clone, "rebase", "--abort")
+            elif had_cut - self.commits_of(clone.memory, "HEAD"):
+                self.rebased |= self.commits_of(clone.memory, "HEAD") - self.commits_on_hub()
 
     def branch(self, clone):
         """Some work on a feature branch, which is then merged, squashed or thrown away."""
@@ -453,7 +456,10 @@ class History:
         return commit in self.commits_on_hub()
 
     def commits_on_hub(self):
-        return set(self.hub.git("rev-list", "--all").out.split())
+        return self.commits_of(self.hub, "--all")
+
+    def commits_of(self, repo, tips):
+        return set(repo.git("rev-list", tips).out.split())
 
     def before_a_cut(self):
         self.cut |= self.published()
