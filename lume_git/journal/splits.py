@@ -40,6 +40,9 @@ def _seams(files: Files, base: Holdings) -> dict[_Start, Entry]:
 
 
 def _split(files: Files, seams: Mapping[_Start, Entry], base: Holdings) -> Files:
+    """A side that has gained the same heading elsewhere does not get it again."""
+    gained = Holdings(files.values()).by_anchor.keys() - base.by_anchor.keys()
+    seams = {start: entry for start, entry in seams.items() if entry.anchor not in gained}
     heads = {head for head, _ in seams}
     entries = (e for file in files.values() for e in file.entries if e.head_lines in heads)
     return replaced(files, {entry: list(_parts(entry, seams, base)) for entry in entries})

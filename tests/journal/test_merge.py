@@ -304,6 +304,13 @@ def test_a_new_line_below_an_old_one_stands_once_although_a_heading_has_moved_bo
         assert merge(base, *order)[DAY].text == "## A\n- a\n\n## B\n- b\n- c\n"
 
 
+def test_a_heading_that_both_sides_put_in_other_places_stands_once():
+    base = files("## A\n- a\n- b\n")
+    sides = (files("## A\n- a\n## N\n- b\n- c\n- d\n"), files("## A\n- a\n- b\n- c\n## N\n- d\n"))
+    text = merge(base, *split_alike(base, *sides))[DAY].text
+    assert [text.count(line) for line in ("## N", "- b", "- d")] == [1, 1, 1]
+
+
 def test_a_noted_copy_that_holds_a_stale_day_doubles_none_of_it():
     base = files({DAY: f"{CHECKPOINT}- c\n", RAW: "- a\n- b\n"})
     head = "## Notes\n<!-- lume filed=heading -->\n"
