@@ -53,7 +53,13 @@ def still_lost(losses: Sequence[Loss], files: Files) -> dict[str, tuple[str, ...
     own.update(e for e in now.entries if "restored" in e.marker and e.content not in before)
     homes = [entry for entry in now.entries if entry in own]
     edit = _Edit(losses[0].old, files, became, homes, "lines")
-    return {loss.entry.content: edit.missing(loss.entry) for loss in losses}
+    absent = ((loss, edit.missing(loss.entry)) for loss in losses)
+    return {x.entry.content: () if _is_back_but_title(x, lines) else lines for x, lines in absent}
+
+
+def _is_back_but_title(loss: Loss, absent: Sequence[str]) -> bool:
+    """Another clone may since have dropped lume's title, where that stood by itself."""
+    return len(loss.missing) > 1 and re.fullmatch(_OWN_TITLE, "\n".join(absent)) is not None
 
 
 def is_slight(losses: Sequence[Loss], old: Files) -> bool:

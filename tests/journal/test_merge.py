@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from lume_git.journal.copies import merge_copies, without_copies
 from lume_git.journal.entries import CHECKPOINT_END, CHECKPOINT_START, parse
-from lume_git.journal.find_losses import find_losses
+from lume_git.journal.find_losses import find_losses, still_lost
 from lume_git.journal.gate import Gate
 from lume_git.journal.merge import merge
 from lume_git.journal.one_file import Fork, merge_one_file, noted_copies
@@ -309,6 +309,13 @@ def test_a_heading_that_both_sides_put_in_other_places_stands_once():
     sides = (files("## A\n- a\n## N\n- b\n- c\n- d\n"), files("## A\n- a\n- b\n- c\n## N\n- d\n"))
     text = merge(base, *split_alike(base, *sides))[DAY].text
     assert [text.count(line) for line in ("## N", "- b", "- d")] == [1, 1, 1]
+
+
+def test_lost_lines_are_back_although_lumes_title_above_them_has_gone_since():
+    title = "# 2026-04-11 (Saturday)"
+    losses = find_losses(files(f"{title}\n- a\n- b\n"), files("- a\n"), "lines")
+    assert [*still_lost(losses, files("- a\n")).values()] == [(title, "- b")]
+    assert [*still_lost(losses, files("- a\n- b\n")).values()] == [()]
 
 
 def test_a_noted_copy_that_holds_a_stale_day_doubles_none_of_it():
