@@ -131,7 +131,7 @@ class Rewrite:
         tx = self._tx
         changes = diff_trees(self._git, tx.head, tip)
         others = {one.path for one in changes if not self._repo.layout.place_of_text(one.path)}
-        if edited := others.intersection(dirty_paths(self._git)):
+        if others and (edited := others.intersection(dirty_paths(self._git))):
             fix = "commit or undo them, and run this again; every push waits until then"
             raise Refused(f"{min(edited)} holds the text too, and has uncommitted changes", fix)
         for change in changes:

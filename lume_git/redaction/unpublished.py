@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from itertools import filterfalse
 
 from lume_git.git.objects import TooLarge
 from lume_git.git.trees import Blob, Commit, list_tree
@@ -47,6 +46,7 @@ class Unpublished:
         self.cleaned: dict[File, str] = {}  # The files with unpublished text, each without it.
         files = {file for commit in self.commits for file in written_by(commit)}
         self._others = {file for file in files if not repo.layout.place_of_text(file[0])}
+        self._texts_in_folder = set(filter(self._is_text_in_folder, self._others))
         for file in files:
             self._clean(file)
         published = {path for base in self.bases for path in list_tree(git, base)}
@@ -65,7 +65,7 @@ class Unpublished:
     def elsewhere(self) -> set[str]:
         """The paths of the files that hold the text, and are not lume's to change."""
         found = set()
-        for file in filterfalse(self._is_text_in_folder, self._others):
+        for file in self._others - self._texts_in_folder:
             path, text = file[0], self._text_unless_large(file)
             if self.target.rewrite(Place("note", path), path, text) != text:
                 found.add(path)
@@ -113,7 +113,7 @@ class Unpublished:
     def _clean(self, file: File) -> None:
         path = file[0]
         place = redactable(self._repo, path)
-        if file in self._others and self._is_text_in_folder(file):  # A sync may push that too.
+        if file in self._texts_in_folder:  # A sync may push that too.
             place = Place("note", path)
         if place is None:
             return
@@ -140,10 +140,12 @@ class Unpublished:
             found = self._published[place.unit] = []
             for base in self.bases:
                 version = Version(self._repo.git, self._repo.layout, base)
-                file = place.parse(version.text(path) or "")
-                files = version.unit(place.unit) if place.day else {path: file}
-                found += [entry for document in files.values() for entry in document.parts]
-                found += earlier_versions(version, place.unit).entries if place.day else []
+                if place.day:
+                    files = version.unit(place.unit).values()
+                    found += [entry for document in files for entry in document.parts]
+                    found += earlier_versions(version, place.unit).entries
+                else:
+                    found += place.parse(version.text(path) or "").parts
         return self._published[place.unit]
 
 
