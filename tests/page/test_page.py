@@ -46,7 +46,7 @@ def test_an_owner_reads_searches_and_follows_links(page):
     assert first.index("Corrected on") < first.rindex("The port is 5432.")
 
     page.press("/", "WALRUS")
-    page.shows(" results")  # The latest days hold the word too.
+    page.shows("results for “WALRUS”")  # Slow typing shows a search for its first letters.
     assert "walrus is in" in page.text()
     page.choose("shop")
     page.shows("1 result")
@@ -153,7 +153,7 @@ def test_back_returns_to_the_place_in_a_tab_that_was_clicked_while_open(repo, sc
         repo.write(f"Boiler {number}", "It is red.\n\n" * 5)
     page = Page(screen, repo.lume("view").out.strip())
     for _ in range(2):
-        page.browser.find_element(By.LINK_TEXT, "Latest").click()
+        page.click("Latest", "It is red.")
     screen.execute_script("scrollTo(0, 300)")
     page.go("facts", "None yet")
     screen.back()

@@ -184,7 +184,8 @@ def test_a_reload_or_a_search_keeps_the_place(two_projects, browser):
     browser.refresh()
     assert eventually(lambda: browser.execute_script("return scrollY")) == 1500
     page.press("/", "boiler")
-    page.shows("is red")
+    page.shows("for “boiler”")
+    assert "is red" in page.text()
     browser.back()
     page.shows("Nothing here")
     assert browser.execute_script("return scrollY") == 1500
