@@ -1,16 +1,19 @@
 """A change as the rules see it: the same for a staged diff, a commit, and lume's own edits."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
 from lume_git.config import POLICY_FILE, Config, Level, Rule
+from lume_git.git.objects import TooLarge
 from lume_git.git.process import Git
 from lume_git.git.trees import Blob, Difference
 from lume_git.journal.gate import Gate
 from lume_git.journal.layouts import Place
 from lume_git.journal.waivers import Waiver, in_order
+from lume_git.journal.withheld import passwords_cut
 from lume_git.repo.policy import layout_of, read_policy
 from lume_git.repo.version import Content, Version
 
@@ -20,6 +23,12 @@ class Edge(NamedTuple):
 
     before: Version
     paths: Sequence[str]
+
+    def passwords(self, after: Version) -> Iterator[str]:
+        """The likely ones on the lines that the memory's files have lost by `after`."""
+        for path in filter(self.before.layout.holds_text, self.paths):
+            with suppress(TooLarge):  # The rule `encoding` reports that.
+                yield from passwords_cut(self.before.text(path) or "", after.text(path) or "")
 
 
 class Change:

@@ -7,6 +7,7 @@ from lume_git.config import Level, Rule
 from lume_git.errors import Refused
 from lume_git.journal.entries import Entry
 from lume_git.journal.loss import Loss
+from lume_git.journal.withheld import Withheld
 from lume_git.text.encoding import digest
 from lume_git.text.secrets import masked
 
@@ -65,6 +66,7 @@ class Finding(NamedTuple):
     code: Code = "lost"  # Which of its rule's faults it is. Programs go by this, not the message.
     wipe: Wipe | None = None
     is_unread: bool = False  # Its file is still too large to check, so it could hide a loss.
+    cut_passwords: frozenset[str] = frozenset()  # The likely ones that its change cut anywhere.
 
     @property
     def lines_lost(self) -> int:
@@ -73,6 +75,16 @@ class Finding(NamedTuple):
     @property
     def missing(self) -> Sequence[str]:
         return self.wipe.gone if self.wipe else [x for loss in self.losses for x in loss.missing]
+
+    @property
+    def withheld(self) -> Withheld:
+        """Those of its missing lines that may have gone as secrets."""
+        if self.wipe:
+            rows = [row.strip() for row in self.wipe.text.split("\n")]
+            return Withheld.of(self.wipe.gone, rows, self.cut_passwords)
+        parts = [Withheld.of(x.missing, x.entry.lines, self.cut_passwords) for x in self.losses]
+        credentials = [line for part in parts for line in part.credentials]
+        return Withheld(credentials, [line for part in parts for line in part.doubtful])
 
     @property
     def needs_settling(self) -> bool:

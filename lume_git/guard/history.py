@@ -198,7 +198,8 @@ class _Walker:
             self._reported.update(keys)
         if not losses:
             return None
-        return loss_finding(finding.unit, losses, finding.level)._replace(state=finding.state)
+        rest = loss_finding(finding.unit, losses, finding.level)
+        return rest._replace(state=finding.state, cut_passwords=finding.cut_passwords)
 
 
 def _strays(commit: Commit, config: Config) -> list[str]:

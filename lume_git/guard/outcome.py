@@ -105,7 +105,7 @@ class Outcomes:
         is_put_back = state == "restored" or finding.level == "error"
         if not (wipe and finding.state == "open" and is_put_back) or self.is_waived(finding):
             return [whole]
-        withheld = _withheld_from(wipe)
+        withheld = finding.withheld
         if not withheld.lines:
             return [whole]
         try:
@@ -176,7 +176,7 @@ class Outcomes:
         if self._tip.text(path) == self._at(finding.commit).text(path):
             return False
         texts = (one.text(path) or "" for one in self._later(finding, f":(literal){path}"))
-        withheld = _withheld_from(wipe).lines  # A restore brings back only the others.
+        withheld = finding.withheld.lines  # A restore brings back only the others.
         lines = [line for line in wipe.gone if line not in withheld] or wipe.gone
         wanted = {letters_of(line): line for line in lines}
         return any(not lacking(wanted, wipe.text, text) for text in texts)
@@ -241,10 +241,6 @@ def _may_have_been_back(losses: list[Loss], absent: dict[str, set[str]], tip: Fi
     return bool(gone.difference(*(loss.gone for loss in since)))
 
 
-def _withheld_from(wipe: Wipe) -> Withheld:
-    return Withheld.of(wipe.gone, _rows(wipe.text))
-
-
 def _rows(text: str) -> list[str]:
     return [row.strip() for row in text.split("\n")]
 
@@ -258,7 +254,7 @@ def _states(
 ) -> Iterator[tuple[FindingState, Loss]]:
     """The parts of a loss, each in its state. A sure credential may go without anyone's word."""
     still_gone = [line for line in loss.missing if line in absent] if finding.is_open_error else []
-    withheld = Withheld.of(still_gone, loss.entry.lines)
+    withheld = Withheld.of(still_gone, loss.entry.lines, finding.cut_passwords)
     if withheld.credentials:
         yield "waived", loss._replace(missing=tuple(withheld.credentials))
     if withheld.doubtful:

@@ -1,6 +1,6 @@
 """The lost lines that lume does not bring back by itself, since they may have gone as secrets."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from lume_git.text.secrets import likely_secrets, likely_values, lines_with_secrets
@@ -11,22 +11,32 @@ class Withheld(NamedTuple):
     doubtful: list[str]  # These hold a value that lume would mask. A person decides.
 
     @classmethod
-    def of(cls, lost: Iterable[str], among: Sequence[str]) -> "Withheld":
-        """`among` is the text that they stood in, since a key may take up several lines."""
+    def of(cls, lost: Iterable[str], among: Sequence[str], cut: Collection[str] = ()) -> "Withheld":
+        """`among` is the text that they stood in, since a key may take up several lines.
+
+        `cut` holds the passwords that went with them from other text.
+        """
         sure, found = lines_with_secrets(among), cls([], [])
-        # Another line may repeat a value without saying what it is.
-        values = (value for line in among for value in likely_values(line))
-        telling = set(filter(_is_telling, values))
+        values = passwords_in(among).union(cut)
         for line in lost:
             if line in sure:
                 found.credentials.append(line)
-            elif likely_secrets(line) or any(value in line for value in telling):
+            elif likely_secrets(line) or any(value in line for value in values):
                 found.doubtful.append(line)
         return found
 
     @property
     def lines(self) -> set[str]:
         return {*self.credentials, *self.doubtful}
+
+
+def passwords_in(lines: Iterable[str]) -> frozenset[str]:
+    """The likely ones, which another line may repeat without saying what they are."""
+    return frozenset(value for line in lines for value in likely_values(line) if _is_telling(value))
+
+
+def passwords_cut(old: str, new: str) -> frozenset[str]:
+    return passwords_in(set(old.split("\n")).difference(new.split("\n")))
 
 
 def _is_telling(value: str) -> bool:

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from lume_git.git.grep import lines_holding
 from lume_git.guard.findings import Finding
 from lume_git.guard.history import verify
-from lume_git.journal.withheld import Withheld
 from lume_git.news import tell
 from lume_git.repo.redactions import published_tips
 from lume_git.store.held_lines import update_held_lines
@@ -19,7 +18,7 @@ from lume_git.store.transaction import Transaction
 def withhold_cut_secrets(tx: Transaction, findings: Sequence[Finding]) -> bool:
     """Add such lines of `findings` to `tx.withheld`. Says whether there were any."""
     git = tx.repo.git
-    lines = {line for f in findings for line in Withheld.of(f.missing, _around(f)).doubtful}
+    lines = {line for finding in findings for line in finding.withheld.doubtful}
     if not lines:
         return False
     published = lines_holding(git, lines, published_tips(git), tx.repo.layout.pathspecs)
@@ -33,9 +32,3 @@ def withhold_cut_secrets(tx: Transaction, findings: Sequence[Finding]) -> bool:
 def hold_cut_secrets(tx: Transaction) -> None:
     """Once the commit that loses them is made, so that `status` names them."""
     update_held_lines(tx.repo, verify(tx.repo.git, tx.head, [f"{tx.head}^"]).findings)
-
-
-def _around(finding: Finding) -> list[str]:
-    if finding.wipe:
-        return [row.strip() for row in finding.wipe.text.split("\n")]
-    return [line for loss in finding.losses for line in loss.entry.lines]

@@ -11,6 +11,7 @@ from lume_git.errors import Blocked, Refused
 from lume_git.git.reflog import RefMove
 from lume_git.git.trees import diff_trees, namesakes
 from lume_git.guard.append_only import loss_finding
+from lume_git.guard.change import Edge
 from lume_git.guard.findings import Finding, heading_of
 from lume_git.guard.history import verify
 from lume_git.journal.copies import without_copies
@@ -63,7 +64,8 @@ def bring_back(
     # A commit among them may itself have lost an entry that an earlier one held.
     faults = verify(git, old, [start]).failures() if (start := purged or fork) else []
     mended, _ = restorations_onto(was, plan_restorations(faults)[0], "lines")
-    units = _units(was, {*mended, *(change.path for change in diff_trees(git, fork, old))})
+    paths = [*mended, *(change.path for change in diff_trees(git, fork, old))]
+    units = _units(was, paths)
     was = _each_entry_once(was.edited(mended), units)
     edits = _with_redactions(base, was, now)
     allowed = [waiver for waiver in was.waivers if waiver not in base.waivers]
@@ -78,9 +80,10 @@ def bring_back(
     found = _dropped(base, was, now.edited(edits), units, instead, is_amended=is_amended)
     if purged:
         found = _less_purged(repo, found, Version(git, was.layout, purged), now)
-    findings = list(found)
-    for loss in (loss for finding in findings for loss in finding.losses):
-        hold_doubtful_lines(repo, loss.path, loss.missing, loss.entry.lines)
+    cut = frozenset(Edge(was, paths).passwords(now))
+    findings = [finding._replace(cut_passwords=cut) for finding in found]
+    for finding in findings:
+        hold_doubtful_lines(repo, finding.path, finding.withheld.doubtful)
     planned, _ = plan_restorations(findings, wordings=True)
     # A soft reset leaves the shards on the disk, from where their entries would be committed again.
     shards = {item.path for item in planned if was.layout.kind_of(item.path) == "shard"}
@@ -99,7 +102,7 @@ def bring_back(
         tell(f"brought back what had been taken off {repo.branch_name}: {first_few(names, 3)}")
 
 
-def _units(version: Version, paths: set[str]) -> list[str]:
+def _units(version: Version, paths: Iterable[str]) -> list[str]:
     places = filter(None, map(version.layout.place, paths))
     kinds = ("shard", "day", "stream")
     return sorted({one.unit for one in places if one.kind in kinds or one.unit == FACTS_FILE})

@@ -45,7 +45,7 @@ def all_restorations(findings: Iterable[Finding], but: Collection[str] = ()) -> 
     """For losses that are not committed yet. Only the lines in `but` stay out."""
     rests = ((loss.without(but), loss, finding) for finding in findings for loss in finding.losses)
     return [
-        Restoration(loss.path, _with_safe_heading(rest), finding)
+        _restoration(rest, finding)
         for rest, loss, finding in rests
         if rest.missing or not loss.missing
     ]
@@ -60,12 +60,11 @@ def plan_restorations(
     """
     returned, passed = [], []
     for finding in findings:
-        reasons = []
+        reasons, withheld = [], why_withheld(finding.withheld, sensitive=sensitive)
         for loss in finding.losses:
-            withheld = why_withheld(loss.missing, loss.entry.lines, sensitive=sensitive)
             rest = loss.without({*withheld, *(() if wordings else loss.reworded)})
             if rest.missing or (wordings and not loss.missing):
-                returned.append(Restoration(loss.path, _with_safe_heading(rest), finding))
+                returned.append(_restoration(rest, finding))
             reasons += [withheld[line] for line in loss.gone if line in withheld]
             if not loss.gone and not wordings:
                 reasons.append("an entry was only edited")
@@ -73,9 +72,8 @@ def plan_restorations(
     return returned, passed
 
 
-def why_withheld(lost: Iterable[str], among: Sequence[str], *, sensitive: bool) -> dict[str, str]:
+def why_withheld(withheld: Withheld, *, sensitive: bool) -> dict[str, str]:
     """The lines that stay out, each with its reason. With `sensitive`, only sure credentials do."""
-    withheld = Withheld.of(lost, among)
     doubt = "a line may hold a password (if not, a person can add --sensitive)"
     reasons = dict.fromkeys(() if sensitive else withheld.doubtful, doubt)
     return reasons | dict.fromkeys(withheld.credentials, "a line holds a credential")
@@ -135,9 +133,10 @@ def _home(layout: Layout, unit: str, files: Collection[str], path: str) -> str:
     return next(iter(namesakes or kept), layout.day_file(day))
 
 
-def _with_safe_heading(loss: Loss) -> Loss:
-    heading = loss.entry.lines[0]
-    is_held = heading in loss.waived and Withheld.of([heading], loss.entry.lines).lines
-    if loss.entry.head_lines and is_held:
-        return loss.with_entry(filed(rewritten(loss.entry, {heading: None}), loss.entry.time))
-    return loss
+def _restoration(loss: Loss, finding: Finding) -> Restoration:
+    """An entry whose heading is withheld gets another."""
+    entry, heading = loss.entry, loss.entry.lines[0]
+    is_left_out = entry.head_lines and heading in loss.waived
+    if is_left_out and Withheld.of([heading], entry.lines, finding.cut_passwords).lines:
+        loss = loss.with_entry(filed(rewritten(entry, {heading: None}), entry.time))
+    return Restoration(loss.path, loss, finding)

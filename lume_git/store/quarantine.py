@@ -1,6 +1,6 @@
 """Text that cannot be committed, set aside for a person to look at."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from lume_git.news import tell
 from lume_git.repo.disk import read_bytes
@@ -21,16 +21,11 @@ def quarantine(state: State, path: str, why: str, text: str) -> str:
     return state.path(name)
 
 
-def hold_doubtful_lines(
-    repo: Repo, path: str, dropped: Iterable[str], among: Sequence[str]
-) -> list[str]:
+def hold_doubtful_lines(repo: Repo, path: str, lines: Sequence[str]) -> None:
     """Taking a password out may be why a commit was dropped. A person decides on such lines."""
-    from lume_git.journal.withheld import Withheld  # Too slow for `status` and `boot`.
-
-    if lines := Withheld.of(dropped, among).doubtful:
+    if lines:
         file = quarantine(repo.state, path, "dropped", "\n".join(lines) + "\n")
         tell(f"a line that may hold a password did not come back, and is in {file}")
-    return lines
 
 
 def quarantine_damaged(repo: Repo) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from lume_git.errors import LumeError
+from lume_git.errors import LumeError, Refused
 from lume_git.git.busy import operation_in_progress
 from lume_git.git.trees import dirty_paths
 from lume_git.guard.findings import FORM_RULES, Finding, heading_of
@@ -13,12 +13,15 @@ from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Layout
 from lume_git.repo.version import Version
 from lume_git.store.allow import waiving
+from lume_git.store.cut_secrets import withhold_cut_secrets
 from lume_git.store.displaced import rewrite_file
 from lume_git.store.lost_lines import Restoration, all_restorations, restorations_onto
 from lume_git.store.messages import in_quotes
 from lume_git.store.pending import PendingResult, commit_pending
 from lume_git.store.transaction import Edits, Transaction
 from lume_git.text.plurals import first_few
+
+_DECIDE_IN_MERGE = "its owner types it in again, or lets it go with `git lume allow --reason WHY`"
 
 
 def restore_work(tx: Transaction) -> PendingResult:
@@ -53,11 +56,19 @@ def _restore_staged(tx: Transaction, staged: Version, findings: Iterable[Finding
     repo, lost = tx.repo, [finding for finding in findings if finding.losses]
     paths = {path for finding in lost for path in staged.paths_of(finding.unit)}
     on_disk = staged.edited({path: tx.read(path) for path in paths})
-    edits, _ = restorations_onto(on_disk, all_restorations(lost), repo.config.append_only)
+    withhold_cut_secrets(tx, lost)
+    planned = all_restorations(lost, but=tx.withheld)
+    edits, _ = restorations_onto(on_disk, planned, repo.config.append_only)
     for path, text in edits.items():
         rewrite_file(repo, path, text or "", tx.seen(path))
         repo.git.run("add", "--force", "--", f":(literal){path}")
-    return PendingResult(healed=(*lost,))
+    healed = [finding for finding in lost if any(item.finding is finding for item in planned)]
+    refused = (
+        Refused(f"{finding.path} still lacks a line", _DECIDE_IN_MERGE, path=finding.path)
+        for finding in lost
+        if not tx.withheld.isdisjoint(finding.missing)
+    )
+    return PendingResult(healed=(*healed,), refused=(*refused,))
 
 
 def restore_entries(

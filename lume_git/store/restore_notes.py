@@ -8,6 +8,7 @@ from lume_git.guard.staged import staged_change
 from lume_git.guard.worktree import check_work
 from lume_git.journal.layouts import Place
 from lume_git.journal.wipes import with_lines_back
+from lume_git.journal.withheld import Withheld
 from lume_git.repo.version import Version
 from lume_git.store.agent_check import refuse_agents
 from lume_git.store.allow import waiving
@@ -47,7 +48,8 @@ def notes_onto(
         then = Version(version.git, version.layout, finding.commit)
         old = version.redactor(then).file(Place("note", path), finding.wipe.text)
         rows = [row.strip() for row in old.split("\n")]
-        withheld = why_withheld(filter(None, rows), rows, sensitive=sensitive)
+        secret = Withheld.of(filter(None, rows), rows, finding.cut_passwords)
+        withheld = why_withheld(secret, sensitive=sensitive)
         current = edits.get(path, version.text(path))
         reasons = (why for line, why in withheld.items() if line not in (current or ""))
         left_out += [Unrestored(finding, why) for why in dict.fromkeys(reasons)]

@@ -20,6 +20,7 @@ from lume_git.journal.layouts import Place
 from lume_git.journal.match import successors
 from lume_git.journal.merge import merge
 from lume_git.journal.place import append
+from lume_git.journal.withheld import Withheld, passwords_in
 from lume_git.news import tell
 from lume_git.repo.branch import tip_of
 from lume_git.repo.disk import read_bytes
@@ -60,7 +61,9 @@ def queue_orphans(repo: Repo, memory: Version) -> None:
         if place and memory.holdings(place.unit).holds_reformatted(item.entry):
             dequeue(repo, item)
         elif place and not _is_held_elsewhere(repo, item, place, memory):
-            orphans.append(item._replace(entry=_without_passwords(repo, item)))
+            orphans.append(item)
+    passwords = passwords_in(line for item in orphans for line in item.entry.lines)
+    orphans = [_without_passwords(repo, item, passwords) for item in orphans]
     for path in dict.fromkeys(item.path for item in orphans):
         for entry in _joined(repo, path, [item for item in orphans if item.path == path]):
             enqueue(repo, path, entry)
@@ -86,10 +89,11 @@ def _continues(longer: Entry, entry: Entry) -> bool:
     return rest not in ("", longer.content) and not rest[0].isalnum()
 
 
-def _without_passwords(repo: Repo, item: Queued) -> Entry:
+def _without_passwords(repo: Repo, item: Queued, passwords: Collection[str]) -> Queued:
     """Such a line may be why its branch was given up."""
-    held = hold_doubtful_lines(repo, item.path, item.entry.lines, item.entry.lines)
-    return rewritten(item.entry, dict.fromkeys(held))
+    held = Withheld.of(item.entry.lines, item.entry.lines, passwords).doubtful
+    hold_doubtful_lines(repo, item.path, held)
+    return item._replace(entry=rewritten(item.entry, dict.fromkeys(held)))
 
 
 def _copy(

@@ -21,7 +21,7 @@ from lume_git.journal.put_back import put_back
 from lume_git.journal.redactor import Redactor
 from lume_git.journal.splits import split_alike
 from lume_git.journal.waivers import WAIVERS_FILE, Waiver, in_order
-from lume_git.journal.withheld import Withheld
+from lume_git.journal.withheld import Withheld, passwords_cut
 from lume_git.repo.disk import read_bytes
 from lume_git.repo.policy import layout_of, policy_at
 from lume_git.repo.redactions import private_redactions
@@ -146,10 +146,11 @@ class _FileMerge:
         ):
             return side
         gate, losses = Gate(waivers, lambda _: side, seen=()), []
+        cut = passwords_cut(base[path].text, side[path].text)
         for found in filterfalse(self._is_revert, find_losses(base, side, mode)):
             loss = gate.loss(place.unit, found, mode) if found.path == path else None
             if loss and not (mode == "lines" and loss.is_rewording):
-                losses.append(loss.without(Withheld.of(loss.missing, loss.entry.lines).lines))
+                losses.append(loss.without(Withheld.of(loss.missing, loss.entry.lines, cut).lines))
         if not losses:
             return side
         # A cherry-picked commit may have moved them, where the driver cannot look.

@@ -15,7 +15,6 @@ from lume_git.guard.content import redacted_again
 from lume_git.guard.findings import Finding, open_errors
 from lume_git.guard.history import verify
 from lume_git.journal.one_file import noted_copies
-from lume_git.journal.withheld import Withheld
 from lume_git.redaction.squash import squash
 from lume_git.repo.day_files import DayFiles
 from lume_git.repo.redactions import awaits_rewrite, release_marks
@@ -191,7 +190,7 @@ class Settler:
 
 
 def _took_out_a_credential(finding: Finding) -> bool:
-    return any(Withheld.of(x.missing, x.entry.lines).credentials for x in finding.losses)
+    return bool(finding.losses and finding.withheld.credentials)
 
 
 def _redact_again(tx: Transaction, paths: Collection[str], since: str | None) -> None:

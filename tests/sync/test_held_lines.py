@@ -1,7 +1,7 @@
 """A lost line that may hold a password is neither published again nor let go."""
 
 import pytest
-from scratch import TOKEN, Scratch, converge
+from scratch import SHARDS, TOKEN, Scratch, converge
 from snapshots import run_once
 
 from lume_git.journal.withheld import Withheld
@@ -132,6 +132,48 @@ def test_an_uncommitted_cut_gets_it_back_only_if_it_was_pushed(any_pair, cut, co
     assert [b.committed_text().count(word) for word in ("upstairs", "The lift")] == [1, 1]
     assert (PASSWORD in b.git("log", "-p").out) == (PASSWORD in b.committed_text()) == is_pushed
     assert held(a) == ("" if is_pushed else f"{PASSWORD}\n") and a.is_clean()
+
+
+@pytest.mark.parametrize("how", ["disk", "commit", "reset"])
+@pytest.mark.parametrize("named_in", ["the same day", "another day", "a note"])
+def test_nor_does_an_entry_that_only_repeats_the_value(pair, named_in, how):
+    (a, b), value = pair, PASSWORD.split()[-1]
+    day, login = f"{SHARDS}/hand.md", f"## 09:00 — Login\n\nTried {value}.\nFine.\n"
+    path = {
+        "the same day": day,
+        "another day": day.replace("04-11", "04-10"),
+        "a note": "memory/topics/office.md",
+    }[named_in]
+    files = {path: f"## 08:00 — Office\n\nWe moved upstairs.\n{PASSWORD}\n\n"}
+    files[day] = files.get(day, "") + login
+    a.commit(files)
+    if how == "reset":
+        a.git("reset", "-q", "--hard", "HEAD^")
+    else:
+        for path, text in files.items():
+            a.put(path, "".join(row for row in text.splitlines(True) if value not in row))
+    if how == "commit":
+        a.git("commit", "-qam", "Cut", "--no-verify")
+    converge(a, b)
+    assert value not in b.git("log", "-p").out and b.committed_text().count("Fine.") == 1
+    assert f"Tried {value}." in held(a)
+
+
+def test_nor_does_a_restore_during_a_merge(pair):
+    a, b = pair
+    a.git("switch", "-qc", "side")
+    a.commit({"memory/topics/lift.md": "The lift is slow.\n"})
+    a.git("switch", "-q", "main")
+    path = a.write("Office", f"We moved upstairs.\n{PASSWORD}")["path"]
+    a.git("merge", "--no-commit", "side")
+    a.put(path, "")
+    a.git("add", path)
+    assert "git lume allow" in a.lume("restore", status=1).said
+    assert "upstairs" in a.read(path) and PASSWORD not in a.read(path)
+    a.lume("allow", "--reason", "it is a password")
+    a.git("commit", "-qm", "Merge")
+    converge(a, b)
+    assert PASSWORD not in b.git("log", "-p").out and "upstairs" in b.committed_text()
 
 
 def test_nor_does_the_first_push_get_it_back(repo, tmp_path):

@@ -8,7 +8,6 @@ from lume_git.journal.instants import timestamp
 from lume_git.journal.layouts import Place
 from lume_git.journal.periods import read_date
 from lume_git.journal.redactor import Redactor
-from lume_git.journal.withheld import Withheld
 from lume_git.recall.view.markup import Data, plain
 from lume_git.repo.repository import Repo
 from lume_git.repo.version import Version
@@ -76,13 +75,8 @@ def _loss(finding: Finding, redactor: Redactor, repo: Repo) -> Data:
 
 def _lost_lines(finding: Finding) -> list[str]:
     """Somebody may have taken a line out because it was a secret. The page does not undo that."""
-    parts = [(loss.missing, loss.entry.lines) for loss in finding.losses]
-    if finding.wipe:
-        parts.append((finding.wipe.gone, tuple(map(str.strip, finding.wipe.text.split("\n")))))
-    found = []
-    for missing, among in parts:
-        secret = Withheld.of(missing, among).lines
-        for line in (line for line in missing if not line.startswith(MARKER_START)):
-            is_maskable = mask_secrets(line) != line
-            found.append(_WITHHELD if line in secret and not is_maskable else line)
+    secret, found = finding.withheld.lines, []
+    for line in (line for line in finding.missing if not line.startswith(MARKER_START)):
+        is_maskable = mask_secrets(line) != line
+        found.append(_WITHHELD if line in secret and not is_maskable else line)
     return found
