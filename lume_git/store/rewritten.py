@@ -73,11 +73,13 @@ def brings_purged_lines(repo: Repo, published: str, ours: str, theirs: str) -> b
     fork = git.maybe("merge-base", ours, theirs)
     if fork is None or not is_replaced(repo, published, fork):
         return False
-    old, new, own = (Version(git, layout, commit) for commit in (published, theirs, ours))
+    old, base, new, own = (Version(git, layout, one) for one in (published, fork, theirs, ours))
     paths = (change.path for change in diff_trees(git, fork, ours) if change.new)
     for unit in filter(None, {layout.unit_of(p) for p in paths if _holds_own_words(repo, p)}):
         added = sorted(lines_beyond(own, new, unit))
-        if any(begins_one_of(line, added) for line in lines_beyond(old, new, unit)):
+        # What `base` has was never purged, even if it has been let go since.
+        purged = lines_beyond(old, base, unit) & lines_beyond(old, new, unit)
+        if any(begins_one_of(line, added) for line in purged):
             return True
     return False
 

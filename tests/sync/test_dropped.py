@@ -693,6 +693,24 @@ def test_a_purge_of_what_plain_git_pushed_stops_it(workspace, tmp_path):
     assert hub.head() == web.head()
 
 
+def test_a_line_that_was_redacted_after_a_purge_is_not_taken_for_purged(workspace, tmp_path):
+    hub = Scratch.create(tmp_path / "hub.git", "--bare")
+    workspace.lume("init", "--remote", hub.path)
+    workspace.commit({DAY: "## Morning\n- Tea\n- Falcon began\n- Zebulon owes us money\n"})
+    workspace.lume("sync")
+    web = hub.clone(tmp_path / "web")
+    web.put(DAY, kept := "## Morning\n- Tea\n- Falcon began\n")
+    web.run("sh", "-c", "git commit -qa --amend --no-edit && git push -q --force")
+    workspace.git("pull", "--rebase")
+    workspace.commit({DAY: f"{kept}\n## Noon\n- Soup\n"})
+    web.lume("init")
+    web.lume("redact", "--text", "Falcon")
+    web.lume("sync")
+    workspace.lume("sync")
+    text = hub.committed(DAY)
+    assert "Soup" in text and "Falcon" not in text and "Zebulon" not in hub.git("log", "-p").out
+
+
 def test_a_new_history_gets_none_of_the_old_entries(either):
     path = either.write("Bank", "The customer is Zebulon.")["path"]
     either.git("rm", "-q", path)
