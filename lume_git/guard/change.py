@@ -1,6 +1,6 @@
 """A change as the rules see it: the same for a staged diff, a commit, and lume's own edits."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
@@ -24,11 +24,14 @@ class Edge(NamedTuple):
     before: Version
     paths: Sequence[str]
 
-    def passwords(self, after: Version) -> Iterator[str]:
-        """The likely ones on the lines that the memory's files have lost by `after`."""
+    def cut_passwords(self, after: Version) -> frozenset[str]:
+        """The likely ones that the memory's files have lost by `after`."""
+        old, new = [], []
         for path in filter(self.before.layout.holds_text, self.paths):
             with suppress(TooLarge):  # The rule `encoding` reports that.
-                yield from passwords_cut(self.before.text(path) or "", after.text(path) or "")
+                new.append(after.text(path) or "")
+                old.append(self.before.text(path) or "")
+        return passwords_cut("\n".join(old), "\n".join(new))
 
 
 class Change:

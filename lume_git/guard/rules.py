@@ -34,7 +34,7 @@ def judge(change: Change, rules: Collection[Rule] = RULES) -> list[Finding]:
     """Every finding, `waived` where the change or a parent holds a waiver for it."""
     findings = list(_findings(change, [rule for rule in rules if change.level(rule) != "off"]))
     if any(finding.missing for finding in findings):
-        cut = frozenset(value for edge in change.edges for value in edge.passwords(change.after))
+        cut = frozenset(one for edge in change.edges for one in edge.cut_passwords(change.after))
         findings = [finding._replace(cut_passwords=cut) for finding in findings]
     stay = {mark for waiver in change.waivers for mark in waiver.stay} if findings else set()
     return [f._replace(state="waived") if f.mark in stay else f for f in findings]

@@ -21,7 +21,7 @@ class Withheld(NamedTuple):
         for line in lost:
             if line in sure:
                 found.credentials.append(line)
-            elif likely_secrets(line) or any(value in line for value in values):
+            elif likely_secrets(line) or holds_any(line, values):
                 found.doubtful.append(line)
         return found
 
@@ -36,7 +36,14 @@ def passwords_in(lines: Iterable[str]) -> frozenset[str]:
 
 
 def passwords_cut(old: str, new: str) -> frozenset[str]:
-    return passwords_in(set(old.split("\n")).difference(new.split("\n")))
+    """One whose line was only moved or reworded is not among them."""
+    before, after = set(old.split("\n")), set(new.split("\n"))
+    cut = passwords_in(before - after)
+    return cut - passwords_in(line for line in after - before if holds_any(line, cut))
+
+
+def holds_any(text: str, passwords: Iterable[str]) -> bool:
+    return any(password in text for password in passwords)
 
 
 def _is_telling(value: str) -> bool:

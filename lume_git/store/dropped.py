@@ -80,7 +80,7 @@ def bring_back(
     found = _dropped(base, was, now.edited(edits), units, instead, is_amended=is_amended)
     if purged:
         found = _less_purged(repo, found, Version(git, was.layout, purged), now)
-    cut = frozenset(Edge(was, paths).passwords(now))
+    cut = Edge(was, paths).cut_passwords(now)
     findings = [finding._replace(cut_passwords=cut) for finding in found]
     for finding in findings:
         hold_doubtful_lines(repo, finding.path, finding.withheld.doubtful)

@@ -23,7 +23,7 @@ from lume_git.store.quarantine import quarantine, quarantine_damaged
 from lume_git.store.repair import Repair
 from lume_git.store.returned import take_out_returned
 from lume_git.store.side_branches import queue_orphans
-from lume_git.store.transaction import Transaction
+from lume_git.store.transaction import Edits, Transaction
 
 
 class PendingResult(NamedTuple):
@@ -114,6 +114,8 @@ def commit_pending(
             edits[path] = tx.read(path)
         except LumeError as error:
             unreadable.append(Refused(error.cause, error.fix, path=path))
+    if more := _cut_along_with(tx, edits).difference(paths):
+        return commit_pending(tx, [*paths, *sorted(more)], message, additions)
     work = Repair(tx, edits)
     work.take_staged_waivers()
     work.put_back_emptied_notes()
@@ -136,6 +138,20 @@ def commit_pending(
             fold(tx, day, work.to_fold[day])
     refused = (*unreadable, *(refusal([finding]) for finding in work.refused))
     return PendingResult((*changed,), (*work.healed,), (*work.refiled,), (*held,), refused)
+
+
+def _cut_along_with(tx: Transaction, edits: Edits) -> set[str]:
+    """The files that have lost a password which `edits` lose too. Only one commit of them all
+    shows the rules why a line that merely repeats it has gone."""
+    lost: set[str] = set()
+    for path, text in edits.items():
+        if not (text or "").startswith(old := tx.version.text(path) or ""):
+            lost |= set(old.split("\n")).difference((text or "").split("\n"))
+    if not lost:
+        return set()
+    from lume_git.store.cut_secrets import cuts_on_disk  # Too slow for each `write`.
+
+    return set(cuts_on_disk(tx, lost))
 
 
 def _each_if_vetoed(

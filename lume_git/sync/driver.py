@@ -1,6 +1,6 @@
 """The merge driver, which gives plain `git pull` and `git merge` the same merge of entries."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import filterfalse
 from typing import NamedTuple
@@ -10,6 +10,8 @@ from lume_git.git.busy import replayed_commit
 from lume_git.git.objects import TooLarge
 from lume_git.git.process import Git
 from lume_git.git.staging import merge_heads
+from lume_git.git.trees import diff_trees
+from lume_git.guard.change import Edge
 from lume_git.guard.undone import is_undone
 from lume_git.journal.entries import COPY_NOTE, Document, Files, parse
 from lume_git.journal.find_losses import find_losses
@@ -146,16 +148,25 @@ class _FileMerge:
         ):
             return side
         gate, losses = Gate(waivers, lambda _: side, seen=()), []
-        cut = passwords_cut(base[path].text, side[path].text)
         for found in filterfalse(self._is_revert, find_losses(base, side, mode)):
             loss = gate.loss(place.unit, found, mode) if found.path == path else None
             if loss and not (mode == "lines" and loss.is_rewording):
-                losses.append(loss.without(Withheld.of(loss.missing, loss.entry.lines, cut).lines))
+                losses.append(loss)
         if not losses:
             return side
+        cut = passwords_cut(base[path].text, side[path].text).union(self._cut_passwords())
+        losses = [x.without(Withheld.of(x.missing, x.entry.lines, cut).lines) for x in losses]
         # A cherry-picked commit may have moved them, where the driver cannot look.
         mended = put_back(losses, mode, note="" if self._commits else COPY_NOTE)
         return {**side, path: mended.get(path, side[path])}
+
+    def _cut_passwords(self) -> Iterator[str]:
+        """The likely ones that either side has taken out of any file."""
+        if self._commits:
+            base, theirs, ours, _ = self._commits
+            for side in (theirs, ours):
+                paths = [one.path for one in diff_trees(self._git, base.commit, side.commit or "")]
+                yield from Edge(base, paths).cut_passwords(side)
 
     def _is_revert(self, loss: Loss) -> bool:
         """Whether their side has taken an allowed change back."""

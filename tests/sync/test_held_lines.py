@@ -24,11 +24,11 @@ def held(clone):
     return "".join(file.read_text() for file in clone.path.glob(".git/lume/held/*"))
 
 
-def lose_on_the_host(tmp_path, path):
+def lose_on_the_host(tmp_path, files):
     server = Scratch(tmp_path / "server.git")
     server.lume("uninstall")
     web = server.clone(tmp_path / "web")
-    web.commit({path: None})
+    web.commit(files)
     web.git("push", "-q")
     server.lume("init")
     return web.head()
@@ -38,7 +38,7 @@ def lose_on_the_host(tmp_path, path):
 def test_it_waits_on_the_machine_and_the_lines_around_it_come_back(clones, tmp_path, where):
     a, b, path = clones
     if where == "host":
-        loser = lose_on_the_host(tmp_path, path)
+        loser = lose_on_the_host(tmp_path, {path: None})
     else:
         a.commit({path: None}, verify=False)
         loser = a.head()
@@ -62,7 +62,7 @@ def test_it_waits_on_the_machine_and_the_lines_around_it_come_back(clones, tmp_p
 @pytest.mark.parametrize("is_wanted", [True, False])
 def test_a_persons_decision_reaches_every_clone(clones, tmp_path, is_wanted):
     a, b, path = clones
-    loser = lose_on_the_host(tmp_path, path)
+    loser = lose_on_the_host(tmp_path, {path: None})
     a.lume("sync")
     b.lume("sync")
     decision = ("restore", "--history", loser, "--sensitive")
@@ -134,7 +134,7 @@ def test_an_uncommitted_cut_gets_it_back_only_if_it_was_pushed(any_pair, cut, co
     assert held(a) == ("" if is_pushed else f"{PASSWORD}\n") and a.is_clean()
 
 
-@pytest.mark.parametrize("how", ["disk", "commit", "reset"])
+@pytest.mark.parametrize("how", ["disk", "restore", "commit", "reset"])
 @pytest.mark.parametrize("named_in", ["the same day", "another day", "a note"])
 def test_nor_does_an_entry_that_only_repeats_the_value(pair, named_in, how):
     (a, b), value = pair, PASSWORD.split()[-1]
@@ -154,9 +154,37 @@ def test_nor_does_an_entry_that_only_repeats_the_value(pair, named_in, how):
             a.put(path, "".join(row for row in text.splitlines(True) if value not in row))
     if how == "commit":
         a.git("commit", "-qam", "Cut", "--no-verify")
+    elif how == "restore":
+        a.lume("restore")
     converge(a, b)
     assert value not in b.git("log", "-p").out and b.committed_text().count("Fine.") == 1
     assert f"Tried {value}." in held(a)
+
+
+def test_nor_does_a_plain_pull(pair, tmp_path):
+    (a, _), value = pair, PASSWORD.split()[-1]
+    day, note = "memory/decisions.md", "memory/topics/office.md"
+    text = f"## 09:00 — Login\n\nTried {value}.\nFine.\n"
+    a.commit({day: text, note: f"We moved upstairs.\n{PASSWORD}\n"})
+    a.lume("sync")
+    lose_on_the_host(tmp_path, {day: text.replace(f"Tried {value}.\n", ""), note: None})
+    a.commit({day: f"{text}\n## 10:00 — Lunch\n\nSoup.\n"})
+    a.git("pull", "--no-rebase", "--no-edit", status=None)
+    a.lume("sync")
+    assert value not in a.committed_text() and "Soup." in a.committed(day)
+    assert f"Tried {value}." in held(a)
+
+
+@pytest.mark.parametrize("new", ["memory/topics/office.md", "memory/topics/work.md"])
+def test_a_password_that_only_moves_holds_back_no_line(repo, new):
+    value = PASSWORD.split()[-1]
+    repo.commit({"memory/topics/office.md": f"{PASSWORD}\n"})
+    path = repo.write("Login", f"Tried {value}.")["path"]
+    repo.put("memory/topics/office.md", "")
+    repo.put(new, f"- {PASSWORD}\n")
+    repo.put(path, "")
+    repo.lume("sync")
+    assert f"Tried {value}." in repo.committed(path) and not held(repo)
 
 
 def test_nor_does_a_restore_during_a_merge(pair):
