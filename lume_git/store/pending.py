@@ -23,7 +23,7 @@ from lume_git.store.quarantine import quarantine, quarantine_damaged
 from lume_git.store.repair import Repair
 from lume_git.store.returned import take_out_returned
 from lume_git.store.side_branches import queue_orphans
-from lume_git.store.transaction import Edits, Transaction
+from lume_git.store.transaction import Transaction
 
 
 class PendingResult(NamedTuple):
@@ -74,7 +74,10 @@ def commit_all_pending(tx: Transaction, *, notes: bool = False) -> PendingResult
         # A link is the user's to commit, unless it has taken the place of a journal.
         if not tx.repo.files.is_link(path) or (place.is_append_only and tx.version.has(path)):
             paths.append(path)
-    done = done.plus(_each_if_vetoed(tx, paths, []))
+    saved = _each_if_vetoed(tx, paths, [])
+    if done.refused and saved.committed:  # The queue may have waited for one of those files.
+        done = done._replace(refused=()).plus(commit_queue(tx))
+    done = done.plus(saved)
     log = layout.under_root(WAIVERS_FILE)
     if notes and log in paths and not done.refused and tx.read(log) != tx.version.text(log):
         tx.commit({log: tx.version.text(log)}, "drop a waiver")  # Its change was given up.
@@ -114,8 +117,6 @@ def commit_pending(
             edits[path] = tx.read(path)
         except LumeError as error:
             unreadable.append(Refused(error.cause, error.fix, path=path))
-    if more := _cut_along_with(tx, edits).difference(paths):
-        return commit_pending(tx, [*paths, *sorted(more)], message, additions)
     work = Repair(tx, edits)
     work.take_staged_waivers()
     work.put_back_emptied_notes()
@@ -138,20 +139,6 @@ def commit_pending(
             fold(tx, day, work.to_fold[day])
     refused = (*unreadable, *(refusal([finding]) for finding in work.refused))
     return PendingResult((*changed,), (*work.healed,), (*work.refiled,), (*held,), refused)
-
-
-def _cut_along_with(tx: Transaction, edits: Edits) -> set[str]:
-    """The files that have lost a password which `edits` lose too. Only one commit of them all
-    shows the rules why a line that merely repeats it has gone."""
-    lost: set[str] = set()
-    for path, text in edits.items():
-        if not (text or "").startswith(old := tx.version.text(path) or ""):
-            lost |= set(old.split("\n")).difference((text or "").split("\n"))
-    if not lost:
-        return set()
-    from lume_git.store.cut_secrets import cuts_on_disk  # Too slow for each `write`.
-
-    return set(cuts_on_disk(tx, lost))
 
 
 def _each_if_vetoed(

@@ -13,7 +13,7 @@ from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Layout
 from lume_git.repo.version import Version
 from lume_git.store.allow import waiving
-from lume_git.store.cut_secrets import cuts_on_disk, withhold_cut_secrets
+from lume_git.store.cut_secrets import with_cuts_on_disk, withhold_cut_secrets
 from lume_git.store.displaced import rewrite_file
 from lume_git.store.lost_lines import Restoration, all_restorations, restorations_onto
 from lume_git.store.messages import in_quotes
@@ -53,11 +53,9 @@ def restore_work(tx: Transaction) -> PendingResult:
 
 def _restore_staged(tx: Transaction, staged: Version, findings: Iterable[Finding]) -> PendingResult:
     """In a merge or a rebase the commit is the user's to make, so the text is only staged."""
-    repo, lost = tx.repo, [finding for finding in findings if finding.losses]
+    repo, lost = tx.repo, with_cuts_on_disk(tx, [f for f in findings if f.losses])
     paths = {path for finding in lost for path in staged.paths_of(finding.unit)}
     on_disk = staged.edited({path: tx.read(path) for path in paths})
-    unstaged = cuts_on_disk(tx, [line for finding in lost for line in finding.missing]).values()
-    lost = [f._replace(cut_passwords=f.cut_passwords.union(*unstaged)) for f in lost]
     withhold_cut_secrets(tx, lost)
     planned = all_restorations(lost, but=tx.withheld)
     edits, _ = restorations_onto(on_disk, planned, repo.config.append_only)
