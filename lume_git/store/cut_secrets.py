@@ -18,10 +18,6 @@ from lume_git.repo.redactions import published_tips
 from lume_git.store.held_lines import update_held_lines
 from lume_git.store.transaction import Transaction
 
-_COMMIT_BOTH = (
-    "it repeats a password cut from another file; `git lume sync` commits both cuts"
-)
-
 
 def withhold_cut_secrets(tx: Transaction, findings: Sequence[Finding]) -> bool:
     """Add such lines of `findings` to `tx.withheld`. Says whether there were any."""
@@ -43,14 +39,14 @@ def with_cuts_on_disk(tx: Transaction, findings: Sequence[Finding]) -> list[Find
     return [finding._replace(cut_passwords=finding.cut_passwords | cut) for finding in findings]
 
 
-def waiting_for_other_files(tx: Transaction, findings: Sequence[Finding]) -> Iterator[Finding]:
+def repeating_other_cuts(tx: Transaction, findings: Sequence[Finding]) -> Iterator[Finding]:
     """The losses of a password that only a file outside their change calls one.
 
     Committed without that file, such a line would count as lost, and the next sync would push it.
     """
     for finding, wider in zip(findings, with_cuts_on_disk(tx, findings), strict=True):
         if _unpublished(tx, wider.withheld.lines - finding.withheld.lines):
-            yield finding._replace(fix=_COMMIT_BOTH)
+            yield finding
 
 
 def hold_cut_secrets(tx: Transaction) -> None:

@@ -74,10 +74,7 @@ def commit_all_pending(tx: Transaction, *, notes: bool = False) -> PendingResult
         # A link is the user's to commit, unless it has taken the place of a journal.
         if not tx.repo.files.is_link(path) or (place.is_append_only and tx.version.has(path)):
             paths.append(path)
-    saved = _each_if_vetoed(tx, paths, [])
-    if done.refused and saved.committed:  # The queue may have waited for one of those files.
-        done = done._replace(refused=()).plus(commit_queue(tx))
-    done = done.plus(saved)
+    done = done.plus(_each_if_vetoed(tx, paths, []))
     log = layout.under_root(WAIVERS_FILE)
     if notes and log in paths and not done.refused and tx.read(log) != tx.version.text(log):
         tx.commit({log: tx.version.text(log)}, "drop a waiver")  # Its change was given up.

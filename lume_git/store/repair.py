@@ -99,7 +99,6 @@ class Repair:
         """Apply each remedy in turn. What is still at fault then is left out of the commit."""
         errors = self._errors()
         for remedy in (
-            self._leave_for_sync,
             self._set_aside,
             self._unmark,
             self._put_back,
@@ -129,14 +128,6 @@ class Repair:
     def _is_journal(self, path: str) -> bool:
         place = self._layout.place(path)
         return place is not None and place.is_journal
-
-    def _leave_for_sync(self, findings: Sequence[Finding]) -> None:
-        if lost := [finding for finding in findings if finding.losses]:
-            from lume_git.store.cut_secrets import waiting_for_other_files  # Too slow to start.
-
-            for finding in waiting_for_other_files(self._tx, lost):
-                self.refused.append(finding)
-                self.edits.pop(finding.path, None)
 
     def _set_aside(self, findings: Sequence[Finding]) -> None:
         """Take out the entries that hold a secret, bad bytes or a false fact."""

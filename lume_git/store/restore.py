@@ -13,7 +13,7 @@ from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Layout
 from lume_git.repo.version import Version
 from lume_git.store.allow import waiving
-from lume_git.store.cut_secrets import with_cuts_on_disk, withhold_cut_secrets
+from lume_git.store.cut_secrets import repeating_other_cuts, with_cuts_on_disk, withhold_cut_secrets
 from lume_git.store.displaced import rewrite_file
 from lume_git.store.lost_lines import Restoration, all_restorations, restorations_onto
 from lume_git.store.messages import in_quotes
@@ -21,6 +21,8 @@ from lume_git.store.pending import PendingResult, commit_pending
 from lume_git.store.transaction import Edits, Transaction
 from lume_git.text.plurals import first_few
 
+_REPEATS = "lost a line with a password that was cut from another file too"
+_COMMIT_BOTH = "`git lume sync` commits both cuts, and brings back its other lines"
 _DECIDE_IN_MERGE = "its owner types it in again, or lets it go with `git lume allow --reason WHY`"
 
 
@@ -43,12 +45,15 @@ def restore_work(tx: Transaction) -> PendingResult:
             entries = [e for e in document.guarded if not (known.holds(e) or before.holds(e))]
             only_staged |= {path: entries} if entries else {}
     sized = [path for path in dirty if _fits(tx, path)]
-    broken |= {finding.unit for finding in tx.errors({path: tx.read(path) for path in sized})}
+    on_disk = tx.errors({path: tx.read(path) for path in sized})
+    left = list(repeating_other_cuts(tx, on_disk))
+    broken = broken.union(f.unit for f in on_disk).difference(f.unit for f in left)
     paths = [path for path, place in dirty.items() if place.unit in broken]
     done = commit_pending(tx, paths, "restore lost text", only_staged)
-    named = {finding.path for finding in done.healed}
+    named = {finding.path for finding in (*done.healed, *left)}
     unstaged = (f for f in in_index if f.losses and f.path not in named)
-    return done._replace(healed=(*done.healed, *unstaged))
+    refused = [Refused(f"{f.path} {_REPEATS}", _COMMIT_BOTH, path=f.path) for f in left]
+    return done.plus(PendingResult(healed=(*unstaged,), refused=(*refused,)))
 
 
 def _restore_staged(tx: Transaction, staged: Version, findings: Iterable[Finding]) -> PendingResult:

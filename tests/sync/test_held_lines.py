@@ -161,20 +161,6 @@ def test_nor_does_an_entry_that_only_repeats_the_value(pair, named_in, how):
     assert f"Tried {value}." in held(a)
 
 
-def test_a_write_beside_such_a_cut_commits_no_draft_and_is_not_lost(pair):
-    (a, b), value, note = pair, PASSWORD.split()[-1], "memory/topics/office.md"
-    a.commit({note: f"We moved upstairs.\n{PASSWORD}\n"})
-    path = a.write("Login", f"Tried {value}.\nFine.")["path"]
-    a.put(path, a.read(path).replace(f"Tried {value}.\n", ""))
-    a.put(note, "We moved upstairs.\nA draft.\n")
-    a.write("Lunch", "Soup.")
-    assert "A draft." not in a.committed_text()
-    a.lume("sync")
-    assert "Soup." in a.committed(path) and a.is_clean()
-    converge(a, b)
-    assert value not in b.git("log", "-p").out and f"Tried {value}." in held(a)
-
-
 def test_nor_does_a_plain_pull(pair, tmp_path):
     (a, _), value = pair, PASSWORD.split()[-1]
     day, note = "memory/decisions.md", "memory/topics/office.md"
