@@ -174,7 +174,8 @@ def _return_text(repo: Repo, record: _Displaced, text: str) -> None:
 def _with_late_text(repo: Repo, path: str, place: Place, known: str, late: str, now: str) -> str:
     """The file as it is `now`, with what its displaced self has gained since it was `known`."""
     old, file = place.parse(known), place.parse(late)
-    if not any(Holdings([file]).holds(entry) for entry in old.guarded if not entry.is_title):
+    has_old_entry = any(Holdings([file]).holds(one) for one in old.guarded if not one.is_title)
+    if not has_old_entry and find_losses({path: old}, {path: file}, "lines"):
         old = Document()  # A writer began the file anew, so its entries are no edits of those.
     before = Holdings([old])
     day = Holdings(

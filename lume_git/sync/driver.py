@@ -186,7 +186,7 @@ def _being_merged(git: Git, layout: Layout) -> _Commits | None:
 
 
 def _waivers_in_reach(git: Git, layout: Layout) -> list[Waiver]:
-    """Whichever commit git is applying, some branch has it."""
+    """Some branch has the commit that git is applying, though its tip may have reverted it."""
     branches = git.text("for-each-ref", "--format=%(objectname)", "refs/heads").split()
-    commits = dict.fromkeys((git.head(), *merge_heads(git), *branches))
+    commits = dict.fromkeys((git.head(), *merge_heads(git), replayed_commit(git), *branches))
     return in_order(w for commit in commits for w in Version(git, layout, commit).waivers)

@@ -300,6 +300,19 @@ def test_two_copies_that_grew_apart_come_back_as_one_entry(workspace):
     assert [text.count(word) for word in ("at nine", "blue", "ticket")] == [1, 1, 1]
 
 
+@pytest.mark.parametrize("heading", ["", "## Morning\n"])
+def test_an_uncommitted_heading_in_the_days_only_entry_doubles_no_line(workspace, heading):
+    workspace.commit({DAY: f"{heading}- Tea\n- Toast\n"})
+    start = workspace.head()
+    workspace.commit({DAY: f"{workspace.read(DAY)}\n## Noon\n- Soup\n"})
+    workspace.lume("status")
+    drop(workspace, start)
+    workspace.put(DAY, f"{heading}- Tea\n\n## Later\n- Toast\n")
+    workspace.lume("sync")
+    text = workspace.committed(DAY)
+    assert {text.count(word) for word in ("Tea", "Later", "Toast", "Soup")} == {1}
+
+
 def test_a_rebase_that_drops_nothing_is_not_mentioned(pair):
     a, b = pair
     a.write("Theirs", session="two")

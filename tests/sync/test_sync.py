@@ -472,6 +472,26 @@ def test_a_rebase_keeps_an_allowed_edit_reverted(workspace, tmp_path):
 
 
 @pytest.mark.long
+def test_a_rebase_onto_a_compression_honours_a_waiver_that_is_reverted_later(pair):
+    (a, b), shard = pair, f"{SHARDS}/hand.md"
+    text = (
+        "\n## 09:40 — Tasks\n\nA mistake.\n\n## 09:47 — Lunch\n\nWe had soup, bread and cheese.\n"
+    )
+    a.commit({shard: text})
+    converge(a, b)
+    a.put(shard, text.replace("A mistake.", "Struck out."))
+    a.git("add", "-A")
+    a.lume("allow", "--reason", "not so")
+    a.commit()
+    a.git("revert", "--no-edit", "HEAD")
+    b.lume("compress", "2026-04-11")
+    b.lume("sync")
+    a.git("pull", "--rebase")
+    converge(a, b)
+    assert b.committed_text().count("A mistake.") == 1 and "Struck" not in b.committed_text()
+
+
+@pytest.mark.long
 @pytest.mark.parametrize("order", [1, -1])
 def test_an_edit_follows_its_day_into_the_archive(workspace, tmp_path, order):
     workspace.commit({FILE: "## Tasks\n- [ ] a\n- end\n"})
