@@ -5,12 +5,14 @@ from collections.abc import Iterable, Sequence
 from lume_git.errors import LumeError, Refused
 from lume_git.git.busy import operation_in_progress
 from lume_git.git.trees import dirty_paths
+from lume_git.guard.change import Change
 from lume_git.guard.findings import FORM_RULES, Finding, heading_of
 from lume_git.guard.rules import judge
 from lume_git.guard.staged import staged_change
 from lume_git.journal.entries import Entry
 from lume_git.journal.holdings import Holdings
 from lume_git.journal.layouts import Layout
+from lume_git.journal.place import append
 from lume_git.repo.version import Version
 from lume_git.store.allow import waiving
 from lume_git.store.cut_secrets import repeating_other_cuts, with_cuts_on_disk, withhold_cut_secrets
@@ -18,6 +20,7 @@ from lume_git.store.displaced import rewrite_file
 from lume_git.store.lost_lines import Restoration, all_restorations, restorations_onto
 from lume_git.store.messages import in_quotes
 from lume_git.store.pending import PendingResult, commit_pending
+from lume_git.store.quarantine import quarantine
 from lume_git.store.transaction import Edits, Transaction
 from lume_git.text.plurals import first_few
 
@@ -36,24 +39,32 @@ def restore_work(tx: Transaction) -> PendingResult:
     broken = {finding.unit for finding in in_index}
     places = {path: layout.place(path) for path in dirty_paths(git, layout.pathspecs)}
     dirty = {path: place for path, place in places.items() if place and place.is_journal}
-    # Text that was staged and then replaced in the work tree exists nowhere else.
-    only_staged: dict[str, list[Entry]] = {}
-    for path, document in staged.after.documents(dirty.keys() & staged.written.keys()).items():
-        if dirty[path].unit in broken:
-            known = Holdings([dirty[path].parse(tx.read(path) or "")])
-            before = tx.version.holdings(dirty[path].unit)
-            entries = [e for e in document.guarded if not (known.holds(e) or before.holds(e))]
-            only_staged |= {path: entries} if entries else {}
+    only_staged = _only_staged(tx, staged, [p for p in dirty if dirty[p].unit in broken])
     sized = [path for path in dirty if _fits(tx, path)]
     on_disk = tx.errors({path: tx.read(path) for path in sized})
     left = list(repeating_other_cuts(tx, on_disk))
     broken = broken.union(f.unit for f in on_disk).difference(f.unit for f in left)
     paths = [path for path, place in dirty.items() if place.unit in broken]
+    held = []
+    for path in only_staged.keys() - paths:  # The sync will replace what is staged there.
+        held.append(quarantine(tx.repo.state, path, "staged", append("", only_staged.pop(path))))
     done = commit_pending(tx, paths, "restore lost text", only_staged)
     named = {finding.path for finding in (*done.healed, *left)}
     unstaged = (f for f in in_index if f.losses and f.path not in named)
     refused = [Refused(f"{f.path} {_REPEATS}", _COMMIT_BOTH, path=f.path) for f in left]
-    return done.plus(PendingResult(healed=(*unstaged,), refused=(*refused,)))
+    return done.plus(PendingResult(healed=(*unstaged,), held=(*held,), refused=(*refused,)))
+
+
+def _only_staged(tx: Transaction, staged: Change, paths: Iterable[str]) -> dict[str, list[Entry]]:
+    """Text that was staged and then replaced in the work tree exists nowhere else."""
+    found = {}
+    for path, document in staged.after.documents(staged.written.keys() & paths).items():
+        place = staged.written[path]
+        known = Holdings([place.parse(tx.read(path) or "")])
+        before = tx.version.holdings(place.unit)
+        if entries := [e for e in document.guarded if not (known.holds(e) or before.holds(e))]:
+            found[path] = entries
+    return found
 
 
 def _restore_staged(tx: Transaction, staged: Version, findings: Iterable[Finding]) -> PendingResult:

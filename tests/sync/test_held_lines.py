@@ -161,6 +161,20 @@ def test_nor_does_an_entry_that_only_repeats_the_value(pair, named_in, how):
     assert f"Tried {value}." in held(a)
 
 
+def test_a_restore_that_leaves_such_a_journal_sets_aside_what_was_only_staged(pair):
+    (a, b), value, note = pair, PASSWORD.split()[-1], "memory/topics/office.md"
+    a.commit({note: f"We moved upstairs.\n{PASSWORD}\n"})
+    path = a.write("Login", f"Tried {value}.\nFine.")["path"]
+    cut = a.read(path).replace(f"Tried {value}.\n", "")
+    a.put(path, f"{cut}\n## 14:06 — Lunch\n\nSoup.\n")
+    a.git("add", path)
+    a.put(path, cut)
+    a.put(note, "We moved upstairs.\n")
+    assert "set aside" in a.lume("restore", status=1).out
+    converge(a, b)
+    assert value not in b.git("log", "-p").out and "Soup." in held(a)
+
+
 def test_nor_does_a_plain_pull(pair, tmp_path):
     (a, _), value = pair, PASSWORD.split()[-1]
     day, note = "memory/decisions.md", "memory/topics/office.md"
