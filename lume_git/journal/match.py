@@ -60,6 +60,8 @@ def match(
     pairing.by_key(_id_of)
     if base is None:
         pairing.by_lines(pairing.is_edited_namesake)
+        # Else a blank line at the top of a file would take an entry that has lost its heading.
+        pairing.by_lines(lambda one, other: not other.head and one.body == other.body)
         pairing.by_key(pairing.position)
         pairing.by_key(pairing.sole_heading)
         pairing.by_lines(_is_renamed)

@@ -166,7 +166,10 @@ def _merged_entry(entry: _Entry) -> Entry | None:
     sides = [entry.versions[side] for side in SIDES if side in entry.versions]
     if entry.lines:
         head = with_newline(_merged_head(entry))
-        body = "".join(_merged_line(line, entry) for line in interleaved(*entry.lines))
+        base, first, second = entry.lines
+        if SECOND in entry.versions and entry.versions[SECOND].is_title:
+            first, second = second, first  # A lone title stays at the top.
+        body = "".join(_merged_line(line, entry) for line in interleaved(base, first, second))
     else:
         texts = {number: one.text.rstrip() for number, one in entry.versions.items()}
         chosen = entry.versions[deciding_side(texts)]

@@ -14,7 +14,7 @@ def without_strangers(base: Files, side: Files, other: Files) -> Files:
     """`other`, less the entries that only happen to share lines with one that `side` has added.
 
     Neither side is an edit of the other. So one under another heading is the same entry only if it
-    has just the same lines, and a single line, such as "all quiet", is not enough.
+    has just the same lines. A single line, such as "all quiet", is enough only under no heading.
     """
     ours, theirs = placed(side), placed(other)
     older, pairs = set(match(placed(base), ours).values()), match(ours, theirs)
@@ -32,7 +32,7 @@ def _is_same(one: Placed, other: Placed) -> bool:
     """A heading may grow, as any line may."""
     old, new = one.entry.anchor, other.entry.anchor
     has_heading = new.startswith(old) if old else not new
-    return has_heading or (len(one.body) > 1 and one.body == other.body)
+    return has_heading or (one.body == other.body and (len(one.body) > 1 or not new))
 
 
 class Origins:

@@ -280,6 +280,12 @@ def test_each_sides_lines_stay_below_its_own_title():
     assert merged("", "# Trip\n- a\n", "# Work\n- b\n") == "# Trip\n- a\n# Work\n- b\n"
 
 
+def test_a_lone_title_stays_at_the_top():
+    titled = "# Day\n\n## Noon\n- b\n"
+    for sides in (("- a\n", titled), (titled, "- a\n")):
+        assert merged("", *sides).split() == ["#", "Day", "-", "a", "##", "Noon", "-", "b"]
+
+
 @pytest.mark.parametrize(("top", "other_top"), [("# Day\n\n", ""), ("", "# Day\n")])
 def test_a_heading_above_a_new_line_doubles_nothing_if_one_side_has_a_title(top, other_top):
     sides = split_alike({}, files(f"{top}## Part\n- a\n"), files(f"{other_top}- a\n"))

@@ -313,6 +313,20 @@ def test_an_uncommitted_heading_in_the_days_only_entry_doubles_no_line(workspace
     assert {text.count(word) for word in ("Tea", "Later", "Toast", "Soup")} == {1}
 
 
+@pytest.mark.parametrize("box", ["[ ]", "[x]"])
+@pytest.mark.parametrize("top", ["", "\n"])
+def test_a_dropped_line_joins_its_copy_that_has_no_heading(workspace, box, top):
+    workspace.git("switch", "-qc", "other")
+    workspace.commit({DAY: "- [ ] Call Omar\n"})
+    workspace.git("switch", "-q", "main")
+    workspace.commit({DAY: f"{top}## Tasks\n- {box} Call Omar\n"})
+    workspace.lume("status")
+    drop(workspace, "other")
+    workspace.lume("status")
+    text = workspace.committed(DAY)
+    assert text.count("Omar") == 1 and "## Tasks" in text and box in text
+
+
 def test_a_rebase_that_drops_nothing_is_not_mentioned(pair):
     a, b = pair
     a.write("Theirs", session="two")
