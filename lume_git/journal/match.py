@@ -60,8 +60,7 @@ def match(
     pairing.by_key(_id_of)
     if base is None:
         pairing.by_lines(pairing.is_edited_namesake)
-        # Else a blank line at the top of a file would take an entry that has lost its heading.
-        pairing.by_lines(lambda one, other: not other.head and one.body == other.body)
+        pairing.by_lines(_has_only_lost_its_head)  # Else a file's blank first line would take it.
         pairing.by_key(pairing.position)
         pairing.by_key(pairing.sole_heading)
         pairing.by_lines(_is_renamed)
@@ -205,6 +204,11 @@ def _is_renamed(one: Placed, other: Placed) -> bool:
     if old.time and new.time and old.time != new.time:
         return False
     return len(_shared(one, other)) * 2 >= len(set(one.body))
+
+
+def _has_only_lost_its_head(one: Placed, other: Placed) -> bool:
+    is_titled = other.entry.content.startswith("# ")
+    return not (other.head or is_titled) and one.body == other.body
 
 
 def _is_headless_copy(one: Placed, other: Placed) -> bool:

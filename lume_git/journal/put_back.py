@@ -36,8 +36,7 @@ def put_back(losses: Sequence[Loss], mode: AppendMode, *, note: str = "") -> Fil
             in_new[became] = [_without_lines(entry, loss.waived)]
             in_old[entry] = [entry, *_added_by_edit(entry, became)]
         elif lost_head and set(became.head_lines) <= set(entry.head_lines):
-            body = became.text[len(became.head) :]
-            in_new[became] = [Entry(entry.head + body, last=became.last)]
+            in_new[became] = _under_head(entry, became)
         elif lost_head:  # It has another heading now, and keeps that too.
             in_old[entry] = [Entry(entry.head), entry]
         else:
@@ -49,6 +48,15 @@ def put_back(losses: Sequence[Loss], mode: AppendMode, *, note: str = "") -> Fil
     homes = (e for file in new.values() for e in file.entries if boxes.keys() & e.lines)
     new = replaced(new, {home: [rewritten(home, boxes)] for home in homes})
     return merge(base, replaced(old, in_old), new, keeping=keeping, whole=mode == "entries")
+
+
+def _under_head(entry: Entry, edited: Entry) -> list[Entry]:
+    """`edited`, with the head of `entry` again. The file's title stays above that."""
+    body, rows = edited.text[len(edited.head) :], rows_in(edited)
+    if edited.head or not rows or not rows[0].line.startswith("# ") or rows[0].line in entry.lines:
+        return [Entry(entry.head + body, last=edited.last)]
+    title = Entry(f"{rows[0].text}\n", kind="preamble", last=False)
+    return [title, Entry(entry.head + body[len(rows[0].text) :], last=edited.last)]
 
 
 def _without_lines(entry: Entry, lines: Collection[str]) -> Entry:

@@ -280,6 +280,16 @@ def test_each_sides_lines_stay_below_its_own_title():
     assert merged("", "# Trip\n- a\n", "# Work\n- b\n") == "# Trip\n- a\n# Work\n- b\n"
 
 
+def test_a_lost_heading_comes_back_below_a_new_title():
+    losses = find_losses(files("## Part\n- a\n"), files("# Day\n\n- a\n"), "lines")
+    assert put_back(losses, "lines")[DAY].text.split() == ["#", "Day", "##", "Part", "-", "a"]
+
+
+def test_a_title_is_no_line_of_an_entry_that_has_lost_its_heading():
+    result = merged("\n## Part\n- a\n", "# Day\n\n## Part\n- a\n", "# Day\n\n- a\n")
+    assert result.split() == ["#", "Day", "-", "a"]
+
+
 def test_a_lone_title_stays_at_the_top():
     titled = "# Day\n\n## Noon\n- b\n"
     for sides in (("- a\n", titled), (titled, "- a\n")):
