@@ -7,14 +7,13 @@ from functools import cached_property
 
 from lume_git.config import AppendMode
 from lume_git.journal.blocks import outside_blocks
-from lume_git.journal.entries import Document, Entry, Files
+from lume_git.journal.entries import OWN_TITLE, Document, Entry, Files
 from lume_git.journal.formatting import line_key, spaceless
 from lume_git.journal.holdings import Holdings, begins_one_of
 from lume_git.journal.loss import Loss
 from lume_git.journal.match import successors
 
 SLIGHT_LINES = 5
-_OWN_TITLE = r"# \d{4}-\d\d-\d\d \(\w+day\)"  # lume writes it, and it says no more than the name.
 # Comparing lines pairwise is quadratic, so past this many they simply count as gone.
 _COMPARED = 200
 _NEIGHBOURS = 10
@@ -27,7 +26,7 @@ def find_losses(old: Files, new: Files, mode: AppendMode) -> list[Loss]:
         entry.content: (path, entry)
         for path, document in old.items()
         for entry in document.parts
-        if not now.holds(entry) and not re.fullmatch(_OWN_TITLE, entry.content)
+        if not now.holds(entry) and not re.fullmatch(OWN_TITLE, entry.content)
     }
     if not suspects:
         return []
@@ -59,7 +58,7 @@ def still_lost(losses: Sequence[Loss], files: Files) -> dict[str, tuple[str, ...
 
 def _is_back_but_title(loss: Loss, absent: Sequence[str]) -> bool:
     """Another clone may since have dropped lume's title, where that stood by itself."""
-    return len(loss.missing) > 1 and re.fullmatch(_OWN_TITLE, "\n".join(absent)) is not None
+    return len(loss.missing) > 1 and re.fullmatch(OWN_TITLE, "\n".join(absent)) is not None
 
 
 def is_slight(losses: Sequence[Loss], old: Files) -> bool:

@@ -1,10 +1,11 @@
 """What summaries and checkpoints say of an entry that is redacted."""
 
+import re
 from datetime import date
 
 from lume_git.journal.citations import with_items_replaced
 from lume_git.journal.days import id_of
-from lume_git.journal.entries import Entry, parse
+from lume_git.journal.entries import OWN_TITLE, Entry, parse
 from lume_git.journal.index import format_index, is_hand_written
 from lume_git.journal.layouts import Layout
 from lume_git.journal.redaction import NOTE, SHORTEST, scrubbed
@@ -15,7 +16,7 @@ from lume_git.text.sentences import sentences
 
 class Mentions:
     def __init__(self, day: date, entry: Entry) -> None:
-        body = entry.body
+        body = re.sub(f"(?m)^{OWN_TITLE}", "", entry.body)  # The day's other files have it too.
         pieces = (*sentences(body), *body.split("\n"), *subheadings(body), entry.title)
         self.pieces = [piece for piece in map(str.strip, pieces) if len(piece) >= SHORTEST]
         names = [id_of(str(day), entry), *([f"{entry.time:%H:%M}"] if entry.time else [])]

@@ -790,3 +790,13 @@ def test_a_second_redaction_in_an_entry_that_was_published_since_is_pushed(works
         converge(a, b)
     assert b.read("memory/2026-04-11.md").count("takes [redacted]") == 2
     assert "481516" not in b.git("log", "-p").out
+
+
+def test_lumes_title_in_a_redacted_entry_stays_in_the_days_other_files(workspace):
+    title = "# 2026-04-11 (Saturday)\n"
+    workspace.commit({TODAY: f"{title}\n## 09:00 Tea\n- Green\n"})
+    workspace.lume("compress", "2026-04-11")
+    workspace.commit({TODAY: f"{workspace.read(TODAY)}\n## 10:00 Bank\n{title}- {PIN}\n"})
+    workspace.lume("redact", "2026-04-11#10:00", "--rewrite")
+    assert PIN not in workspace.committed_text() and title in workspace.read(TODAY)
+    workspace.lume("verify")
