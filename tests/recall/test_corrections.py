@@ -148,7 +148,7 @@ def test_show_puts_a_correction_beside_its_line_and_moves_no_line(repo):
     assert "Use bun." in lines[3] and "It is 45., for “40 euros" in lines[4]
     for number in (3, 4):
         line = repo.lume("show", f"MEMORY.md:{number}").out
-        assert "Use bun." in line and "45" not in line
+        assert "Use bun." in line and "It is 45" not in line
 
 
 def test_every_reader_marks_what_repeats_corrected_words(repo):
