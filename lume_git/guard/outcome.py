@@ -176,7 +176,7 @@ class Outcomes:
         if self._tip.text(path) == self._at(finding.commit).text(path):
             return False
         texts = (one.text(path) or "" for one in self._later(finding, f":(literal){path}"))
-        withheld = finding.withheld.lines  # A restore brings back only the others.
+        withheld = finding._replace(wipe=wipe).withheld.lines  # A restore leaves these out.
         lines = [line for line in wipe.gone if line not in withheld] or wipe.gone
         wanted = {letters_of(line): line for line in lines}
         return any(not lacking(wanted, wipe.text, text) for text in texts)

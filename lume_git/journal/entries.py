@@ -20,10 +20,10 @@ from lume_git.text.markdown import (
 CHECKPOINT_START = "<!-- lume checkpoint -->"
 CHECKPOINT_END = "<!-- lume end-checkpoint -->"
 OWN_KEYS = ("consolidated:", "weekly_ref:")
+OWN_TITLE = r"# \d{4}-\d\d-\d\d \(\w+day\)"  # lume writes it, and it says no more than the name.
 
 # What lume notes on an entry that it moves. Notes are no part of the entry's identity.
 _NOTES = frozenset({"filed", "restored"})
-OWN_TITLE = r"# \d{4}-\d\d-\d\d \(\w+day\)"  # lume writes it, and it says no more than the name.
 COPY_NOTE = "copy"  # Begins the `restored` note of what `merge_one_file` has kept.
 _TIMED = re.compile(r"(\d\d:\d\d)([a-z]{0,3}) — (.*)")
 _ANY_TIME = r"(?<![\d:.])(\d{1,2})[:：](\d\d)(?::\d\d)?(?!\d)(?: ?([AaPp])\.?[Mm]\b)?"

@@ -21,7 +21,7 @@ class Withheld(NamedTuple):
         for line in lost:
             if line in sure:
                 found.credentials.append(line)
-            elif likely_secrets(line) or holds_any(line, values):
+            elif likely_secrets(line) or _holds_any(line, values):
                 found.doubtful.append(line)
         return found
 
@@ -39,10 +39,10 @@ def passwords_cut(old: str, new: str) -> frozenset[str]:
     """One whose line was only moved or reworded is not among them."""
     before, after = set(old.split("\n")), set(new.split("\n"))
     cut = passwords_in(before - after)
-    return cut - passwords_in(line for line in after - before if holds_any(line, cut))
+    return cut - passwords_in(line for line in after - before if _holds_any(line, cut))
 
 
-def holds_any(text: str, passwords: Iterable[str]) -> bool:
+def _holds_any(text: str, passwords: Iterable[str]) -> bool:
     return any(password in text for password in passwords)
 
 

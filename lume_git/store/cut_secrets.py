@@ -31,6 +31,8 @@ def withhold_cut_secrets(tx: Transaction, findings: Sequence[Finding]) -> bool:
 
 def with_cuts_on_disk(tx: Transaction, findings: Sequence[Finding]) -> list[Finding]:
     """`findings`, as if their change had cut every password that the work tree has lost."""
+    if not findings:
+        return []
     repo, texts = tx.repo, {}
     for path in dirty_paths(repo.git, repo.layout.pathspecs):
         with suppress(LumeError):  # Whatever commits that file will say what is wrong with it.
